@@ -1,0 +1,34 @@
+"""Array steps that treat a row the same in a batch of any size. Rows are on the last axis."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+
+def total(values: Array) -> Array:
+    """The sum down the first axis, strictly in order, which `sum` and `@` do not promise."""
+    result: Array = values[0].copy()
+    for value in values[1:]:
+        result += value
+    return result
+
+
+def earnings(payoffs: Array, forecast: Array) -> Array:
+    """(moves, rows), from a view's `payoffs` and weights (rests, rows) on the rest's play."""
+    return total(payoffs.T * forecast[:, None])
+
+
+def best(earned: Array, legal: Array) -> Array:
+    """(moves, rows): a mask of the legal moves that earn the most."""
+    earned = np.where(legal, earned, -np.inf)
+    top = earned.max(axis=0)
+    return np.asarray(earned >= top - 1e-12 * np.abs(top))
+
+
+def legal_or_any(mix: Array, legal: Array) -> Array:
+    """(moves, rows): the legal part of `mix`, or any legal move where that part is empty."""
+    mix = mix * legal
+    return np.asarray(mix + legal * ~mix.any(axis=0))

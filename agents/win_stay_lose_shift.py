@@ -1,0 +1,29 @@
+import numpy as np
+
+from arena import BatchAgent, BatchView
+
+from .arrays import Array
+
+
+class WinStayLoseShift(BatchAgent):
+    """Keeps its move after a win, and goes on to the next move after anything else.
+
+    A win is a round worth more than `aspiration`: by default halfway between the least and the
+    most that a round can give.
+    """
+
+    def __init__(self, aspiration: float | None = None) -> None:
+        self.aspiration = aspiration
+
+    def start(self, view: BatchView) -> None:
+        payoffs = view.game.payoffs
+        halfway = 0.5 if payoffs is None else (payoffs.min() + payoffs.max()) / 2
+        self.enough = halfway if self.aspiration is None else self.aspiration
+        self.move = np.zeros(view.rows, np.int64)
+
+    def observe(self, last: BatchView) -> None:
+        self.move += last.own(last.points) <= self.enough
+
+    def act(self, view: BatchView) -> Array:
+        self.move *= self.move < view.legal.sum(axis=1)
+        return self.move

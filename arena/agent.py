@@ -1,0 +1,61 @@
+"""The two base classes that an author chooses from."""
+
+import random
+from collections.abc import Mapping
+
+import numpy as np
+
+from arena.arrays import Array
+from arena.view import BatchView, Cast, View
+
+
+class Agent:
+    """Plays one seat of one match. Write `act`; the rest is optional.
+
+    A new instance is built for every match, with the config's `params` as keyword arguments.
+    Each method returns one of `view.legal`, or a mix `{choice: weight}` for the engine to draw.
+    """
+
+    rng: random.Random
+    """Seeded for this match and seat. It is ready before `__init__` runs."""
+
+    def act(self, view: View) -> int | Mapping[int, float]:
+        """The move: stones to hold, a row of the matrix, or 1 to throw the dice again."""
+        raise NotImplementedError
+
+    def call(self, view: View) -> int | Mapping[int, float]:
+        """A side or a number, asked before `act` where players make their own calls."""
+        return int(self.rng.choice(view.legal))
+
+    def cast(self, view: View) -> Cast | Mapping[Cast | None, float] | None:
+        """A spell or None, asked after `act` in games with magic."""
+        return None
+
+
+class BatchAgent:
+    """Plays many matches at once over numpy arrays, a fixed row for each.
+
+    `act`, `call` and `cast` return a choice for each row, shape (rows,), or a mix for each,
+    shape (rows, options). They may run any number of times in a round, so learn in `observe`.
+    """
+
+    max_rows: int = 8192
+    """A wish for the size of a batch. Lower it if a row takes much memory."""
+
+    def start(self, view: BatchView) -> None:
+        """Set up state. The view has only `game`, `rows`, `seat`, `players` and `rounds`."""
+
+    def observe(self, last: BatchView) -> None:
+        """Take note of the round just finished: `last` has the fields of a `Round`."""
+
+    def act(self, view: BatchView) -> Array:
+        """The moves."""
+        raise NotImplementedError
+
+    def call(self, view: BatchView) -> Array:
+        """The calls; by default any legal one."""
+        return view.legal
+
+    def cast(self, view: BatchView) -> Array:
+        """Indices into `view.game.options["cast"]`; by default 0, which is no spell."""
+        return np.zeros(view.rows, dtype=np.int64)

@@ -1,0 +1,175 @@
+"""The match loop."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from arena.arrays import Array, Bools, Floats, Ints, running_sum
+from arena.engine.facts import Gathered
+from arena.engine.player import DETAILED_FAULTS, Excluded, Player, Reply, Seats, list_legal, shorten
+from arena.engine.seeds import Match, Streams, match_keys
+from arena.games.game import Choices, Game, Outcome
+
+
+@dataclass
+class Side:
+    """One entrant in a batch. A slot is one seat of one match: seat * matches + match."""
+
+    slot: Ints  # (rows,)
+    match: Ints  # (rows,)
+    columns: slice  # where its answers go among all sides' answers
+    player: Player = field(default_factory=Player)
+    reply: Reply = field(default_factory=lambda: Reply(None))
+    faults: list[str] = field(default_factory=list)
+    exclusion: Excluded | None = None
+
+    def exclude(self, exclusion: Excluded) -> None:
+        self.exclusion, self.player, self.reply = exclusion, Player(), Reply(None)
+
+
+class Batch:
+    """Many matches of one game. It is the game's `Dealer`."""
+
+    def __init__(
+        self,
+        game: Game,
+        rounds: int,
+        seed: int,
+        matches: Sequence[Match],
+        hire: Callable[[str, Seats], Player],
+        listener: Callable[[str], None] | None = None,
+    ) -> None:
+        self.game, self.rounds, self.round, self.matches = game, rounds, 0, len(matches)
+        self._shape = (game.players, self.matches)
+        self._names, self._listener = matches[0].seating, listener
+        keys = match_keys(seed, matches)
+        self._chance, self._draws = Streams(keys.chance), Streams(keys.draws.ravel())
+        self._seat = np.repeat(np.arange(game.players), self.matches)
+        self.forfeited = np.zeros(self._shape, bool)
+        slots = defaultdict(list)
+        for index, match in enumerate(matches):
+            for seat, name in enumerate(match.seating):
+                slots[name].append(seat * self.matches + index)
+        self.sides: dict[str, Side] = {}
+        column = 0
+        for name in sorted(slots):
+            slot = np.sort(slots[name])
+            side = Side(slot, slot % self.matches, slice(column, column := column + len(slot)))
+            self.sides[name] = side
+            seeds = keys.agents.ravel()[slot].tolist()
+            try:
+                side.player = hire(name, Seats(game, rounds, self._seat[slot], seeds))
+            except Excluded as exclusion:
+                side.exclude(exclusion)
+        self._column_of_slot = np.concatenate([s.slot for s in self.sides.values()]).argsort()
+
+    def play(self) -> Iterator[Outcome]:
+        """Play the matches through, yielding after every round."""
+        state = self.game.start(self.matches)
+        for self.round in range(self.rounds):
+            state, outcome = self.game.play(state, self)
+            yield outcome
+            if self.round + 1 == self.rounds or not self.game.options:
+                continue
+            public = {"moves": outcome.moves, "points": outcome.points, **outcome.public}
+            for side in self.sides.values():
+                try:
+                    side.player.observe(Gathered(self.round, public, {}, side.match, side.slot))
+                except Excluded as exclusion:
+                    side.exclude(exclusion)
+
+    def ask(
+        self,
+        method: str,
+        *,
+        asked: Bools | None = None,
+        legal: Bools | None = None,
+        public: Mapping[str, Array] | None = None,
+        private: Mapping[str, Array] | None = None,
+    ) -> Choices:
+        options = len(self.game.options[method])
+        allowed = np.empty((options, *self._shape), bool)
+        allowed[...] = True if legal is None else legal
+        allowed = allowed.reshape(options, -1)
+        active = ~self.forfeited if asked is None else asked & ~self.forfeited
+        own = {name: a.reshape(*a.shape[:-2], -1) for name, a in (private or {}).items()}
+        own |= {"seat": self._seat, "active": active.ravel(), "legal": allowed}
+        weights = self._gather_weights(method, public or {}, own)
+
+        waiting = None if asked is None else ~np.broadcast_to(asked, self._shape).ravel()
+        sums = self._replace_unsound(method, weights, allowed, legal is not None, waiting)
+        luck = np.zeros(sums.shape[1])
+        if waiting is None:
+            luck = self._draws.uniform()
+        else:
+            luck[~waiting] = self._draws.uniform(~waiting)
+        chosen = (sums[:-1] <= luck * sums[-1]).sum(axis=0)
+        weights /= sums[-1]
+        return Choices(chosen.reshape(self._shape), weights.reshape(options, *self._shape))
+
+    def roll(self, sides: int, matches: Ints | None = None) -> Ints:
+        return (self._chance.uniform(matches) * sides).astype(np.int64)
+
+    def announce(self, line: Callable[[Sequence[str]], str]) -> None:
+        if self._listener:
+            self._listener(line(self._names))
+
+    def _gather_weights(
+        self, method: str, public: Mapping[str, Array], own: Mapping[str, Array]
+    ) -> Floats:
+        """(options, slots): every answer as a mix, not yet checked."""
+        active, allowed = own["active"], own["legal"]
+        everyone = active.all()
+        sides = [side for side in self.sides.values() if everyone or active[side.slot].any()]
+        for side in sides:
+            side.player.submit(method, Gathered(self.round, public, own, side.match, side.slot))
+        weights = np.zeros(allowed.shape)
+        numbers = np.arange(len(allowed))[:, None]
+        for side in sides:
+            try:
+                side.reply = side.player.collect()
+            except Excluded as exclusion:
+                side.exclude(exclusion)
+            answers, faults = side.reply
+            if answers is None:
+                weights[:, side.columns] = allowed[:, side.slot]
+            else:
+                weights[:, side.columns] = answers.T if answers.ndim == 2 else answers == numbers
+            for row, text in faults.items():
+                self._forfeit(side, row, text)
+        return weights.take(self._column_of_slot, axis=1)
+
+    def _replace_unsound(
+        self, method: str, weights: Floats, allowed: Bools, limited: bool, waiting: Bools | None
+    ) -> Floats:
+        """Give forfeited slots the stand-in's mix, in place. Returns the weights' running sums."""
+        if self.forfeited.any():
+            np.copyto(weights, allowed, where=self.forfeited.ravel())
+        if waiting is not None:
+            np.copyto(weights, np.eye(len(weights), 1), where=waiting)
+        with np.errstate(invalid="ignore", over="ignore"):
+            sums = running_sum(weights)
+        # Written so that NaN fails. Below 1e-300 the draw would lose its precision.
+        sound = (weights.min(axis=0) >= 0) & (sums[-1] > 1e-300) & (sums[-1] < np.inf)
+        if limited:
+            sound &= ~((weights != 0) & ~allowed).any(axis=0)
+        if waiting is not None:
+            sound |= waiting
+        if sound.all():
+            return sums
+        labels = self.game.options[method]
+        for side in self.sides.values():
+            for row in np.flatnonzero(~sound[side.slot]).tolist():
+                came = None if side.reply.answers is None else side.reply.answers[row].tolist()
+                legal = [labels[n] for n in np.flatnonzero(allowed[:, side.slot[row]])]
+                self._forfeit(side, row, f"{method} returned {shorten(came)}; {list_legal(legal)}")
+        np.copyto(weights, allowed, where=~sound)
+        return running_sum(weights)
+
+    def _forfeit(self, side: Side, row: int, text: str) -> None:
+        slot = side.slot[row]
+        if len(side.faults) < DETAILED_FAULTS and not self.forfeited.flat[slot]:
+            side.faults.append(f"round {self.round}, seat {self._seat[slot]}: {text}")
+        self.forfeited.flat[slot] = True

@@ -1,0 +1,135 @@
+"""Turns rows of arrays into the immutable views that plain agents read."""
+
+from collections import namedtuple
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from arena.arrays import Array
+from arena.games.game import Game
+from arena.view import Round, View
+
+CACHED_ROWS = 20_000
+
+
+class Briefing(NamedTuple):
+    """All that plain agents need of a game, as data that any process can load."""
+
+    players: int
+    options: dict[str, Sequence[Any]]
+    labels: dict[str, Sequence[Any]]
+    constants: list[dict[str, Any]]  # by seat
+
+    @classmethod
+    def of(cls, game: Game) -> "Briefing":
+        constants = [game.constants(seat) for seat in range(game.players)]
+        return cls(game.players, game.options, game.labels, constants)
+
+
+class History(list[Round]):
+    """A list, for its speed, that refuses changes."""
+
+    __slots__ = ()
+
+    def _refuse(self, *args: object, **kwargs: object) -> NoReturn:
+        raise TypeError("history is read-only; list(view.history) makes a copy of your own")
+
+    append = extend = insert = remove = pop = clear = sort = reverse = _refuse
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+    def __repr__(self) -> str:
+        if len(self) <= 5:
+            return super().__repr__()
+        return f"[...{len(self) - 5} earlier rounds, {repr(self[-5:])[1:]}"
+
+
+class Decision(NamedTuple):
+    """A view but for its round and history, and how to read the answer."""
+
+    cls: type[View]
+    fields: tuple[Any, ...]
+    legal: dict[Any, int]  # option numbers by legal choice
+
+
+class Translator:
+    """Most rows repeat what an earlier row held, so each distinct one is translated once."""
+
+    def __init__(self, briefing: Briefing, rounds: int) -> None:
+        self._briefing = briefing
+        self._rounds = rounds
+        self._memos: dict[object, _Memo] = {}
+        self._shared: dict[object, Any] = {}
+
+    def rounds(self, records: Array) -> list[Round]:
+        return self._translate(None, records, self._round)
+
+    def decisions(self, method: str, records: Array) -> list[Decision | None]:
+        """None for the rows that are not asked."""
+        return self._translate(method, records, lambda fields: self._decision(method, fields))
+
+    def _translate(self, kind: str | None, records: Array, make: Callable[..., Any]) -> list[Any]:
+        dtype = records.dtype
+        memo = self._memos.get((kind, dtype))
+        if memo is None or len(memo) > CACHED_ROWS:
+            if len(self._shared) > CACHED_ROWS:
+                self._shared.clear()
+            memo = self._memos[kind, dtype] = _Memo(lambda row: make(self._fields(row, dtype)))
+        return list(map(memo.__getitem__, records.view(f"V{dtype.itemsize}").tolist()))
+
+    def _fields(self, row: bytes, dtype: np.dtype[Any]) -> dict[str, Any]:
+        fields = {}
+        for name, (field, offset, *_) in (dtype.fields or {}).items():
+            key = (name, field, row[offset : offset + field.itemsize])
+            if key not in self._shared:
+                value = np.frombuffer(key[2], field)[0].tolist()
+                self._shared[key] = _freeze(value, self._briefing.labels.get(name))
+            fields[name] = self._shared[key]
+        return fields
+
+    def _round(self, fields: dict[str, Any]) -> Round:
+        return tuple.__new__(_record_class(Round, tuple(fields)), fields.values())  # type: ignore[no-any-return]
+
+    def _decision(self, method: str, fields: dict[str, Any]) -> Decision | None:
+        if not fields.pop("active"):
+            return None
+        key = (method, fields["legal"])
+        if key not in self._shared:
+            options = self._briefing.options[method]
+            numbers = {options[number]: number for number, ok in enumerate(key[1]) if ok}
+            self._shared[key] = numbers, tuple(numbers)
+        numbers, fields["legal"] = self._shared[key]
+        fields |= {"players": self._briefing.players, "rounds": self._rounds}
+        fields |= self._briefing.constants[fields["seat"]]
+        cls = _record_class(View, (*fields, "round", "history"))
+        return Decision(cls, tuple(fields.values()), numbers)
+
+
+class _Memo(dict[bytes, Any]):
+    def __init__(self, make: Callable[[bytes], Any]) -> None:
+        self._make = make
+
+    def __missing__(self, row: bytes) -> Any:
+        value = self[row] = self._make(row)
+        return value
+
+
+def _freeze(value: Any, labels: Sequence[Any] | None) -> Any:
+    if isinstance(value, list):
+        return tuple(_freeze(item, labels) for item in value)
+    return value if labels is None else labels[value]
+
+
+@cache
+def _record_class(base: type, names: tuple[str, ...]) -> Any:
+    """A named tuple that is a `base`: as quick to make as a tuple, and as hard to change."""
+    members = {"__slots__": (), "__reduce__": lambda self: (_rebuild, (base, names, tuple(self)))}
+    return type(base.__name__, (namedtuple(base.__name__, names), base), members)
+
+
+def _rebuild(base: type, names: tuple[str, ...], values: tuple[Any, ...]) -> Any:
+    return _record_class(base, names)(*values)

@@ -1,0 +1,109 @@
+"""An entrant's side of one batch, whatever kind of agent stands behind it."""
+
+import reprlib
+import traceback
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arena.arrays import Array, Ints
+from arena.engine.facts import Facts
+from arena.games.game import Game
+from arena.text import one_line
+
+OUR_CODE = str(Path(__file__).parents[1])
+DETAILED_FAULTS = 3  # for each entrant in a batch; the rest are only counted
+
+
+class Excluded(BaseException):
+    """The entrant cannot go on. Not an Exception, so that no agent catches it by accident."""
+
+    def __init__(self, reason: str, detail: str = "") -> None:
+        super().__init__(reason, detail)
+        self.reason = one_line(reason)
+        self.detail = detail
+
+
+class Seats(NamedTuple):
+    """Where an entrant sits in a batch: a row for each of its matches."""
+
+    game: Game
+    rounds: int
+    seat: Ints  # (rows,)
+    seeds: list[int]
+
+
+class Reply(NamedTuple):
+    answers: Array | None  # (rows,) options or (rows, options) weights; None for any legal one
+    faults: Mapping[int, str] = {}  # by row: a line on what went wrong, then any details
+
+
+class Player:
+    """The engine puts a question to all players and only then collects the replies.
+
+    This base plays uniformly at random, and is the stand-in for an excluded entrant.
+    """
+
+    def observe(self, last: Facts) -> None:
+        """Take note of a finished round."""
+
+    def submit(self, method: str, facts: Facts) -> None:
+        self.question = (method, facts)
+
+    def collect(self) -> Reply:
+        return self.answer(*self.question)
+
+    def answer(self, method: str, facts: Facts) -> Reply:
+        return Reply(None)
+
+
+def shorten(value: object) -> str:
+    """A short repr of something that an agent returned."""
+    try:
+        return one_line(reprlib.repr(value), 120)
+    except Exception:
+        return f"a {type(value).__name__}"
+
+
+def list_legal(legal: Sequence[Any]) -> str:
+    shown = ", ".join(map(repr, legal[:12]))
+    return f"legal: {shown}{f' and {len(legal) - 12} more' if len(legal) > 12 else ''}"
+
+
+def explain(error: BaseException) -> tuple[str, str]:
+    """An error in a user's code: a line with its place and cause, and the user's own traceback."""
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [
+        frame
+        for frame in report.stack
+        if not frame.filename.startswith((OUR_CODE, "<frozen", "<string>"))
+        or "configs" in Path(frame.filename).parts[-2:]
+    ]
+    cause = f"{type(error).__name__}: {report}".removesuffix(": ")
+    # The deepest line that the author wrote says more than one inside a library.
+    own = [f for f in report.stack if Path(f.filename).parent == Path(report.stack[0][0]).parent]
+    place = f"{Path(own[-1].filename).name} line {own[-1].lineno}: " if own else ""
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        place = f"{Path(error.filename).name} line {error.lineno}: "
+        cause = f"{type(error).__name__}: {error.msg}"
+    return one_line(place + cause), "".join(report.format())[-8000:]
+
+
+def fault(error: BaseException) -> str:
+    """The text of a forfeit for `error`. Errors that end the entrant, or the run, are raised."""
+    if isinstance(error, Excluded | KeyboardInterrupt):
+        raise error
+    if type(error).__name__ == "BdbQuit":  # the user quit the debugger
+        raise KeyboardInterrupt from None
+    line, detail = explain(error)
+    if isinstance(error, MemoryError):
+        raise Excluded(f"ran out of memory ({line})", detail) from None
+    if isinstance(error, SystemExit):
+        raise Excluded(f"tried to exit ({line})", detail) from None
+    return f"{line}\n{detail}"
+
+
+def cannot(what: str, error: BaseException) -> Excluded:
+    """The exclusion for an error while an agent is loaded or built."""
+    line, _, detail = fault(error).partition("\n")
+    return Excluded(f"{line} ({what})", detail)

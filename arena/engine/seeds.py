@@ -1,0 +1,63 @@
+"""Random streams that depend on who plays, and never on where or when."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.arrays import Array, Floats
+
+
+class Match(NamedTuple):
+    seating: tuple[str, ...]
+    repetition: int
+
+
+class Keys(NamedTuple):
+    """Separate parts of one hash, so that an agent's seed tells nothing of the other two."""
+
+    chance: NDArray[np.uint64]  # (matches,)
+    draws: NDArray[np.uint64]  # (players, matches)
+    agents: NDArray[np.uint64]  # (players, matches)
+
+
+def digest(size: int, *parts: object) -> bytes:
+    """A one-way hash of JSON values."""
+    return hashlib.shake_256(json.dumps(parts).encode()).digest(size)
+
+
+def derive(*parts: object) -> int:
+    """A 64-bit seed from JSON values."""
+    return int.from_bytes(digest(8, *parts), "little")
+
+
+def match_keys(seed: int, matches: Sequence[Match]) -> Keys:
+    players = len(matches[0].seating)
+    hashes = b"".join(digest(8 * (1 + 2 * players), "match", seed, *match) for match in matches)
+    words = np.frombuffer(hashes, "<u8").reshape(len(matches), -1).T.copy()
+    return Keys(words[0], words[1 : 1 + players], words[1 + players :])
+
+
+class Streams:
+    """An array of SplitMix64 generators (Steele, Lea and Flood 2014)."""
+
+    _STEP = np.uint64(0x9E3779B97F4A7C15)
+
+    def __init__(self, keys: NDArray[np.uint64]) -> None:
+        self._state = keys.copy()
+
+    def uniform(self, where: Array | None = None) -> Floats:
+        """The next number in [0, 1) of the streams that `where` indexes. The others wait."""
+        index = ... if where is None else where
+        self._state[index] += self._STEP
+        state = self._state[index]
+        bits = state ^ (state >> np.uint64(30))
+        bits *= np.uint64(0xBF58476D1CE4E5B9)
+        bits ^= bits >> np.uint64(27)
+        bits *= np.uint64(0x94D049BB133111EB)
+        bits ^= bits >> np.uint64(31)
+        bits >>= np.uint64(11)
+        return bits.view(np.int64) * 2.0**-53

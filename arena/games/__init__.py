@@ -1,0 +1,1 @@
+"""The rules, as pure steps over arrays. A game is registered in the `arena.games` entry points."""

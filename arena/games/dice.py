@@ -1,0 +1,134 @@
+"""Even Minus Odd. One round is one whole game."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import Any, Literal
+
+import numpy as np
+
+from arena.arrays import Floats, Ints
+from arena.errors import require_range
+from arena.games.game import MAX_PLAYERS, Dealer, Game, Outcome
+
+MAX_CHIPS = 1000
+
+
+class EvenMinusOdd(Game):
+    """Dice move chips between the centre and the players until the centre is empty."""
+
+    def __init__(
+        self,
+        players: int = 2,
+        chips: int = 10,
+        dice: Literal["even-minus-odd", "white-minus-black"] = "even-minus-odd",
+        wins: Literal["most", "fewest"] = "most",
+        reroll: bool = False,
+    ) -> None:
+        require_range("players", players, 2, MAX_PLAYERS)
+        require_range("chips", chips, 1, MAX_CHIPS)
+        self.players, self.chips, self.dice = players, chips, dice
+        self.wins, self.reroll = wins, reroll
+        self.moves = 2
+        self.move_names = ("keep", "reroll")
+        self.labels = {"moves": range(self.max_turns + 1)}  # a count, not a move to be named
+        self.options = {"act": range(2)} if reroll else {}
+        self.total = 1.0
+
+    @property
+    def max_turns(self) -> int:
+        """Players who reroll every gain could drag a game out for ever. It then ends as it is."""
+        return 1000 + 20 * self.players * self.chips
+
+    @cached_property
+    def throws(self) -> Ints:
+        """(dice, throws): the faces of every possible throw."""
+        dice = 6 if self.dice == "even-minus-odd" else 5
+        return np.indices((6,) * dice).reshape(dice, -1) + 1
+
+    @cached_property
+    def values(self) -> Ints:
+        """(throws,): the value of each."""
+        return self.value(self.throws)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The throws are quicker to list again than to send to another process."""
+        return {key: value for key, value in vars(self).items() if key not in ("throws", "values")}
+
+    def value(self, faces: Ints) -> Ints:
+        """The value of throws given as (dice, ...), white dice first."""
+        if self.dice == "even-minus-odd":
+            return np.asarray(np.where(faces % 2, -faces, faces).sum(axis=0))
+        return np.asarray(faces[:3].sum(axis=0) - faces[3:].sum(axis=0))
+
+    def shares(self, chips: Ints) -> Floats:
+        """The points (players, ...) for a finished game."""
+        winners = chips == (chips.max(axis=0) if self.wins == "most" else chips.min(axis=0))
+        return np.asarray(winners / winners.sum(axis=0))
+
+    def play(self, state: None, dealer: Dealer) -> tuple[None, Outcome]:
+        first = self._roll_for_first(dealer)
+        dealer.announce(lambda names: f"The highest roll starts: {names[first[0]]}.")
+        chips = np.zeros((self.players, dealer.matches), np.int64)
+        rerolls = np.zeros_like(chips)
+        centre = np.full(dealer.matches, self.players * self.chips)
+        turns, throw = np.zeros_like(centre), np.zeros_like(centre)
+        for turn in range(self.max_turns):
+            live = np.flatnonzero(centre)
+            if not live.size:
+                break
+            seat = (first[live] + turn) % self.players
+            throw[live] = dealer.roll(len(self.values), live)
+            if self.reroll:
+                asked = np.zeros(chips.shape, bool)
+                asked[seat, live] = True
+                public = {"chips": chips, "centre": centre, "first": first}
+                public |= {"roll": self.values[throw], "dice": self.throws[:, throw]}
+                moves = dealer.ask("act", asked=asked, public=public).chosen
+                rerolls += moves
+                again = np.flatnonzero(moves.any(axis=0))
+                if again.size:
+                    dealer.announce(partial(self._narrate, seat[0], throw[0], None))
+                throw[again] = dealer.roll(len(self.values), again)
+            taken = np.clip(self.values[throw[live]], -chips[seat, live], centre[live])
+            chips[seat, live] += taken
+            centre[live] -= taken
+            turns[live] += 1
+            dealer.announce(partial(self._narrate, seat[0], throw[0], (taken[0], centre[0])))
+        public = {"chips": chips, "first": first, "turns": turns}
+        return None, Outcome(rerolls, self.shares(chips), public)
+
+    def _roll_for_first(self, dealer: Dealer) -> Ints:
+        rolling = np.ones((self.players, dealer.matches), bool)
+        while (tied := np.flatnonzero(rolling.sum(axis=0) > 1)).size:
+            throws = np.array([dealer.roll(len(self.values), tied) for _ in range(self.players)])
+            sums = self.throws[:, throws].sum(axis=0) * rolling[:, tied]
+            rolling[:, tied] = sums == sums.max(axis=0)
+        return np.asarray(rolling.argmax(axis=0))
+
+    def _narrate(
+        self, seat: int, throw: int, result: tuple[int, int] | None, names: Sequence[str]
+    ) -> str:
+        faces = [str(face) for face in self.throws[:, throw]]
+        if self.dice == "white-minus-black":
+            faces.insert(3, "less")
+        rolled = f"{names[seat]}: {' '.join(faces)} = {self.values[throw]:+d}"
+        if result is None:
+            return f"{rolled}, thrown again"
+        taken, centre = result
+        return f"{rolled}, {'takes' if taken >= 0 else 'pays'} {abs(taken)}; {centre} in the centre"
+
+    def constants(self, seat: int) -> dict[str, Any]:
+        return {"wins": self.wins}
+
+    def describe(self) -> str:
+        value = (
+            "the even faces of six dice less the odd faces"
+            if self.dice == "even-minus-odd"
+            else "three white dice less two black"
+        )
+        return (
+            f"Even Minus Odd. The centre starts with {self.players * self.chips} chips. "
+            f"A roll is worth {value}.\nA positive roll takes chips from the centre and a negative "
+            f"one pays them in. When the centre is empty, the {self.wins} chips score 1."
+            + ("\nYou may keep a roll, or throw it again once." if self.reroll else "")
+        )

@@ -1,0 +1,99 @@
+"""Evens and Odds, for two and for many."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from arena.arrays import Array, Floats, Ints
+from arena.errors import InputError
+from arena.games.game import Dealer
+from arena.games.magic import MagicOptions
+from arena.games.stones import NO_CALL, State, Stones
+
+STALL_LIMIT = 3
+
+
+class EvensAndOdds(Stones):
+    """Call evens (0) or odds (1), then count everyone's stones."""
+
+    def __init__(
+        self,
+        players: int = 2,
+        max_stones: int = 5,
+        calls: Literal["caller", "assigned", "simultaneous", "ordered"] | None = None,
+        scoring: Literal["elimination", "points"] | None = None,
+        order: list[int] | None = None,
+        magic: MagicOptions | None = None,
+    ) -> None:
+        super().__init__(players, max_stones, 2, range(2), magic)
+        forms = ("caller", "assigned") if players == 2 else ("simultaneous", "ordered")
+        self.calls = calls or forms[0]
+        if self.calls not in forms:
+            raise InputError(
+                f"calls = {calls!r} is not for {players} players. Use {forms[0]!r} or "
+                f"{forms[1]!r}, or change players."
+            )
+        if players == 2 and (scoring or order):
+            key = "scoring" if scoring else "order"
+            raise InputError(f"{key} is for 3 or more players. Remove it, or raise players.")
+        self.scoring = scoring or ("points" if players == 2 else "elimination")
+        self.order = list(range(players)) if order is None else order
+        if sorted(self.order) != list(range(players)):
+            raise InputError(f"order must list each seat from 0 to {players - 1} once.")
+        self.total = 1.0 if players == 2 else None
+
+    def make_calls(self, state: State, dealer: Dealer, public: dict[str, Array]) -> Ints:
+        if self.calls == "assigned":
+            return np.repeat([[1], [0]], dealer.matches, axis=1)
+        playing = state.playing
+        order = np.roll(self.order, dealer.round) if self.calls == "caller" else self.order
+        # Of two players, or the last two, the later one does not call but gets the other side.
+        place = np.empty(playing.shape, np.int64)
+        place[order] = playing[order].cumsum(axis=0)
+        follows = playing & (place == 2) & (playing.sum(axis=0) == 2)
+        callers = playing & ~follows
+        seats = np.arange(self.players)[:, None]
+        turns = [callers & (seats == s) for s in order] if self.calls == "ordered" else [callers]
+        calls = np.full(playing.shape, NO_CALL)
+        for asked in turns:
+            sides = dealer.ask("call", asked=asked, public=public | {"calls": calls}).chosen
+            calls = np.where(asked, sides, calls)
+        return np.where(follows, 1 - calls.max(axis=0), calls)
+
+    def settle(self, state: State, calls: Ints, remainder: Ints) -> tuple[State, Floats]:
+        right = calls == remainder
+        if self.scoring == "points":
+            return state, right.astype(float)
+        left = np.where(right.any(axis=0), right, state.playing)
+        stalls = np.where((left == state.playing).all(axis=0), state.stalls + 1, 0)
+        number = left.sum(axis=0)
+        over = (number == 1) | (stalls == STALL_LIMIT)
+        return replace(state, playing=left | over, stalls=stalls * ~over), (left & over) / number
+
+    def expect(self, state: State, calls: Ints, chances: Floats) -> Floats:
+        if_even, if_odd = (self.settle(state, calls, np.array(side))[1] for side in (0, 1))
+        return np.asarray(chances[0] * if_even + chances[1] * if_odd)
+
+    def describe(self) -> str:
+        calling = {
+            "caller": "The players take turns to call a side, and the other gets the opposite.",
+            "assigned": "Seat 0 has odds and seat 1 has evens.",
+            "simultaneous": "All call a side at once.",
+            "ordered": "The players call a side one after another.",
+        }[self.calls]
+        scoring = {
+            "points": "A right call of the total scores 1.",
+            "elimination": "Whoever calls the total wrong sits out. The last one left scores 1, "
+            f"and all come back. After {STALL_LIMIT} rounds in which nobody leaves, "
+            "those left share the point.",
+        }[self.scoring]
+        return self._with_magic(
+            [
+                f"Evens and Odds. {calling} A call is 0 for evens or 1 for odds.",
+                f"Everyone secretly holds 0 to {self.max_stones} stones. {scoring}",
+            ]
+        )
+
+    def describe_count(self, stones: int) -> str:
+        return f"The total is {stones}: {'odds' if stones % 2 else 'evens'}."

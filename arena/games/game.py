@@ -1,0 +1,165 @@
+"""What a game is. In every array here the last axis runs over the matches of a batch."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from arena.arrays import Array, Bools, Floats, Ints, ordered_sum
+from arena.view import BatchView
+
+MAX_PLAYERS = 100
+MAX_TABULATED = 50_000  # joint moves
+MAX_EXPECTED = 10_000  # joint moves that are still cheap to average over every round
+MAX_RESTS = 128  # plays of the rest that a learner can tell apart
+
+
+class Choices(NamedTuple):
+    """The answers to one question. A seat that was not asked has option 0."""
+
+    chosen: Ints  # (players, matches)
+    mixes: Floats  # (options, players, matches), the chances that `chosen` was drawn from
+
+
+class Dealer(Protocol):
+    """The engine as a game sees it: it asks the agents and rolls the dice."""
+
+    round: int
+    matches: int
+
+    def ask(
+        self,
+        method: str,
+        *,
+        asked: Bools | None = None,
+        legal: Bools | None = None,
+        public: Mapping[str, Array] | None = None,
+        private: Mapping[str, Array] | None = None,
+    ) -> Choices:
+        """Ask the `asked` seats (players, matches) at once; by default all of them.
+
+        `legal` broadcasts to (options, players, matches). `public` fields (..., matches) go
+        into every view, and of `private` fields (..., players, matches) each seat gets its own.
+        """
+
+    def roll(self, sides: int, matches: Ints | None = None) -> Ints:
+        """A number below `sides` for each of the given matches; by default for all."""
+
+    def announce(self, line: Callable[[Sequence[str]], str]) -> None:
+        """Tell a watching person what just happened in match 0, given the seats' names."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One round of every match. `moves`, `points` and `public` enter the agents' history."""
+
+    moves: Ints  # (players, matches)
+    points: Floats  # (players, matches)
+    public: Mapping[str, Array] = field(default_factory=dict)  # each (..., matches)
+    expected: Floats | None = None  # the points before the luck of the last draw
+    neutralised: Bools | None = None  # (matches,): every result was equally likely
+
+
+class Game:
+    """The rules of a game. The keyword arguments of `__init__` are its config keys.
+
+    If everyone moves once and at once, set `players` and `moves` and write `points`.
+    For turns, chance or state between rounds, write `start` and `play` instead.
+    """
+
+    players: int
+    moves: int
+    """Agents play 0 to `moves` - 1."""
+
+    _solution: Any = None  # set by the solvers, so that it travels to the workers with the game
+
+    def points(self, moves: Ints) -> Array:
+        """Each seat's points (players, matches) for the moves (players, matches)."""
+        raise NotImplementedError
+
+    def start(self, matches: int) -> Any:
+        """The state before the first round."""
+        return None
+
+    def play(self, state: Any, dealer: Dealer) -> tuple[Any, Outcome]:
+        """Play one round of every match, and return the next state with the outcome."""
+        moves, mixes = dealer.ask("act")
+        points = np.asarray(self.points(moves), dtype=float)
+        return state, Outcome(moves, points, expected=self._expect(mixes))
+
+    def describe(self) -> str:
+        """The rules in a few lines, for a person about to play. By default the docstring."""
+        return inspect.cleandoc(type(self).__doc__ or "")
+
+    def constants(self, seat: int) -> dict[str, Any]:
+        """Fields that every view of that seat has. The values must be immutable."""
+        return {}
+
+    @cached_property
+    def options(self) -> dict[str, Sequence[Any]]:
+        """For each method that is asked, what its option numbers stand for."""
+        return {"act": range(self.moves)}
+
+    @cached_property
+    def labels(self) -> dict[str, Sequence[Any]]:
+        """For fields that hold option numbers, what a plain agent sees in their place."""
+        return {}
+
+    @cached_property
+    def move_names(self) -> Sequence[str]:
+        """The moves as they are shown to people."""
+        return [str(move) for move in range(self.moves)]
+
+    @cached_property
+    def lowest(self) -> float:
+        """The fewest points that a round can give, and so the score for a forfeit."""
+        return 0.0 if self._table is None else float(self._table.min())
+
+    @cached_property
+    def total(self) -> float | None:
+        """The sum of all seats' points, if it is the same in every round."""
+        if self._table is None:
+            return None
+        sums = self._table.sum(axis=0)
+        return float(sums.flat[0]) if np.ptp(sums) <= 1e-12 * np.abs(self._table).max() else None
+
+    @cached_property
+    def payoffs(self) -> Floats | None:
+        """(roles, moves, rests): the game as one seat against the rest, if it can be so put."""
+        if self._table is None or self.moves ** (self.players - 1) > MAX_RESTS:
+            return None
+        own_first = [np.moveaxis(table, seat, 0) for seat, table in enumerate(self._table)]
+        return np.reshape(own_first, (self.players, self.moves, -1))
+
+    def roles(self, view: BatchView) -> Ints:
+        """(rows, players): which of `payoffs` each seat plays for in this round."""
+        return np.repeat(np.arange(self.players)[:, None], view.rows, axis=1).T
+
+    def rest(self, last: BatchView) -> Ints:
+        """(rows,): the other seats' moves as an index into the last axis of `payoffs`."""
+        rest = np.zeros(last.rows, dtype=np.int64)
+        for seat in range(self.players):
+            rest = np.where(last.seat == seat, rest, rest * self.moves + last.moves[:, seat])
+        return rest
+
+    @cached_property
+    def _table(self) -> Floats | None:
+        """(players, moves, ..., moves): the points for every joint move, if they are few."""
+        simple = type(self).play is Game.play or type(self).points is not Game.points
+        if not simple or self.moves**self.players > MAX_TABULATED or self.players > 30:
+            return None
+        joint = np.indices((self.moves,) * self.players)
+        points = self.points(joint.reshape(self.players, -1))
+        return np.asarray(points, dtype=float).reshape(joint.shape)
+
+    def _expect(self, mixes: Floats) -> Floats | None:
+        if self._table is None or self._table[0].size > MAX_EXPECTED:
+            return None
+        expected = np.moveaxis(self._table, 0, -1)[..., None]
+        for seat in range(self.players):
+            mix = mixes[:, seat].reshape(self.moves, *[1] * (expected.ndim - 2), -1)
+            expected = ordered_sum(expected * mix)
+        return expected

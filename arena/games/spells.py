@@ -1,0 +1,107 @@
+"""Spells: each is given the hands and returns the hands."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from arena.arrays import Bools, Ints
+
+
+@dataclass(frozen=True)
+class Casts:
+    """Who cast one spell in this round. Every array is (players, matches)."""
+
+    target: Ints
+    """By caster: the seat aimed at, or -1 if that caster did not cast this spell."""
+    amount: Ints
+    """By caster."""
+
+    @property
+    def hit(self) -> Bools:
+        """By hand: whether anyone cast the spell on it."""
+        return np.asarray(self._aimed().any(axis=0))
+
+    @property
+    def total(self) -> Ints:
+        """By hand: the sum of the amounts cast on it."""
+        return np.asarray((self._aimed() * self.amount[:, None]).sum(axis=0))
+
+    @property
+    def agreed(self) -> Ints:
+        """By hand: the amount cast on it, or -1 if there is none or the casters differ."""
+        aimed, amount = self._aimed(), self.amount[:, None]
+        highest = np.where(aimed, amount, -1).max(axis=0)
+        return np.where((aimed & (amount != highest)).any(axis=0), -1, highest)
+
+    def _aimed(self) -> Bools:
+        """(caster, hand, matches)."""
+        return np.asarray(self.target[:, None] == np.arange(len(self.target))[:, None])
+
+
+class Spell:
+    """A way to change how many stones there are. Its name is the class's, in lower case."""
+
+    cost: int = 1
+
+    def amounts(self, max_stones: int, modulus: int) -> Sequence[int]:
+        """The amounts that a caster may choose from. By default there is only 0."""
+        return (0,)
+
+    def apply(self, hands: Ints, casts: Casts) -> Ints:
+        """The hands (players, matches) after all of this round's casts of the spell."""
+        raise NotImplementedError
+
+
+class Tamper(Spell):
+    """Creates this many stones in place of what the target chose."""
+
+    cost = 2
+
+    def amounts(self, max_stones: int, modulus: int) -> Sequence[int]:
+        return range(max_stones + 1)
+
+    def apply(self, hands: Ints, casts: Casts) -> Ints:
+        agreed = casts.agreed
+        return np.where(agreed >= 0, agreed, hands)
+
+
+class Plant(Spell):
+    """This many more stones appear."""
+
+    def amounts(self, max_stones: int, modulus: int) -> Sequence[int]:
+        return range(1, modulus + 1)
+
+    def apply(self, hands: Ints, casts: Casts) -> Ints:
+        return hands + casts.total
+
+
+class Split(Spell):
+    """Every stone becomes two."""
+
+    cost = 2
+
+    def apply(self, hands: Ints, casts: Casts) -> Ints:
+        return np.where(casts.hit, 2 * hands, hands)
+
+
+class Merge(Spell):
+    """The stones fuse into one; an empty hand stays empty."""
+
+    def apply(self, hands: Ints, casts: Casts) -> Ints:
+        return np.where(casts.hit, np.minimum(hands, 1), hands)
+
+
+class Illusion(Tamper):
+    """The hand is counted as this many, whatever it holds."""
+
+    cost = 3
+
+
+HOUSE_SPELLS: dict[str, type[Spell]] = {
+    "tamper": Tamper,
+    "plant": Plant,
+    "split": Split,
+    "merge": Merge,
+    "illusion": Illusion,
+}

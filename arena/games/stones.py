@@ -1,0 +1,131 @@
+"""What Evens and Odds and Multiples share: call, hold, cast, count."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from arena.arrays import Array, Bools, Floats, Ints
+from arena.errors import require_range
+from arena.games.game import MAX_PLAYERS, Dealer, Game, Outcome
+from arena.games.magic import Magic, MagicOptions
+from arena.view import BatchView
+
+MAX_STONES = 1000
+NO_CALL = -1
+
+
+@dataclass(frozen=True)
+class State:
+    playing: Bools  # (players, matches)
+    mana: Ints  # (players, matches)
+    stalls: Ints  # (matches,): rounds in a row in which nobody left the bout
+
+
+class Stones(Game):
+    """A call is right when it equals the count of all stones, modulo `modulus`."""
+
+    calls: str
+
+    def __init__(
+        self, players: int, max_stones: int, modulus: int, calls: range, magic: MagicOptions | None
+    ) -> None:
+        require_range("players", players, 2, MAX_PLAYERS)
+        require_range("max_stones", max_stones, 1, MAX_STONES)
+        self.players = players
+        self.max_stones = max_stones
+        self.moves = max_stones + 1
+        self.modulus = modulus
+        self.lowest = 0.0
+        self.magic = Magic(magic, players, max_stones, modulus) if magic else None
+        self.options = {"call": range(calls.stop), "act": range(self.moves)}
+        self.labels = {"calls": (*range(calls.stop), None)}  # NO_CALL indexes the last
+        if self.magic:
+            self.options["cast"] = self.labels["casts"] = self.magic.casts
+
+    def make_calls(self, state: State, dealer: Dealer, public: dict[str, Array]) -> Ints:
+        """Every seat's call (players, matches), with NO_CALL for those who sit out."""
+        raise NotImplementedError
+
+    def settle(self, state: State, calls: Ints, remainder: Ints) -> tuple[State, Floats]:
+        """The next state and the points, once the stones are counted."""
+        return state, (self.remainder(calls) == remainder).astype(float)
+
+    def expect(self, state: State, calls: Ints, chances: Floats) -> Floats:
+        """The points to expect, given the chances (modulus, matches) of each remainder."""
+        matches = chances.shape[1]
+        return chances.ravel().take(self.remainder(calls) * matches + np.arange(matches))
+
+    def start(self, matches: int) -> State:
+        shape = (self.players, matches)
+        return State(np.ones(shape, bool), np.zeros(shape, np.int64), np.zeros(matches, np.int64))
+
+    def play(self, state: State, dealer: Dealer) -> tuple[State, Outcome]:
+        public: dict[str, Array] = {"playing": state.playing}
+        if self.magic:
+            public["mana"] = self.magic.refilled(state.mana, dealer.round)
+        public["calls"] = calls = self.make_calls(state, dealer, public)
+        asked = None if state.playing.all() else state.playing
+        hands, mixes = dealer.ask("act", asked=asked, public=public)
+        expected = neutralised = None
+        if self.magic:
+            legal = self.magic.legal(public["mana"], state.playing)
+            casts = dealer.ask(
+                "cast", asked=asked, legal=legal, public=public, private={"move": hands}
+            ).chosen
+            hands = self.magic.resolve(hands, casts) * state.playing
+            state = replace(state, mana=public["mana"] - self.magic.cost[casts])
+            public["casts"] = casts
+        else:
+            chances = self._remainder_chances(mixes)
+            expected = self.expect(state, calls, chances)
+            neutralised = chances.max(axis=0) < 1 / self.modulus + 1e-9
+        state, points = self.settle(state, calls, self.remainder(hands.sum(axis=0)))
+        dealer.announce(lambda names: self.describe_count(int(hands[:, 0].sum())))
+        return state, Outcome(hands, points, public, expected, neutralised)
+
+    def remainder(self, stones: Ints) -> Ints:
+        """`stones % modulus`. numpy vectorises `//` but not `%`, so this is several times faster."""
+        return stones - stones // self.modulus * self.modulus
+
+    def _remainder_chances(self, mixes: Floats) -> Floats:
+        """(modulus, matches): the cyclic convolution of all seats' mixes."""
+        modulus = self.modulus
+        folded = np.zeros((modulus, *mixes.shape[1:]))
+        for low in range(0, self.moves, modulus):
+            part = mixes[low : low + modulus]
+            folded[: len(part)] += part
+        chances = folded[:, 0]
+        for seat in range(1, self.players):
+            twice = np.concatenate([chances, chances])
+            chances = chances * folded[0, seat]
+            for held in range(1, min(modulus, self.moves)):
+                chances += twice[modulus - held : 2 * modulus - held] * folded[held, seat]
+        return chances
+
+    def constants(self, seat: int) -> dict[str, Any]:
+        constants: dict[str, Any] = {"modulus": self.modulus, "max_stones": self.max_stones}
+        if self.magic:
+            constants |= {"refill": self.magic.refill, "costs": tuple(self.magic.costs.items())}
+        return constants
+
+    @cached_property
+    def payoffs(self) -> Floats:
+        """A role is the remainder that a seat wants, and the rest play their total's remainder."""
+        wanted, held, rest = np.ogrid[: self.modulus, : self.moves, : self.modulus]
+        return np.asarray((held + rest) % self.modulus == wanted, dtype=float)
+
+    def roles(self, view: BatchView) -> Ints:
+        return self.remainder(view.calls)
+
+    def rest(self, last: BatchView) -> Ints:
+        return self.remainder(last.moves.sum(axis=1) - last.own(last.moves))
+
+    def describe_count(self, stones: int) -> str:
+        """What the count means, for a watching person."""
+        raise NotImplementedError
+
+    def _with_magic(self, lines: Sequence[str]) -> str:
+        return "\n".join([*lines, self.magic.describe()] if self.magic else lines)

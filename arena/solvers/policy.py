@@ -1,0 +1,85 @@
+"""What a solver gives: a way to play, and an account of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from arena.agent import BatchAgent
+from arena.arrays import Array, Floats
+from arena.engine.batch import Batch
+from arena.engine.batched import BatchPlayer
+from arena.engine.seeds import Match
+from arena.games.game import Game, Outcome
+from arena.view import BatchView
+
+EXACT = 1e-6  # the largest exploitability that counts as an equilibrium
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A game's values, as `arena solve` prints them. What does not apply is None."""
+
+    values: list[float]
+    """Points a round, by seat or, for dice, by turn order."""
+    notes: list[str]
+    exact: bool = True
+    errors: list[float] | None = None
+    """Half the width of a 95% interval around each value, if they were simulated."""
+    strategies: list[list[float]] | None = None
+    exploitability: float | None = None
+    tie: float | None = None
+    mean_turns: float | None = None
+    places: list[str] | None = None
+    """Whom each value belongs to, if not to the seats."""
+
+    def as_dict(self) -> dict[str, Any]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if value is not None}
+
+
+class Policy(BatchAgent):
+    """The last fall-back: any legal move, equally likely."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    def act(self, view: BatchView) -> Array:
+        return view.legal
+
+    def solution(self, rounds: int) -> Solution:
+        """The values. `rounds` matters only where they have to be simulated."""
+        return self.estimate(rounds, "Everyone plays uniformly at random.")
+
+    def estimate(
+        self,
+        rounds: int,
+        fall_back: str,
+        points: Callable[[Outcome], Floats] = lambda outcome: outcome.points,
+        cost: int = 1,
+    ) -> Solution:
+        """Simulate this policy in every seat, for a few seconds at most.
+
+        `cost` is the number of steps in a round, where that is more than a turn for each seat.
+        """
+        game = self.game
+        width = max(map(len, game.options.values()), default=1) + game.players
+        steps = game.players * cost
+        rounds = max(1, min(rounds, 200, 10_000 // steps))
+        count = int(np.clip(3e8 // (rounds * steps * game.players * width), 30, 4000))
+        matches = [Match(("policy",) * game.players, number) for number in range(count)]
+        batch = Batch(
+            game, rounds, 0, matches, lambda _, seats: BatchPlayer(lambda: self, {}, seats)
+        )
+        means = np.sum([points(outcome) for outcome in batch.play()], axis=0) / rounds
+        return Solution(
+            values=means.mean(axis=1).tolist(),
+            errors=(1.96 * means.std(axis=1, ddof=1) / np.sqrt(count)).tolist(),
+            exact=False,
+            notes=[
+                f"The values come from {count:,} simulated {rounds}-round matches of a fall-back, "
+                "which is not known to be an equilibrium.",
+                fall_back,
+            ],
+        )

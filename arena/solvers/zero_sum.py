@@ -1,0 +1,37 @@
+"""Two-player zero-sum games, by linear programming."""
+
+import numpy as np
+
+from arena.arrays import Floats
+
+
+def minimax(payoffs: Floats) -> tuple[Floats, Floats]:
+    """Optimal mixes for the row player, who gets `payoffs`, and the column player, who pays."""
+    from scipy.optimize import linprog
+
+    rows, columns = payoffs.shape
+    scaled = (payoffs - payoffs.min()) / (np.ptp(payoffs) or 1)
+    # Maximise v, where every column pays the mix at least v. The duals are the column's mix.
+    result = linprog(
+        c=np.r_[np.zeros(rows), -1],
+        A_ub=np.c_[-scaled.T, np.ones(columns)],
+        b_ub=np.zeros(columns),
+        A_eq=np.r_[np.ones(rows), 0][None],
+        b_eq=[1],
+        method="highs-ds",
+        options={"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10},
+    )
+    if result.x is None:
+        raise ArithmeticError(f"the linear program failed: {result.message}")
+    return _clean(result.x[:-1]), _clean(-np.asarray(result.ineqlin.marginals))
+
+
+def maximin(payoffs: Floats) -> Floats:
+    """The row player's safest mix, spread evenly over moves that do the same thing."""
+    distinct, kind, copies = np.unique(payoffs, axis=0, return_inverse=True, return_counts=True)
+    return np.asarray((minimax(distinct)[0] / copies)[kind.ravel()])
+
+
+def _clean(mix: Floats) -> Floats:
+    mix = np.where(mix > 1e-13, mix, 0)
+    return np.asarray(mix / mix.sum())

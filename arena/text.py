@@ -1,0 +1,31 @@
+"""Handling of the words that users give us."""
+
+import re
+import unicodedata
+
+
+def canonical(name: str) -> str:
+    """One spelling for 'Evens and Odds', 'evens_and_odds' and 'evens-and-odds'."""
+    return re.sub(r"[\s_-]+", "-", name.strip().lower())
+
+
+def printable(text: str) -> str:
+    """`text` with escape codes, direction overrides and lone surrogates spelt out."""
+    return "".join(
+        ascii(char)[1:-1]
+        if char != "\n" and unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp")
+        else char
+        for char in text
+    )
+
+
+def one_line(text: str, limit: int = 300) -> str:
+    """`text` as one printable line of at most `limit` characters."""
+    line = printable(" ".join(text[: 2 * limit].split()))
+    return line if len(line) <= limit else line[: limit - 3] + "..."
+
+
+def count(number: int, noun: str) -> str:
+    """'1 match', '2,000 matches'."""
+    ending = "" if number == 1 else "es" if noun.endswith("ch") else "s"
+    return f"{number:,} {noun}{ending}"
