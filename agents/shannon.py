@@ -22,7 +22,7 @@ class Shannon(Learner):
         self.rest = np.zeros(rows, np.int64)
         self.won = np.zeros(rows, bool)
         self.situation = np.zeros(rows, np.int64)
-        # A reaction is a step from one play to the next. With two plays it is "same" or "different".
+        # A reaction is a step from one play to the next: with two plays, "same" or "different".
         self.reaction = np.full((SITUATIONS, rows), UNSEEN)
         self.repeated = np.zeros((SITUATIONS, rows), bool)
 
