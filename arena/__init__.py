@@ -13,9 +13,10 @@ from arena.games.spells import Casts, Spell
 from arena.view import BatchView, Cast, Round, View
 
 if TYPE_CHECKING:
-    from arena.api import load, run, solve
+    from arena.api import load, run
     from arena.report.results import Results
     from arena.solvers import equilibrium
+    from arena.tournament.solving import solve
 
 __all__ = [
     "Agent",
@@ -43,7 +44,7 @@ _LAZY = {
     "equilibrium": "arena.solvers",
     "load": "arena.api",
     "run": "arena.api",
-    "solve": "arena.api",
+    "solve": "arena.tournament.solving",
 }
 
 if not TYPE_CHECKING:

@@ -63,12 +63,14 @@ class Batch:
                 side.player = hire(name, Seats(game, rounds, self._seat[slot], seeds))
             except Excluded as exclusion:
                 side.exclude(exclusion)
+        self._in_turn = sorted(self.sides.values(), key=lambda side: side.player.answers_last)
         self._column_of_slot = np.concatenate([s.slot for s in self.sides.values()]).argsort()
 
     def play(self) -> Iterator[Outcome]:
         """Play the matches through, yielding after every round."""
         state = self.game.start(self.matches)
-        for self.round in range(self.rounds):
+        for round in range(self.rounds):
+            self.round = round
             state, outcome = self.game.play(state, self)
             yield outcome
             if self.round + 1 == self.rounds or not self.game.options:
@@ -90,7 +92,7 @@ class Batch:
         private: Mapping[str, Array] | None = None,
     ) -> Choices:
         options = len(self.game.options[method])
-        allowed = np.empty((options, *self._shape), bool)
+        allowed: Bools = np.empty((options, *self._shape), bool)
         allowed[...] = True if legal is None else legal
         allowed = allowed.reshape(options, -1)
         active = ~self.forfeited if asked is None else asked & ~self.forfeited
@@ -122,7 +124,7 @@ class Batch:
         """(options, slots): every answer as a mix, not yet checked."""
         active, allowed = own["active"], own["legal"]
         everyone = active.all()
-        sides = [side for side in self.sides.values() if everyone or active[side.slot].any()]
+        sides = [side for side in self._in_turn if everyone or active[side.slot].any()]
         for side in sides:
             side.player.submit(method, Gathered(self.round, public, own, side.match, side.slot))
         weights = np.zeros(allowed.shape)
@@ -163,7 +165,7 @@ class Batch:
         for side in self.sides.values():
             for row in np.flatnonzero(~sound[side.slot]).tolist():
                 came = None if side.reply.answers is None else side.reply.answers[row].tolist()
-                legal = [labels[n] for n in np.flatnonzero(allowed[:, side.slot[row]])]
+                legal = [labels[n] for n in np.flatnonzero(allowed[:, side.slot[row]]).tolist()]
                 self._forfeit(side, row, f"{method} returned {shorten(came)}; {list_legal(legal)}")
         np.copyto(weights, allowed, where=~sound)
         return running_sum(weights)

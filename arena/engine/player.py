@@ -1,5 +1,6 @@
 """An entrant's side of one batch, whatever kind of agent stands behind it."""
 
+import os
 import reprlib
 import traceback
 from collections.abc import Mapping, Sequence
@@ -11,7 +12,7 @@ from arena.engine.facts import Facts
 from arena.games.game import Game
 from arena.text import one_line
 
-OUR_CODE = str(Path(__file__).parents[1])
+OUR_CODE = f"{Path(__file__).parents[1]}{os.sep}"
 DETAILED_FAULTS = 3  # for each entrant in a batch; the rest are only counted
 
 
@@ -43,6 +44,8 @@ class Player:
 
     This base plays uniformly at random, and is the stand-in for an excluded entrant.
     """
+
+    answers_last = False
 
     def observe(self, last: Facts) -> None:
         """Take note of a finished round."""
@@ -77,7 +80,6 @@ def explain(error: BaseException) -> tuple[str, str]:
         frame
         for frame in report.stack
         if not frame.filename.startswith((OUR_CODE, "<frozen", "<string>"))
-        or "configs" in Path(frame.filename).parts[-2:]
     ]
     cause = f"{type(error).__name__}: {report}".removesuffix(": ")
     # The deepest line that the author wrote says more than one inside a library.

@@ -36,7 +36,8 @@ def score(
     raw = np.zeros(batch.forfeited.shape)
     sums = np.zeros((len(ends), *raw.shape))
     neutralised: Bools | None = np.ones(batch.matches, bool)
-    kept, replays = np.array(recorded, dtype=np.int64), np.empty((0, 0))
+    kept = np.array(recorded, dtype=np.int64)
+    replays: Array = np.empty((0, 0))
     stretch = 0
     for round, outcome in enumerate(batch.play()):
         stretch += round == ends[stretch]

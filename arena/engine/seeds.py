@@ -60,4 +60,4 @@ class Streams:
         bits *= np.uint64(0x94D049BB133111EB)
         bits ^= bits >> np.uint64(31)
         bits >>= np.uint64(11)
-        return bits.view(np.int64) * 2.0**-53
+        return np.asarray(bits.view(np.int64) * 2.0**-53)

@@ -7,7 +7,7 @@ import numpy as np
 
 from arena.arrays import Array, Floats, Ints
 from arena.errors import InputError
-from arena.games.game import Dealer
+from arena.games.game import Dealer, Outcome
 from arena.games.magic import MagicOptions
 from arena.games.stones import NO_CALL, State, Stones
 
@@ -41,6 +41,7 @@ class EvensAndOdds(Stones):
         self.order = list(range(players)) if order is None else order
         if sorted(self.order) != list(range(players)):
             raise InputError(f"order must list each seat from 0 to {players - 1} once.")
+        self.call_names = ("evens", "odds")
         self.total = 1.0 if players == 2 else None
 
     def make_calls(self, state: State, dealer: Dealer, public: dict[str, Array]) -> Ints:
@@ -90,10 +91,11 @@ class EvensAndOdds(Stones):
         }[self.scoring]
         return self._with_magic(
             [
-                f"Evens and Odds. {calling} A call is 0 for evens or 1 for odds.",
+                f"Evens and Odds. {calling}",
                 f"Everyone secretly holds 0 to {self.max_stones} stones. {scoring}",
             ]
         )
 
-    def describe_count(self, stones: int) -> str:
-        return f"The total is {stones}: {'odds' if stones % 2 else 'evens'}."
+    def describe_round(self, outcome: Outcome) -> str:
+        stones = outcome.moves[:, 0].sum()
+        return f"The total is {stones}: {self.call_names[stones % 2]}."

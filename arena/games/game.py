@@ -94,6 +94,10 @@ class Game:
         """The rules in a few lines, for a person about to play. By default the docstring."""
         return inspect.cleandoc(type(self).__doc__ or "")
 
+    def describe_round(self, outcome: Outcome) -> str:
+        """A line for that person on how the round of match 0 came out, if it needs one."""
+        return ""
+
     def constants(self, seat: int) -> dict[str, Any]:
         """Fields that every view of that seat has. The values must be immutable."""
         return {}
@@ -112,6 +116,11 @@ class Game:
     def move_names(self) -> Sequence[str]:
         """The moves as they are shown to people."""
         return [str(move) for move in range(self.moves)]
+
+    @cached_property
+    def call_names(self) -> Sequence[str]:
+        """The calls as they are shown to people."""
+        return [str(call) for call in self.options.get("call", ())]
 
     @cached_property
     def lowest(self) -> float:

@@ -47,7 +47,7 @@ class Magic:
         rank = {name: place for place, name in enumerate(HOUSE_SPELLS)} | {"illusion": 99}
         self.spells = dict(sorted(options.spells.items(), key=lambda item: rank.get(item[0], 50)))
         self.costs = {name: options.costs.get(name, s.cost) for name, s in self.spells.items()}
-        casts = []
+        casts: list[Cast] = []
         for name, spell in self.spells.items():
             require_range(f"the cost of {name}", self.costs[name], 0, MAX_MANA)
             amounts = spell.amounts(max_stones, modulus)

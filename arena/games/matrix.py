@@ -43,7 +43,7 @@ class Matrix(Game):
         # Where one seat has fewer moves, its illegal ones repeat its last.
         _, rows, columns = self.tables.shape
         cell = np.minimum(moves[0], rows - 1) * columns + np.minimum(moves[1], columns - 1)
-        return self.tables.reshape(2, -1).take(cell, axis=1)
+        return np.asarray(self.tables.reshape(2, -1).take(cell, axis=1))
 
     def play(self, state: Any, dealer: Dealer) -> tuple[Any, Outcome]:
         legal = np.arange(self.moves)[:, None] < self.tables.shape[1:]

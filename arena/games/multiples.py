@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from arena.arrays import Array, Ints
-from arena.games.game import Dealer
+from arena.games.game import Dealer, Outcome
 from arena.games.magic import MagicOptions
 from arena.games.stones import NO_CALL, State, Stones
 
@@ -54,5 +54,6 @@ class Multiples(Stones):
             ]
         )
 
-    def describe_count(self, stones: int) -> str:
+    def describe_round(self, outcome: Outcome) -> str:
+        stones = outcome.moves[:, 0].sum()
         return f"The total is {stones}, which names number {stones % self.players or self.players}."

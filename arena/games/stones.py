@@ -51,7 +51,7 @@ class Stones(Game):
 
     def settle(self, state: State, calls: Ints, remainder: Ints) -> tuple[State, Floats]:
         """The next state and the points, once the stones are counted."""
-        return state, (self.remainder(calls) == remainder).astype(float)
+        return state, np.asarray(self.remainder(calls) == remainder, dtype=float)
 
     def expect(self, state: State, calls: Ints, chances: Floats) -> Floats:
         """The points to expect, given the chances (modulus, matches) of each remainder."""
@@ -83,11 +83,10 @@ class Stones(Game):
             expected = self.expect(state, calls, chances)
             neutralised = chances.max(axis=0) < 1 / self.modulus + 1e-9
         state, points = self.settle(state, calls, self.remainder(hands.sum(axis=0)))
-        dealer.announce(lambda names: self.describe_count(int(hands[:, 0].sum())))
         return state, Outcome(hands, points, public, expected, neutralised)
 
     def remainder(self, stones: Ints) -> Ints:
-        """`stones % modulus`. numpy vectorises `//` but not `%`, so this is several times faster."""
+        """`stones % modulus`. numpy vectorises `//` but not `%`, so this is much faster."""
         return stones - stones // self.modulus * self.modulus
 
     def _remainder_chances(self, mixes: Floats) -> Floats:
@@ -117,15 +116,15 @@ class Stones(Game):
         wanted, held, rest = np.ogrid[: self.modulus, : self.moves, : self.modulus]
         return np.asarray((held + rest) % self.modulus == wanted, dtype=float)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The payoffs are quicker to list again than to send to another process."""
+        return {key: value for key, value in vars(self).items() if key != "payoffs"}
+
     def roles(self, view: BatchView) -> Ints:
         return self.remainder(view.calls)
 
     def rest(self, last: BatchView) -> Ints:
         return self.remainder(last.moves.sum(axis=1) - last.own(last.moves))
-
-    def describe_count(self, stones: int) -> str:
-        """What the count means, for a watching person."""
-        raise NotImplementedError
 
     def _with_magic(self, lines: Sequence[str]) -> str:
         return "\n".join([*lines, self.magic.describe()] if self.magic else lines)

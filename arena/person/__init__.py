@@ -1,0 +1,1 @@
+"""Seats a person at a table, for `arena play`."""

@@ -1,0 +1,1 @@
+"""Scores, intervals and ratings: small functions over the stored matches."""

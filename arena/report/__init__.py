@@ -1,0 +1,1 @@
+"""Ratings as people read them: terminal, CSV, JSON, HTML and notebooks."""

@@ -29,7 +29,7 @@ def exploitability(mixes: Floats, earned: Floats, legal: Bools | bool = True) ->
 def follow(earnings: Earnings, legal: Bools) -> Floats:
     """The least exploitable mixes found along the path, within a fixed number of steps."""
     path = _Path(earnings, legal)
-    best = legal / legal.sum(axis=1, keepdims=True)
+    best: Floats = legal / legal.sum(axis=1, keepdims=True)
     least = exploitability(best, earnings(best)[0], legal)
     point = np.r_[best.ravel(), 0.0]  # the mixes, and log(1 + precision)
     direction = np.r_[np.zeros(legal.size), 1.0]

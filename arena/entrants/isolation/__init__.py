@@ -1,0 +1,5 @@
+"""Runs a submission in a confined process of its own.
+
+The worker's side is `remote`, with `launch` and `watchdog`. The submission's side is `child`,
+with `confine` and `seccomp`. They talk by `wire`.
+"""

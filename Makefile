@@ -1,0 +1,28 @@
+PYTHON ?= python3
+CONFIG ?= configs/multiples.toml
+BIN := .venv/bin
+
+.PHONY: run test lint
+
+run: .venv/.installed
+	$(BIN)/arena run $(CONFIG)
+
+test: .venv/.installed-dev
+	$(BIN)/pytest -n auto --maxprocesses 4
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e .
+	touch $@
+
+.venv/.installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e ".[dev]"
+	touch $@ .venv/.installed

@@ -1,0 +1,74 @@
+"""The functions behind `arena.run` and `arena.load`, and behind their commands."""
+
+import os
+import tempfile
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+
+from arena.ratings.standings import rate
+from arena.report.files import write_files, write_logs
+from arena.report.results import Results
+from arena.tournament import store
+from arena.tournament.config import ConfigSource, read_config
+from arena.tournament.folder import locked
+from arena.tournament.roster import build_roster
+from arena.tournament.rules import build_rules
+from arena.tournament.runner import Tournament
+from arena.tournament.stored import find_store, open_stored
+from arena.tournament.workers import Workers
+
+
+def run(
+    config: ConfigSource,
+    agents: Iterable[type | str | os.PathLike[str]] = (),
+    *,
+    out: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    seed: int | None = None,
+    fresh: bool = False,
+    trust: bool = False,
+    report: bool = True,
+    cluster: str | None = None,
+    quiet: bool = False,
+) -> Results:
+    """Play a tournament. The keywords are the options of `arena run`.
+
+    `config` is a TOML file's path, or the same as a dict. `agents` adds entrants: classes, house
+    names or paths. Files go to `out`: by default results/<the config's stem>, and for a dict
+    nowhere. `quiet` hides the progress bar. Bad input raises `InputError`.
+    """
+    checked = read_config(config, seed)
+    extra = [agents] if isinstance(agents, type | str | os.PathLike) else list(agents)
+    tournament = Tournament(
+        checked, build_rules(checked), build_roster(checked, extra, trust), quiet
+    )
+    if out is None and isinstance(config, str | os.PathLike):
+        out = Path("results", Path(config).stem)
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
+        stack.enter_context(locked(folder))
+        with Workers(jobs, cluster) as workers:
+            tournament.play(folder, workers, fresh)
+        if out is None:
+            with open_stored(folder / store.FILE) as stored:
+                return Results(stored, rate(stored), None)
+        return _publish(folder / store.FILE, report)
+
+
+def load(results: str | os.PathLike[str], *, rebuild: bool = False) -> Results:
+    """A folder's results. `rebuild` also rewrites its files, as `arena report` does."""
+    path = find_store(Path(results))
+    if rebuild:
+        with locked(path.parent):
+            return _publish(path, report=True)
+    with open_stored(path) as stored:
+        return Results(stored, rate(stored), path.parent)
+
+
+def _publish(path: Path, report: bool) -> Results:
+    with open_stored(path) as stored:
+        write_logs(path.parent, stored)
+        ratings = rate(stored)
+        write_files(path.parent, stored, ratings, report)
+        return Results(stored, ratings, path.parent)

@@ -1,0 +1,31 @@
+import keyword
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from arena.cli.init import quoted
+from arena.errors import InputError
+from arena.text import printable
+
+
+def new(name: Annotated[str, Argument(help="The file to write, such as my_bot.")]) -> None:
+    """Write a starter agent that already runs."""
+    from importlib.resources import files
+
+    path = Path(name if name.lower().endswith(".py") else f"{name}.py")
+    words = re.findall(r"[^\W_]+", path.name[:-3])
+    if not words:
+        raise InputError(f"{name!r} is not a usable name. Try my_bot.")
+    if path.exists():
+        raise InputError(f"{path} already exists, and is left as it is. Choose another name.")
+    cls = "".join(word[0].upper() + word[1:] for word in words)
+    if not cls.isidentifier() or keyword.iskeyword(cls) or cls in ("Agent", "View", "Counter"):
+        cls = "MyAgent"
+    starter = files("arena.cli").joinpath("starter.txt").read_text("utf-8")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(starter.replace("Starter", cls), "utf-8")
+    print(printable(f"Wrote {path}. Edit its act method, then try:"))
+    print(printable(f"  arena check {quoted(path)}"))
+    print(printable(f"  arena run configs/multiples.toml --agent {quoted(path)}"))

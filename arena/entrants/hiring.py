@@ -1,0 +1,51 @@
+"""Turns entrants into the players of one batch, and clears up after them."""
+
+import random
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+import numpy as np
+
+from arena.engine.player import Excluded, Player, Seats
+from arena.entrants.entrant import Entrant, Submission
+from arena.entrants.isolation.remote import Cell, RemotePlayer
+from arena.entrants.isolation.watchdog import Watchdog
+from arena.entrants.trusted import TrustedPlayer, seat_class
+
+
+@dataclass
+class Hiring:
+    """A context in which `hire` can be given to a `Batch`."""
+
+    entrants: Mapping[str, Entrant]
+    cell: Cell
+    seed: int
+    """For the global generators. Agents can learn it, so it must tell nothing of other seeds."""
+
+    def __enter__(self) -> "Hiring":
+        self.remote: dict[str, RemotePlayer] = {}
+        self._cleanup = ExitStack()
+        self._watchdog = Watchdog()
+        if any(entrant.isolated for entrant in self.entrants.values()):
+            self._cleanup.enter_context(self._watchdog)
+        self._cleanup.callback(random.setstate, random.getstate())
+        self._cleanup.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
+        random.seed(self.seed)
+        np.random.seed(self.seed % 2**32)  # noqa: NPY002
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._cleanup.close()
+
+    def hire(self, name: str, seats: Seats) -> Player:
+        entrant = self.entrants[name]
+        if not isinstance(entrant.code, Submission):
+            return seat_class(entrant.code, entrant, seats)
+        if entrant.code.problem:
+            raise Excluded(entrant.code.problem)
+        if not entrant.isolated:
+            return TrustedPlayer(entrant, entrant.code, seats, self._cleanup)
+        player = self.remote[name] = RemotePlayer(self.cell, self._watchdog, self._cleanup)
+        player.start(entrant.code, entrant.params, seats)
+        return player

@@ -1,0 +1,95 @@
+"""Trusted classes: entry points, `module:Class`, and classes handed over in Python."""
+
+import hashlib
+import importlib
+import re
+import secrets
+import sys
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from arena.engine.player import explain
+from arena.entrants.loading import pick_class
+from arena.errors import InputError, suggest
+from arena.text import canonical
+
+
+@cache
+def registry(group: str) -> dict[str, EntryPoint]:
+    """What installed packages offer in `arena.agents` or `arena.games`, by name."""
+    points = sorted(entry_points(group=group), key=lambda point: point.name)
+    return {canonical(point.name): point for point in points}
+
+
+def split_use(use: str) -> tuple[str, str | None]:
+    """'bot.py:Class' as its two parts. The colon of a Windows drive is not a separator."""
+    source, colon, name = use.strip().rpartition(":")
+    return (source, name) if colon and source and name.isidentifier() else (use.strip(), None)
+
+
+def find_class(use: str, group: str, bases: tuple[type, ...]) -> Any:
+    """The installed class that `use` names."""
+    point = registry(group).get(canonical(use))
+    module, name = (point.module, point.attr) if point else split_use(use)
+    if not point and not name:
+        kind = bases[0].__name__.lower()
+        raise InputError(
+            f"unknown {kind} {use!r}. {suggest(canonical(use), registry(group))} "
+            "Your own code is given as 'file.py' or 'module:Class'."
+        )
+    try:
+        return pick_class(importlib.import_module(module), bases, name, module)
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(
+            f"cannot import {module!r}: {explain(error)[0]}. Install it, or give its file's path."
+        ) from None
+
+
+def importable(module: str) -> bool:
+    """Whether a new process could import this module by its name."""
+    top = module.partition(".")[0]
+    return top != "__main__" and any(finder.find_spec(top, None) for finder in sys.meta_path)
+
+
+def source_hash(cls: type) -> str:
+    """A hash that changes with the code of a class, and of the package that it belongs to."""
+    digest = hashlib.sha256(f"{cls.__module__}:{cls.__qualname__}".encode())
+    if "<locals>" in cls.__qualname__ or not importable(cls.__module__):
+        return value_hash(cls)
+    for name in sorted({base.__module__.partition(".")[0] for base in cls.__mro__}):
+        if name == "arena" or name in sys.stdlib_module_names:
+            continue
+        top = sys.modules[name]
+        files = [file for root in getattr(top, "__path__", []) for file in Path(root).rglob("*.py")]
+        for file in sorted(files) or [Path(top.__file__ or "")]:
+            digest.update(file.read_bytes() if file.is_file() else b"")
+    return digest.hexdigest()
+
+
+def value_hash(value: object) -> str:
+    """A hash of an object made in this program, with all that it refers to."""
+    try:
+        pickled = dumps(value, [value] if isinstance(value, type) else [])
+    except Exception:
+        return secrets.token_hex(32)  # it cannot be compared, so its matches are never reused
+    # cloudpickle gives each class a random id, which says nothing about its code.
+    return hashlib.sha256(re.sub(rb"\x8c\x20[0-9a-f]{32}", b"", pickled)).hexdigest()
+
+
+def dumps(value: object, classes: list[type]) -> bytes:
+    """Pickle `value`, with the code of those `classes` that no other process could import."""
+    names = {base.__module__ for cls in classes for base in cls.__mro__} & sys.modules.keys()
+    modules = [sys.modules[name] for name in names if not importable(name)]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return bytes(cloudpickle.dumps(value))
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)

@@ -1,0 +1,154 @@
+"""A submission's process: it confines itself, loads the agent, and answers questions."""
+
+import faulthandler
+import io
+import os
+import pickle
+import random
+import signal
+import sys
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any, NamedTuple, NoReturn
+
+import numpy as np
+import numpy.random
+
+from arena.agent import BatchAgent
+from arena.engine.batched import BatchPlayer
+from arena.engine.facts import Packed
+from arena.engine.plain import PlainPlayer
+from arena.engine.player import Excluded, Player, Seats, cannot
+from arena.entrants.isolation import wire
+from arena.entrants.isolation.confine import confine
+from arena.entrants.isolation.shared_state import snapshot
+from arena.entrants.loading import BadParams, load_agent, with_helpers
+
+MAX_OUTPUT = 16_000  # bytes
+
+
+class Orders(NamedTuple):
+    """The first message. It is all that the process learns of the tournament, but for the rules."""
+
+    scratch: str
+    main: str
+    has_helpers: bool
+    class_name: str | None
+    params: Mapping[str, Any]
+    global_seed: int
+    memory_mb: int
+    pulse_s: float
+    inspect: bool
+    worker: int
+
+
+def main() -> NoReturn:
+    """Serve on standard input and output, with standard error as the log."""
+    down, up = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    try:
+        orders: Orders = pickle.loads(wire.receive(down))
+        _move_in(orders)
+        if sys.platform != "linux":  # there the kernel sees to it
+            threading.Thread(target=_leave_with, args=(orders.worker,), daemon=True).start()
+        _serve(orders, down, up)
+    except (EOFError, BrokenPipeError):
+        pass
+    except BaseException as error:
+        if isinstance(error, KeyboardInterrupt):
+            error = Excluded("tried to stop the run with KeyboardInterrupt")
+        try:
+            raise error if isinstance(error, Excluded) else cannot("between moves", error)
+        except Excluded as end:
+            kind = "params" if isinstance(end, BadParams) else "excluded"
+            wire.send(up, wire.encode_note(end=kind, reason=end.reason, detail=end.detail))
+    finally:
+        os._exit(0)
+
+
+def _move_in(orders: Orders) -> None:
+    scratch = Path(orders.scratch)
+    home = (scratch / orders.main).parent
+    os.chdir(home)
+    os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), orders.scratch))
+    if orders.has_helpers:
+        sys.path = with_helpers(sys.path, home)
+    sys.argv = [Path(orders.main).name]
+    sys.stdin = _NoInput()
+    sys.stdout = sys.stderr = io.TextIOWrapper(_Log(), "utf-8", "replace", write_through=True)
+    faulthandler.enable(2)
+    if sys.platform != "win32":
+        faulthandler.register(signal.SIGUSR1, 2)  # the watchdog asks where it is stuck
+    random.seed(orders.global_seed)
+    numpy.random.seed(orders.global_seed % 2**32)  # noqa: NPY002
+    confine(scratch, orders.memory_mb)
+
+
+def _serve(orders: Orders, down: IO[bytes], up: IO[bytes]) -> None:
+    scratch = Path(orders.scratch)
+    cls = load_agent(scratch / orders.main, orders.class_name, orders.params)
+    before = snapshot(scratch) if orders.inspect else {}
+    batched = issubclass(cls, BatchAgent)
+    wire.send(up, wire.encode_note(kind="batch" if batched else "plain"))
+
+    def pulse() -> float:
+        wire.send(up, wire.PULSE)
+        return time.monotonic() + orders.pulse_s
+
+    rules, rounds, seat, seeds = pickle.loads(wire.receive(down))
+    player: Player
+    if batched:
+        player = BatchPlayer(cls, orders.params, Seats(rules.open(), rounds, seat, seeds))
+    else:
+        player = PlainPlayer(cls, orders.params, rules, rounds, seeds, pulse)
+    wire.send(up, wire.encode_note())
+
+    dtypes: list[np.dtype[Any]] = []
+    while True:
+        method, new_dtypes, tables = pickle.loads(wire.receive(down))
+        if method is None:
+            changed = [key for key, value in snapshot(scratch).items() if before.get(key) != value]
+            wire.send(up, wire.encode_note(shared="\n".join(changed)))
+            continue
+        dtypes += new_dtypes
+        *finished, now = (Packed(n, np.frombuffer(data, dtypes[kind])) for n, kind, data in tables)
+        for last in finished:
+            player.observe(last)
+        wire.send(up, wire.encode_reply(player.answer(method, now)))
+
+
+def _leave_with(worker: int) -> None:
+    """End when the worker is gone, even in the middle of an endless loop."""
+    import psutil
+
+    while psutil.pid_exists(worker):
+        time.sleep(0.5)
+    os._exit(0)
+
+
+class _Log(io.RawIOBase):
+    room = MAX_OUTPUT
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 2
+
+    def write(self, data: Any) -> int:
+        if self.room > 0:
+            kept, self.room = bytes(data[: self.room]), self.room - len(data)
+            with suppress(OSError):  # a full disk is not the agent's fault
+                os.write(2, kept + b"\n[further output is not kept]\n" * (self.room <= 0))
+        return len(data)
+
+
+class _NoInput(io.StringIO):
+    def _refuse(self, *args: object) -> NoReturn:
+        raise Excluded("waited for input(), but nobody types in a tournament")
+
+    read = readline = readlines = __next__ = _refuse

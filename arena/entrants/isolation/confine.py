@@ -1,0 +1,121 @@
+"""What a process does to itself before it runs a stranger's code. None of it can be undone."""
+
+import ctypes
+import os
+import platform
+import signal
+import site
+import struct
+import sys
+import sysconfig
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from arena.entrants.isolation import seccomp
+
+MAX_FILE_MB = 64
+SYSTEM_FILES = (
+    "/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/nix/store", "/etc/ld.so.cache",
+    "/usr/share/zoneinfo", "/etc/localtime", "/dev/urandom", "/proc/cpuinfo",
+)  # fmt: skip
+
+# From the kernel's linux/landlock.h and linux/prctl.h.
+_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_WRITE_FILE, _READ_FILE, _READ_DIR, _TRUNCATE = 1 << 1, 1 << 2, 1 << 3, 1 << 14
+_REMOVE, _MAKE_DIR_OR_FILE, _REFER = 3 << 4, 3 << 7, 1 << 13
+_FILE_RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}  # and 16 from then on
+_SET_PDEATHSIG, _GET_SECCOMP, _SET_SECCOMP, _SET_NO_NEW_PRIVS = 1, 21, 22, 38
+
+
+def shortfall() -> str:
+    """What this system cannot stop, as one line; empty if it can confine in full."""
+    missing = []
+    if not _landlock_version():
+        missing.append("files")
+    if not _can_filter():
+        missing.append("the network or other processes")
+    if not missing:
+        return ""
+    return (
+        f"This system cannot keep submissions from {', '.join(missing)}; "
+        "they still run in processes of their own, under the time and memory limits."
+    )
+
+
+def confine(scratch: Path, memory_mb: int) -> None:
+    """Limit this process as far as the system allows. It must have only one thread."""
+    if sys.platform == "win32":
+        return
+    import resource
+
+    limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: MAX_FILE_MB * 2**20}
+    limits[resource.RLIMIT_NOFILE] = 256
+    if sys.platform == "linux":
+        # The watchdog judges real use. This only stops a burst between two of its looks, and
+        # leaves room for what is reserved but never touched.
+        limits[resource.RLIMIT_DATA] = (memory_mb + 256) * 2**20
+    for kind, value in limits.items():
+        with suppress(ValueError):  # the limit is already lower
+            resource.setrlimit(kind, (value, value))
+    if sys.platform != "linux":
+        return
+    libc = ctypes.CDLL(None, use_errno=True)
+    # Root without its capabilities cannot raise the limits again.
+    _check(libc.capset(struct.pack("Ii", 0x20080522, 0), bytes(24)))
+    _check(libc.prctl(_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
+    _check(libc.prctl(_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+    if version := _landlock_version():
+        _landlock(libc, version, scratch)
+    if _can_filter():
+        code = seccomp.program(platform.machine(), os.getpid())
+        buffer = ctypes.create_string_buffer(code)
+        header = struct.pack("HP", len(code) // 8, ctypes.addressof(buffer))
+        _check(libc.prctl(_SET_SECCOMP, 2, header, 0, 0))
+
+
+def installation() -> list[str]:
+    """The folders of Python, its packages, Arena and the house agents."""
+    folders = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
+    folders += [*site.getsitepackages(), str(Path(sys.base_prefix, "lib"))]
+    folders += [entry for entry in sys.path if entry.endswith("-packages")]
+    for package in ("arena", "arena_agents", "numpy"):
+        if spec := find_spec(package):
+            folders += spec.submodule_search_locations or []
+    return list(dict.fromkeys(folders))
+
+
+def _landlock(libc: ctypes.CDLL, version: int, scratch: Path) -> None:
+    handled = (1 << _FILE_RIGHTS_BY_VERSION.get(version, 16)) - 1
+    tcp, signals_and_sockets = 3 * (version >= 4), 3 * (version >= 6)
+    attributes = struct.pack("QQQ", handled, tcp, signals_and_sockets)
+    ruleset = _check(libc.syscall(_CREATE_RULESET, attributes, len(attributes), 0))
+    read, write = _READ_FILE | _READ_DIR, _WRITE_FILE | _TRUNCATE
+    allowed = dict.fromkeys([*installation(), *SYSTEM_FILES], read)
+    allowed[os.devnull] = read | write
+    allowed[str(scratch)] = read | write | _REMOVE | _MAKE_DIR_OR_FILE | _REFER
+    for path, rights in allowed.items():
+        with suppress(FileNotFoundError, PermissionError):
+            handle = os.open(path, os.O_PATH)
+            rights &= handled if Path(path).is_dir() else handled & ~_READ_DIR
+            _check(libc.syscall(_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, handle), 0))
+            os.close(handle)
+    _check(libc.syscall(_RESTRICT_SELF, ruleset, 0))
+    os.close(ruleset)
+
+
+def _landlock_version() -> int:
+    if sys.platform != "linux":
+        return 0
+    return max(0, int(ctypes.CDLL(None).syscall(_CREATE_RULESET, None, 0, 1)))
+
+
+def _can_filter() -> bool:
+    known = platform.machine() in seccomp.ARCHITECTURES and sys.maxsize > 2**32
+    return sys.platform == "linux" and known and ctypes.CDLL(None).prctl(_GET_SECCOMP) >= 0
+
+
+def _check(result: int) -> int:
+    if result < 0:
+        raise RuntimeError(f"cannot confine: {os.strerror(ctypes.get_errno())}")
+    return result

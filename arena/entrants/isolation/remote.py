@@ -1,0 +1,201 @@
+"""The engine's end of a submission's process. Nothing that comes back is trusted."""
+
+import errno
+import os
+import pickle
+import signal
+import tempfile
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from arena.engine.facts import Facts
+from arena.engine.plain_views import Briefing
+from arena.engine.player import OUR_CODE, Excluded, Player, Reply, Seats
+from arena.engine.seeds import derive
+from arena.entrants.entrant import Submission
+from arena.entrants.isolation import launch, wire
+from arena.entrants.isolation.child import MAX_OUTPUT, Orders
+from arena.entrants.isolation.watchdog import AVERAGED_ROUNDS, Limits, Meter, Watchdog
+from arena.entrants.loading import BadParams
+from arena.entrants.parcel import Parcel
+
+T = TypeVar("T")
+MAX_NOTE = 500_000  # bytes
+
+
+class Cell(NamedTuple):
+    """What every submission's process is set up with."""
+
+    limits: Limits
+    parcel: Parcel
+    temp: str | None = None
+    """Where scratch folders go, if this machine has it."""
+    inspect: bool = False
+    """Whether to look for state shared between matches."""
+
+
+class Usage(NamedTuple):
+    move_ms: float
+    memory_mb: float
+    shared: list[str]
+
+
+class RemotePlayer(Player):
+    def __init__(self, cell: Cell, watchdog: Watchdog, cleanup: ExitStack) -> None:
+        self._cell = cell
+        parent = cell.temp if cell.temp and Path(cell.temp).is_dir() else None
+        scratch = tempfile.TemporaryDirectory(None, "arena-", parent, ignore_cleanup_errors=True)
+        cleanup.callback(_remove, scratch)
+        self._scratch = Path(scratch.name).resolve()
+        self._log = cleanup.enter_context(tempfile.TemporaryFile(dir=parent))  # noqa: SIM115
+        self._process = launch.start(self._scratch, self._log)
+        self._status: int | None = None
+        self._meter = Meter(self._process.pid, cell.limits, self._scratch, alone=launch.FORK)
+        cleanup.callback(self._end)
+        watchdog.meters.append(self._meter)
+        self._dtypes: dict[np.dtype[Any], int] = {}
+        self._unsent: list[tuple[int, int, bytes]] = []
+        self._sent_dtypes = 0
+
+    def start(self, submission: Submission, params: Mapping[str, Any], seats: Seats) -> None:
+        """Load the agent and build its instances."""
+        try:
+            submission.unpack(self._scratch)
+        except (FileExistsError, NotADirectoryError, IsADirectoryError, ValueError):
+            raise Excluded("its files' names cannot be used together on this system") from None
+        except OSError as error:
+            if error.errno != errno.ENAMETOOLONG:  # a full disk is not the submission's fault
+                raise
+            raise Excluded("one of its files has too long a name") from None
+        limits, self._seats = self._cell.limits, seats
+        orders = Orders(
+            scratch=str(self._scratch),
+            main=submission.main,
+            has_helpers=len(submission.files) > 1,
+            class_name=submission.class_name,
+            params=params,
+            global_seed=derive("globals", seats.seeds[0]),
+            memory_mb=limits.memory_mb,
+            pulse_s=limits.pulse_s,
+            inspect=self._cell.inspect,
+            worker=os.getpid(),
+        )
+        self._send(orders)
+        batched = self._receive(wire.decode_note).get("kind") == "batch"
+        self._meter.loaded(planned_moves=len(seats.seat) * min(seats.rounds, AVERAGED_ROUNDS))
+        self._meter.stage = "while being built"
+        rules = self._cell.parcel if batched else Briefing.of(seats.game)
+        self._send((rules, seats.rounds, seats.seat, seats.seeds))
+        self._receive(wire.decode_note)
+
+    def observe(self, last: Facts) -> None:
+        """The round goes down with the next question."""
+        self._queue(last.round, last.records())
+
+    def submit(self, method: str, facts: Facts) -> None:
+        records = facts.records()
+        self._queue(facts.round, records)
+        self._options = len(self._seats.game.options[method])
+        self._meter.stage = f"in round {facts.round}"
+        self._meter.moves += int(np.count_nonzero(records["active"]))
+        self._send((method, list(self._dtypes)[self._sent_dtypes :], self._unsent))
+        self._sent_dtypes, self._unsent = len(self._dtypes), []
+
+    def collect(self) -> Reply:
+        rows = len(self._seats.seat)
+        decode = partial(wire.decode_reply, rows=rows, options=self._options)
+        reply = self._receive(decode, MAX_NOTE + rows * (8 * self._options + 4000))
+        if self._meter.messages == 3:
+            self._meter.warmed_up()
+        if reply.faults:
+            return Reply(reply.answers, {row: self._hide(t) for row, t in reply.faults.items()})
+        return reply
+
+    def finish(self) -> Usage:
+        """Hold the whole batch against the limits one last time."""
+        self._meter.look(0, thorough=True)
+        if self._meter.verdict:
+            raise Excluded(self._meter.verdict)
+        usage = Usage(self._meter.move_ms, self._meter.peak_mb, [])
+        if self._cell.inspect:
+            self._send((None, [], []))
+            usage.shared.extend(self._receive(wire.decode_note).get("shared", "").splitlines())
+        return usage
+
+    def output(self) -> str:
+        """What the process printed, capped. A crash is reported at the end, so that is kept."""
+        self._end()
+        size = self._log.seek(0, os.SEEK_END)
+        self._log.seek(0)
+        data = self._log.read(MAX_OUTPUT)
+        self._log.seek(max(len(data), size - 4000))
+        lines = (data + self._log.read(4000)).decode(errors="replace").splitlines(keepends=True)
+        ours = (f'  File "{OUR_CODE}', '  File "<string>"')
+        return self._hide("".join(line for line in lines if not line.startswith(ours)))
+
+    def _queue(self, round: int, records: Any) -> None:
+        kind = self._dtypes.setdefault(records.dtype, len(self._dtypes))
+        self._unsent.append((round, kind, records.tobytes()))
+
+    def _send(self, message: object) -> None:
+        self._meter.messages += 1
+        self._meter.waiting = True
+        try:
+            wire.send(self._process.down, pickle.dumps(message))
+        except OSError:
+            pass  # it has died, and `_receive` finds out why
+        finally:
+            self._meter.waiting = False
+
+    def _receive(self, decode: Callable[[bytes], T], limit: int = MAX_NOTE) -> T:
+        self._meter.waiting = True
+        try:
+            while (message := wire.receive(self._process.up, limit)) == wire.PULSE:
+                self._meter.pulses += self._meter.planned_moves > 0  # an import is one call
+            if message[:1] == wire.NOTE and "end" in (note := wire.decode_note(message)):
+                kind = (
+                    BadParams if note["end"] == "params" and self._meter.messages == 1 else Excluded
+                )
+                reason, detail = (self._hide(note.get(key, "")) for key in ("reason", "detail"))
+                self._end()
+                raise kind(reason, detail[:16_000])
+            return decode(message)
+        except (EOFError, OSError):
+            status = self._end()
+            raise Excluded(self._meter.verdict or f"{_death(status)} {self._meter.stage}") from None
+        except (ValueError, RecursionError):
+            self._end()
+            raise Excluded(f"sent a malformed message {self._meter.stage}") from None
+        finally:
+            self._meter.waiting = False
+
+    def _end(self) -> int:
+        if self._status is None:
+            self._meter.kill()
+            self._status = self._process.end()
+            for pipe in (self._process.down, self._process.up):
+                with suppress(OSError):
+                    pipe.close()
+        return self._status
+
+    def _hide(self, text: str) -> str:
+        """Without the scratch folder's name, which differs from run to run."""
+        return text.replace(f"{self._scratch}{os.sep}", "").replace(str(self._scratch), ".")
+
+
+def _death(status: int) -> str:
+    if status >= 0:
+        return f"its process exited with status {status}"
+    with suppress(ValueError):
+        return f"its process crashed with {signal.Signals(-status).name}"
+    return f"its process crashed with signal {-status}"
+
+
+def _remove(scratch: "tempfile.TemporaryDirectory[str]") -> None:
+    with suppress(RecursionError):  # folders nested thousands deep
+        scratch.cleanup()

@@ -1,0 +1,139 @@
+"""Runs a user's source file and picks the class in it."""
+
+import codecs
+import inspect
+import linecache
+import sys
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from arena.agent import Agent, BatchAgent
+from arena.engine.player import Excluded, cannot
+from arena.errors import InputError, suggest
+
+PACKAGE = "_submission"
+
+
+class BadParams(Excluded):
+    """The params do not fit the agent, which may be the organiser's mistake."""
+
+
+def run_source(name: str, filename: str, source: bytes) -> ModuleType:
+    """Run `source` as module `name`. A name of our own means that `random.py` shadows nothing."""
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__, module.__package__ = filename, name.rpartition(".")[0]
+    utf16 = source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    linecache.checkcache(filename)
+    code = compile(
+        source.decode("utf-16") if utf16 else source, filename, "exec", dont_inherit=True
+    )
+    exec(code, vars(module))
+    return module
+
+
+def pick_class(module: ModuleType, bases: tuple[type, ...], name: str | None, label: str) -> Any:
+    """The class called `name`, or else the module's own one subclass of `bases`."""
+    kind = bases[0].__name__
+    found = {
+        key: value
+        for key, value in vars(module).items()
+        if isinstance(value, type) and issubclass(value, bases) and value not in bases
+    }
+    if name:
+        if name not in found:
+            hint = suggest(name, found) if found else f"Write class {name}(arena.{kind})."
+            raise InputError(f"{label} has no subclass of {kind} called {name!r}. {hint}")
+        return found[name]
+    own = list(dict.fromkeys(c for c in found.values() if c.__module__ == module.__name__))
+    # A class that another one extends is a helper, unless it could play by itself.
+    final = [
+        cls
+        for cls in own
+        if not any(other is not cls and issubclass(other, cls) for other in own)
+        or (
+            _acts(cls)
+            and not inspect.isabstract(cls)
+            and not cls.__name__.startswith(("_", "Base"))
+        )
+    ]
+    if len(final) > 1:
+        final = [cls for cls in final if not cls.__name__.startswith("_")] or final
+    if not final:
+        raise InputError(
+            f"{label} defines no subclass of {kind}. "
+            f"Write 'from arena import {kind}' and 'class My{kind}({kind}):'."
+        )
+    if len(final) > 1:
+        names = [cls.__name__ for cls in final]
+        raise InputError(
+            f"{label} defines {' and '.join(names)}. "
+            f"Pick one, as in '{label}:{names[-1]}', or keep only one."
+        )
+    return final[0]
+
+
+def _acts(cls: type) -> bool:
+    return getattr(cls, "act", Agent.act) not in (Agent.act, BatchAgent.act)
+
+
+def require_act(cls: type, label: str) -> None:
+    if _acts(cls):
+        return
+    methods = {name.lower(): name for name, value in vars(cls).items() if callable(value)}
+    others = [name for name in methods if name not in ("call", "cast") and name[0] != "_"]
+    guess = get_close_matches("act", others, n=1, cutoff=0.5) or others[:1]
+    mend = f"Rename {methods[guess[0]]!r} to 'act'." if guess else "Add 'def act(self, view):'."
+    raise InputError(f"{label}: class {cls.__name__} has no method 'act'. {mend}")
+
+
+def parameters(cls: type) -> dict[str, inspect.Parameter]:
+    """The keyword arguments of a class. A `**kwargs` is listed as '**'."""
+    init = inspect.getattr_static(cls, "__init__")
+    if init is object.__init__:
+        return {}
+    return {
+        "**" if parameter.kind is parameter.VAR_KEYWORD else parameter.name: parameter
+        for parameter in list(inspect.signature(init).parameters.values())[1:]
+        if parameter.kind is not parameter.VAR_POSITIONAL
+    }
+
+
+def require_keywords(cls: type, given: Mapping[str, Any], noun: str) -> None:
+    """Refuse keyword arguments that `cls` does not take, and ask for those that it needs."""
+    known = parameters(cls)
+    for key in given:
+        if key not in known and "**" not in known:
+            raise InputError(f"unknown {noun} {key!r}. {suggest(key, known)}")
+    for key, parameter in known.items():
+        if key != "**" and parameter.default is parameter.empty and key not in given:
+            raise InputError(f"the {noun} {key!r} is missing, and has no default. Add it.")
+
+
+def load_agent(path: Path, class_name: str | None, params: Mapping[str, Any]) -> Any:
+    """The agent class of a submission. Anything that stops it from loading is `Excluded`."""
+    package = sys.modules[PACKAGE] = ModuleType(PACKAGE)  # for `from . import helper`
+    package.__path__ = [str(path.parent)]
+    try:
+        module = run_source(f"{PACKAGE}._main", str(path), path.read_bytes())
+    except BaseException as error:
+        raise cannot("on import", error) from None
+    try:
+        cls = pick_class(module, (Agent, BatchAgent), class_name, path.name)
+        require_act(cls, path.name)
+    except InputError as error:
+        raise Excluded(str(error)) from None
+    try:
+        require_keywords(cls, params, "param")
+    except InputError as error:
+        raise (BadParams if params else Excluded)(f"{path.name}: {error}") from None
+    return cls
+
+
+def with_helpers(search_path: list[str], folder: Path) -> list[str]:
+    """`sys.path` with a submission's folder behind the standard library but before packages."""
+    packages = [i for i, entry in enumerate(search_path) if entry.endswith("-packages")]
+    place = packages[0] if packages else len(search_path)
+    return [*search_path[:place], str(folder), *search_path[place:]]

@@ -1,0 +1,92 @@
+"""Reads a folder or a zip as one flat listing of files."""
+
+import io
+import os
+import stat
+import unicodedata
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import NamedTuple
+
+from arena.errors import InputError
+from arena.text import one_line
+
+MAX_ZIP_MB = 200
+MAX_FILES = 20_000
+CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "node_modules"}
+# A folder that holds one of these is an environment or our own results, not part of a submission.
+FOREIGN = {"pyvenv.cfg", "matches.sqlite"}
+
+
+class File(NamedTuple):
+    size: int
+    read: Callable[[], bytes]
+
+
+Tree = dict[PurePosixPath, File]
+
+
+def read_folder(folder: Path) -> Tree:
+    """Links are not followed: one could lead to a rival's file or to the config."""
+    tree: Tree = {}
+    for root, folders, names in os.walk(folder):
+        if FOREIGN & set(names) and Path(root) != folder:
+            folders.clear()
+            continue
+        folders[:] = [name for name in folders if not _clutter(name)]
+        for name in names:
+            path = Path(root, name)
+            status = path.lstat()
+            if stat.S_ISREG(status.st_mode) and not _clutter(name):
+                relative = PurePosixPath(*path.relative_to(folder).parts)
+                tree[relative] = File(status.st_size, path.read_bytes)
+    return dict(sorted(tree.items()))
+
+
+def read_zip(data: bytes, label: str) -> Tree:
+    """Nothing is unpacked to disk here, and no member can yield more than its stated size."""
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
+        raise InputError(f"{label} is not a readable zip ({error}). Export it again.") from None
+    members = archive.infolist()
+    if len(members) > MAX_FILES or sum(m.file_size for m in members) > MAX_ZIP_MB * 2**20:
+        raise InputError(
+            f"{label} unpacks to more than {MAX_ZIP_MB} MB or {MAX_FILES:,} files, so it is "
+            "refused. Remove the large files from it."
+        )
+    tree: Tree = {}
+    for member in members:
+        name = member.filename
+        if not member.flag_bits & 0x800:  # macOS writes UTF-8 without saying so
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode()
+        path = PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))
+        if path.is_absolute() or any(p == ".." or PureWindowsPath(p).drive for p in path.parts):
+            raise InputError(
+                f"{label} holds {one_line(name, 80)!r}, which would escape its folder, so it is "
+                "refused. Remove that entry."
+            )
+        regular = not name.endswith(("/", "\\")) and not stat.S_ISLNK(member.external_attr >> 16)
+        if regular and path.parts and not any(map(_clutter, path.parts)):
+            tree[path] = File(member.file_size, partial(_read_member, archive, member))
+    foreign = {path.parent for path in tree if path.name in FOREIGN} - {PurePosixPath()}
+    return {path: tree[path] for path in sorted(tree) if foreign.isdisjoint(path.parents)}
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    try:
+        # Only deflate can be told to stop early; the other methods unpack a whole block at once.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError("it is not compressed with deflate, the usual method")
+        with archive.open(member) as file:
+            return file.read(member.file_size + 1)
+    except Exception as error:  # damaged, encrypted, or packed by a method that Python lacks
+        raise OSError(f"cannot unpack {member.filename}: {error}") from None
+
+
+def _clutter(name: str) -> bool:
+    return name.startswith(".") or name.lower() in CLUTTER

@@ -1,0 +1,85 @@
+"""Runs a submission in this process, for `--trust`."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from types import ModuleType
+
+from arena.agent import Agent, BatchAgent
+from arena.engine.batched import BatchPlayer
+from arena.engine.facts import Facts
+from arena.engine.plain import PlainPlayer
+from arena.engine.plain_views import Briefing
+from arena.engine.player import Player, Reply, Seats
+from arena.entrants.entrant import Entrant, Submission
+from arena.entrants.loading import PACKAGE, load_agent, with_helpers
+
+
+def seat_class(cls: type[Agent] | type[BatchAgent], entrant: Entrant, seats: Seats) -> Player:
+    if issubclass(cls, BatchAgent):
+        return BatchPlayer(cls, entrant.params, seats)
+    return PlainPlayer(cls, entrant.params, Briefing.of(seats.game), seats.rounds, seats.seeds)
+
+
+class TrustedPlayer(Player):
+    """While it plays, its folder and helper modules are the current ones, as if it were alone."""
+
+    def __init__(
+        self, entrant: Entrant, submission: Submission, seats: Seats, cleanup: ExitStack
+    ) -> None:
+        folder = submission.origin
+        if not (folder and _holds(folder, submission)):  # a debugger wants the real files
+            folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="arena-")))
+            submission.unpack(folder)
+        self._main = folder / submission.main
+        self._alone = len(submission.files) == 1
+        self._modules: dict[str, ModuleType] = {}
+        with self._at_home():
+            cls = load_agent(self._main, submission.class_name, entrant.params)
+            self._player = seat_class(cls, entrant, seats)
+
+    def observe(self, last: Facts) -> None:
+        self._player.observe(last)
+
+    def answer(self, method: str, facts: Facts) -> Reply:
+        if self._alone:
+            return self._player.answer(method, facts)
+        with self._at_home():
+            return self._player.answer(method, facts)
+
+    @contextmanager
+    def _at_home(self) -> Iterator[None]:
+        home, folder, search_path = self._main.parent, Path.cwd(), sys.path
+        known, no_cache = len(sys.modules), sys.dont_write_bytecode
+        os.chdir(home)
+        sys.dont_write_bytecode = True
+        sys.path = search_path if self._alone else with_helpers(search_path, home)
+        sys.modules.update(self._modules)
+        try:
+            yield
+        finally:
+            os.chdir(folder)
+            sys.path, sys.dont_write_bytecode = search_path, no_cache
+            if len(sys.modules) != known + len(self._modules):
+                for name in list(sys.modules)[known:]:
+                    if name.startswith(PACKAGE) or _lives_in(home, name):
+                        self._modules[name] = sys.modules[name]
+            for name in self._modules:
+                sys.modules.pop(name, None)
+
+
+def _lives_in(home: Path, module: str) -> bool:
+    top = home / module.partition(".")[0]
+    loaded = sys.modules[module]
+    file = getattr(loaded, "__file__", None) or next(iter(getattr(loaded, "__path__", [])), "")
+    return str(file).startswith(str(top))
+
+
+def _holds(folder: Path, submission: Submission) -> bool:
+    try:
+        return all((folder / name).read_bytes() == data for name, data in submission.files.items())
+    except OSError:
+        return False

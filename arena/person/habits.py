@@ -1,0 +1,77 @@
+"""What a finished game says about the person: luck or not, and their plainest habit."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import bdtr, bdtrc, stdtr
+
+from arena.arrays import Array, Bools, Floats, Ints
+from arena.games.game import Game
+
+SURPRISING = 0.05
+FEWEST_TRIALS = 5
+
+
+class Habit(NamedTuple):
+    words: str
+    followed: Bools  # for each occasion
+    chance: float  # how often someone without the habit would follow it, at most
+
+
+def luck(points: Floats, fair: float) -> str:
+    """Whether the score differs from a fair share by more than luck."""
+    count, mean = len(points), points.mean()
+    chance: float
+    if np.isin(points, (0, 1)).all() and 0 < fair < 1:
+        wins = int(points.sum())
+        chance = 2 * min(bdtr(wins, count, fair), bdtrc(wins - 1, count, fair))
+    elif np.ptp(points) == 0 or count < 10:  # too little spread to go by: only a clean run counts
+        chance = 2 * 0.5**count if (np.sign(points - fair) * np.sign(mean - fair) > 0).all() else 1
+    else:
+        chance = 2 * stdtr(count - 1, -abs(mean - fair) / (points.std(ddof=1) / np.sqrt(count)))
+    against = f"You made {mean:.2f} a round, where {fair:.2f} is a fair share."
+    if chance >= SURPRISING:
+        return f"{against} That is within luck."
+    odds = f"about 1 time in {1 / chance:,.0f}" if chance > 1e-4 else "under 1 time in 10,000"
+    side = "better" if mean > fair else "worse"
+    return f"{against} That is {side} than luck explains: such a gap comes {odds}."
+
+
+def plainest_habit(game: Game, moves: Ints, won: Bools, lost: Bools) -> str | None:
+    """The most surprising habit, if chance would show none so plain 19 times in 20."""
+    if game.payoffs is None:
+        return None
+    # Moves that do the same thing, such as 1 and 3 stones in Evens and Odds, are of one kind.
+    effects = game.payoffs.swapaxes(0, 1).reshape(game.moves, -1)
+    _, kinds, sizes = np.unique(effects, axis=0, return_inverse=True, return_counts=True)
+    shares = np.maximum(sizes / game.moves, 1 / len(sizes))
+    candidates = _habits(moves, kinds.ravel()[moves], shares, won, lost, game.move_names)
+    habits = [habit for habit in candidates if len(habit.followed) >= FEWEST_TRIALS]
+    surprise = [bdtrc(h.followed.sum() - 1, len(h.followed), h.chance) for h in habits]
+    if not habits or min(surprise) * len(habits) >= SURPRISING:
+        return None
+    words, followed, _ = habits[int(np.argmin(surprise))]
+    return f"{words} {followed.sum()} times in {len(followed)}"
+
+
+def _habits(
+    moves: Ints, kinds: Array, shares: Floats, won: Bools, lost: Bools, names: Sequence[str]
+) -> Iterator[Habit]:
+    stayed, stay, switch = kinds[1:] == kinds[:-1], shares.max(), 1 - 1 / len(shares)
+    named = {
+        kind: " or ".join(names[move] for move in np.unique(moves[kinds == kind]))
+        for kind in np.unique(kinds)
+    }
+    for kind, name in named.items():
+        yield Habit(f"you played {name}", kinds == kind, shares[kind])
+    for when, after in [("", won | True), ("after a loss ", lost), ("after a win ", won)]:
+        yield Habit(f"{when}you switched", ~stayed[after[:-1]], switch)
+        yield Habit(f"{when}you played the same again", stayed[after[:-1]], stay)
+    twice = stayed[:-1]
+    yield Habit("after the same move twice you switched", ~stayed[1:][twice], switch)
+    if len(shares) > 2:
+        for kind, name in named.items():
+            following = kinds[1:][kinds[:-1] == kind]
+            for other, then in named.items():
+                yield Habit(f"after {name} you played {then}", following == other, shares[other])

@@ -1,0 +1,62 @@
+"""Ranks, and the ranges of ranks that hold for all entrants at once."""
+
+import math
+
+import numpy as np
+from scipy.special import ndtri, stdtr
+
+from arena.arrays import Bools, Floats, Ints
+from arena.ratings.intervals import LEVEL, Estimate
+
+TIE = 1e-9
+POWER = 0.8
+
+
+def ranks(scores: Floats) -> Ints:
+    """1 for the best. Tied entrants share the better rank."""
+    return np.asarray(1 + (scores > scores[:, None] + TIE).sum(axis=1))
+
+
+def ahead(estimate: Estimate) -> Bools:
+    """[i, j]: i is surely better than j. The chance of any false entry is at most 5%.
+
+    Every pair gets a t test, and Holm's (1979) steps share the 5% between them.
+    """
+    first, second = np.triu_indices(len(estimate.score), 1)
+    gap = estimate.score[first] - estimate.score[second]
+    # Welch's degrees of freedom; capped, since both scores may rest on the very same matches.
+    variance, own = estimate.covariance.diagonal() + 1e-100, estimate.freedom
+    share = variance[first] / (variance[first] + variance[second])
+    freedom = 1 / (share**2 / own[first] + (1 - share) ** 2 / own[second])
+    freedom = np.minimum(freedom, np.maximum(own[first], own[second]))
+    statistic = np.abs(gap) / np.maximum(_gap_errors(estimate)[first, second], 1e-150)
+    chance = np.where(np.abs(gap) > TIE, 2 * stdtr(freedom, -statistic), 1)
+    order = chance.argsort(kind="stable")
+    passed = np.logical_and.accumulate(chance[order] * np.arange(len(order), 0, -1) <= 1 - LEVEL)
+    sure = np.zeros(estimate.covariance.shape, bool)
+    sure[first[order[passed]], second[order[passed]]] = True
+    return np.asarray((sure | sure.T) & (estimate.score[:, None] > estimate.score))
+
+
+def rank_ranges(surely_ahead: Bools) -> tuple[Ints, Ints]:
+    """The best and the worst rank that each entrant may truly have."""
+    return 1 + surely_ahead.sum(axis=0), len(surely_ahead) - surely_ahead.sum(axis=1)
+
+
+def repetitions_to_settle(estimate: Estimate, pair: tuple[int, int], played: int) -> int | None:
+    """How many would part the pair 4 times in 5, if their gap is real. None for a tie."""
+    gap = abs(estimate.score[pair[0]] - estimate.score[pair[1]])
+    if gap <= TIE:
+        return None
+    pairs = math.comb(len(estimate.score), 2)
+    needed = ndtri(1 - (1 - LEVEL) / (2 * pairs)) + ndtri(POWER)
+    block = estimate._replace(covariance=estimate.covariance[np.ix_(pair, pair)])
+    exact = max(played * (needed * _gap_errors(block)[0, 1] / gap) ** 2, 1.5 * played + 1)
+    step = 10 ** max(0, int(math.log10(exact)) - 1)
+    return int(math.ceil(exact / step) * step)
+
+
+def _gap_errors(estimate: Estimate) -> Floats:
+    variance = estimate.covariance.diagonal()
+    squared = variance[:, None] + variance - 2 * estimate.covariance
+    return np.asarray(np.sqrt(np.maximum(squared, 0)))

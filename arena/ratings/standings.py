@@ -1,0 +1,178 @@
+"""Puts the statistics of a stored tournament together, best entrant first."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.arrays import Floats, Ints
+from arena.errors import InputError
+from arena.ratings import nash_averaging, ranks
+from arena.ratings.intervals import Estimate, estimate
+from arena.ratings.tally import Tally, tally
+from arena.tournament.stored import Stored
+
+DIGITS = 12
+
+
+class Standing(NamedTuple):
+    rank: int
+    agent: str
+    score: float
+    low: float
+    high: float
+    rank_low: int
+    rank_high: int
+    raw_score: float
+    matches: int
+    forfeits: int
+
+
+class Profile(NamedTuple):
+    """More on one ranked entrant."""
+
+    against: dict[str, float]  # its score when that other is at the table, worst first
+    by_seat: list[float]
+    curve: list[float]
+
+
+class Undecided(NamedTuple):
+    """Neighbours that cannot be told apart."""
+
+    upper: str
+    lower: str
+    repetitions: int | None
+
+
+class NashRating(NamedTuple):
+    rank: int
+    agent: str
+    rating: float
+    weight: float
+
+
+@dataclass(frozen=True)
+class Ratings:
+    standings: list[Standing]
+    profiles: dict[str, Profile]
+    undecided: list[Undecided]
+    nash_averaging: list[NashRating] | None
+    identical: list[list[str]]
+    fair_share: float
+    neutralised: float | None
+    tables: int
+    matches: int
+    sampled: bool
+    complete: bool
+
+
+def rate(stored: Stored) -> Ratings:
+    names = [entrant.name for entrant in stored.playing]
+    players, repetitions = stored.game["players"], stored.config["repetitions"]
+    counts = tally(stored.scores(), len(names))
+    challengers = stored.config["challengers"]
+    if counts is None:
+        reasons = [f"\n  {e.name}: {e.reason}" for e in stored.entrants if e.reason]
+        cause = f"Every table seats an excluded entrant:{''.join(reasons)}"
+        raise InputError(
+            f"there is no match to rank. {'Finish the run.' if stored.tables else cause}"
+        )
+    ranked = np.flatnonzero(counts.tables * [name in (challengers or [name]) for name in names])
+    others = len(set(names).difference(challengers or ()))
+    possible = len(ranked) * comb(others, players - 1) if challengers else comb(others, players)
+    coverage = len(counts.members) / possible
+    everyone = estimate(counts, coverage)
+    ranked = ranked[ranks.ranks(everyone.score[ranked]).argsort(kind="stable")]
+    scores = Estimate(
+        everyone.score[ranked],
+        everyone.covariance[np.ix_(ranked, ranked)],
+        everyone.freedom[ranked],
+    )
+    order = [names[index] for index in ranked]
+    ahead = ranks.ahead(scores)
+    cross = head_to_head(counts)
+    total = stored.game["total"]
+    duels = players == 2 and total is not None and coverage == 1 and not challengers
+    return Ratings(
+        standings=_standings(order, ranked, scores, ranks.rank_ranges(ahead), counts),
+        profiles={names[index]: _profile(index, names, counts, cross) for index in ranked.tolist()},
+        undecided=[
+            Undecided(order[i], order[j], ranks.repetitions_to_settle(scores, (i, j), repetitions))
+            for i, j in pairwise(range(len(order)))
+            if not ahead[i, j]
+        ],
+        nash_averaging=_nash_ratings(names, cross) if duels else None,
+        identical=_identical(stored),
+        fair_share=_tidy(counts.mean.mean() if total is None else total / players),
+        neutralised=None if counts.neutralised is None else _tidy(counts.neutralised.mean()),
+        tables=len(counts.members),
+        matches=int(counts.repetitions.sum()) * players,
+        sampled=coverage < 1,
+        complete=counts.repetitions.sum() == len(stored.tables) * repetitions,
+    )
+
+
+def head_to_head(counts: Tally) -> Floats:
+    """[i, j]: i's score when j is at the table; NaN where they never met."""
+    meetings = counts.pair_total(np.ones(1))
+    np.fill_diagonal(meetings, 0)
+    return counts.pair_total(counts.mean[:, :, None]) / np.where(meetings, meetings, np.nan)
+
+
+def _standings(
+    order: list[str], ranked: Ints, scores: Estimate, ranges: tuple[Ints, Ints], counts: Tally
+) -> list[Standing]:
+    players = counts.members.shape[1]
+    columns = zip(
+        ranks.ranks(scores.score).tolist(),
+        order,
+        *(map(_tidy, scores.score + side * scores.margin) for side in (0, -1, 1)),
+        *(bound.tolist() for bound in ranges),
+        map(_tidy, counts.average(counts.raw_mean)[ranked]),
+        map(int, counts.total(np.repeat(counts.repetitions, players))[ranked] * players),
+        counts.forfeits[ranked].tolist(),
+        strict=True,
+    )
+    return [Standing(*row) for row in columns]
+
+
+def _profile(index: int, names: list[str], counts: Tally, cross: Floats) -> Profile:
+    met = np.flatnonzero(~np.isnan(cross[index]))
+    against = sorted((_tidy(cross[index, other]), names[other]) for other in met)
+    tables = (counts.members == index).sum()
+    return Profile(
+        against={name: score for score, name in against},
+        by_seat=[_tidy(total / tables) for total in counts.by_seat[index]],
+        curve=[_tidy(total / tables) for total in counts.curves[index]],
+    )
+
+
+def _nash_ratings(names: list[str], cross: Floats) -> list[NashRating] | None:
+    if len(names) > nash_averaging.MAX_ENTRANTS:
+        return None
+    ratings, weights = (values.round(6) + 0.0 for values in nash_averaging.nash_average(cross))
+    rows = zip(
+        ranks.ranks(ratings).tolist(), names, ratings.tolist(), weights.tolist(), strict=True
+    )
+    return sorted(NashRating(*row) for row in rows)
+
+
+def _identical(stored: Stored) -> list[list[str]]:
+    """Groups of submissions with the same code. One file entered twice on purpose is no news."""
+    groups = defaultdict(list)
+    for entrant in stored.entrants:
+        if entrant.likeness:
+            groups[entrant.likeness].append(entrant)
+    return [
+        [entrant.name for entrant in group]
+        for group in groups.values()
+        if len({entrant.use for entrant in group}) > 1
+    ]
+
+
+def _tidy(value: float) -> float:
+    """Without the last bits of rounding error, and without a negative zero."""
+    return round(float(value), DIGITS) + 0.0

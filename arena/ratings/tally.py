@@ -1,0 +1,93 @@
+"""One pass over the stored matches, keeping only what the statistics need."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from arena.arrays import Bools, Floats, Ints
+from arena.tournament.stored import TableScores
+
+
+@dataclass(frozen=True)
+class Tally:
+    entrants: int
+    members: Ints  # (tables, players)
+    repetitions: Ints  # (tables,)
+    mean: Floats  # (tables, players)
+    raw_mean: Floats  # (tables, players)
+    noise: Floats  # (tables, players, players): the covariance of `mean`
+    by_seat: Floats  # (entrants, seats), summed over tables
+    curves: Floats  # (entrants, stretches), summed over tables
+    forfeits: Ints  # (entrants,)
+    neutralised: Bools | None  # (tables,)
+
+    @property
+    def tables(self) -> Floats:
+        """(entrants,): how many tables seat each."""
+        return self.total(np.ones(self.members.shape))
+
+    def total(self, values: Floats) -> Floats:
+        """(entrants,): each entrant's sum of `values` (tables, players)."""
+        return np.bincount(self.members.ravel(), values.ravel(), self.entrants).astype(float)
+
+    def average(self, values: Floats) -> Floats:
+        """(entrants,): each entrant's mean of `values`, every table counting the same."""
+        return self.total(values) / np.maximum(self.tables, 1)
+
+    def pair_total(self, values: Floats) -> Floats:
+        """(entrants, entrants): each pair's sum of `values` (tables, players, players)."""
+        pairs = self.members[:, :, None] * self.entrants + self.members[:, None]
+        values = np.broadcast_to(values, pairs.shape)
+        return (
+            np.bincount(pairs.ravel(), values.ravel(), self.entrants**2)
+            .reshape(self.entrants, self.entrants)
+            .astype(float)
+        )
+
+
+def tally(tables: Iterable[TableScores], entrants: int) -> Tally | None:
+    """None if no match has been played."""
+    rows: list[tuple[object, ...]] = []
+    flags = []
+    by_seat: Floats = np.empty(0)
+    curves, forfeits = by_seat, np.zeros(entrants, np.int64)
+    for table in tables:
+        if not rows:
+            by_seat, curves = (np.zeros((entrants, size)) for size in table.curves.shape)
+        by_seat[table.members] += table.score.mean(axis=0).T
+        curves[table.members] += table.curves
+        forfeits[table.members] += table.forfeit.sum(axis=(0, 1))
+        means = (table.score.mean(axis=(0, 1)), table.raw_score.mean(axis=(0, 1)))
+        rows.append((table.members, len(table.score), *means, _noise(table)))
+        flags.append(table.neutralised)
+    if not rows:
+        return None
+    members, repetitions, mean, raw_mean, noise = map(np.array, zip(*rows, strict=True))
+    neutralised = None if None in flags else np.array(flags)
+    return Tally(
+        entrants,
+        members,
+        repetitions,
+        mean,
+        raw_mean,
+        noise,
+        by_seat,
+        curves,
+        forfeits,
+        neutralised,
+    )
+
+
+def _noise(table: TableScores) -> Floats:
+    """The independent unit is a whole repetition, in which the seats' advantages cancel.
+
+    With a single repetition its rotations have to serve, which can only overstate the noise.
+    """
+    if len(table.score) > 1:
+        units = table.score.mean(axis=1)
+    else:
+        units = np.take_along_axis(table.score[0], table.rotation[0].argsort(axis=0), axis=0)
+    spread = units - units.mean(axis=0)
+    products: Floats = np.einsum("ui,uj->ij", spread, spread)
+    return products / (len(units) * (len(units) - 1))

@@ -1,0 +1,89 @@
+"""Writes a result folder's files. All of them can be rebuilt from the store."""
+
+import csv
+import hashlib
+import io
+import json
+import re
+from pathlib import Path
+
+from arena.ratings.standings import Ratings, Standing
+from arena.report import page
+from arena.report.results import Results
+from arena.tournament.folder import CSV, JSON, LOGS, PAGE
+from arena.tournament.stored import Stored
+
+FORMAT = 1
+LOG_HEADER = "Arena log for "
+
+
+def write_files(folder: Path, stored: Stored, ratings: Ratings, with_page: bool) -> None:
+    _write(folder / JSON, _json(Results(stored, ratings, folder), ratings))
+    _write(folder / CSV, _csv(ratings))
+    if with_page:
+        _write(folder / PAGE, page.report(stored, ratings))
+    else:
+        (folder / PAGE).unlink(missing_ok=True)  # it would show an earlier run
+
+
+def write_logs(folder: Path, stored: Stored) -> None:
+    for old in (folder / LOGS).glob("*.log"):
+        with old.open("rb") as file:
+            ours = file.read(len(LOG_HEADER)) == LOG_HEADER.encode()
+        if ours:
+            old.unlink()
+    taken = [entrant.name.casefold() for entrant in stored.entrants]
+    for entrant in stored.entrants:
+        if entrant.log:
+            (folder / LOGS).mkdir(exist_ok=True)
+            name = _file_name(entrant.name, taken.count(entrant.name.casefold()) > 1)
+            _write(folder / LOGS / f"{name}.log", f"{LOG_HEADER}{entrant.name}\n\n{entrant.log}\n")
+
+
+def _json(results: Results, ratings: Ratings) -> str:
+    profiles = ratings.profiles
+    document = {
+        "format": FORMAT,
+        "rounds_played": results.rounds_played,
+        "standings": results.standings,
+        "excluded": results.excluded,
+        "fair_share": ratings.fair_share,
+        "neutralised": ratings.neutralised,
+        "identical": ratings.identical,
+        "nash_averaging": [r._asdict() for r in ratings.nash_averaging or ()] or None,
+        "worst_opponent": {name: next(iter(profile.against)) for name, profile in profiles.items()},
+        "by_seat": {name: profile.by_seat for name, profile in profiles.items()},
+        "head_to_head": {name: profile.against for name, profile in profiles.items()},
+    }
+    return json.dumps(document, indent=1, allow_nan=False) + "\n"
+
+
+def _csv(ratings: Ratings) -> str:
+    text = io.StringIO()
+    text.write("\ufeff")  # without this mark, Excel garbles accents
+    writer = csv.writer(text)
+    writer.writerow(Standing._fields)
+    for standing in ratings.standings:
+        # A spreadsheet would run such a name as a formula; with ; as its separator, also mid-name.
+        name = re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", standing.agent)
+        writer.writerow(standing._replace(agent=name))
+    return text.getvalue()
+
+
+def _file_name(name: str, clashes: bool) -> str:
+    """A name that is safe on every system, and differs for different entrants."""
+    safe = re.sub(r"[^\w ()'+,=-]", "_", name).strip()[:60]
+    reserved = re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", safe)
+    if safe == name and not reserved and not clashes:
+        return safe
+    return f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+
+
+def _write(path: Path, text: str) -> None:
+    """All or nothing, so that a full disk leaves the old file whole."""
+    draft = path.with_name(f"{path.name}.new")
+    try:
+        draft.write_bytes(text.encode(errors="backslashreplace"))
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,64 @@
+"""report.html: one file, with no request to anywhere."""
+
+import json
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from arena.engine.scoring import stretch_ends
+from arena.ratings.standings import Ratings
+from arena.report import remarks, viewer
+from arena.report.charts import Scale, shade
+from arena.tournament.stored import Stored
+
+MAX_HEAT_MAP = 120  # entrants
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("arena.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters |= {"score": "{:.4f}".format, "short": "{:.6g}".format}
+    environment.filters["rank_range"] = remarks.rank_range
+    return environment
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values)
+
+
+def report(stored: Stored, ratings: Ratings) -> str:
+    standings, profiles, fair = ratings.standings, ratings.profiles, ratings.fair_share
+    ranked = [standing.agent for standing in standings]
+    unranked = [entrant.name for entrant in stored.playing if entrant.name not in profiles]
+    gaps = [
+        abs(score - fair) for profile in profiles.values() for score in profile.against.values()
+    ]
+    reach = max(*gaps, 1e-3)
+    config = {key: value for key, value in stored.config.items() if value is not None}
+    return render(
+        "report.html",
+        stored=stored,
+        ratings=ratings,
+        headline=remarks.headline(stored, ratings),
+        remarks=remarks.remarks(stored, ratings),
+        entrants={entrant.name: entrant for entrant in stored.entrants},
+        bars=Scale.around([fair, *(end for s in standings for end in (s.low, s.high))]),
+        curves=Scale.around([fair, *(y for profile in profiles.values() for y in profile.curve)]),
+        ends=stretch_ends(stored.config["rounds"]),
+        rows=ranked[:MAX_HEAT_MAP],
+        columns=(unranked if stored.config["challengers"] else ranked)[:MAX_HEAT_MAP],
+        reach=reach,
+        shade=lambda score: shade(score, fair, reach),
+        matches=viewer.matches(stored, ratings),
+        config="\n".join(
+            f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in config.items()
+        ),
+    )

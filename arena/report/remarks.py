@@ -1,0 +1,62 @@
+"""The sentences that go with a leaderboard, wherever it is shown."""
+
+from arena.ratings.standings import Ratings, Standing
+from arena.text import count
+from arena.tournament.stored import Stored
+
+MAX_PAIRS = 5
+
+
+def headline(stored: Stored, ratings: Ratings) -> str:
+    return (
+        f"{stored.game['name']}, {stored.game['players']} players: "
+        f"{count(ratings.matches, 'match')} of {count(stored.config['rounds'], 'round')} "
+        f"at {count(ratings.tables, 'table')}"
+    )
+
+
+def rank_range(standing: Standing) -> str:
+    low, high = standing.rank_low, standing.rank_high
+    return str(low) if low == high else f"{low}-{high}"
+
+
+def remarks(stored: Stored, ratings: Ratings) -> list[str]:
+    lines = [f"A fair share is {ratings.fair_share:.4f} points a round."]
+    if not ratings.complete:
+        lines.append("This run is unfinished. Run the same command again to complete it.")
+    if stored.game["pure_chance"]:
+        lines.append("This game is pure chance: agents decide nothing, so any gap is luck.")
+    else:
+        lines += _undecided(ratings)
+    if ratings.neutralised:
+        lines.append(
+            f"{ratings.neutralised:.0%} of the tables were neutralised: every remainder was "
+            "equally likely, so no skill could show."
+        )
+    if ratings.sampled and ratings.complete:
+        lines.append("The tables are a sample, and the intervals allow for that.")
+    lines += [f"Identical code: {', '.join(group)}." for group in ratings.identical]
+    for standing in ratings.standings:
+        if standing.forfeits:
+            log = next(e.log for e in stored.playing if e.name == standing.agent)
+            first = log.partition("\n")[0].removeprefix("Forfeit ")
+            lines.append(
+                f"{standing.agent} forfeited {count(standing.forfeits, 'match')}, one {first}"
+            )
+    return lines
+
+
+def _undecided(ratings: Ratings) -> list[str]:
+    lines = []
+    for upper, lower, repetitions in ratings.undecided[:MAX_PAIRS]:
+        if repetitions is None:
+            remedy = "they are tied"
+        elif repetitions > 100_000:
+            remedy = "they may well be equal"
+        else:
+            remedy = f"about {repetitions:,} repetitions would settle it"
+            remedy += ", given more tables too" * ratings.sampled
+        lines.append(f"{upper} and {lower} cannot be told apart; {remedy}.")
+    if (more := len(ratings.undecided) - MAX_PAIRS) > 0:
+        lines.append(f"Nor can {count(more, 'more pair')} of neighbours: see the rank ranges.")
+    return lines

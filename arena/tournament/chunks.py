@@ -1,0 +1,100 @@
+"""Cuts the schedule into chunks, each one batch. The cuts depend on the config alone."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from arena.engine.seeds import derive
+from arena.entrants.entrant import Entrant
+from arena.games.game import Game
+from arena.tournament.schedule import Sitting, Table
+
+MAX_MATCHES = 8192
+MAX_CELLS = 2**21  # numbers in the engine's largest array
+MAX_PROCESSES = 24  # submissions that one worker runs at once
+MAX_INSTANCES = 16_384  # plain agents, all entrants together
+MAX_HISTORY = 4_000_000  # rounds kept for one plain entrant, and seat-rounds kept for replays
+
+
+def cut(
+    tables: Sequence[Table],
+    entrants: Mapping[str, Entrant],
+    game: Game,
+    rounds: int,
+    repetitions: int,
+) -> Iterator[list[Sitting]]:
+    """Chunks, made one at a time so that memory does not grow with the repetitions."""
+    players = game.players
+    most = _most_sittings(len(tables) * repetitions, game, rounds)
+    plain = {name for name, entrant in entrants.items() if not entrant.batched}
+    isolated = {name for name, entrant in entrants.items() if entrant.isolated}
+    room = {
+        name: min(entrant.max_rows, MAX_HISTORY // rounds) if name in plain else entrant.max_rows
+        for name, entrant in entrants.items()
+    }
+    chunk: list[Sitting] = []
+    rows: Counter[str] = Counter()
+    running: set[str] = set()
+    instances = replays = 0
+    for sitting in _in_order(tables, sorted(isolated), players, repetitions):
+        table = sitting.table
+        if chunk and (
+            len(chunk) >= most
+            or instances >= MAX_INSTANCES
+            or replays * rounds * players >= MAX_HISTORY
+            or any(rows[name] + players > room[name] for name in table)
+            or (
+                len(isolated) > MAX_PROCESSES
+                and len(running | (isolated & {*table})) > MAX_PROCESSES
+            )
+        ):
+            yield chunk
+            chunk, rows, running, instances, replays = [], Counter(), set(), 0, 0
+        chunk.append(sitting)
+        replays += not sitting.repetition
+        for name in table:
+            rows[name] += players
+            if name in plain:
+                instances += players
+                if name in isolated:
+                    running.add(name)
+    if chunk:
+        yield chunk
+
+
+def most_matches(game: Game) -> int:
+    """The size of a batch that keeps the engine's and the learners' arrays small."""
+    width = max([game.players, *map(len, game.options.values())])
+    if game.payoffs is not None:
+        width = max(width, game.payoffs[0].size // 4)
+    if game._table is not None:
+        width = max(width, game._table[0].size // 4)
+    return min(MAX_MATCHES, MAX_CELLS // (width * game.players))
+
+
+def _most_sittings(sittings: int, game: Game, rounds: int) -> int:
+    matches = sittings * game.players
+    # Enough parts to fill the cores, but none so small that the per-round overhead takes over.
+    parts = 1 if matches * rounds < 20_000 else 2 ** int(np.clip(np.log2(matches / 1000), 1, 3))
+    return max(1, min(most_matches(game) // game.players, -(-sittings // parts)))
+
+
+def _in_order(
+    tables: Sequence[Table], isolated: Sequence[str], players: int, repetitions: int
+) -> Iterator[Sitting]:
+    """Tables that need the same few processes come together, and are otherwise well mixed."""
+    size = max(1, MAX_PROCESSES // players) if len(isolated) > MAX_PROCESSES else MAX_PROCESSES
+    crew = {name: index // size for index, name in enumerate(isolated)}
+
+    def crews(table: Table) -> list[int]:
+        needed = {crew[name] for name in table if name in crew}
+        return sorted(needed) if len(isolated) > MAX_PROCESSES else []
+
+    mixed = sorted(tables, key=lambda table: (crews(table), derive("order", table)))
+    for _, group in groupby(mixed, crews):
+        together = list(group)
+        for repetition in range(repetitions):
+            for table in together:
+                yield Sitting(table, repetition)

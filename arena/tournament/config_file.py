@@ -1,0 +1,115 @@
+"""Reads a TOML file as people really save it, and finds its keys' lines for messages."""
+
+import codecs
+import re
+import tomllib
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from arena.errors import InputError, suggest
+from arena.text import canonical, one_line
+
+MAX_BYTES = 2_000_000
+CURLY_QUOTES = "\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb"
+# A quoted path: the value of `use`, or any text that ends like a Python file.
+_PATH = re.compile(r'(?i)(\buse[ \t]*=[ \t]*"[^"\n]*"|"[^"\n=]*\.py(?::\w+)?")')
+_BACKSLASH = re.compile(r"\\\\|\\(?!u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
+_HEADER = re.compile(r"\s*(\[\[?)\s*([^\[\],]+?)\s*\]\]?\s*(#.*)?$")
+
+
+def read_toml(path: Path) -> tuple[dict[str, Any], str]:
+    """The file's tables, and its text."""
+    text = _decode(_read(path), path).replace("\r\n", "\n").replace("\r", "\n")
+    # In "bots\new.py" TOML would see a line break, and nobody means that in a path.
+    text = _PATH.sub(lambda match: _BACKSLASH.sub("/", match[0]), text)
+    text = re.sub("(?m)^[^\"'#\n]*", lambda match: match[0].replace("\u00a0", " "), text)
+    try:
+        return tomllib.loads(text), text
+    except (ValueError, RecursionError) as error:
+        raise InputError(_syntax_message(path, text, error)) from None
+
+
+def find_line(text: str, keys: tuple[str | int, ...]) -> int | None:
+    """The line of a key such as ('agents', 2, 'use'), or of the nearest thing that holds it."""
+    wanted = tuple(canonical(key) if isinstance(key, str) else key for key in keys)
+    table: tuple[str | int, ...] = ()
+    entries: Counter[str] = Counter()
+    best, depth = None, 0
+    for number, line in enumerate(text.split("\n"), 1):
+        if header := _HEADER.match(line[:300]):
+            first, *rest = _dotted(header[2])
+            entries[first] += header[1] == "[["
+            table = here = (first, entries[first] - 1, *rest) if entries[first] else (first, *rest)
+        elif "=" in line and not line.lstrip().startswith("#"):
+            here = (*table, *_dotted(line.partition("=")[0]))
+        else:
+            continue
+        if len(here) > depth and here == wanted[: len(here)]:
+            best, depth = number, len(here)
+    return best
+
+
+def _dotted(key: str) -> list[str]:
+    return [canonical(part.strip().strip("\"'")) for part in key.split(".")]
+
+
+def _read(path: Path) -> bytes:
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give a .toml file in it.")
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        near = [str(other) for other in path.parent.glob("*.toml*")]
+        hint = suggest(path, near) if near else "'arena init' copies example configs to configs/."
+        raise InputError(f"{path}: no such file. {hint}") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} is over 2 MB, too large for a config. Check the path.")
+    return data
+
+
+def _decode(data: bytes, path: Path) -> str:
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encoding = "utf-32"
+    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif b"\0" in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    else:
+        encoding = "utf-8"
+    try:
+        return data.decode(encoding).lstrip("\ufeff")
+    except UnicodeDecodeError as error:
+        # A legacy code page: which one cannot be known, but in a comment it does not matter.
+        text = data.decode(encoding, errors="replace").lstrip("\ufeff")
+        for number, line in enumerate(text.splitlines(), 1):
+            if "\ufffd" in re.sub(r"""("[^"]*"|'[^']*')|#.*""", r"\1", line):
+                raise InputError(
+                    f"{path} line {number}: the text is not {encoding.upper()} ({error.reason}). "
+                    "Save the file as UTF-8, with straight quotes."
+                ) from None
+        return text
+
+
+def _syntax_message(path: Path, text: str, error: Exception) -> str:
+    lines = text.rstrip("\n").split("\n")
+    cause, _, where = str(error).partition(" (at ")
+    found = re.match(r"line (\d+)", where)
+    number = min(int(found[1]), len(lines)) if found else len(lines)
+    line = lines[number - 1]
+    if any(quote in line for quote in CURLY_QUOTES):
+        mend = 'It has curly quotes. Type straight ones (") in a plain-text editor.'
+    elif re.search(r"=\s*(True|False|TRUE|FALSE)\b", line):
+        mend = "Write true and false in lower case."
+    elif re.search(r"=\s*[^\W\d]", line) and cause == "Invalid value":
+        mend = 'Put text in quotes, as in name = "multiples".'
+    elif "twice" in cause or "overwrite" in cause:
+        mend = "Give each key once, and start each agent with [[agents]], in double brackets."
+    elif "\\" in line:
+        mend = "Use forward slashes, or 'single quotes'."
+    else:
+        mend = "Each line should be a [table], a key = value, or a # comment."
+    return f"{path} line {number}: not valid TOML ({cause}): {one_line(line, 80)}\n{mend}"

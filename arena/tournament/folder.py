@@ -1,0 +1,56 @@
+"""A result folder: one writer at a time, and nothing in it is ever destroyed."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import count
+from pathlib import Path
+
+from arena.errors import InputError
+from arena.tournament import store
+
+LOCK = ".lock"
+CSV, JSON, PAGE, LOGS = "leaderboard.csv", "leaderboard.json", "report.html", "logs"
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """SQLite's own lock works on every system, and is released when its holder dies."""
+    made = not folder.exists()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = sqlite3.connect(folder / LOCK, timeout=0)
+    except (OSError, sqlite3.Error) as error:
+        cause = getattr(error, "strerror", error)
+        raise InputError(f"cannot write to {folder} ({cause}). Choose another --out.") from None
+    with closing(lock):
+        try:
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                raise InputError(
+                    f"cannot write to {folder} ({error}). Choose another --out."
+                ) from None
+            raise InputError(
+                f"{folder} is in use by another run. Wait for it to end, or choose another --out."
+            ) from None
+        try:
+            yield
+        finally:
+            if made and [path.name for path in folder.iterdir()] == [LOCK]:
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def set_aside(folder: Path) -> Path:
+    """Move our files to a new folder beside this one. The user's own files stay."""
+    home = folder.resolve()
+    names = (home.with_name(f"{home.name}.old-{number}") for number in count(1))
+    aside = next(name for name in names if not name.exists())
+    aside.mkdir()
+    # The store goes last: until it has gone, an interrupted run would set it aside again.
+    for name in (CSV, JSON, PAGE, LOGS, f"{store.FILE}-journal", store.FILE):
+        if (folder / name).exists():
+            shutil.move(folder / name, aside / name)
+    return aside if folder.is_absolute() or not folder.name else folder.with_name(aside.name)

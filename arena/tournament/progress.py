@@ -1,0 +1,81 @@
+"""The progress bar and our remarks, both on standard error."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from arena.text import printable
+
+INTERVAL_S = 0.5
+
+
+def reporter(file: str | None, matches_a_round: float) -> Callable[[int], None] | None:
+    """For a worker: notes in `file` how far its chunk is, since slow agents make chunks long."""
+    if not file:
+        return None
+    due = time.monotonic() + INTERVAL_S
+
+    def report(rounds: int) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            due = time.monotonic() + INTERVAL_S
+            with suppress(OSError):  # on a cluster the folder is not there
+                Path(file).write_text(str(int(rounds * matches_a_round)))
+
+    return report
+
+
+class Progress:
+    """Counts finished chunks, and what the workers have noted of those under way."""
+
+    def __init__(self, total: int, folder: Path, quiet: bool) -> None:
+        from tqdm import tqdm
+
+        self._folder, self._finished = folder, 0
+        self._bar = tqdm(
+            total=total,
+            unit="match",
+            smoothing=0,
+            miniters=0,
+            mininterval=0.1 if sys.stderr.isatty() else 2,
+            disable=quiet or not total,
+        )
+        self._lock, self._done = threading.RLock(), threading.Event()
+        self._thread = threading.Thread(target=self._follow, daemon=True)
+        self._thread.start()
+
+    def file(self, key: str) -> str:
+        return str(self._folder / f"{key}.progress")
+
+    def finish(self, key: str, matches: int) -> None:
+        with self._lock:
+            with suppress(OSError):
+                Path(self.file(key)).unlink()
+            self._finished += matches
+            self._show()
+
+    def close(self) -> None:
+        self._done.set()
+        self._thread.join()
+        self._bar.close()
+
+    def _follow(self) -> None:
+        while not self._done.wait(INTERVAL_S):
+            self._show()
+
+    def _show(self) -> None:
+        with self._lock:
+            done = self._finished
+            for file in self._folder.glob("*.progress"):
+                with suppress(OSError, ValueError):  # it may be half written
+                    done += int(file.read_text())
+            self._bar.update(max(0, done - self._bar.n))
+
+
+def remark(line: str) -> None:
+    from tqdm import tqdm
+
+    tqdm.write(printable(line), file=sys.stderr)

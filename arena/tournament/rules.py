@@ -1,0 +1,184 @@
+"""Builds the game that a config's [game] table names."""
+
+import hashlib
+import json
+import re
+import sys
+from dataclasses import dataclass, fields
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from arena.engine.batch import Batch
+from arena.engine.player import Player
+from arena.engine.seeds import Match
+from arena.entrants import installed
+from arena.entrants.loading import parameters, pick_class, run_source
+from arena.entrants.options import checked_options, checked_value
+from arena.entrants.parcel import Parcel, Source, blame_the_rules
+from arena.errors import InputError, require_range, suggest
+from arena.games.game import MAX_PLAYERS, Game
+from arena.games.magic import MagicOptions
+from arena.games.spells import HOUSE_SPELLS, Spell
+from arena.text import canonical
+from arena.tournament.config import Config, Origin
+
+MAX_MOVES = 10_000
+
+
+@dataclass(frozen=True)
+class Rules:
+    name: str
+    game: Game
+    options: dict[str, Any]
+    """The [game] table with its defaults filled in."""
+    sources: tuple[Source, ...]
+    foreign: tuple[type, ...]
+    """The game and spell classes that are not ours."""
+    source_hashes: tuple[str, ...]
+
+    def parcel(self) -> Parcel:
+        ours = {source.module for source in self.sources}
+        classes = [cls for cls in self.foreign if cls.__module__ not in ours]
+        with blame_the_rules(bool(self.foreign)):
+            pickled = installed.dumps(self.game, classes)
+        return Parcel(self.sources, pickled, bool(self.foreign))
+
+    def summary(self) -> dict[str, Any]:
+        """What a report needs to know of the game, without its code."""
+        game = self.game
+        labels = {"moves": game.move_names, **game.labels}
+        if "calls" in labels:
+            labels["calls"] = [*game.call_names, None]
+        return {
+            "name": self.name,
+            "players": game.players,
+            "rules": game.describe(),
+            "total": game.total,
+            "pure_chance": not game.options,
+            "labels": {
+                field: [None if label is None else str(label) for label in values]
+                for field, values in labels.items()
+                if not isinstance(values, range)
+            },
+        }
+
+
+def build_rules(config: Config) -> Rules:
+    return _Builder(config.origin).build(dict(config.settings.game))
+
+
+class _Builder:
+    def __init__(self, origin: Origin) -> None:
+        self._origin = origin
+        self._sources: list[Source] = []
+        self._foreign: list[type] = []
+        self._hashes: list[str] = []
+
+    def build(self, table: dict[str, Any]) -> Rules:
+        origin = self._origin
+        with origin.at("game", "name"):
+            if "name" not in table:
+                games = ", ".join(installed.registry("arena.games"))
+                raise InputError(f"name is missing. Add one of {games}.")
+            use = table.pop("name")
+            cls = self._find(use, Game)
+        known = parameters(cls)
+        table = origin.table(table, known, "game")
+        magic = table.pop("magic", None) if "MagicOptions" in str(known.get("magic")) else None
+        with origin.at("game", among=table):
+            options = checked_options(cls, table, "key")
+        resolved = {key: p.default for key, p in known.items() if key != "**"} | options
+        if magic is not None and magic is not False:
+            options["magic"], resolved["magic"] = self._magic({} if magic is True else magic)
+        with origin.at("game", among=[*table, "magic"]), blame_the_rules(bool(self._foreign)):
+            game = cls(**options)
+            if self._foreign:
+                _try_out(game)
+        if cls not in self._foreign:
+            resolved = {k: vars(game).get(k) if v is None else v for k, v in resolved.items()}
+        known_name = isinstance(use, str) and canonical(use) in installed.registry("arena.games")
+        name = canonical(use) if known_name else _name(cls)
+        plain = json.loads(json.dumps(resolved, default=repr))
+        return Rules(
+            name, game, plain, tuple(self._sources), tuple(self._foreign), tuple(self._hashes)
+        )
+
+    def _magic(self, given: object) -> tuple[MagicOptions, dict[str, Any]]:
+        keys = ("game", "magic")
+        table = self._origin.table(given, [field.name for field in fields(MagicOptions)], *keys)
+        with self._origin.at(*keys, among=table):
+            mana = table.get("mana", MagicOptions.mana)
+            mana = checked_value("mana", mana, list[int] if isinstance(mana, list) else int)
+            refill = checked_value("refill", table.get("refill", MagicOptions.refill), int)
+            costs = checked_value("costs", table.get("costs", {}), dict[str, int])
+            uses = checked_value("spells", table.get("spells", list(HOUSE_SPELLS)), list[Any])
+        spells: dict[str, Spell] = {}
+        with self._origin.at(*keys, "spells"), blame_the_rules():
+            for use in uses:
+                cls = HOUSE_SPELLS.get(canonical(str(use))) or self._find(use, Spell)
+                name = _name(cls)
+                if name in spells or HOUSE_SPELLS.get(name, cls) is not cls:
+                    raise InputError(f"two spells are called {name!r}. Remove or rename one.")
+                spells[name] = cls()
+        costs = {canonical(name): cost for name, cost in costs.items()}
+        prices = {name: costs.get(name, spell.cost) for name, spell in spells.items()}
+        resolved = {"mana": mana, "refill": refill, "spells": list(spells), "costs": prices}
+        return MagicOptions(mana, refill, spells, costs), resolved
+
+    def _find(self, use: object, base: type) -> Any:
+        if isinstance(use, type) and issubclass(use, base):
+            cls = use
+        elif not isinstance(use, str):
+            raise InputError(f"a {base.__name__.lower()} is named by text in quotes, not {use!r}.")
+        elif (parts := installed.split_use(use))[0].lower().endswith(".py"):
+            return self._load(*parts, base)
+        elif base is Spell and not parts[1]:
+            raise InputError(f"unknown spell {use!r}. {suggest(use, HOUSE_SPELLS)}")
+        else:
+            cls = installed.find_class(use, "arena.games", (base,))
+        if not cls.__module__.startswith("arena.games"):
+            self._foreign.append(cls)
+            self._hashes.append(installed.source_hash(cls))
+        return cls
+
+    def _load(self, file: str, class_name: str | None, base: type) -> Any:
+        path = self._origin.resolve(file)
+        try:
+            text = path.read_bytes()
+        except OSError as error:
+            raise InputError(
+                f"cannot read {file} ({error.strerror}). Paths are relative to the config."
+            ) from None
+        digest = hashlib.sha256(text).hexdigest()
+        source = Source(f"_rules_{digest[:16]}", str(path), text)
+        with blame_the_rules():
+            module = sys.modules.get(source.module) or run_source(*source)
+        cls = pick_class(module, (base,), class_name, path.name)
+        self._sources.append(source)
+        self._foreign.append(cls)
+        self._hashes.append(digest)
+        return cls
+
+
+def _name(cls: type) -> str:
+    """LowestUnique is 'lowest-unique'."""
+    return canonical(re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__))
+
+
+def _try_out(game: Game) -> None:
+    """Play a few rounds at random, so that a faulty game fails before anything is stored."""
+    for name, low, high in (("players", 2, MAX_PLAYERS), ("moves", 1, MAX_MOVES)):
+        if not isinstance(getattr(game, name, None), int):
+            raise InputError(f"{type(game).__name__} must set {name} to a whole number.")
+        require_range(name, getattr(game, name), low, high)
+    matches = [Match(("",) * game.players, number) for number in range(game.players + 20)]
+    for outcome in islice(Batch(game, 3, 0, matches, lambda *_: Player()).play(), 3):
+        shape = (game.players, len(matches))
+        if outcome.points.shape != shape or not np.isfinite(outcome.points).all():
+            raise InputError(
+                f"{type(game).__name__} must give finite points in an array shaped like moves: "
+                "(players, matches)."
+            )
+    float(game.lowest)

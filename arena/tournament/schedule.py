@@ -1,0 +1,121 @@
+"""Who sits with whom."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from math import comb
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena.engine.seeds import Match, derive, digest
+from arena.errors import InputError
+from arena.text import count
+from arena.tournament.config import Settings
+from arena.tournament.sample import Sample
+
+MAX_MATCHES = 100_000_000
+MAX_ROUNDS = 100_000_000_000
+
+Table = tuple[str, ...]  # names, sorted
+
+
+class Sitting(NamedTuple):
+    """One repetition at one table: a match in every seat rotation."""
+
+    table: Table
+    repetition: int
+
+    def order(self, seed: int) -> list[int]:
+        """The seating of rotation 0, as places in `table`."""
+        keys = digest(8 * len(self.table), "seating", seed, *self)
+        return sorted(range(len(self.table)), key=lambda place: keys[8 * place : 8 * place + 8])
+
+    def matches(self, order: Sequence[int]) -> list[Match]:
+        names = tuple(self.table[place] for place in order)
+        return [Match(names[turn:] + names[:turn], self.repetition) for turn in range(len(names))]
+
+
+class Schedule(NamedTuple):
+    tables: list[Table]
+    possible: int
+    draw: dict[str, Any]
+    """Stored, so that a later run can keep and extend a sample."""
+
+
+def check_size(
+    names: Sequence[str], challengers: Sequence[str] | None, players: int, settings: Settings
+) -> None:
+    """Refuse at once a tournament that cannot be seated, or is beyond the stated limits."""
+    field, seats = _field(names, challengers, players)
+    if len(field) < seats or challengers == []:
+        others = " besides the challengers" if challengers else ""
+        raise InputError(
+            f"the game has {players} seats, so it needs at least {seats} entrants{others}, "
+            f"and it has {len(field)}. Add [[agents]] entries or copies, or lower players."
+        )
+    each = len(challengers or [""])
+    if (least := each if challengers else -(-len(field) // seats)) > settings.max_tables:
+        raise InputError(f"max_tables is too few to seat everyone. Raise it to {least} or more.")
+    tables = min(each * comb(len(field), seats), settings.max_tables)
+    matches = tables * players * settings.repetitions
+    if matches > MAX_MATCHES or matches * settings.rounds > MAX_ROUNDS:
+        raise InputError(
+            f"{count(matches, 'match')} of {count(settings.rounds, 'round')} is over the limit of "
+            f"{MAX_MATCHES:,} matches and {MAX_ROUNDS:,} rounds in all. "
+            "Lower repetitions, rounds or max_tables."
+        )
+
+
+def plan(
+    names: Sequence[str],
+    challengers: Sequence[str] | None,
+    players: int,
+    max_tables: int,
+    seed: int,
+    earlier: dict[str, Any] | None = None,
+) -> Schedule:
+    """Every table or, past `max_tables`, a sample. `earlier` is the last run's `draw`."""
+    field, seats = _field(names, challengers, players)
+    each = len(challengers or [""])
+    size, possible = max_tables // each, comb(len(field), seats)
+    if earlier and (earlier["seats"], earlier["max_tables"]) != (seats, max_tables):
+        earlier = None
+    kept = _kept(earlier, field, seats) if earlier else []
+    seated = {name for group in kept for name in group}
+    was_sample = bool(earlier and earlier["groups"] is not None)
+    if was_sample and kept and (len(seated) == len(field) or seats == 1):
+        groups = kept
+    elif possible <= size:
+        groups = list(combinations(field, seats))
+    else:
+        place = {name: index for index, name in enumerate(field)}
+        numbered = [tuple(place[name] for name in group) for group in kept]
+        sample = Sample(len(field), seats, derive("sample", seed, field), numbered)
+        new = np.array([name not in seated for name in field])
+        if kept and new.any():
+            sample.catch_up(new)
+        if not (kept and was_sample):
+            sample.fill(size if new.any() else 0)
+        sample.balance()
+        sample.spread()
+        groups = [tuple(field[index] for index in table) for table in sample.tables]
+    draw = {"field": field, "seats": seats, "max_tables": max_tables}
+    tables = groups
+    if challengers:
+        tables = [tuple(sorted((name, *group))) for name in challengers for group in groups]
+    stored = sorted(groups) if len(groups) < possible else None
+    return Schedule(sorted(tables), possible * each, draw | {"groups": stored})
+
+
+def _field(
+    names: Sequence[str], challengers: Sequence[str] | None, players: int
+) -> tuple[list[str], int]:
+    """Those who are combined into tables, and how many of them a table takes."""
+    return sorted(set(names) - set(challengers or ())), players - (challengers is not None)
+
+
+def _kept(earlier: dict[str, Any], field: Sequence[str], seats: int) -> list[Table]:
+    present = set(field)
+    if earlier["groups"] is None:
+        return list(combinations(sorted(present.intersection(earlier["field"])), seats))
+    return [tuple(group) for group in earlier["groups"] if present.issuperset(group)]

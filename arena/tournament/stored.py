@@ -1,0 +1,149 @@
+"""Reads the current tournament out of a store. It needs no agent's or game's code."""
+
+import io
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena.arrays import Array, Bools, Floats, Ints
+from arena.errors import InputError
+from arena.tournament import store
+
+_SCORE = np.dtype([("entrant", "i8"), ("score", "f8"), ("raw_score", "f8"), ("forfeit", "?")])
+
+
+@dataclass(frozen=True)
+class StoredEntrant:
+    id: int
+    log: str
+    params: dict[str, Any]
+    name: str
+    use: str
+    source_hash: str
+    likeness: str | None
+    reason: str | None
+
+
+class TableScores(NamedTuple):
+    """All matches of one table. Arrays are (repetitions, seats, members)."""
+
+    members: Ints  # places in `Stored.playing`
+    score: Floats
+    raw_score: Floats
+    forfeit: Bools
+    rotation: Ints
+    curves: Floats  # (members, stretches), the mean over all matches
+    neutralised: bool | None
+
+
+class Replay(NamedTuple):
+    seating: list[str]
+    rounds: Array  # records
+    forfeits: list[bool]
+
+
+class Stored:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self.meta = store.read_meta(database)
+        if not self.meta:
+            raise InputError("this store holds no tournament yet. Run it again.")
+        self.config: dict[str, Any] = self.meta["config"]
+        self.game: dict[str, Any] = self.meta["game"]
+        query = (
+            "SELECT id, params, name, use, source_hash, likeness, reason FROM entrants "
+            "WHERE current ORDER BY name"
+        )
+        self.entrants = [
+            StoredEntrant(number, self._log(number), json.loads(params), *rest)
+            for number, params, *rest in database.execute(query).fetchall()
+        ]
+        self.playing = [entrant for entrant in self.entrants if entrant.reason is None]
+        self._place = {entrant.id: place for place, entrant in enumerate(self.playing)}
+
+    @cached_property
+    def tables(self) -> dict[tuple[int, ...], int]:
+        """Table ids by their members' places, in an order that no earlier run has shaped."""
+        rows = self._database.execute("SELECT id, entrants FROM tables WHERE current")
+        tables = {}
+        for number, entrants in rows:
+            places = [self._place.get(entrant) for entrant in json.loads(entrants)]
+            if None not in places:
+                tables[tuple(sorted(places))] = number  # type: ignore[type-var]
+        return dict(sorted(tables.items()))  # type: ignore[arg-type]
+
+    def scores(self) -> Iterator[TableScores]:
+        """One table at a time, so that memory stays flat."""
+        players = self.game["players"]
+        for members, number in self.tables.items():
+            which = (number, self.config["repetitions"])
+            where = "WHERE table_id = ? AND repetition < ? ORDER BY repetition"
+            query = f"SELECT entrant, score, raw_score, forfeit FROM scores {where}, rotation, seat"
+            rows = np.fromiter(self._database.execute(query, which), _SCORE)
+            if not rows.size:
+                continue
+            rows = rows.reshape(-1, players, players).swapaxes(1, 2)
+            by_id = np.argsort([self.playing[place].id for place in members])
+            rotation = rows["entrant"].argsort(axis=2)[..., by_id.argsort()]
+            rows = np.take_along_axis(rows, rotation, axis=2)
+            curves, neutralised = np.zeros(1), None
+            query = f"SELECT neutralised, curves FROM sittings {where}"
+            for flat, blob in self._database.execute(query, which):
+                curves = curves + np.frombuffer(blob, "<f4")
+                neutralised = None if flat is None else bool(flat) and neutralised is not False
+            yield TableScores(
+                np.array(members),
+                np.ascontiguousarray(rows["score"]),
+                np.ascontiguousarray(rows["raw_score"]),
+                rows["forfeit"],
+                rotation,
+                curves.reshape(players, -1) / len(rows),
+                neutralised,
+            )
+
+    def replay(self, members: tuple[int, ...]) -> Replay | None:
+        """The first match of a table, if it has been played."""
+        number = self.tables[members]
+        found = self._database.execute("SELECT rounds FROM replays WHERE table_id = ?", (number,))
+        if not (row := found.fetchone()):
+            return None
+        try:
+            rounds = np.load(io.BytesIO(zlib.decompress(row[0])), allow_pickle=False)
+        except (zlib.error, ValueError, TypeError):
+            raise sqlite3.DatabaseError("a stored match cannot be read") from None
+        seats = self._database.execute(
+            "SELECT entrant, forfeit FROM scores "
+            "WHERE table_id = ? AND repetition = 0 AND rotation = 0 ORDER BY seat",
+            (number,),
+        ).fetchall()
+        names = [self.playing[self._place[entrant]].name for entrant, _ in seats]
+        return Replay(names, rounds, [bool(forfeit) for _, forfeit in seats])
+
+    def _log(self, entrant: int) -> str:
+        query = "SELECT text FROM logs WHERE entrant = ? ORDER BY chunk"
+        return "\n\n".join(text for (text,) in self._database.execute(query, (entrant,)))
+
+
+def find_store(results: Path) -> Path:
+    """The store of a result folder. The file itself may be given too."""
+    path = results if results.is_file() else results / store.FILE
+    if not path.is_file():
+        raise InputError(
+            f"{results} holds no {store.FILE}. Give the folder that 'arena run' wrote, "
+            "such as results/multiples."
+        )
+    return path
+
+
+@contextmanager
+def open_stored(path: Path) -> Iterator[Stored]:
+    with store.connect(path) as database:
+        yield Stored(database)
