@@ -1,8 +1,62 @@
-from ..markov import Markov
+"""The flagship learner. docs/ai.md describes it, and a round passes through it in this order:
+
+- `opponents`: who is being read, and what each of them played and faced
+- `memory`: what followed each context before
+- `mixer`: how far to trust each of those forecasts
+- `reader`: the three together, as one forecast of the rest of the table
+- `choice`: the best reply, looking ahead by `steering` where both sides can gain
+- `bank`: how much may be staked on that reply
+
+`duel` takes the place of `choice` in two-player magic, and `caller` picks sides in a crowd.
+"""
+
+from arena import BatchView
+
+from ..arrays import Array
+from ..learner import Learner
+from .caller import Caller
+from .choice import Choice
+from .duel import Duellist
+from .opponents import is_stones
 
 
-class Mentalist(Markov):
-    """Reads the others' habits, and replies to them."""
+class Mentalist(Learner):
+    """Reads the others' habits and their view of its own, and stakes only what it can afford.
 
-    def __init__(self) -> None:
-        super().__init__(order=2)
+    `steer` makes it weigh what a move leads the opponent to do next. By default it does so
+    only where the two players' points do not add up to a constant.
+    """
+
+    max_rows = 256
+
+    def __init__(self, steer: bool | None = None) -> None:
+        self.steer = steer
+
+    def start(self, view: BatchView) -> None:
+        super().start(view)
+        game = view.game
+        crowd = is_stones(game) and len(game.options["call"]) == 2 and game.players > 2
+        self.caller = Caller(view) if crowd else None
+        self.player: Choice | Duellist
+        if hasattr(self.policy, "gains"):
+            self.player, self.spellcaster = Duellist(view, self.policy), None
+        elif game.payoffs is not None:
+            steer = game.total is None if self.steer is None else self.steer
+            self.player = Choice(view, self.policy, steer)
+
+    def prepare(self, rows: int, moves: int, rests: int) -> None:
+        """The parts need the whole view, so `start` builds them."""
+
+    def learn(self, last: BatchView) -> None:
+        self.player.learn(last)
+        if self.caller:
+            self.caller.learn(last)
+
+    def call(self, view: BatchView) -> Array:
+        return self.caller.call(view) if self.caller else super().call(view)
+
+    def choose(self, view: BatchView) -> Array:
+        return self.player.choose(view)
+
+    def cast(self, view: BatchView) -> Array:
+        return self.player.cast(view) if isinstance(self.player, Duellist) else super().cast(view)

@@ -15,6 +15,7 @@ from arena.view import BatchView
 
 MAX_MOVES = 2000
 MAX_STAGES = 3000
+GRAIN = 2**52  # steps into which `gains` cuts a chance of 1
 
 
 class Moves:
@@ -110,6 +111,34 @@ class Duel(Policy):
         index = (self.game.remainder(view.calls[:, 0]), *self.state(view))
         first, second = (self._spread(each, self._mixes[each][index].T) for each in (0, 1))
         return np.where(seat == 0, first, second)
+
+    def gains(self, view: BatchView, seat: Ints, other: Floats) -> Floats:
+        """(stones, casts, rows): what each move of `seat` gains against the mix `other`.
+
+        A gain is this round's point plus what the mana left is worth, less the value of the state.
+        So an agent can reply to its own forecast. Moves that cannot be paid for mean nothing.
+        """
+        left, caller, first, second = self.state(view)
+        mana = (first, second)
+        side = self.game.remainder(view.calls[:, 0])
+        onward = self.value[left - 1, (caller + 1) % len(self._sides)]
+        gains = np.empty(other.shape)
+        for own in np.unique(seat).tolist():
+            rows = np.flatnonzero(seat == own)
+            # Whole numbers add up to the same bits in any order, and so in any batch.
+            kinds = np.zeros((len(rows), len(self.moves.cost[1 - own])), np.int64)
+            weights = np.rint(other[..., rows] * GRAIN).astype(np.int64)
+            np.add.at(kinds.T, self.moves.kind[1 - own], weights)
+            odd = (self.moves.wins[1] if own else self.moves.wins[1].T).astype(np.int64, order="F")
+            worth = np.where(side[rows], 1, -1) * ((kinds @ odd).T / GRAIN - 0.5) + 0.5
+            kept = np.maximum(mana[own][rows] - self.moves.cost[own][:, None], 0)
+            for cost in np.unique(self.magic.cost):
+                chance = kinds[:, self.moves.cost[1 - own] == cost].sum(axis=1) / GRAIN
+                theirs = np.maximum(mana[1 - own][rows] - cost, 0)
+                worth += chance * (onward[theirs, kept] if own else onward[kept, theirs])
+            worth -= self._side_value[side, left, caller, *mana][rows]
+            gains[..., rows] = (-worth if own else worth)[self.moves.kind[own]]
+        return gains
 
     def _spread(self, seat: int, mix: Floats) -> Floats:
         return np.asarray((mix / self.moves.copies[seat][:, None])[self.moves.kind[seat]])

@@ -1,0 +1,123 @@
+"""Adds reads to the solver's play in the two-player magic duel. A pair is a hand and a cast."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena import BatchView
+
+from ..arrays import Array, best
+from .bank import Bank
+from .reader import Reader
+from .sums import fold, shares
+
+SITUATIONS = 61  # of rounds left and mana; beyond this many, they share their counts
+DECAY = 0.97
+SUREST = 1e4  # the longest odds on the opponent being readable, or on its playing as the solver
+
+
+class Plan(NamedTuple):
+    """One round's reasoning. Each array is (hands, casts, rows)."""
+
+    round: int
+    read: Array  # the opponent's pair, by its habits
+    solved: Array  # the same, if it plays as the solver does
+    mix: Array  # our pair
+    above_value: Array  # what `mix` earns against each of the opponent's pairs
+
+
+class Duellist:
+    """Best reply to a forecast of the opponent's pair, with mana left valued by the solver."""
+
+    def __init__(self, view: BatchView, solver: Any) -> None:
+        game: Any = view.game
+        self.solver, self.magic = solver, game.magic
+        self.reader, self.bank = Reader(view), Bank(view.rows)
+        self.rows, self.other = np.arange(view.rows), 1 - view.seat
+        self.parity = np.arange(game.moves) % 2
+        self.hands = np.full((game.moves, view.rows), 1 / game.moves)
+        self.casts = np.zeros((len(self.magic.cost), view.rows))
+        self.casts_by_situation = np.zeros((SITUATIONS, *self.casts.shape), np.float32)
+        self.odds = np.ones(view.rows)  # that `read` describes the opponent, and not `solved`
+        self.held = np.zeros(view.rows, np.int64)
+        self._plan: Plan | None = None
+
+    def choose(self, view: BatchView) -> Array:
+        return fold(self.plan(view).mix.swapaxes(0, 1))
+
+    def cast(self, view: BatchView) -> Array:
+        self.held = view.move
+        weights = self.plan(view).mix[view.move, :, self.rows]
+        weights[:, 0] += ~weights.any(axis=1)  # a hand that it would not have held
+        return weights
+
+    def plan(self, view: BatchView) -> Plan:
+        if self._plan and self._plan.round == view.round:
+            return self._plan
+        solver, seat = self.solver, view.seat
+        ours, theirs = (self._affordable(view, each) for each in (seat, self.other))
+        read, solved = self._read(view, theirs), solver.pairs(view, self.other)
+        expected = solver.gains(view, seat, (self.odds * read + solved) / (self.odds + 1))
+        legal = np.broadcast_to(ours, expected.shape)
+        reply = shares(best(_flat(expected), _flat(legal))).reshape(expected.shape)
+        safe = solver.pairs(view, seat)
+
+        by_reply, by_safe = (-solver.gains(view, self.other, mix) for mix in (reply, safe))
+        risk = -_flat(np.where(theirs, by_reply, np.inf)).min(axis=0)
+        edge = fold(_flat((reply - safe) * expected))
+        stake = self.bank.stake(edge, np.ones(view.rows), risk)
+        mix, above_value = (
+            (1 - stake) * safe + stake * reply,
+            by_safe + stake * (by_reply - by_safe),
+        )
+        self._plan = Plan(view.round, read, solved, mix, above_value)
+        return self._plan
+
+    def learn(self, last: BatchView) -> None:
+        plan, cast = self.plan(last), last.casts[self.rows, self.other]
+        possible = self._possible_hands(last)
+        # A spell can hide the hand that was held. The bank then assumes the worst.
+        earned = plan.above_value[:, cast, self.rows]
+        self.bank.settle(np.where(possible, earned, np.inf).min(axis=0))
+        read, solved = (pairs[:, cast, self.rows] * possible for pairs in (plan.read, plan.solved))
+        ratio = (fold(read) + 1e-9) / (fold(solved) + 1e-9)
+        self.odds = np.clip(self.odds * ratio, 1 / SUREST, SUREST)
+
+        self.hands = DECAY * self.hands + shares(possible * (read + 1e-9))
+        seen = np.arange(len(self.casts))[:, None] == cast
+        self.casts = DECAY * self.casts + seen
+        situation = (self._situation(last), slice(None), self.rows)
+        self.casts_by_situation[situation] = DECAY * self.casts_by_situation[situation] + seen.T
+        miscounted = self.parity[:, None] != last.rest
+        self.reader.learn(last, telling=~(possible & miscounted).any(axis=0))
+
+    def _read(self, view: BatchView, affordable: Array) -> Array:
+        """The parity is the reader's forecast. The hand within it, and the cast, are counted."""
+        hands = self.hands + 0.01
+        within = np.array([fold(hands[0::2]), fold(hands[1::2])])
+        hands *= (self.reader.forecast(view) / within)[self.parity]
+        usual = shares((self.casts + 1 / len(self.casts)) * affordable)
+        here = self.casts_by_situation[self._situation(view), :, self.rows].T
+        return np.asarray(hands[:, None] * shares((here + usual) * affordable))
+
+    def _affordable(self, view: BatchView, seat: Array) -> Array:
+        """(casts, rows)."""
+        return np.asarray(self.magic.cost[:, None] <= view.mana[self.rows, seat])
+
+    def _situation(self, view: BatchView) -> Array:
+        refill = self.magic.refill
+        mana = view.mana[self.rows, self.other]
+        return np.asarray((mana * refill + view.round % refill) % SITUATIONS)
+
+    def _possible_hands(self, last: BatchView) -> Array:
+        """(hands, rows): those of the opponent that the spells would have turned into the count."""
+        tried = np.arange(len(self.parity))[:, None]
+        hands = np.where(np.arange(2)[:, None, None] == self.other, tried, self.held)
+        casts = np.broadcast_to(last.casts.T[:, None], hands.shape)
+        counted = self.magic.resolve(hands.reshape(2, -1), casts.reshape(2, -1))
+        possible = (counted.reshape(hands.shape) == last.moves.T[:, None]).all(axis=0)
+        return np.asarray(possible | ~possible.any(axis=0))
+
+
+def _flat(by_pair: Array) -> Array:
+    return by_pair.reshape(-1, by_pair.shape[-1])

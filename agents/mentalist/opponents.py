@@ -1,0 +1,117 @@
+"""Puts any game as a few opponents, each of whom makes a move and faces a play.
+
+Arrays here have a column for each opponent in each row: opponent * rows + row.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from arena import BatchView, Game
+
+from ..arrays import Array
+from .sums import fold
+
+MOST_READ_APART = 7  # players; in a larger crowd, no read of one seat says much about the total
+
+
+def is_stones(game: Game) -> bool:
+    return "call" in game.options and {"modulus", "max_stones"} <= game.constants(0).keys()
+
+
+class Opponents:
+    """Each other seat by itself where the game allows that, and else all of them as one."""
+
+    def __init__(self, view: BatchView) -> None:
+        game = view.game
+        assert game.payoffs is not None
+        _, moves, self.rests = game.payoffs.shape
+        self.stones = is_stones(game)
+        # Hands with the same remainder are one move.
+        self.own_moves = min(moves, self.rests) if self.stones else moves
+        payoffs = game.payoffs[:, : self.own_moves]
+        above = payoffs - payoffs.min(axis=(1, 2), keepdims=True)
+        span = above.max(axis=(1, 2), keepdims=True)
+        self.payoffs = (above / np.where(span > 0, span, 1)).T.copy()
+        """(rests, own moves, roles), from 0 to 1."""
+
+        pair = view.players == 2 and moves == self.rests
+        self.apart = view.players <= MOST_READ_APART if self.stones else pair
+        self.count = view.players - 1 if self.apart else 1
+        self.columns = self.count * view.rows
+        # Taken as one, the others are supposed to want whatever hurts us.
+        theirs = self.payoffs if self.apart else 1 - self.payoffs.swapaxes(0, 1)
+        self.faces, self.moves, self.roles = theirs.shape
+        self.replies = _replies(theirs)
+        """(faces, moves, roles): an opponent's best reply to each play that it may face."""
+        self.own_replies = _replies(self.payoffs)
+        self._results = np.sign(theirs - 0.5).astype(np.int64) + 1
+
+        rows = np.arange(view.rows)
+        places = np.arange(1, view.players) if self.apart else np.zeros(1, np.int64)
+        seats = view.seat + places[:, None]
+        around = range(view.players if self.count > 1 else 1)
+        self._slots = [((seats + n) % view.players * view.rows + rows).ravel() for n in around]
+        self.move = self.faced = np.zeros(self.columns, np.int64)  # in the last round
+
+        self.streams = {"move": self.moves, "faced": self.faces, "both": self.moves * self.faces}
+        """How many values each thing takes that is noted of a round."""
+        self.streams |= {"step": self.moves, "reaction": 3 * self.moves, "outcome": 3 * self.moves}
+        self.streams["steps"] = self.moves * self.faces
+        if self.stones:
+            self.streams["turn"] = 2
+        if self.apart and moves > self.moves:
+            self.streams["hand"] = moves
+        self.streams |= {f"neighbour {n}": self.moves for n in around[1:]}
+
+    def pick(self, by_seat: Array, neighbour: int = 0) -> Array:
+        """(columns,) from a field (rows, players). Opponents taken as one get our own entry."""
+        return np.asarray(by_seat.T.ravel().take(self._slots[neighbour]))
+
+    def playing(self, view: BatchView) -> Array:
+        """(columns,): who takes part in this round."""
+        if self.stones and self.apart:
+            return self.pick(view.playing)
+        return np.ones(self.columns, bool)
+
+    def untouched(self, last: BatchView) -> Array:
+        """(columns,): whose counted hand owes nothing to a spell of ours."""
+        game: Any = last.game
+        if not (self.stones and self.apart and game.magic):
+            return np.ones(self.columns, bool)
+        casts = [game.options["cast"][number] for number in last.own(last.casts).tolist()]
+        targets = np.array([cast.target if cast else -1 for cast in casts])
+        return self.pick(targets[:, None] != np.arange(last.players))
+
+    def note(self, last: BatchView, roles: Array) -> dict[str, Array]:
+        """This round's value in each of `streams`."""
+        hand = self.pick(last.moves)
+        move = hand % self.moves if self.count > 1 else last.rest % self.moves
+        faced = np.tile(last.moves.sum(axis=1), self.count) - hand if self.apart else hand
+        faced %= self.faces
+        step, faced_step = (move - self.move) % self.moves, (faced - self.faced) % self.faces
+        result = self._results[faced, move, roles]
+        self.move, self.faced = move, faced
+        noted = {"move": move, "faced": faced, "both": move * self.faces + faced, "hand": hand}
+        noted |= {"step": step, "faced step": faced_step, "steps": step * self.faces + faced_step}
+        noted |= {"reaction": 3 * step + result, "outcome": 3 * move + result}
+        noted["turn"] = np.full(self.columns, last.round % 2)
+        for n in range(1, len(self._slots)):
+            noted[f"neighbour {n}"] = self.pick(last.moves, n) % self.moves
+        return noted
+
+    def rest(self, chances: Array) -> Array:
+        """(rests, rows): the chances of the rest's play, given those of each opponent's move."""
+        hands = chances.reshape(self.moves, self.count, -1)
+        rest = np.zeros((self.rests, hands.shape[2]))
+        rest[: self.moves] = hands[:, 0]
+        for opponent in range(1, self.count):
+            earlier = np.arange(self.rests) - np.arange(self.moves)[:, None]  # negatives wrap
+            rest = fold(rest[earlier] * hands[:, opponent, None])
+        return rest
+
+
+def _replies(payoffs: Array) -> Array:
+    """For payoffs (plays, moves, roles), an even mix of the best moves against each play."""
+    best = payoffs >= payoffs.max(axis=1, keepdims=True) - 1e-12
+    return np.asarray(best / best.sum(axis=1, keepdims=True), np.float32)
