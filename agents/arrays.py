@@ -31,4 +31,10 @@ def best(earned: Array, legal: Array) -> Array:
 def legal_or_any(mix: Array, legal: Array) -> Array:
     """(moves, rows): the legal part of `mix`, or any legal move where that part is empty."""
     mix = mix * legal
-    return np.asarray(mix + legal * ~mix.any(axis=0))
+    return np.asarray(mix + (legal & ~mix.any(axis=0)))
+
+
+def nth_legal(count: Array | int, legal: Array) -> Array:
+    """(rows,): the move reached by counting round and round a view's `legal` moves."""
+    moves = legal.shape[1] if legal.all() else legal.sum(axis=1)
+    return np.broadcast_to(count - count // moves * moves, len(legal))

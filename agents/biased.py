@@ -30,4 +30,6 @@ class Biased(BatchAgent):
             raise InputError(f"weights must have {moves} numbers here, one for each move.")
 
     def act(self, view: BatchView) -> Array:
+        if view.legal.all():
+            return np.broadcast_to(self.mix, view.legal.shape)
         return legal_or_any(self.mix[:, None], view.legal.T).T

@@ -2,7 +2,7 @@ import numpy as np
 
 from arena import BatchAgent, BatchView, InputError
 
-from .arrays import Array
+from .arrays import Array, nth_legal
 from .fixed import require_moves
 
 
@@ -20,4 +20,4 @@ class Cycle(BatchAgent):
     def act(self, view: BatchView) -> Array:
         if self.moves:
             return np.full(view.rows, self.moves[view.round % len(self.moves)])
-        return np.asarray(view.round % view.legal.sum(axis=1))
+        return nth_legal(view.round, view.legal)

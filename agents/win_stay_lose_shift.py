@@ -2,7 +2,7 @@ import numpy as np
 
 from arena import BatchAgent, BatchView
 
-from .arrays import Array
+from .arrays import Array, nth_legal
 
 
 class WinStayLoseShift(BatchAgent):
@@ -19,11 +19,10 @@ class WinStayLoseShift(BatchAgent):
         payoffs = view.game.payoffs
         halfway = 0.5 if payoffs is None else (payoffs.min() + payoffs.max()) / 2
         self.enough = halfway if self.aspiration is None else self.aspiration
-        self.move = np.zeros(view.rows, np.int64)
+        self.shifts = np.zeros(view.rows, np.int64)
 
     def observe(self, last: BatchView) -> None:
-        self.move += last.own(last.points) <= self.enough
+        self.shifts += last.own(last.points) <= self.enough
 
     def act(self, view: BatchView) -> Array:
-        self.move *= self.move < view.legal.sum(axis=1)
-        return self.move
+        return nth_legal(self.shifts, view.legal)

@@ -30,3 +30,10 @@ def ordered_sum(values: Floats) -> Floats:
     """The sum down the first axis, added strictly in order."""
     total: Floats = running_sum(values)[-1]
     return total
+
+
+def frozen(array: Array) -> Array:
+    """A read-only copy, which the engine can therefore look at once and remember."""
+    copy = array.copy()
+    copy.setflags(write=False)
+    return copy

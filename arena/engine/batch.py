@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from arena.arrays import Array, Bools, Floats, Ints, running_sum
-from arena.engine.facts import Gathered
+from arena.arrays import Array, Bools, Floats, Ints, frozen, running_sum
+from arena.engine.facts import Gathered, Rows
 from arena.engine.player import DETAILED_FAULTS, Excluded, Player, Reply, Seats, list_legal, shorten
 from arena.engine.seeds import Match, Streams, match_keys
 from arena.games.game import Choices, Game, Outcome
@@ -15,10 +15,9 @@ from arena.games.game import Choices, Game, Outcome
 
 @dataclass
 class Side:
-    """One entrant in a batch. A slot is one seat of one match: seat * matches + match."""
+    """One entrant in a batch. Each of its rows is a slot: one seat of one match."""
 
-    slot: Ints  # (rows,)
-    match: Ints  # (rows,)
+    rows: Rows
     columns: slice  # where its answers go among all sides' answers
     player: Player = field(default_factory=Player)
     reply: Reply = field(default_factory=lambda: Reply(None))
@@ -46,7 +45,12 @@ class Batch:
         self._names, self._listener = matches[0].seating, listener
         keys = match_keys(seed, matches)
         self._chance, self._draws = Streams(keys.chance), Streams(keys.draws.ravel())
-        self._seat = np.repeat(np.arange(game.players), self.matches)
+        self._seat = frozen(np.repeat(np.arange(game.players), self.matches))
+        self._everyone = frozen(np.ones(self._seat.shape, bool))
+        self._anything = {
+            method: frozen(np.ones((len(options), len(self._seat)), bool))
+            for method, options in game.options.items()
+        }
         self.forfeited = np.zeros(self._shape, bool)
         slots = defaultdict(list)
         for index, match in enumerate(matches):
@@ -56,7 +60,7 @@ class Batch:
         column = 0
         for name in sorted(slots):
             slot = np.sort(slots[name])
-            side = Side(slot, slot % self.matches, slice(column, column := column + len(slot)))
+            side = Side(Rows(slot, self.matches), slice(column, column := column + len(slot)))
             self.sides[name] = side
             seeds = keys.agents.ravel()[slot].tolist()
             try:
@@ -64,7 +68,7 @@ class Batch:
             except Excluded as exclusion:
                 side.exclude(exclusion)
         self._in_turn = sorted(self.sides.values(), key=lambda side: side.player.answers_last)
-        self._column_of_slot = np.concatenate([s.slot for s in self.sides.values()]).argsort()
+        self._column_of_slot = np.concatenate([s.rows.slot for s in self.sides.values()]).argsort()
 
     def play(self) -> Iterator[Outcome]:
         """Play the matches through, yielding after every round."""
@@ -78,7 +82,7 @@ class Batch:
             public = {"moves": outcome.moves, "points": outcome.points, **outcome.public}
             for side in self.sides.values():
                 try:
-                    side.player.observe(Gathered(self.round, public, {}, side.match, side.slot))
+                    side.player.observe(Gathered(self.round, public, {}, side.rows))
                 except Excluded as exclusion:
                     side.exclude(exclusion)
 
@@ -91,28 +95,26 @@ class Batch:
         public: Mapping[str, Array] | None = None,
         private: Mapping[str, Array] | None = None,
     ) -> Choices:
-        options = len(self.game.options[method])
-        allowed: Bools = np.empty((options, *self._shape), bool)
-        allowed[...] = True if legal is None else legal
-        allowed = allowed.reshape(options, -1)
-        active = ~self.forfeited if asked is None else asked & ~self.forfeited
+        allowed, active = self._anything[method], self._everyone
+        shape = (len(allowed), *self._shape)
+        if legal is not None:
+            allowed = np.broadcast_to(legal, shape).reshape(allowed.shape)
+        if asked is not None:
+            active = asked = np.broadcast_to(asked, self._shape).ravel()
+        if self.forfeited.any():
+            active = active & ~self.forfeited.ravel()
         own = {name: a.reshape(*a.shape[:-2], -1) for name, a in (private or {}).items()}
-        own |= {"seat": self._seat, "active": active.ravel(), "legal": allowed}
+        own |= {"seat": self._seat, "active": active, "legal": allowed}
         weights = self._gather_weights(method, public or {}, own)
-
-        waiting = None if asked is None else ~np.broadcast_to(asked, self._shape).ravel()
-        sums = self._replace_unsound(method, weights, allowed, legal is not None, waiting)
-        luck = np.zeros(sums.shape[1])
-        if waiting is None:
-            luck = self._draws.uniform()
-        else:
-            luck[~waiting] = self._draws.uniform(~waiting)
-        chosen = (sums[:-1] <= luck * sums[-1]).sum(axis=0)
+        sums = self._replace_unsound(method, weights, allowed, asked)
+        luck = self._draws.uniform(asked)
+        luck *= sums[-1]
+        passed = (sums[:-1] <= luck).sum(axis=0, dtype=np.min_scalar_type(len(sums)))
         weights /= sums[-1]
-        return Choices(chosen.reshape(self._shape), weights.reshape(options, *self._shape))
+        return Choices(passed.astype(np.int64).reshape(self._shape), weights.reshape(shape))
 
     def roll(self, sides: int, matches: Ints | None = None) -> Ints:
-        return (self._chance.uniform(matches) * sides).astype(np.int64)
+        return (self._chance.uniform_at(matches) * sides).astype(np.int64)
 
     def announce(self, line: Callable[[Sequence[str]], str]) -> None:
         if self._listener:
@@ -123,11 +125,11 @@ class Batch:
     ) -> Floats:
         """(options, slots): every answer as a mix, not yet checked."""
         active, allowed = own["active"], own["legal"]
-        everyone = active.all()
-        sides = [side for side in self._in_turn if everyone or active[side.slot].any()]
+        everyone = active is self._everyone
+        sides = [side for side in self._in_turn if everyone or active[side.rows.slot].any()]
         for side in sides:
-            side.player.submit(method, Gathered(self.round, public, own, side.match, side.slot))
-        weights = np.zeros(allowed.shape)
+            side.player.submit(method, Gathered(self.round, public, own, side.rows))
+        weights = np.empty(allowed.shape) if everyone else np.zeros(allowed.shape)
         numbers = np.arange(len(allowed))[:, None]
         for side in sides:
             try:
@@ -136,7 +138,7 @@ class Batch:
                 side.exclude(exclusion)
             answers, faults = side.reply
             if answers is None:
-                weights[:, side.columns] = allowed[:, side.slot]
+                weights[:, side.columns] = allowed[:, side.rows.slot]
             else:
                 weights[:, side.columns] = answers.T if answers.ndim == 2 else answers == numbers
             for row, text in faults.items():
@@ -144,34 +146,38 @@ class Batch:
         return weights.take(self._column_of_slot, axis=1)
 
     def _replace_unsound(
-        self, method: str, weights: Floats, allowed: Bools, limited: bool, waiting: Bools | None
+        self, method: str, weights: Floats, allowed: Bools, asked: Bools | None
     ) -> Floats:
         """Give forfeited slots the stand-in's mix, in place. Returns the weights' running sums."""
         if self.forfeited.any():
             np.copyto(weights, allowed, where=self.forfeited.ravel())
-        if waiting is not None:
-            np.copyto(weights, np.eye(len(weights), 1), where=waiting)
+        if asked is not None:
+            np.copyto(weights, np.eye(len(weights), 1), where=~asked)
         with np.errstate(invalid="ignore", over="ignore"):
             sums = running_sum(weights)
         # Written so that NaN fails. Below 1e-300 the draw would lose its precision.
-        sound = (weights.min(axis=0) >= 0) & (sums[-1] > 1e-300) & (sums[-1] < np.inf)
-        if limited:
+        sound = (sums[-1] > 1e-300) & (sums[-1] < np.inf)
+        if not weights.min() >= 0:
+            sound &= weights.min(axis=0) >= 0
+        if allowed is not self._anything[method]:
             sound &= ~((weights != 0) & ~allowed).any(axis=0)
-        if waiting is not None:
-            sound |= waiting
+        if asked is not None:
+            sound |= ~asked
         if sound.all():
             return sums
         labels = self.game.options[method]
         for side in self.sides.values():
-            for row in np.flatnonzero(~sound[side.slot]).tolist():
+            for row in np.flatnonzero(~sound[side.rows.slot]).tolist():
                 came = None if side.reply.answers is None else side.reply.answers[row].tolist()
-                legal = [labels[n] for n in np.flatnonzero(allowed[:, side.slot[row]]).tolist()]
+                legal = [
+                    labels[n] for n in np.flatnonzero(allowed[:, side.rows.slot[row]]).tolist()
+                ]
                 self._forfeit(side, row, f"{method} returned {shorten(came)}; {list_legal(legal)}")
         np.copyto(weights, allowed, where=~sound)
         return running_sum(weights)
 
     def _forfeit(self, side: Side, row: int, text: str) -> None:
-        slot = side.slot[row]
+        slot = side.rows.slot[row]
         if len(side.faults) < DETAILED_FAULTS and not self.forfeited.flat[slot]:
             side.faults.append(f"round {self.round}, seat {self._seat[slot]}: {text}")
         self.forfeited.flat[slot] = True

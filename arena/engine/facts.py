@@ -1,5 +1,6 @@
 """The fields that one entrant may see, at one moment, for all of its rows."""
 
+import operator
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
@@ -20,29 +21,53 @@ class Facts(Protocol):
         """All fields, as one record a row."""
 
 
+class Rows:
+    """Picks one entrant's rows out of a batch's arrays. A frozen array is picked from only once."""
+
+    def __init__(self, slot: Ints, matches: int) -> None:
+        self.slot = slot  # (rows,): seat * matches + match
+        self._match = slot % matches
+        self._picked: dict[str, tuple[Array, Array]] = {}
+        self._packed: dict[tuple[str, ...], tuple[list[Array], Array]] = {}
+
+    def pick(self, name: str, source: Array, by_slot: bool) -> Array:
+        last = self._picked.get(name)
+        if last and last[0] is source:
+            return last[1]
+        picked = source.take(self.slot if by_slot else self._match, axis=-1)
+        picked = picked.T if picked.ndim <= 2 else np.moveaxis(picked, -1, 0)
+        if not source.flags.writeable and source.base is None:
+            self._picked[name] = source, picked
+        return picked
+
+    def pack(self, fields: Mapping[str, Array]) -> Array:
+        """One record a row. While no field changes, this is the very same array."""
+        names, arrays = tuple(fields), list(fields.values())
+        last = self._packed.get(names)
+        if last and all(map(operator.is_, last[0], arrays)):
+            return last[1]
+        layout = tuple((name, field.dtype, field.shape[1:]) for name, field in fields.items())
+        records = np.empty(len(self.slot), _dtype(layout))
+        for name, field in fields.items():
+            records[name] = field
+        self._packed[names] = arrays, records
+        return records
+
+
 class Gathered(NamedTuple):
     """Facts picked out of the whole batch's arrays when they are needed."""
 
     round: int
     public: Mapping[str, Array]  # each (..., matches)
     private: Mapping[str, Array]  # each (..., slots)
-    match: Ints  # (rows,)
-    slot: Ints  # (rows,): seat * matches + match
+    rows: Rows
 
     def field(self, name: str) -> Array:
-        if name in self.private:
-            gathered = self.private[name].take(self.slot, axis=-1)
-        else:
-            gathered = self.public[name].take(self.match, axis=-1)
-        return gathered.T if gathered.ndim <= 2 else np.moveaxis(gathered, -1, 0)
+        own = name in self.private
+        return self.rows.pick(name, self.private[name] if own else self.public[name], own)
 
     def records(self) -> Array:
-        fields = {name: self.field(name) for name in (*self.private, *self.public)}
-        layout = tuple((name, field.dtype, field.shape[1:]) for name, field in fields.items())
-        records = np.empty(len(self.slot), _dtype(layout))
-        for name, field in fields.items():
-            records[name] = field
-        return records
+        return self.rows.pack({name: self.field(name) for name in (*self.private, *self.public)})
 
 
 class Packed(NamedTuple):

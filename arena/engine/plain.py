@@ -1,11 +1,11 @@
 """Seats plain agents: one instance for each row, asked one after another."""
 
-import math
+import operator
 import random
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from copy import deepcopy
-from time import monotonic
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -13,17 +13,20 @@ import numpy as np
 from arena.agent import Agent
 from arena.engine.answers import IllegalAnswer, read_choice, read_mix
 from arena.engine.facts import Facts
-from arena.engine.plain_views import Briefing, History, Translator
+from arena.engine.plain_views import Briefing, History, Question, Translator
 from arena.engine.player import DETAILED_FAULTS, Player, Reply, cannot, fault, list_legal, shorten
-from arena.view import View
+
+
+_new_tuple: Any = tuple.__new__
+
+
+class Progress:
+    """What the latest calls gave. It lets a watchdog tell many honest calls from one that hangs."""
+
+    done: list[Any] = []  # noqa: RUF012
 
 
 class PlainPlayer(Player):
-    """`pulse` runs between calls whenever the time that it last returned has passed.
-
-    It lets a watchdog tell many honest calls from a single one that hangs.
-    """
-
     def __init__(
         self,
         cls: type[Agent],
@@ -31,14 +34,14 @@ class PlainPlayer(Player):
         briefing: Briefing,
         rounds: int,
         seeds: list[int],
-        pulse: Callable[[], float] = lambda: math.inf,
+        progress: Progress | None = None,
     ) -> None:
         self._options = briefing.options
         self._translator = Translator(briefing, rounds)
         self._histories = [History() for _ in seeds]
-        self._pulse, self._due = pulse, pulse()
+        self._progress = progress or Progress()
         self._faults = 0
-        self._agents = []
+        self._agents = self._progress.done = []
         for seed in seeds:
             try:
                 agent = cls.__new__(cls)
@@ -47,50 +50,69 @@ class PlainPlayer(Player):
             except BaseException as error:
                 raise cannot("while being built", error) from error
             self._agents.append(agent)
-            if monotonic() > self._due:
-                self._due = pulse()
 
     def observe(self, last: Facts) -> None:
         rounds = self._translator.rounds(last.records())
         deque(map(list.append, self._histories, rounds), maxlen=0)
 
     def answer(self, method: str, facts: Facts) -> Reply:
-        round, options, new = facts.round, len(self._options[method]), tuple.__new__
-        chosen = [0] * len(self._agents)
-        mixes: dict[int, list[float]] = {}
-        faults: dict[int, str] = {}
-        decisions = self._translator.decisions(method, facts.records())
-        rows = zip(self._agents, decisions, self._histories, strict=True)
-        for row, (agent, decision, history) in enumerate(rows):
-            if decision is None:
+        question = self._translator.question(method, facts.records())
+        if not question:
+            return Reply(None)
+        answers, faults = self._ask(method, question, facts.round)
+        chosen = np.zeros(len(self._agents), np.int64)
+        rows = question.rows if len(answers) < len(chosen) else slice(None)
+        # The usual case, all in C: plain legal numbers, which are their own option numbers.
+        if {*map(type, answers)} == {int} and all(map(operator.contains, question.legal, answers)):
+            chosen[rows] = answers
+            return Reply(chosen)
+        options, mixes = len(self._options[method]), {}
+        for index, (row, answer) in enumerate(zip(question.rows, answers, strict=True)):
+            if row in faults:
                 continue
-            cls, fields, legal = decision
-            view = new(cls, fields + (round, history))  # type: ignore[type-var]  # noqa: RUF005
             try:
-                answer = getattr(agent, method)(view)
-                if type(answer) is int and answer in legal:
-                    chosen[row] = legal[answer]
-                elif type(answer) is dict or isinstance(answer, Mapping):
-                    mixes[row] = read_mix(answer, legal, options)
+                if type(answer) is dict or isinstance(answer, Mapping):
+                    mixes[row] = read_mix(answer, question.legal[index], options)
                 else:
-                    chosen[row] = read_choice(answer, legal)
+                    chosen[row] = read_choice(answer, question.legal[index])
             except IllegalAnswer as error:
                 why = "".join(f": {reason}" for reason in error.args)
-                line = f"{method} returned {shorten(answer)}{why}; {list_legal(view.legal)}"
-                faults[row] = self._with_view(f"{line}\n", view)
+                legal = list_legal(list(question.legal[index]))
+                line = f"{method} returned {shorten(answer)}{why}; {legal}\n"
+                faults[row] = self._with_view(line, question, index, facts.round)
             except BaseException as error:
-                faults[row] = self._with_view(fault(error), view)
-            if monotonic() > self._due:
-                self._due = self._pulse()
+                faults[row] = self._with_view(fault(error), question, index, facts.round)
         if not mixes:
-            return Reply(np.array(chosen), faults)
+            return Reply(chosen, faults)
         weights = np.zeros((len(chosen), options))
         weights[np.arange(len(chosen)), chosen] = 1
         weights[list(mixes)] = list(mixes.values())
         return Reply(weights, faults)
 
-    def _with_view(self, text: str, view: View) -> str:
+    def _ask(self, method: str, question: Question, round: int) -> tuple[list[Any], dict[int, str]]:
+        """What each asked row returned, and the faults of those that raised."""
+        agents, histories = self._agents, self._histories
+        if len(question.rows) < len(agents):
+            agents = [agents[row] for row in question.rows]
+            histories = [histories[row] for row in question.rows]
+        contents = map(operator.add, question.fields, zip(repeat(round), histories))
+        pairs = zip(agents, map(_new_tuple, repeat(question.cls), contents), strict=False)
+        answers = self._progress.done = []
+        faults: dict[int, str] = {}
+        acting = method == "act"
+        while len(answers) < len(agents):
+            try:
+                for agent, view in pairs:
+                    answers.append(agent.act(view) if acting else getattr(agent, method)(view))
+            except BaseException as error:
+                index = len(answers)
+                faults[question.rows[index]] = self._with_view(fault(error), question, index, round)
+                answers.append(None)
+        return answers, faults
+
+    def _with_view(self, text: str, question: Question, index: int, round: int) -> str:
         self._faults += 1
         if self._faults > DETAILED_FAULTS:
             return text.partition("\n")[0]
+        view = question.cls(*question.fields[index], round, self._histories[question.rows[index]])
         return f"{text}The view was: {repr(view)[:4000]}"

@@ -2,7 +2,7 @@
 
 from collections import namedtuple
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -48,12 +48,13 @@ class History(list[Round]):
         return f"[...{len(self) - 5} earlier rounds, {repr(self[-5:])[1:]}"
 
 
-class Decision(NamedTuple):
-    """A view but for its round and history, and how to read the answer."""
+class Question(NamedTuple):
+    """One decision for the rows that are asked. The lists are in the order of `rows`."""
 
-    cls: type[View]
-    fields: tuple[Any, ...]
-    legal: dict[Any, int]  # option numbers by legal choice
+    rows: list[int]
+    cls: Any  # a subclass of View
+    fields: list[tuple[Any, ...]]  # a view but for its round and history
+    legal: list[dict[Any, int]]  # option numbers by legal choice
 
 
 class Translator:
@@ -64,13 +65,23 @@ class Translator:
         self._rounds = rounds
         self._memos: dict[object, _Memo] = {}
         self._shared: dict[object, Any] = {}
+        self._last: dict[str, tuple[Array, Question | None]] = {}
 
     def rounds(self, records: Array) -> list[Round]:
         return self._translate(None, records, self._round)
 
-    def decisions(self, method: str, records: Array) -> list[Decision | None]:
-        """None for the rows that are not asked."""
-        return self._translate(method, records, lambda fields: self._decision(method, fields))
+    def question(self, method: str, records: Array) -> Question | None:
+        """None if no row is asked."""
+        if self._last.get(method, (None,))[0] is not records:
+            rows = np.flatnonzero(records["active"])
+            asked = records if len(rows) == len(records) else records[rows]
+            decisions = self._translate(method, asked, partial(self._decision, method))
+            question = None
+            if decisions:
+                classes, fields, legal = zip(*decisions, strict=True)
+                question = Question(rows.tolist(), classes[0], list(fields), list(legal))
+            self._last[method] = records, question
+        return self._last[method][1]
 
     def _translate(self, kind: str | None, records: Array, make: Callable[..., Any]) -> list[Any]:
         dtype = records.dtype
@@ -94,9 +105,8 @@ class Translator:
     def _round(self, fields: dict[str, Any]) -> Round:
         return tuple.__new__(_record_class(Round, tuple(fields)), fields.values())  # type: ignore[no-any-return]
 
-    def _decision(self, method: str, fields: dict[str, Any]) -> Decision | None:
-        if not fields.pop("active"):
-            return None
+    def _decision(self, method: str, fields: dict[str, Any]) -> tuple[Any, ...]:
+        del fields["active"]
         key = (method, fields["legal"])
         if key not in self._shared:
             options = self._briefing.options[method]
@@ -106,7 +116,7 @@ class Translator:
         fields |= {"players": self._briefing.players, "rounds": self._rounds}
         fields |= self._briefing.constants[fields["seat"]]
         cls = _record_class(View, (*fields, "round", "history"))
-        return Decision(cls, tuple(fields.values()), numbers)
+        return cls, tuple(fields.values()), numbers
 
 
 class _Memo(dict[bytes, Any]):

@@ -13,6 +13,7 @@ from arena.games.game import Game
 from arena.text import one_line
 
 OUR_CODE = f"{Path(__file__).parents[1]}{os.sep}"
+STANDARD_LIBRARY = Path(traceback.__file__).parent
 DETAILED_FAULTS = 3  # for each entrant in a batch; the rest are only counted
 
 
@@ -81,6 +82,8 @@ def explain(error: BaseException) -> tuple[str, str]:
         for frame in report.stack
         if not frame.filename.startswith((OUR_CODE, "<frozen", "<string>"))
     ]
+    while report.stack and Path(report.stack[0].filename).parent == STANDARD_LIBRARY:
+        del report.stack[0]
     cause = f"{type(error).__name__}: {report}".removesuffix(": ")
     # The deepest line that the author wrote says more than one inside a library.
     own = [f for f in report.stack if Path(f.filename).parent == Path(report.stack[0][0]).parent]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.arrays import Array, Floats
+from arena.arrays import Bools, Floats, Ints
 
 
 class Match(NamedTuple):
@@ -36,7 +36,11 @@ def derive(*parts: object) -> int:
 
 def match_keys(seed: int, matches: Sequence[Match]) -> Keys:
     players = len(matches[0].seating)
-    hashes = b"".join(digest(8 * (1 + 2 * players), "match", seed, *match) for match in matches)
+    tables = {seating: digest(32, "match", seed, seating) for seating in {m[0] for m in matches}}
+    hashes = b"".join(
+        hashlib.shake_256(b"%b%d" % (tables[seating], repetition)).digest(8 * (1 + 2 * players))
+        for seating, repetition in matches
+    )
     words = np.frombuffer(hashes, "<u8").reshape(len(matches), -1).T.copy()
     return Keys(words[0], words[1 : 1 + players], words[1 + players :])
 
@@ -49,15 +53,27 @@ class Streams:
     def __init__(self, keys: NDArray[np.uint64]) -> None:
         self._state = keys.copy()
 
-    def uniform(self, where: Array | None = None) -> Floats:
-        """The next number in [0, 1) of the streams that `where` indexes. The others wait."""
-        index = ... if where is None else where
-        self._state[index] += self._STEP
-        state = self._state[index]
-        bits = state ^ (state >> np.uint64(30))
-        bits *= np.uint64(0xBF58476D1CE4E5B9)
-        bits ^= bits >> np.uint64(27)
-        bits *= np.uint64(0x94D049BB133111EB)
-        bits ^= bits >> np.uint64(31)
-        bits >>= np.uint64(11)
-        return np.asarray(bits.view(np.int64) * 2.0**-53)
+    def uniform(self, advancing: Bools | None = None) -> Floats:
+        """A number in [0, 1) from every stream. Those not `advancing` repeat their last."""
+        self._state += self._STEP if advancing is None else self._STEP * advancing
+        return _scramble(self._state)
+
+    def uniform_at(self, places: Ints | None) -> Floats:
+        """The next number of the streams at `places` alone; by default of all."""
+        if places is None:
+            return self.uniform()
+        self._state[places] += self._STEP
+        return _scramble(self._state[places])
+
+
+def _scramble(state: NDArray[np.uint64]) -> Floats:
+    bits = state >> np.uint64(30)
+    bits ^= state
+    bits *= np.uint64(0xBF58476D1CE4E5B9)
+    bits ^= bits >> np.uint64(27)
+    bits *= np.uint64(0x94D049BB133111EB)
+    bits ^= bits >> np.uint64(31)
+    bits >>= np.uint64(11)
+    numbers = bits.view(np.int64).astype(float)
+    numbers *= 2.0**-53
+    return numbers

@@ -45,8 +45,6 @@ class EvensAndOdds(Stones):
         self.total = 1.0 if players == 2 else None
 
     def make_calls(self, state: State, dealer: Dealer, public: dict[str, Array]) -> Ints:
-        if self.calls == "assigned":
-            return np.repeat([[1], [0]], dealer.matches, axis=1)
         playing = state.playing
         order = np.roll(self.order, dealer.round) if self.calls == "caller" else self.order
         # Of two players, or the last two, the later one does not call but gets the other side.
@@ -62,18 +60,20 @@ class EvensAndOdds(Stones):
             calls = np.where(asked, sides, calls)
         return np.where(follows, 1 - calls.max(axis=0), calls)
 
-    def settle(self, state: State, calls: Ints, remainder: Ints) -> tuple[State, Floats]:
-        right = calls == remainder
+    def settle(self, state: State, wanted: Ints, remainder: Ints) -> tuple[State, Floats]:
         if self.scoring == "points":
-            return state, right.astype(float)
+            return super().settle(state, wanted, remainder)
+        right = wanted == remainder
         left = np.where(right.any(axis=0), right, state.playing)
         stalls = np.where((left == state.playing).all(axis=0), state.stalls + 1, 0)
         number = left.sum(axis=0)
         over = (number == 1) | (stalls == STALL_LIMIT)
         return replace(state, playing=left | over, stalls=stalls * ~over), (left & over) / number
 
-    def expect(self, state: State, calls: Ints, chances: Floats) -> Floats:
-        if_even, if_odd = (self.settle(state, calls, np.array(side))[1] for side in (0, 1))
+    def expect(self, state: State, wanted: Ints, chances: Floats) -> Floats:
+        if self.scoring == "points":
+            return super().expect(state, wanted, chances)
+        if_even, if_odd = (self.settle(state, wanted, np.array(side))[1] for side in (0, 1))
         return np.asarray(chances[0] * if_even + chances[1] * if_odd)
 
     def describe(self) -> str:

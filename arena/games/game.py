@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints, ordered_sum
+from arena.errors import InputError
 from arena.view import BatchView
 
 MAX_PLAYERS = 100
@@ -87,8 +88,7 @@ class Game:
     def play(self, state: Any, dealer: Dealer) -> tuple[Any, Outcome]:
         """Play one round of every match, and return the next state with the outcome."""
         moves, mixes = dealer.ask("act")
-        points = np.asarray(self.points(moves), dtype=float)
-        return state, Outcome(moves, points, expected=self._expect(mixes))
+        return state, Outcome(moves, self._checked_points(moves), expected=self._expect(mixes))
 
     def describe(self) -> str:
         """The rules in a few lines, for a person about to play. By default the docstring."""
@@ -161,8 +161,16 @@ class Game:
         if not simple or self.moves**self.players > MAX_TABULATED or self.players > 30:
             return None
         joint = np.indices((self.moves,) * self.players)
-        points = self.points(joint.reshape(self.players, -1))
-        return np.asarray(points, dtype=float).reshape(joint.shape)
+        return self._checked_points(joint.reshape(self.players, -1)).reshape(joint.shape)
+
+    def _checked_points(self, moves: Ints) -> Floats:
+        points = np.asarray(self.points(moves), dtype=float)
+        if points.shape != moves.shape or not np.isfinite(points).all():
+            raise InputError(
+                f"{type(self).__name__}.points must return finite numbers in an array shaped "
+                "like moves: (players, matches)."
+            )
+        return points
 
     def _expect(self, mixes: Floats) -> Floats | None:
         if self._table is None or self._table[0].size > MAX_EXPECTED:

@@ -26,8 +26,6 @@ class Multiples(Stones):
 
     def make_calls(self, state: State, dealer: Dealer, public: dict[str, Array]) -> Ints:
         seats = np.arange(self.players)[:, None]
-        if self.calls == "assigned":
-            return np.repeat(seats + 1, dealer.matches, axis=1)
         calls = np.full(state.playing.shape, NO_CALL)
         left = np.ones((self.players + 1, dealer.matches), bool)
         left[0] = False

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.arrays import Array, Bools, Floats, Ints
+from arena.arrays import Array, Bools, Floats, Ints, frozen
 from arena.errors import require_range
 from arena.games.game import MAX_PLAYERS, Dealer, Game, Outcome
 from arena.games.magic import Magic, MagicOptions
@@ -22,6 +22,8 @@ class State:
     playing: Bools  # (players, matches)
     mana: Ints  # (players, matches)
     stalls: Ints  # (matches,): rounds in a row in which nobody left the bout
+    assigned: Ints  # (players, matches): the calls, where they are assigned
+    wanted: Ints  # (players, matches): their remainders
 
 
 class Stones(Game):
@@ -49,24 +51,31 @@ class Stones(Game):
         """Every seat's call (players, matches), with NO_CALL for those who sit out."""
         raise NotImplementedError
 
-    def settle(self, state: State, calls: Ints, remainder: Ints) -> tuple[State, Floats]:
-        """The next state and the points, once the stones are counted."""
-        return state, np.asarray(self.remainder(calls) == remainder, dtype=float)
+    def settle(self, state: State, wanted: Ints, remainder: Ints) -> tuple[State, Floats]:
+        """The next state and the points, given the remainder that each seat wanted."""
+        return state, np.asarray(wanted == remainder, dtype=float)
 
-    def expect(self, state: State, calls: Ints, chances: Floats) -> Floats:
+    def expect(self, state: State, wanted: Ints, chances: Floats) -> Floats:
         """The points to expect, given the chances (modulus, matches) of each remainder."""
         matches = chances.shape[1]
-        return chances.ravel().take(self.remainder(calls) * matches + np.arange(matches))
+        return np.asarray(chances.ravel().take(wanted * matches + np.arange(matches)))
 
     def start(self, matches: int) -> State:
-        shape = (self.players, matches)
-        return State(np.ones(shape, bool), np.zeros(shape, np.int64), np.zeros(matches, np.int64))
+        nothing = np.zeros((self.players, matches), np.int64)
+        # Seat 0 has number 1 in Multiples, and odds in Evens and Odds.
+        numbers = nothing + np.arange(1, self.players + 1)[:, None]
+        calls = frozen(numbers % len(self.options["call"]))
+        return State(frozen(nothing == 0), nothing, nothing[0], calls, self.remainder(calls))
 
     def play(self, state: State, dealer: Dealer) -> tuple[State, Outcome]:
         public: dict[str, Array] = {"playing": state.playing}
         if self.magic:
             public["mana"] = self.magic.refilled(state.mana, dealer.round)
-        public["calls"] = calls = self.make_calls(state, dealer, public)
+        calls, wanted = state.assigned, state.wanted
+        if self.calls != "assigned":
+            calls = self.make_calls(state, dealer, public)
+            wanted = np.where(state.playing, self.remainder(calls), NO_CALL)
+        public["calls"] = calls
         asked = None if state.playing.all() else state.playing
         hands, mixes = dealer.ask("act", asked=asked, public=public)
         expected = neutralised = None
@@ -80,9 +89,9 @@ class Stones(Game):
             public["casts"] = casts
         else:
             chances = self._remainder_chances(mixes)
-            expected = self.expect(state, calls, chances)
+            expected = self.expect(state, wanted, chances)
             neutralised = chances.max(axis=0) < 1 / self.modulus + 1e-9
-        state, points = self.settle(state, calls, self.remainder(hands.sum(axis=0)))
+        state, points = self.settle(state, wanted, self.remainder(hands.sum(axis=0)))
         return state, Outcome(hands, points, public, expected, neutralised)
 
     def remainder(self, stones: Ints) -> Ints:
@@ -92,10 +101,12 @@ class Stones(Game):
     def _remainder_chances(self, mixes: Floats) -> Floats:
         """(modulus, matches): the cyclic convolution of all seats' mixes."""
         modulus = self.modulus
-        folded = np.zeros((modulus, *mixes.shape[1:]))
-        for low in range(0, self.moves, modulus):
-            part = mixes[low : low + modulus]
-            folded[: len(part)] += part
+        folded = mixes
+        if self.moves != modulus:
+            folded = np.zeros((modulus, *mixes.shape[1:]))
+            for low in range(0, self.moves, modulus):
+                part = mixes[low : low + modulus]
+                folded[: len(part)] += part
         chances = folded[:, 0]
         for seat in range(1, self.players):
             twice = np.concatenate([chances, chances])

@@ -22,7 +22,7 @@ class Habit(NamedTuple):
 def luck(points: Floats, fair: float) -> str:
     """Whether the score differs from a fair share by more than luck."""
     count, mean = len(points), points.mean()
-    chance: float
+    chance: float | np.floating
     if np.isin(points, (0, 1)).all() and 0 < fair < 1:
         wins = int(points.sum())
         chance = 2 * min(bdtr(wins, count, fair), bdtrc(wins - 1, count, fair))

@@ -4,7 +4,6 @@ Clones share one weight in that mix and weak entries get none, so neither shifts
 """
 
 import numpy as np
-from scipy.optimize import linprog, minimize
 from scipy.special import logsumexp, softmax
 
 from arena.arrays import Floats
@@ -24,6 +23,8 @@ def nash_average(cross: Floats) -> tuple[Floats, Floats]:
 
 def _most_even_equilibrium(edge: Floats) -> Floats:
     """The mix of greatest entropy among those that no entrant beats."""
+    from scipy.optimize import linprog, minimize  # half a second that most games do not need
+
     size = len(edge)
     # First the widest support: each entrant either has weight or loses to the mix (Tucker 1956).
     program = linprog(

@@ -65,7 +65,7 @@ def _csv(ratings: Ratings) -> str:
     writer.writerow(Standing._fields)
     for standing in ratings.standings:
         # A spreadsheet would run such a name as a formula; with ; as its separator, also mid-name.
-        name = re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", standing.agent)
+        name = re.sub(r"^(?=[=+\-@])|(?<=;)(?=[\s\"]*[=+\-@].*[(|])", "'", standing.agent)
         writer.writerow(standing._replace(agent=name))
     return text.getvalue()
 

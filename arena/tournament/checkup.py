@@ -87,7 +87,7 @@ def _trial(
     with seated(present, cell, rounds, 0, matches) as (batch, conduct):
         deadline = time.monotonic() + seconds
         for outcome in islice(batch.play(), AVERAGED_ROUNDS):
-            points += outcome.points[own]
+            points += (outcome.points if outcome.expected is None else outcome.expected)[own]
             moves.append(outcome.moves[:, : batch.game.players].copy())
             if batch.sides[name].exclusion or time.monotonic() > deadline:
                 break

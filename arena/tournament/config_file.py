@@ -40,7 +40,8 @@ def find_line(text: str, keys: tuple[str | int, ...]) -> int | None:
         if header := _HEADER.match(line[:300]):
             first, *rest = _dotted(header[2])
             entries[first] += header[1] == "[["
-            table = here = (first, entries[first] - 1, *rest) if entries[first] else (first, *rest)
+            index: list[str | int] = [entries[first] - 1] if entries[first] else []
+            table = here = (first, *index, *rest)
         elif "=" in line and not line.lstrip().startswith("#"):
             here = (*table, *_dotted(line.partition("=")[0]))
         else:

@@ -14,13 +14,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, NoReturn
 
-import numpy as np
 import numpy.random
 
 from arena.agent import BatchAgent
 from arena.engine.batched import BatchPlayer
-from arena.engine.facts import Packed
-from arena.engine.plain import PlainPlayer
+from arena.engine.plain import PlainPlayer, Progress
 from arena.engine.player import Excluded, Player, Seats, cannot
 from arena.entrants.isolation import wire
 from arena.entrants.isolation.confine import confine
@@ -95,30 +93,38 @@ def _serve(orders: Orders, down: IO[bytes], up: IO[bytes]) -> None:
     batched = issubclass(cls, BatchAgent)
     wire.send(up, wire.encode_note(kind="batch" if batched else "plain"))
 
-    def pulse() -> float:
-        wire.send(up, wire.PULSE)
-        return time.monotonic() + orders.pulse_s
-
     rules, rounds, seat, seeds = pickle.loads(wire.receive(down))
     player: Player
     if batched:
         player = BatchPlayer(cls, orders.params, Seats(rules.open(), rounds, seat, seeds))
     else:
-        player = PlainPlayer(cls, orders.params, rules, rounds, seeds, pulse)
+        progress = Progress()
+        threading.Thread(target=_pulse, args=(progress, up, orders.pulse_s), daemon=True).start()
+        player = PlainPlayer(cls, orders.params, rules, rounds, seeds, progress)
     wire.send(up, wire.encode_note())
 
-    dtypes: list[np.dtype[Any]] = []
+    unpacker = wire.Unpacker()
     while True:
-        method, new_dtypes, tables = pickle.loads(wire.receive(down))
+        method, tables = pickle.loads(wire.receive(down))
         if method is None:
             changed = [key for key, value in snapshot(scratch).items() if before.get(key) != value]
             wire.send(up, wire.encode_note(shared="\n".join(changed)))
             continue
-        dtypes += new_dtypes
-        *finished, now = (Packed(n, np.frombuffer(data, dtypes[kind])) for n, kind, data in tables)
+        *finished, now = map(unpacker.unpack, tables)
         for last in finished:
             player.observe(last)
         wire.send(up, wire.encode_reply(player.answer(method, now)))
+
+
+def _pulse(progress: Progress, up: IO[bytes], interval_s: float) -> None:
+    """Tell the watchdog whenever one long message has got on to another call."""
+    seen = None
+    with suppress(OSError):
+        while True:
+            time.sleep(interval_s)
+            if (now := (id(progress.done), len(progress.done))) != seen:
+                wire.send(up, wire.PULSE)
+            seen = now
 
 
 def _leave_with(worker: int) -> None:

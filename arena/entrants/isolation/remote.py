@@ -58,9 +58,8 @@ class RemotePlayer(Player):
         self._meter = Meter(self._process.pid, cell.limits, self._scratch, alone=launch.FORK)
         cleanup.callback(self._end)
         watchdog.meters.append(self._meter)
-        self._dtypes: dict[np.dtype[Any], int] = {}
-        self._unsent: list[tuple[int, int, bytes]] = []
-        self._sent_dtypes = 0
+        self._packer = wire.Packer()
+        self._unsent: list[wire.Table] = []
 
     def start(self, submission: Submission, params: Mapping[str, Any], seats: Seats) -> None:
         """Load the agent and build its instances."""
@@ -95,16 +94,15 @@ class RemotePlayer(Player):
 
     def observe(self, last: Facts) -> None:
         """The round goes down with the next question."""
-        self._queue(last.round, last.records())
+        self._unsent.append(self._packer.pack(last.round, last.records()))
 
     def submit(self, method: str, facts: Facts) -> None:
         records = facts.records()
-        self._queue(facts.round, records)
         self._options = len(self._seats.game.options[method])
         self._meter.stage = f"in round {facts.round}"
         self._meter.moves += int(np.count_nonzero(records["active"]))
-        self._send((method, list(self._dtypes)[self._sent_dtypes :], self._unsent))
-        self._sent_dtypes, self._unsent = len(self._dtypes), []
+        self._send((method, [*self._unsent, self._packer.pack(facts.round, records)]))
+        self._unsent = []
 
     def collect(self) -> Reply:
         rows = len(self._seats.seat)
@@ -123,7 +121,7 @@ class RemotePlayer(Player):
             raise Excluded(self._meter.verdict)
         usage = Usage(self._meter.move_ms, self._meter.peak_mb, [])
         if self._cell.inspect:
-            self._send((None, [], []))
+            self._send((None, []))
             usage.shared.extend(self._receive(wire.decode_note).get("shared", "").splitlines())
         return usage
 
@@ -137,10 +135,6 @@ class RemotePlayer(Player):
         lines = (data + self._log.read(4000)).decode(errors="replace").splitlines(keepends=True)
         ours = (f'  File "{OUR_CODE}', '  File "<string>"')
         return self._hide("".join(line for line in lines if not line.startswith(ours)))
-
-    def _queue(self, round: int, records: Any) -> None:
-        kind = self._dtypes.setdefault(records.dtype, len(self._dtypes))
-        self._unsent.append((round, kind, records.tobytes()))
 
     def _send(self, message: object) -> None:
         self._meter.messages += 1

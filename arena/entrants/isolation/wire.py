@@ -9,6 +9,8 @@ from typing import IO, Any
 
 import numpy as np
 
+from arena.arrays import Array
+from arena.engine.facts import Packed
 from arena.engine.player import Reply
 
 _LENGTH = struct.Struct("<I")
@@ -31,6 +33,33 @@ def receive(pipe: IO[bytes], limit: int = 2**32) -> bytes:
     if len(message) < size:
         raise EOFError
     return message
+
+
+Table = tuple[int, int, "np.dtype[Any] | None", bytes | None]
+
+
+class Packer:
+    """Facts as bytes. A layout is sent once, and rows that did not change are not sent again."""
+
+    def __init__(self) -> None:
+        self._sent: dict[np.dtype[Any], tuple[int, Array]] = {}
+
+    def pack(self, round: int, records: Array) -> Table:
+        number, last = self._sent.get(records.dtype, (len(self._sent), None))
+        self._sent[records.dtype] = number, records
+        layout = records.dtype if last is None else None
+        return round, number, layout, None if last is records else records.tobytes()
+
+
+class Unpacker:
+    def __init__(self) -> None:
+        self._last: dict[int, Array] = {}
+
+    def unpack(self, table: Table) -> Packed:
+        round, number, layout, data = table
+        if data is not None:
+            self._last[number] = np.frombuffer(data, layout or self._last[number].dtype)
+        return Packed(round, self._last[number])
 
 
 def encode_note(**fields: object) -> bytes:

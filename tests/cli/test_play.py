@@ -1,0 +1,107 @@
+import os
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+from arena.person import habits
+from tests.forms import FORMS
+from tests.helpers import ARENA, MULTIPLES, PENNIES, agent_file, command, config_file, game_of
+
+
+def play(table, typed, *options):
+    return command("play", config_file([], table), *options, typed="\n".join(typed) + "\n")
+
+
+@pytest.mark.parametrize("table", FORMS.values(), ids=FORMS)
+def test_every_game_can_be_played_to_its_end(table):
+    done = play(table, ["1", "", "2", "0", "3", "4"] * 200, "--rounds", 4, "--seat", 1, "--seed", 1)
+    assert (
+        done.status == 0 and "Final score after 4 rounds" in done.out and "forfeit" not in done.out
+    )
+
+
+def test_a_slip_is_asked_again_and_the_score_is_kept():
+    done = play(PENNIES, ["7", "x", "", "-1", "1", "0", "1", "q"], "--against", "fixed")
+    assert done.out.count("not a legal move") == 4
+    assert (
+        "Hands: you 1, fixed 0" in done.out
+        and "Final score after 3 rounds: you 2, fixed 1" in done.out
+    )
+    assert "within luck" in done.out
+
+
+def test_the_default_is_evens_and_odds_against_mentalist_and_input_may_end():
+    done = command("play", typed="odds\n3\n")
+    assert done.status == 0 and "Calls: you odds, mentalist evens" in done.out
+    assert "Final score after 1 round" in done.out
+
+
+def test_spells_are_typed_and_shown():
+    typed = ["0", "illusion 9", "illusion 1 2", "0", "split 1", "merge 1", "q"]
+    out = play(MULTIPLES | {"magic": {}}, typed, "--against", "fixed").out
+    assert out.count("cannot cast that") == 2 and "Spells: you illusion 2 on seat 1" in out
+    assert "Hands: you 0, fixed-1 2, fixed-2 0" in out and "Mana: you 1, fixed-1 4" in out
+
+
+def test_the_machines_move_does_not_depend_on_what_is_typed():
+    def machines_last_hand(last, seed):
+        out = play(PENNIES, ["0", "1", "1", last], "--seed", seed).out
+        return [line for line in out.splitlines() if "Hands" in line][-1].split()[-1]
+
+    assert all(machines_last_hand("0", seed) == machines_last_hand("1", seed) for seed in range(6))
+
+
+def test_a_habit_is_punished_and_named():
+    out = play(PENNIES, ["0", "1"] * 30, "--rounds", 60, "--seed", 1).out
+    assert "worse than luck explains" in out and "habit: you switched 59 times in 59" in out
+
+
+def test_a_submission_can_be_faced_and_a_broken_one_is_named():
+    assert (
+        "Hands: you 0, mine 1"
+        in play(PENNIES, ["0"], "--against", agent_file("mine.py", "return 1")).out
+    )
+    assert (
+        "mine forfeits" in play(PENNIES, ["0"], "--against", agent_file("mine.py", "return 5")).out
+    )
+    done = play(PENNIES, ["0"], "--against", agent_file("mine.py", top="1 / 0"))
+    assert done.status == 2 and "mine.py line 2" in done.err
+
+
+def test_ctrl_c_ends_with_the_score():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*ARENA, "play", config_file([])], **pipes) as game:
+        game.stdin.write("1\n")
+        game.stdin.flush()
+        next(line for line in game.stdout if line.startswith("Round 2"))
+        os.kill(game.pid, signal.SIGINT)
+        assert "Final score after 1 round" in game.stdout.read() and game.wait() == 130
+
+
+@pytest.mark.parametrize("wins", range(21))
+def test_luck_is_judged_by_the_binomial_test(wins):
+    verdict = habits.luck((np.arange(20) < wins) * 1.0, 0.5)
+    assert ("within luck" in verdict) == (binomtest(wins, 20).pvalue >= 0.05)
+
+
+def test_switching_after_a_loss_is_found():
+    random, moves = np.random.default_rng(1), [0]
+    won = random.random(80) < 0.5
+    for win in won[:-1]:
+        moves.append(random.integers(2) if win else 1 - moves[-1])
+    losses = (~won[:-1]).sum()
+    habit = habits.plainest_habit(game_of(PENNIES), np.array(moves), won, ~won)
+    assert habit == f"after a loss you switched {losses} times in {losses}"
+
+
+@pytest.mark.parametrize("table", [PENNIES, MULTIPLES, FORMS["caller"]])
+def test_a_random_player_is_seldom_told_of_a_habit(table):
+    game, random = game_of(table), np.random.default_rng(2)
+    told = [
+        habits.plainest_habit(game, random.integers(game.moves, size=50), won, ~won)
+        for won in random.random((300, 50)) < 0.5
+    ]
+    assert np.mean([habit is not None for habit in told]) <= 0.05

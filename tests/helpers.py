@@ -1,0 +1,146 @@
+"""Short ways to play matches, run tournaments and call the command."""
+
+import contextlib
+import io
+import json
+import sys
+import textwrap
+import time
+from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
+
+import psutil
+
+import arena
+from arena.cli import main
+from arena.engine.batch import Batch
+from arena.engine.scoring import score
+from arena.engine.seeds import Match
+from arena.entrants.installed import registry
+from arena.entrants.trusted import seat_class
+from arena.tournament.config import read_config
+from arena.tournament.rules import build_rules
+
+ROOT = Path(__file__).parents[1]
+ARENA = [sys.executable, "-m", "arena"]
+PENNIES = {"name": "evens-and-odds", "calls": "assigned", "max_stones": 1}
+MULTIPLES = {"name": "multiples", "players": 3, "max_stones": 3}
+
+
+def game_of(table):
+    """The game of a [game] table."""
+    return build_rules(read_config({"game": table})).game
+
+
+def batch_of(game, agents, rounds=50, matches=20, seed=0):
+    """`agents` by seat: each a class or a house name, alone or paired with its params."""
+    seated = {}
+    for seat, agent in enumerate(agents):
+        cls, params = agent if isinstance(agent, tuple) else (agent, {})
+        seated[str(seat)] = (
+            registry("arena.agents")[cls].load() if isinstance(cls, str) else cls,
+            params,
+        )
+
+    def hire(name, seats):
+        cls, params = seated[name]
+        return seat_class(cls, SimpleNamespace(params=params), seats)
+
+    numbers = range(matches) if isinstance(matches, int) else matches
+    return Batch(game, rounds, seed, [Match(tuple(seated), n) for n in numbers], hire)
+
+
+def play(game, agents, rounds=50, matches=20, seed=0):
+    """The `Scores` of a batch, with every match recorded."""
+    batch = batch_of(game, agents, rounds, matches, seed)
+    return score(batch, range(batch.matches))
+
+
+def agrees(samples, value):
+    """Whether the mean of independent samples is within four standard errors of `value`."""
+    return abs(samples.mean() - value) <= 4 * samples.std(ddof=1) / len(samples) ** 0.5 + 1e-6
+
+
+def run(agents, game=PENNIES, *, out=None, jobs=1, trust=False, fresh=False, **settings):
+    config = {"seed": 1, "rounds": 20, "repetitions": 2, "game": game, "agents": agents} | settings
+    return arena.run(config, out=out, jobs=jobs, trust=trust, fresh=fresh, quiet=True)
+
+
+def by_name(results):
+    return {standing["agent"]: standing for standing in results.standings}
+
+
+def reasons(results):
+    return {entry["agent"]: entry["reason"] for entry in results.excluded}
+
+
+def write(path, text):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+    return str(path)
+
+
+def agent_source(act="return 0", top="", init="pass"):
+    act, init = (textwrap.indent(textwrap.dedent(body).strip(), " " * 8) for body in (act, init))
+    return (
+        f"from arena import Agent\n{textwrap.dedent(top).strip()}\n"
+        f"class MyAgent(Agent):\n    def __init__(self):\n{init}\n    def act(self, view):\n{act}\n"
+    )
+
+
+def agent_file(path, act="return 0", top="", init="pass"):
+    """With a one-line `top` and `init`, `act` begins on line 7."""
+    return write(path, agent_source(act, top, init))
+
+
+def config_file(agents, game=PENNIES, path="t.toml", **settings):
+    """Agents are `use` values, or dicts."""
+
+    def lines(table):
+        return "".join(
+            f"{key} = {value(item)}\n" for key, item in table.items() if item is not None
+        )
+
+    def value(item):
+        if isinstance(item, dict):
+            return "{ " + lines(item).strip().replace("\n", ", ") + " }"
+        return json.dumps(item)
+
+    text = lines({"seed": 1, "rounds": 20, "repetitions": 2} | settings) + "[game]\n" + lines(game)
+    for agent in agents:
+        text += "[[agents]]\n" + lines(agent if isinstance(agent, dict) else {"use": agent})
+    return write(path, text)
+
+
+def command(*arguments, typed=""):
+    """Run `arena` in this process."""
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        mock.patch.multiple(sys, argv=["arena", *map(str, arguments)], stdin=io.StringIO(typed)),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+    ):
+        try:
+            main()
+        except SystemExit as end:
+            return SimpleNamespace(status=end.code, out=out.getvalue(), err=err.getvalue())
+
+
+def leaderboards(folder):
+    return [Path(folder, name).read_bytes() for name in ("leaderboard.csv", "leaderboard.json")]
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return result
+
+
+def alive(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False

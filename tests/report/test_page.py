@@ -1,0 +1,78 @@
+"""report.html in a real browser."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import MULTIPLES, run
+from tests.report.test_files import HOSTILE, hostile_run
+
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
+
+
+@pytest.fixture
+def visit():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if not (chromium := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("no Chromium on PATH, so the page is not tried in a browser")
+    from playwright.sync_api import sync_playwright
+
+    troubles = []
+
+    def open_page():
+        page = browser.new_page(viewport={"width": 375, "height": 700})
+        page.on("pageerror", troubles.append)
+        page.on("dialog", troubles.append)
+        page.on("console", troubles.append)
+        page.on("request", lambda r: r.url.endswith("report.html") or troubles.append(r.url))
+        page.goto(Path("out/report.html").resolve().as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+        return page
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        yield open_page
+        browser.close()
+    assert troubles == []
+
+
+def test_three_entrants_on_a_phone(visit):
+    results = run(["markov", "cycle", "fixed"], MULTIPLES, out="out", rounds=30)
+    page = visit()
+    assert page.locator(".board td.name").all_inner_texts() == [
+        r["agent"] for r in results.standings
+    ]
+    dots = [dot.bounding_box()["x"] for dot in page.locator(".board b").all()]
+    assert dots[0] > page.locator(".board u").first.bounding_box()["x"] > dots[-1]
+    page.locator("[data-score]").first.click()
+    assert page.inner_text("#cell").startswith(f"markov scores {results.standings[0]['score']:.4f}")
+    for number in range(6):
+        assert f"Round {number + 1} of 30" in page.inner_text("#position")
+        cells = page.locator("#seats tr", has_text="cycle").locator("td").all_inner_texts()
+        assert cells[3] == str(number % 4)
+        page.click("#next")
+
+
+def test_hostile_names_are_shown_as_typed(visit):
+    hostile_run()
+    page = visit()
+    shown = page.locator(".board td.name").all_text_contents()
+    assert sorted(shown) == sorted(name.replace("\x1b", "\\x1b") for name in HOSTILE)
+    assert "<i>[blue]" in page.inner_text("#leaderboard") and page.locator("img").count() == 0
+    assert any("</script>" in text for text in page.locator("#match option").all_text_contents())
+
+
+def test_a_hundred_entrants_stay_under_five_megabytes(visit):
+    agents = [{"use": "random", "name": "a rather long name for a student's agent", "copies": 100}]
+    run(agents, {"name": "evens-and-odds", "magic": {}}, out="out", rounds=40, repetitions=1)
+    assert Path("out/report.html").stat().st_size < 5_000_000
+    page = visit()
+    assert page.locator("[data-score]").count() == 100 * 99
+    assert page.locator("#entrants details").count() == 100

@@ -1,0 +1,96 @@
+from collections import Counter
+from itertools import combinations
+from math import comb
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from arena.entrants.entrant import Entrant, Submission
+from arena.tournament import chunks
+from arena.tournament.schedule import Sitting, plan
+from tests.helpers import MULTIPLES, by_name, game_of, run
+
+
+def names(count):
+    return [f"e{number:03}" for number in range(count)]
+
+
+def sittings(tables, field):
+    counts = Counter(name for table in tables for name in table)
+    return [counts[name] for name in field]
+
+
+@given(st.integers(2, 5), st.integers(1, 9), st.integers(0, 400), st.integers(0, 9))
+def test_a_sample_seats_everyone_equally_often_within_one(players, spare, extra, seed):
+    field = names(players + spare)
+    size = -(-len(field) // players) + extra
+    tables = plan(field, None, players, size, seed).tables
+    assert len(set(tables)) == len(tables) == min(size, comb(len(field), players))
+    assert all(len(set(table)) == players for table in tables)
+    assert max(sittings(tables, field)) - min(sittings(tables, field)) <= 1
+
+
+@pytest.mark.parametrize(("count", "players", "size"), [(60, 3, 5000), (30, 4, 500), (200, 9, 300)])
+def test_pairs_meet_evenly(count, players, size):
+    tables = plan(names(count), None, players, size, 1).tables
+    met = Counter(pair for table in tables for pair in combinations(table, 2))
+    mean = size * comb(players, 2) / comb(count, 2)
+    assert all(abs(met[pair] - mean) < 2 for pair in combinations(names(count), 2))
+
+
+@pytest.mark.parametrize(("before", "after"), [(20, 21), (20, 26), (9, 10), (6, 25)])
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_late_entrants_extend_the_sample(before, after, players):
+    first = plan(names(before), None, players, 100, 1)
+    second = plan(names(after), None, players, 100, 1, first.draw)
+    assert set(first.tables) < set(second.tables)
+    assert all(table[-1] not in names(before) for table in set(second.tables) - set(first.tables))
+    assert plan(names(after), None, players, 100, 1, second.draw).tables == second.tables
+    counts = sittings(second.tables, names(after))
+    assert max(counts) - min(counts) <= 1 or before == 6
+
+
+@pytest.mark.parametrize("count", [10, 20])
+def test_removing_an_entrant_adds_no_table(count):
+    first = plan(names(count), None, 3, 100, 1)
+    second = plan(names(count)[1:], None, 3, 100, 1, first.draw)
+    assert second.tables == [table for table in first.tables if "e000" not in table]
+
+
+@pytest.mark.parametrize("max_tables", [5000, 20])
+def test_challengers_meet_the_same_tables_and_never_each_other(max_tables):
+    tables = plan(["x", "y", *names(8)], ["x", "y"], 3, max_tables, 1).tables
+    company = [{table[:2] for table in tables if table[2] == name} for name in "xy"]
+    assert company[0] == company[1] and len(tables) == 2 * len(company[0]) == min(56, max_tables)
+    assert all(set(pair) < set(names(8)) for pair in company[0])
+
+
+def test_only_challengers_are_ranked():
+    results = run(
+        ["markov", "nash", "cycle", "fixed", "biased"], MULTIPLES, challengers=["Markov", "nash"]
+    )
+    assert {name: row["matches"] for name, row in by_name(results).items()} == {
+        "markov": 18,
+        "nash": 18,
+    }
+
+
+def test_a_sitting_puts_everyone_in_every_seat_and_orders_vary():
+    orders = set()
+    for repetition in range(60):
+        sitting = Sitting(("a", "b", "c"), repetition)
+        seatings = [match.seating for match in sitting.matches(sitting.order(1))]
+        assert all(sorted(seat) == ["a", "b", "c"] for seat in zip(*seatings, strict=True))
+        orders.add(seatings[0])
+    assert len(orders) == 6
+
+
+def test_chunks_cover_the_schedule_once_and_keep_to_their_bounds():
+    entrants = {n: Entrant(n, n, {}, Submission(n, n), "", isolated=True) for n in names(60)}
+    tables = plan(names(60), None, 3, 2000, 1).tables
+    cut = list(chunks.cut(tables, entrants, game_of(MULTIPLES), 200, 20))
+    assert sorted(s for chunk in cut for s in chunk) == [(t, n) for t in tables for n in range(20)]
+    for chunk in cut:
+        rows = Counter(name for sitting in chunk for name in sitting.table)
+        assert len(rows) <= 24 and 3 * max(rows.values()) <= 512
