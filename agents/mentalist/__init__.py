@@ -3,34 +3,40 @@
 - `opponents`: who is being read, and what each of them played and faced
 - `memory`: what followed each context before
 - `mixer`: how far to trust each of those forecasts
-- `reader`: the three together, as one forecast of the rest of the table
+- `hunch`: what people tend to do, where there are two moves
+- `reader`: those together, as one forecast of the rest of the table
 - `choice`: the best reply, looking ahead by `steering` where both sides can gain
 - `bank`: how much may be staked on that reply
 
 `duel` takes the place of `choice` in two-player magic, and `caller` picks sides in a crowd.
 """
 
-from arena import BatchView
+from arena import BatchView, InputError
 
 from ..arrays import Array
 from ..learner import Learner
 from .caller import Caller
 from .choice import Choice
 from .duel import Duellist
+from .hunch import PEOPLE
 from .opponents import is_stones
+from .reader import Reader
 
 
 class Mentalist(Learner):
     """Reads the others' habits and their view of its own, and stakes only what it can afford.
 
     `steer` makes it weigh what a move leads the opponent to do next. By default it does so
-    only where the two players' points do not add up to a constant.
+    only where the two players' points do not add up to a constant. `prior` replaces what it
+    expects of people at first: their chances of repeating a move in eight situations.
     """
 
     max_rows = 256
 
-    def __init__(self, steer: bool | None = None) -> None:
-        self.steer = steer
+    def __init__(self, steer: bool | None = None, prior: list[float] | None = None) -> None:
+        if prior is not None and (len(prior) != len(PEOPLE) or not all(0 < p < 1 for p in prior)):
+            raise InputError(f"prior must be {len(PEOPLE)} chances, each above 0 and below 1.")
+        self.steer, self.prior = steer, prior or PEOPLE
 
     def start(self, view: BatchView) -> None:
         super().start(view)
@@ -39,10 +45,11 @@ class Mentalist(Learner):
         self.caller = Caller(view) if crowd else None
         self.player: Choice | Duellist
         if hasattr(self.policy, "gains"):
-            self.player, self.spellcaster = Duellist(view, self.policy), None
+            self.player = Duellist(view, self.policy, Reader(view, self.prior))
+            self.spellcaster = None
         elif game.payoffs is not None:
             steer = game.total is None if self.steer is None else self.steer
-            self.player = Choice(view, self.policy, steer)
+            self.player = Choice(view, self.policy, Reader(view, self.prior), steer)
 
     def prepare(self, rows: int, moves: int, rests: int) -> None:
         """The parts need the whole view, so `start` builds them."""

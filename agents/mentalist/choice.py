@@ -14,9 +14,9 @@ from .sums import fold, shares, through
 class Choice:
     """The solver's mix, moved toward the best reply as far as the bank allows."""
 
-    def __init__(self, view: BatchView, policy: BatchAgent, steer: bool) -> None:
-        self.policy, self.reader, self.bank = policy, Reader(view), Bank(view.rows)
-        self.payoffs = self.reader.opponents.payoffs
+    def __init__(self, view: BatchView, policy: BatchAgent, reader: Reader, steer: bool) -> None:
+        self.policy, self.reader, self.bank = policy, reader, Bank(view.rows)
+        self.payoffs = reader.opponents.payoffs
         rests, moves, _ = self.payoffs.shape
         steerable = view.players == 2 and rests * moves <= MOST_STATES
         self.steering = Steering(rests, moves, view.rows) if steer and steerable else None

@@ -29,10 +29,10 @@ class Plan(NamedTuple):
 class Duellist:
     """Best reply to a forecast of the opponent's pair, with mana left valued by the solver."""
 
-    def __init__(self, view: BatchView, solver: Any) -> None:
+    def __init__(self, view: BatchView, solver: Any, reader: Reader) -> None:
         game: Any = view.game
         self.solver, self.magic = solver, game.magic
-        self.reader, self.bank = Reader(view), Bank(view.rows)
+        self.reader, self.bank = reader, Bank(view.rows)
         self.rows, self.other = np.arange(view.rows), 1 - view.seat
         self.parity = np.arange(game.moves) % 2
         self.hands = np.full((game.moves, view.rows), 1 / game.moves)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array
-from .sums import fold, shares, through
+from .sums import fold, through
 
 FIRST_WEIGHTS = (0.03, 0.015)  # of an opponent's own habits, and of its replies to what it faces
 BASE_STEP = 0.0017
@@ -25,8 +25,8 @@ class Mixer:
         self.weights = np.zeros((2, levels, forecasts, columns), np.float32)
         self.weights[:, 0] = np.reshape(FIRST_WEIGHTS, (2, 1, 1))
 
-    def predict(self, habits: Array, faced: Array, replies: Array, counters: list[Array]) -> Array:
-        """(moves, columns): the chance of each move.
+    def logits(self, habits: Array, faced: Array, replies: Array, counters: list[Array]) -> Array:
+        """(moves, columns): the log of each move's chance, up to a constant.
 
         `habits` and `faced` are a memory's leans. `replies` is the matrix from a faced play to
         the best move, and `counters` are the matrices that lead from one level to the next.
@@ -41,15 +41,13 @@ class Mixer:
             for matrix in counters:
                 logits = through(matrix, logits)
             logits += level
-        self._chances = shares(np.exp(logits - logits.max(axis=0)))
-        return self._chances
+        return np.asarray(logits)
 
-    def learn(self, move: Array, telling: Array) -> None:
-        """One step up the log-likelihood of `move`, from the last prediction."""
+    def learn(self, error: Array) -> None:
+        """One step up the log-likelihood. `error` is the move made, less its forecast chances."""
         habits, faced, replies, counters = self._inputs
-        errors = [((np.arange(len(habits))[:, None] == move) - self._chances) * telling]
+        errors = [error]
         for _ in range(1, self.weights.shape[1]):
-            error = errors[-1]
             for matrix in reversed(counters):
                 error = through(matrix.swapaxes(0, 1), error)
             errors.append(error)
@@ -65,6 +63,6 @@ class Mixer:
         steps += BASE_STEP
         steps *= slopes
         slopes *= steps  # how far the full step would move the logits
-        steps /= 1 + DAMPING * fold(slopes.reshape(-1, len(move)))
+        steps /= 1 + DAMPING * fold(slopes.reshape(-1, error.shape[1]))
         self.weights *= 1 - LEAK
         self.weights += steps

@@ -84,7 +84,7 @@ class Opponents:
         return self.pick(targets[:, None] != np.arange(last.players))
 
     def note(self, last: BatchView, roles: Array) -> dict[str, Array]:
-        """This round's value in each of `streams`."""
+        """This round's value in each of `streams`, and the parts that they are made of."""
         hand = self.pick(last.moves)
         move = hand % self.moves if self.count > 1 else last.rest % self.moves
         faced = np.tile(last.moves.sum(axis=1), self.count) - hand if self.apart else hand
@@ -94,7 +94,7 @@ class Opponents:
         self.move, self.faced = move, faced
         noted = {"move": move, "faced": faced, "both": move * self.faces + faced, "hand": hand}
         noted |= {"step": step, "faced step": faced_step, "steps": step * self.faces + faced_step}
-        noted |= {"reaction": 3 * step + result, "outcome": 3 * move + result}
+        noted |= {"result": result, "reaction": 3 * step + result, "outcome": 3 * move + result}
         noted["turn"] = np.full(self.columns, last.round % 2)
         for n in range(1, len(self._slots)):
             noted[f"neighbour {n}"] = self.pick(last.moves, n) % self.moves

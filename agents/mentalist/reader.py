@@ -1,13 +1,17 @@
 """Forecasts the rest of the table."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from arena import BatchView
 
 from ..arrays import Array
+from .hunch import Hunch
 from .memory import Memory
 from .mixer import Mixer
 from .opponents import Opponents
+from .sums import shares
 
 LEVELS = 3
 
@@ -15,12 +19,14 @@ LEVELS = 3
 class Reader:
     """A forecast depends on the finished rounds and the present calls, not on being asked."""
 
-    def __init__(self, view: BatchView) -> None:
+    def __init__(self, view: BatchView, prior: Sequence[float]) -> None:
         self.opponents = opponents = Opponents(view)
         self.memory = Memory(opponents)
         # With two moves, a further level is only a change of sign, which a weight can learn.
         self.levels = LEVELS if opponents.apart and view.players == 2 and opponents.moves > 2 else 1
         self.mixer = Mixer(self.levels, 2 * len(self.memory.contexts), opponents.columns)
+        two_moves = opponents.apart and opponents.moves == opponents.faces == 2
+        self.hunch = Hunch(prior, opponents.columns) if two_moves else None
         self._roles: Array | None = None  # those for which `_forecast` was made
 
     def forecast(self, view: BatchView) -> Array:
@@ -32,7 +38,10 @@ class Reader:
             counters = []
             if self.levels > 1:
                 counters = [opponents.own_replies.take(view.own(roles), axis=-1), replies]
-            chances = self.mixer.predict(*self.memory.recall(theirs), replies, counters)
+            logits = self.mixer.logits(*self.memory.recall(theirs), replies, counters)
+            if self.hunch:
+                logits += self.hunch.logits()
+            self._chances = chances = shares(np.exp(logits - logits.max(axis=0)))
             empty_hand = np.eye(len(chances), 1)
             self._forecast = opponents.rest(np.where(opponents.playing(view), chances, empty_hand))
             self._roles = roles
@@ -46,6 +55,9 @@ class Reader:
         if telling is None:
             telling = opponents.playing(last) & opponents.untouched(last)
         noted = opponents.note(last, opponents.pick(self._roles))
-        self.mixer.learn(noted["move"], telling)
+        error = ((np.arange(opponents.moves)[:, None] == noted["move"]) - self._chances) * telling
+        self.mixer.learn(error)
+        if self.hunch:
+            self.hunch.learn(last.round, noted, error)
         self.memory.learn(noted, telling)
         self._roles = None

@@ -7,7 +7,7 @@ from .sums import fold, through
 
 MOST_STATES = 64
 DISCOUNT = 0.9
-HOPE = 0.3  # imagined visits to every state, each followed by the best of all futures
+HOPE = 0.1  # imagined visits to every state, each followed by the best of all futures
 DECAY = 0.98  # of a state's counts, at each visit
 
 

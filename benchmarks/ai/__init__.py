@@ -1,0 +1,1 @@
+"""Measures `mentalist`. Run each module from the root, as `python -m benchmarks.ai.<name>`."""
