@@ -35,7 +35,7 @@ class Duellist:
         self.reader, self.bank = reader, Bank(view.rows)
         self.rows, self.other = np.arange(view.rows), 1 - view.seat
         self.parity = np.arange(game.moves) % 2
-        self.hands = np.full((game.moves, view.rows), 1 / game.moves)
+        self.hands = np.zeros((game.moves, view.rows))
         self.casts = np.zeros((len(self.magic.cost), view.rows))
         self.casts_by_situation = np.zeros((SITUATIONS, *self.casts.shape), np.float32)
         self.odds = np.ones(view.rows)  # that `read` describes the opponent, and not `solved`
@@ -93,7 +93,7 @@ class Duellist:
 
     def _read(self, view: BatchView, affordable: Array) -> Array:
         """The parity is the reader's forecast. The hand within it, and the cast, are counted."""
-        hands = self.hands + 0.01
+        hands = self.hands + 2 / len(self.hands)
         within = np.array([fold(hands[0::2]), fold(hands[1::2])])
         hands *= (self.reader.forecast(view) / within)[self.parity]
         usual = shares((self.casts + 1 / len(self.casts)) * affordable)
