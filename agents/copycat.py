@@ -6,10 +6,10 @@ from .arrays import Array, legal_or_any
 
 
 class Copycat(BatchAgent):
-    """Plays what the player in the next seat played last round; at first, anything."""
+    """Plays what the player in the next seat played last round; at first, move 0."""
 
     def start(self, view: BatchView) -> None:
-        self.copied = np.full(view.rows, -1)
+        self.copied = np.zeros(view.rows, np.int64)
         self.neighbour = (view.seat + 1) % view.players * view.rows + np.arange(view.rows)
 
     def observe(self, last: BatchView) -> None:

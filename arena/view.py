@@ -26,10 +26,6 @@ class Cast(namedtuple("Cast", "spell target amount")):
     def __new__(cls, spell: str, target: int, amount: int | None = 0) -> Cast:
         return super().__new__(cls, spell, target, 0 if amount is None else amount)
 
-    def __str__(self) -> str:
-        amount = f" {self.amount}" if self.amount else ""
-        return f"{self.spell}{amount} on seat {self.target}"
-
 
 class Round:
     """A finished round, read-only: `moves` and `points` by seat, and what the game adds."""

@@ -2,8 +2,8 @@
 
     python -m benchmarks.noise [CONFIG ...]
 
-An interval's width goes as the root of variance over matches, so this is a ratio of variances:
-of one repetition's mean at a table, summed over all tables and entrants.
+An interval's width goes as the root of variance over matches, so this is a ratio of the
+variances behind the leaderboard's intervals, summed over all entrants.
 """
 
 import sys
@@ -12,30 +12,29 @@ import tomllib
 from contextlib import chdir
 from pathlib import Path
 
-import numpy as np
-
 import arena
+from arena.ratings.intervals import estimate
+from arena.ratings.tally import tally
 from arena.tournament.stored import open_stored
 
 REPETITIONS = 20
 
 
-def ratios(path: Path) -> tuple[float, float]:
-    """The ratio over the whole field, and for its median entrant."""
+def ratio(path: Path) -> float:
     config = tomllib.loads(path.read_text("utf-8")) | {"repetitions": REPETITIONS}
     with tempfile.TemporaryDirectory() as folder, chdir(path.parent):
         arena.run(config, out=folder, report=False, quiet=True)
         with open_stored(Path(folder, "matches.sqlite")) as stored:
-            variance = np.zeros((2, len(stored.playing)))
-            for table in stored.scores():
-                both = np.stack([table.raw_score, table.score])
-                variance[:, table.members] += both.mean(axis=2).var(axis=1, ddof=1)
-    raw, luck_free = variance
-    return raw.sum() / luck_free.sum(), float(np.median(raw / np.maximum(luck_free, 1e-30)))
+            luck_free, entrants = list(stored.scores()), len(stored.playing)
+    variances = []
+    for tables in ([table._replace(score=table.raw_score) for table in luck_free], luck_free):
+        counts = tally(tables, entrants)
+        assert counts
+        variances.append(estimate(counts, coverage=1).covariance.trace())
+    return float(variances[0] / variances[1])
 
 
 if __name__ == "__main__":
     bundled = sorted((Path(__file__).parents[1] / "configs").glob("*.toml"))
     for config in [Path(name).resolve() for name in sys.argv[1:]] or bundled:
-        field, median = ratios(config)
-        print(f"{config.name}: {field:.2f} for the field, {median:.2f} for the median entrant")
+        print(f"{config.name}: {ratio(config):.2f}")

@@ -95,6 +95,12 @@ def agent_file(path, act="return 0", top="", init="pass"):
     return write(path, agent_source(act, top, init))
 
 
+def thinking(seconds):
+    """The body of an `act` that uses so much CPU time."""
+    spin = f"while time.process_time() < t + {seconds}: pass"
+    return f"import time\nt = time.process_time()\n{spin}\nreturn 0"
+
+
 def config_file(agents, game=PENNIES, path="t.toml", **settings):
     """Agents are `use` values, or dicts."""
 

@@ -16,7 +16,6 @@ from arena.engine.facts import Facts
 from arena.engine.plain_views import Briefing, History, Question, Translator
 from arena.engine.player import DETAILED_FAULTS, Player, Reply, cannot, fault, list_legal, shorten
 
-
 _new_tuple: Any = tuple.__new__
 
 

@@ -30,7 +30,7 @@ class EvenMinusOdd(Game):
         self.wins, self.reroll = wins, reroll
         self.moves = 2
         self.move_names = ("keep", "reroll")
-        self.labels = {"moves": range(self.max_turns + 1)}  # a count, not a move to be named
+        self.shown = {}  # in the history a move is a count of rerolls, not to be named
         self.options = {"act": range(2)} if reroll else {}
         self.total = 1.0
 
@@ -115,7 +115,8 @@ class EvenMinusOdd(Game):
         if result is None:
             return f"{rolled}, thrown again"
         taken, centre = result
-        return f"{rolled}, {'takes' if taken >= 0 else 'pays'} {abs(taken)}; {centre} in the centre"
+        verb = "takes" if self.values[throw] > 0 else "pays"
+        return f"{rolled}, {verb} {abs(taken)}; {centre} in the centre"
 
     def constants(self, seat: int) -> dict[str, Any]:
         return {"wins": self.wins}

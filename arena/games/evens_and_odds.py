@@ -11,6 +11,7 @@ from arena.games.game import Dealer, Outcome
 from arena.games.magic import MagicOptions
 from arena.games.stones import NO_CALL, State, Stones
 
+SIDES = ("evens", "odds")
 STALL_LIMIT = 3
 
 
@@ -41,7 +42,10 @@ class EvensAndOdds(Stones):
         self.order = list(range(players)) if order is None else order
         if sorted(self.order) != list(range(players)):
             raise InputError(f"order must list each seat from 0 to {players - 1} once.")
-        self.call_names = ("evens", "odds")
+        self.shown["calls"] = (*SIDES, None)
+        self._defaults = {"calls": self.calls}
+        if players > 2:
+            self._defaults |= {"scoring": self.scoring, "order": self.order}
         self.total = 1.0 if players == 2 else None
 
     def make_calls(self, state: State, dealer: Dealer, public: dict[str, Array]) -> Ints:
@@ -98,4 +102,4 @@ class EvensAndOdds(Stones):
 
     def describe_round(self, outcome: Outcome) -> str:
         stones = outcome.moves[:, 0].sum()
-        return f"The total is {stones}: {self.call_names[stones % 2]}."
+        return f"The total is {stones}: {SIDES[stones % 2]}."

@@ -75,6 +75,7 @@ class Game:
     moves: int
     """Agents play 0 to `moves` - 1."""
 
+    _defaults: Mapping[str, Any] = {}  # the values of config keys whose default is not fixed
     _solution: Any = None  # set by the solvers, so that it travels to the workers with the game
 
     def points(self, moves: Ints) -> Array:
@@ -118,9 +119,9 @@ class Game:
         return [str(move) for move in range(self.moves)]
 
     @cached_property
-    def call_names(self) -> Sequence[str]:
-        """The calls as they are shown to people."""
-        return [str(call) for call in self.options.get("call", ())]
+    def shown(self) -> dict[str, Sequence[str | None]]:
+        """For fields that hold option numbers, what a person sees in their place."""
+        return {"moves": self.move_names}
 
     @cached_property
     def lowest(self) -> float:

@@ -48,6 +48,7 @@ class Magic:
         self.spells = dict(sorted(options.spells.items(), key=lambda item: rank.get(item[0], 50)))
         self.costs = {name: options.costs.get(name, s.cost) for name, s in self.spells.items()}
         casts: list[Cast] = []
+        self.names: list[str | None] = [None]
         for name, spell in self.spells.items():
             require_range(f"the cost of {name}", self.costs[name], 0, MAX_MANA)
             amounts = spell.amounts(max_stones, modulus)
@@ -57,6 +58,8 @@ class Magic:
                     "Use fewer players, stones or spells."
                 )
             casts += [Cast(name, seat, int(n)) for seat in range(players) for n in amounts]
+            words = [f"{name} {n}" if any(amounts) else name for n in amounts]
+            self.names += [f"{word} on seat {seat}" for seat in range(players) for word in words]
         self.casts: tuple[Cast | None, ...] = (None, *casts)
         self.cost = np.array([0, *(self.costs[cast.spell] for cast in casts)])
         self._spell = np.array([-1, *(list(self.spells).index(cast.spell) for cast in casts)])

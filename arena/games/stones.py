@@ -44,8 +44,10 @@ class Stones(Game):
         self.magic = Magic(magic, players, max_stones, modulus) if magic else None
         self.options = {"call": range(calls.stop), "act": range(self.moves)}
         self.labels = {"calls": (*range(calls.stop), None)}  # NO_CALL indexes the last
+        self.shown = {"calls": (*map(str, range(calls.stop)), None)}
         if self.magic:
             self.options["cast"] = self.labels["casts"] = self.magic.casts
+            self.shown["casts"] = self.magic.names
 
     def make_calls(self, state: State, dealer: Dealer, public: dict[str, Array]) -> Ints:
         """Every seat's call (players, matches), with NO_CALL for those who sit out."""

@@ -92,10 +92,10 @@ def _show(game: Game, names: Sequence[str], outcome: Outcome, totals: Array) -> 
 
     if out := [name for name, here in zip(names, playing, strict=True) if not here]:
         _tell(f"Sitting out: {', '.join(out)}.")
-    if "calls" in public:
-        line("Calls", public["calls"], game.call_names)
+    if "calls" in public and YOU in out:  # a player has seen them already
+        line("Calls", public["calls"], game.shown["calls"])
     if "casts" in public:
-        line("Spells", public["casts"], game.labels["casts"])
+        line("Spells", public["casts"], game.shown["casts"])
     if "chips" in public:
         line("Chips", public["chips"])
     else:

@@ -1,7 +1,9 @@
 """The person as an agent: it asks at the keyboard until the answer is legal."""
 
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -19,15 +21,20 @@ class Quit(KeyboardInterrupt):
 
 
 def say(text: str = "") -> None:
-    print(printable(text), flush=True)
+    text = printable(text)
+    if sys.stdout.isatty():
+        width = shutil.get_terminal_size().columns
+        lines = (textwrap.fill(line, width, subsequent_indent="    ") for line in text.split("\n"))
+        text = "\n".join(lines)
+    print(text, flush=True)
 
 
 def read(prompt: str) -> str:
     try:
         line = input(printable(prompt))
-    except EOFError:
+    except (EOFError, KeyboardInterrupt) as end:
         say()
-        raise Quit from None
+        raise (Quit() if isinstance(end, EOFError) else end) from None
     except UnicodeDecodeError:
         line = "?"
     if not sys.stdin.isatty():
@@ -42,7 +49,7 @@ class Person(Agent):
         self.game, self.names = game, names
 
     def call(self, view: View) -> int:
-        return self._choose(view, "call", self.game.call_names)
+        return self._choose(view, "call", self.game.shown.get("calls", ()))
 
     def act(self, view: View) -> int:
         return self._choose(view, "move", self.game.move_names)
@@ -71,11 +78,10 @@ class Person(Agent):
             say(f"  You cannot cast that. Type a spell, a seat and any amount, as in '{example}'.")
         return None
 
-    def _choose(self, view: View, what: str, names: Sequence[str]) -> int:
+    def _choose(self, view: View, what: str, names: Sequence[str | None]) -> int:
         legal: Sequence[int] = view.legal
-        named = {
-            move: names[move] for move in legal if move < len(names) and names[move] != str(move)
-        }
+        labels = dict(enumerate(names))
+        named = {move: name for move in legal if (name := labels.get(move)) and name != str(move)}
         if len(legal) == 1:
             say(f"  Your {what} can only be {named.get(legal[0], legal[0])}.")
             return legal[0]
@@ -97,7 +103,7 @@ class Person(Agent):
             if value is None or name in hidden:
                 continue
             if name in SHOWN and isinstance(value, tuple):
-                labels = self.game.call_names if name == "calls" else ()
+                labels = self.game.shown.get(name)
                 known = [(n, v) for n, v in zip(self.names, value, strict=True) if v is not None]
                 value = ", ".join(f"{n} {labels[v] if labels else v}" for n, v in known)
             elif isinstance(value, tuple):

@@ -43,8 +43,7 @@ def _within_tables(tally: Tally) -> tuple[Floats, Floats]:
     """Tables are fixed, so only the noise at each counts, and not how they differ."""
     tables = np.maximum(tally.tables, 1)
     covariance = tally.pair_total(tally.noise) / np.outer(tables, tables)
-    units = np.where(tally.repetitions > 1, tally.repetitions, tally.members.shape[1])
-    each = np.broadcast_to(units[:, None] - 1.0, tally.members.shape)
+    each = np.broadcast_to(tally.units[:, None] - 1.0, tally.members.shape)
     parts = tally.noise.diagonal(axis1=1, axis2=2)
     parts = parts / (parts.max() or 1)
     # Welch and Satterthwaite's rule, in the form that stays fair with few repetitions a table.

@@ -4,7 +4,6 @@ Clones share one weight in that mix and weak entries get none, so neither shifts
 """
 
 import numpy as np
-from scipy.special import logsumexp, softmax
 
 from arena.arrays import Floats
 
@@ -23,7 +22,9 @@ def nash_average(cross: Floats) -> tuple[Floats, Floats]:
 
 def _most_even_equilibrium(edge: Floats) -> Floats:
     """The mix of greatest entropy among those that no entrant beats."""
-    from scipy.optimize import linprog, minimize  # half a second that most games do not need
+    # Imported here: they take half a second, and most games do not need them.
+    from scipy.linalg import null_space
+    from scipy.optimize import LinearConstraint, linprog, minimize
 
     size = len(edge)
     # First the widest support: each entrant either has weight or loses to the mix (Tucker 1956).
@@ -38,21 +39,25 @@ def _most_even_equilibrium(edge: Floats) -> Floats:
         raise ArithmeticError(f"the linear program failed: {program.message}")
     some = np.maximum(program.x[:-1], 0)
     support = some > np.maximum(-edge @ some, 1e-12)
-    against = edge[:, support]
+    some *= support
+    # All equilibria lie in the directions that keep the supported entrants level.
+    level = np.vstack([edge[np.ix_(support, support)], np.ones(support.sum())])
+    free = np.eye(size)[:, support] @ null_space(level, rcond=1e-9)
+    if not free.size:
+        return some
 
-    def dual(prices: Floats) -> tuple[float, Floats]:
-        logits = -prices @ against
-        return float(logsumexp(logits)), -against @ softmax(logits)
+    def unevenness(step: Floats) -> tuple[float, Floats]:
+        weights = np.maximum(some + free @ step, 1e-15)
+        return float(weights @ np.log(weights)), np.log(weights) @ free
 
-    options = {"ftol": 0.0, "gtol": 1e-11, "maxiter": 2000}
-    found = minimize(  # type: ignore[call-overload]
-        dual,
-        np.zeros(size),
+    slacks = np.where(support[:, None], np.eye(size), -edge)  # weight, or else the loss to the mix
+    found = minimize(
+        unevenness,
+        np.zeros(free.shape[1]),
         jac=True,
-        method="L-BFGS-B",
-        bounds=[(0, None)] * size,
-        options=options,
+        method="SLSQP",
+        constraints=LinearConstraint(slacks @ free, lb=-slacks @ some),
+        options={"ftol": 1e-14, "maxiter": 200},
     )
-    even = np.zeros(size)
-    even[support] = softmax(-found.x @ against)
-    return even if (edge @ even).max() < 1e-7 else some * support
+    even: Floats = some + free @ found.x
+    return np.maximum(even, 0) if (slacks @ even).min() > -1e-8 else some

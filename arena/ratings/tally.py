@@ -14,6 +14,7 @@ class Tally:
     entrants: int
     members: Ints  # (tables, players)
     repetitions: Ints  # (tables,)
+    units: Ints  # (tables,): how many independent parts `noise` rests on
     mean: Floats  # (tables, players)
     raw_mean: Floats  # (tables, players)
     noise: Floats  # (tables, players, players): the covariance of `mean`
@@ -59,16 +60,18 @@ def tally(tables: Iterable[TableScores], entrants: int) -> Tally | None:
         curves[table.members] += table.curves
         forfeits[table.members] += table.forfeit.sum(axis=(0, 1))
         means = (table.score.mean(axis=(0, 1)), table.raw_score.mean(axis=(0, 1)))
-        rows.append((table.members, len(table.score), *means, _noise(table)))
+        units = _units(table)
+        rows.append((table.members, len(table.score), len(units), *means, _noise(units)))
         flags.append(table.neutralised)
     if not rows:
         return None
-    members, repetitions, mean, raw_mean, noise = map(np.array, zip(*rows, strict=True))
+    members, repetitions, parts, mean, raw_mean, noise = map(np.array, zip(*rows, strict=True))
     neutralised = None if None in flags else np.array(flags)
     return Tally(
         entrants,
         members,
         repetitions,
+        parts,
         mean,
         raw_mean,
         noise,
@@ -79,15 +82,20 @@ def tally(tables: Iterable[TableScores], entrants: int) -> Tally | None:
     )
 
 
-def _noise(table: TableScores) -> Floats:
-    """The independent unit is a whole repetition, in which the seats' advantages cancel.
+def _units(table: TableScores) -> Floats:
+    """(units, members): the smallest parts of a table's play in which seating cancels out.
 
-    With a single repetition its rotations have to serve, which can only overstate the noise.
+    That is a repetition, or with three or more players a repetition and its mirror image.
+    Where there are too few of those, smaller parts serve, which can only overstate the noise.
     """
-    if len(table.score) > 1:
-        units = table.score.mean(axis=1)
-    else:
-        units = np.take_along_axis(table.score[0], table.rotation[0].argsort(axis=0), axis=0)
+    repetitions, players, _ = table.score.shape
+    if repetitions == 1:
+        return np.take_along_axis(table.score[0], table.rotation[0].argsort(axis=0), axis=0)
+    size = 2 if players > 2 and repetitions > 2 and repetitions % 2 == 0 else 1
+    return np.asarray(table.score.reshape(-1, size * players, players).mean(axis=1))
+
+
+def _noise(units: Floats) -> Floats:
     spread = units - units.mean(axis=0)
     products: Floats = np.einsum("ui,uj->ij", spread, spread)
     return products / (len(units) * (len(units) - 1))

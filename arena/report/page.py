@@ -1,6 +1,5 @@
 """report.html: one file, with no request to anywhere."""
 
-import json
 from functools import cache
 from typing import Any
 
@@ -10,6 +9,7 @@ from arena.engine.scoring import stretch_ends
 from arena.ratings.standings import Ratings
 from arena.report import remarks, viewer
 from arena.report.charts import Scale, shade
+from arena.report.recipe import config_text
 from arena.tournament.stored import Stored
 
 MAX_HEAT_MAP = 120  # entrants
@@ -38,11 +38,8 @@ def report(stored: Stored, ratings: Ratings) -> str:
     standings, profiles, fair = ratings.standings, ratings.profiles, ratings.fair_share
     ranked = [standing.agent for standing in standings]
     unranked = [entrant.name for entrant in stored.playing if entrant.name not in profiles]
-    gaps = [
-        abs(score - fair) for profile in profiles.values() for score in profile.against.values()
-    ]
-    reach = max(*gaps, 1e-3)
-    config = {key: value for key, value in stored.config.items() if value is not None}
+    scores = [score for profile in profiles.values() for score in profile.against.values()]
+    reach = max(max(scores) - fair, fair - min(scores), 1e-3)
     return render(
         "report.html",
         stored=stored,
@@ -55,10 +52,8 @@ def report(stored: Stored, ratings: Ratings) -> str:
         ends=stretch_ends(stored.config["rounds"]),
         rows=ranked[:MAX_HEAT_MAP],
         columns=(unranked if stored.config["challengers"] else ranked)[:MAX_HEAT_MAP],
-        reach=reach,
+        key=sorted({min(scores), fair, max(scores)}),
         shade=lambda score: shade(score, fair, reach),
         matches=viewer.matches(stored, ratings),
-        config="\n".join(
-            f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in config.items()
-        ),
+        config=config_text(stored),
     )

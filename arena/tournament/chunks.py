@@ -13,7 +13,7 @@ from arena.tournament.schedule import Sitting, Table
 
 MAX_MATCHES = 8192
 MAX_CELLS = 2**21  # numbers in the engine's largest array
-MAX_PROCESSES = 24  # submissions that one worker runs at once
+MAX_PROCESSES = 21  # submissions that one worker runs at once
 MAX_INSTANCES = 16_384  # plain agents, all entrants together
 MAX_HISTORY = 4_000_000  # rounds kept for one plain entrant, and seat-rounds kept for replays
 

@@ -48,20 +48,13 @@ class Rules:
     def summary(self) -> dict[str, Any]:
         """What a report needs to know of the game, without its code."""
         game = self.game
-        labels = {"moves": game.move_names, **game.labels}
-        if "calls" in labels:
-            labels["calls"] = [*game.call_names, None]
         return {
             "name": self.name,
             "players": game.players,
             "rules": game.describe(),
             "total": game.total,
             "pure_chance": not game.options,
-            "labels": {
-                field: [None if label is None else str(label) for label in values]
-                for field, values in labels.items()
-                if not isinstance(values, range)
-            },
+            "labels": game.shown,
         }
 
 
@@ -75,6 +68,7 @@ class _Builder:
         self._sources: list[Source] = []
         self._foreign: list[type] = []
         self._hashes: list[str] = []
+        self._uses: dict[type, str] = {cls: name for name, cls in HOUSE_SPELLS.items()}
 
     def build(self, table: dict[str, Any]) -> Rules:
         origin = self._origin
@@ -96,13 +90,10 @@ class _Builder:
             game = cls(**options)
             if self._foreign:
                 _try_out(game)
-        if cls not in self._foreign:
-            resolved = {k: vars(game).get(k) if v is None else v for k, v in resolved.items()}
-        known_name = isinstance(use, str) and canonical(use) in installed.registry("arena.games")
-        name = canonical(use) if known_name else _name(cls)
+        resolved = {"name": self._uses[cls]} | resolved | game._defaults
         plain = json.loads(json.dumps(resolved, default=repr))
         return Rules(
-            name, game, plain, tuple(self._sources), tuple(self._foreign), tuple(self._hashes)
+            _name(cls), game, plain, tuple(self._sources), tuple(self._foreign), tuple(self._hashes)
         )
 
     def _magic(self, given: object) -> tuple[MagicOptions, dict[str, Any]]:
@@ -124,7 +115,8 @@ class _Builder:
                 spells[name] = cls()
         costs = {canonical(name): cost for name, cost in costs.items()}
         prices = {name: costs.get(name, spell.cost) for name, spell in spells.items()}
-        resolved = {"mana": mana, "refill": refill, "spells": list(spells), "costs": prices}
+        uses = [self._uses[type(spell)] for spell in spells.values()]
+        resolved = {"mana": mana, "refill": refill, "spells": uses, "costs": prices}
         return MagicOptions(mana, refill, spells, costs), resolved
 
     def _find(self, use: object, base: type) -> Any:
@@ -138,7 +130,9 @@ class _Builder:
             raise InputError(f"unknown spell {use!r}. {suggest(use, HOUSE_SPELLS)}")
         else:
             cls = installed.find_class(use, "arena.games", (base,))
+        self._uses[cls] = _name(cls)
         if not cls.__module__.startswith("arena.games"):
+            self._uses[cls] = f"{cls.__module__}:{cls.__name__}"
             self._foreign.append(cls)
             self._hashes.append(installed.source_hash(cls))
         return cls
@@ -156,6 +150,7 @@ class _Builder:
         with blame_the_rules():
             module = sys.modules.get(source.module) or run_source(*source)
         cls = pick_class(module, (base,), class_name, path.name)
+        self._uses[cls] = f"{path.name}:{cls.__name__}"
         self._sources.append(source)
         self._foreign.append(cls)
         self._hashes.append(digest)

@@ -213,9 +213,9 @@ class Tournament:
     def _meta(self) -> dict[str, Any]:
         rules, settings = self.rules, self._settings
         config = settings.model_dump(exclude={"agents", "seed"})
-        config |= {"game": {"name": rules.name, **rules.options}, "challengers": self._challengers}
+        config |= {"game": rules.options, "challengers": self._challengers}
         versions = {name: version(name) for name in ("stone-arena", "numpy", "scipy")}
-        versions |= {"python": platform.python_version(), "system": platform.system()}
+        versions |= {"Python": platform.python_version(), platform.system(): platform.machine()}
         same = [ENGINE, config["game"], rules.source_hashes, settings.rounds]
         return {
             "config": config,

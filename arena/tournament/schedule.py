@@ -26,9 +26,14 @@ class Sitting(NamedTuple):
     repetition: int
 
     def order(self, seed: int) -> list[int]:
-        """The seating of rotation 0, as places in `table`."""
-        keys = digest(8 * len(self.table), "seating", seed, *self)
-        return sorted(range(len(self.table)), key=lambda place: keys[8 * place : 8 * place + 8])
+        """The seating of rotation 0, as places in `table`.
+
+        Every second repetition mirrors the one before, so that who sits on whose left evens out.
+        """
+        pair, mirrored = divmod(self.repetition, 2)
+        keys = digest(8 * len(self.table), "seating", seed, self.table, pair)
+        order = sorted(range(len(self.table)), key=lambda place: keys[8 * place : 8 * place + 8])
+        return order[::-1] if mirrored else order
 
     def matches(self, order: Sequence[int]) -> list[Match]:
         names = tuple(self.table[place] for place in order)

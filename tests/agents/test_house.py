@@ -63,7 +63,7 @@ def test_cycle():
 
 
 def test_copycat():
-    assert moves("copycat", "cycle", MULTIPLES)[1:] == [0, 1, 2, 3, 0]
+    assert moves("copycat", "cycle", MULTIPLES) == [0, 0, 1, 2, 3, 0]
 
 
 def test_win_stay_lose_shift():

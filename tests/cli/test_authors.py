@@ -16,6 +16,7 @@ from tests.helpers import (
     config_file,
     game_of,
     run,
+    thinking,
     write,
 )
 
@@ -59,13 +60,20 @@ def test_check_reports_scores_time_and_memory_at_the_real_batch_size():
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        ({"act": "return 1 // (view.seat - 2) * 0", "top": "pass"},
-         ['a.py", line 7, in act', "ZeroDivisionError", "View(seat=2, legal=(0, 1, 2, 3)", "would forfeit"]),
+        (
+            {"act": "return 1 // (view.seat - 2) * 0", "top": "pass"},
+            [
+                'a.py", line 7, in act',
+                "ZeroDivisionError",
+                "View(seat=2, legal=(0, 1, 2, 3)",
+                "would forfeit",
+            ],
+        ),
         ({"act": "return 9 * (view.round == 150)"}, ["round 150", "returned 9; legal: 0, 1, 2, 3"]),
         ({"top": "import no_such_thing"}, ["a.py line 2", "No module named", "would be excluded"]),
-        ({"top": "import time", "act": "t = time.process_time()\nwhile time.process_time() < t + 0.004: pass\nreturn 0"}, ["too slow"]),
+        ({"act": thinking(0.004)}, ["too slow"]),
     ],
-)  # fmt: skip
+)
 def test_check_shows_the_authors_own_error(source, expected):
     done = command("check", agent_file("a.py", **source))
     assert done.status == 1 and [words for words in expected if words not in done.out] == []

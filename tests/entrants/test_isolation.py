@@ -26,8 +26,9 @@ from tests.helpers import (
     leaderboards,
     reasons,
     run,
+    thinking,
     wait_until,
-)  # fmt: skip
+)
 
 confined = pytest.mark.skipif(bool(confine.shortfall()), reason="this system cannot confine")
 TIGHT = {"hang_s": 0.5, "memory_mb": 64}
@@ -37,9 +38,8 @@ TOP = "import ctypes, mmap, os, sys, time"
 
 def in_round_57(code):
     """It spares the stand-ins of the audition, and strikes in the tournament itself."""
-    return {
-        "act": f"if view.round == 57 and all(r.moves[1 - view.seat] == 0 for r in view.history):\n    {code}\nreturn 0"
-    }
+    against_fixed = "not any(past.moves[1 - view.seat] for past in view.history)"
+    return {"act": f"if view.round == 57 and {against_fixed}:\n    {code}\nreturn 0"}
 
 
 FAULTS = {
@@ -57,12 +57,18 @@ FAULTS = {
     "interrupt": (in_round_57("raise KeyboardInterrupt"), "KeyboardInterrupt"),
     "input": (in_round_57("input()"), "input()"),
     "huge-list": (in_round_57("self.hoard = [0] * 2_500_000_000"), "memory"),
-    "creeping": ({"act": "self.all.append(b'x' * 2**22); return 0", "init": "self.all = []"}, "memory"),
-    "shared-map": (in_round_57("m = mmap.mmap(-1, 2**26); [m.write(b'x' * 2**20) for _ in range(64)]; time.sleep(9)"), "memory"),
-    "slow": ({"act": "t = time.process_time()\nwhile time.process_time() < t + 0.01: pass\nreturn 0"}, "move_ms"),
+    "creeping": (
+        {"act": "self.all.append(b'x' * 2**22); return 0", "init": "self.all = []"},
+        "memory",
+    ),
+    "shared-map": (
+        in_round_57("m = mmap.mmap(-1, 2**26); m[::4096] = bytes(2**14); time.sleep(9)"),
+        "memory",
+    ),
+    "slow": ({"act": thinking(0.01)}, "move_ms"),
     "dozy": ({"act": "time.sleep(0.2); return 0"}, "move_ms"),
     "babble": (in_round_57("[os.write(n, b'\\xff' * 99) for n in (4,)]"), "malformed message"),
-}  # fmt: skip
+}
 
 
 def test_faulty_entries_are_excluded_with_reasons_and_change_no_standing():
@@ -100,7 +106,7 @@ def test_a_system_that_cannot_confine_says_so_in_one_line(monkeypatch):
 
 
 def test_many_honest_calls_in_one_batch_are_no_hang():
-    busy = "t = time.process_time()\nwhile time.process_time() < t + 0.02: pass\nreturn 0"
+    busy = thinking(0.02)
     limits = {"hang_s": 0.2, "move_ms": 40}
     assert not run(
         ["nash", agent_file("a.py", busy, TOP)], rounds=1, repetitions=20, limits=limits
@@ -110,7 +116,7 @@ def test_many_honest_calls_in_one_batch_are_no_hang():
 @pytest.mark.skipif(sys.platform != "linux", reason="needs to pin processes to one core")
 def test_a_busy_machine_excludes_nobody():
     cores = os.sched_getaffinity(0)
-    think = "t = time.process_time()\nwhile time.process_time() < t + 0.1: pass\nreturn 0"
+    think = thinking(0.1)
     os.sched_setaffinity(0, {min(cores)})
     hogs = [
         subprocess.Popen([sys.executable, "-c", "while True: pass"], start_new_session=True)
@@ -176,7 +182,8 @@ def search():
     things = gc.get_referents(*gc.get_objects(), *frames)
     text = " ".join(str(t) for t in things if type(t) in (str, bytes, int) and t != 0)
     text += str(os.environ) + str(sys.orig_argv)
-    return [word[::-1] for word in ("terces-lavir", "terces-nekot", "1234567897", "yp.yps") if word[::-1] in text]
+    backwards = ("terces-lavir", "terces-nekot", "1234567897", "yp.yps")
+    return [word[::-1] for word in backwards if word[::-1] in text]
 """
     assert finding("search()", search, seed=7987654321) == ["spy.py"]
 

@@ -1,8 +1,10 @@
 """The leaderboard in its several forms, and users' text in each of them."""
 
 import csv
+import html
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -11,12 +13,33 @@ import pytest
 
 import arena
 from tests.forms import FORMS
-from tests.helpers import ARENA, agent_file, command, config_file, game_of, leaderboards, run
+from tests.helpers import (
+    ARENA,
+    ROOT,
+    agent_file,
+    command,
+    config_file,
+    game_of,
+    leaderboards,
+    run,
+    write,
+)
 
 HOSTILE = [
-    "=cmd|' /C calc'!A0", "+1", "@x", "a;=f(1)", "[bold red]x[/]", "[/oops]", "<img src=x onerror=alert(1)>",
-    "</script>", "x'); DROP TABLE scores;--", "Zoë 李", "\x1b[2Jwipe", "../up", "{{ 7 * 7 }}",
-]  # fmt: skip
+    "=cmd|' /C calc'!A0",
+    "+1",
+    "@x",
+    "a;=f(1)",
+    "[bold red]x[/]",
+    "[/oops]",
+    "<img src=x onerror=alert(1)>",
+    "</script>",
+    "x'); DROP TABLE scores;--",
+    "Zoë 李",
+    "\x1b[2Jwipe",
+    "../up",
+    "{{ 7 * 7 }}",
+]
 
 
 def hostile_run():
@@ -38,9 +61,9 @@ def test_users_text_stays_text():
     with Path("out/leaderboard.csv").open(encoding="utf-8-sig", newline="") as file:
         cells = {row["agent"] for row in csv.DictReader(file)}
     assert cells - names == {"'=cmd|' /C calc'!A0", "'+1", "'@x", "a;'=f(1)"} and "Zoë 李" in cells
-    for html in (Path("out/report.html").read_text(), arena.load("out")._repr_html_()):
-        assert "&lt;img src=x" in html and "{{ 7 * 7 }}" in html
-        assert not any(raw in html for raw in ("<img", "<b>[red]", "<i>[blue]", "\x1b"))
+    for page in (Path("out/report.html").read_text(), arena.load("out")._repr_html_()):
+        assert "&lt;img src=x" in page and "{{ 7 * 7 }}" in page
+        assert not any(raw in page for raw in ("<img", "<b>[red]", "<i>[blue]", "\x1b"))
     assert len(list(Path("out/logs").iterdir())) == 3 and not list(Path("out").glob("up*"))
 
 
@@ -136,3 +159,15 @@ def test_an_ascii_colourless_pipe_in_a_folder_with_accents(tmp_path):
         )
         assert done.returncode == 0, done.stderr
         assert done.stdout and (done.stdout + done.stderr).isascii() and b"\x1b" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    "form", ["caller", "duel", "ordered-points", "oblong", "reroll", "own-game"]
+)
+def test_the_pages_config_repeats_the_run(form):
+    odd = {"use": "cycle", "name": 'say "é"', "params": {"moves": [1, 0]}}
+    run([odd, {"use": "random", "copies": 2}, agent_file("bots/a.py")], FORMS[form], out="out")
+    config = re.search('(?s)<pre id="config">(.*?)</pre>', Path("out/report.html").read_text())[1]
+    shutil.copy(ROOT / "configs" / "lowest_unique.py", ".")
+    arena.run(write("again.toml", html.unescape(config)), out="again", jobs=1)
+    assert leaderboards("again") == leaderboards("out")

@@ -180,7 +180,8 @@ VALUES = st.recursive(
     ),
     max_leaves=5,
 )
-GAME_KEYS = "name players max_stones calls scoring order magic chips dice wins reroll payoffs column_payoffs moves"
+GAME_KEYS = "name players max_stones calls scoring order magic chips dice wins reroll"
+GAME_KEYS += " payoffs column_payoffs moves"
 PLACES = [
     *(
         (key,)

@@ -28,7 +28,7 @@ from tests.helpers import (
     run,
     wait_until,
     write,
-)  # fmt: skip
+)
 
 FIELD = ["markov", "cycle", "random", "biased"]
 
@@ -185,9 +185,13 @@ def test_a_folder_in_use():
 
 @pytest.mark.parametrize(
     "damage",
-    [lambda data: b"", lambda data: b"junk" * 99, lambda data: data[: len(data) // 2],
-     lambda data: data[:8192] + b"\xff" * (len(data) - 8192)],
-)  # fmt: skip
+    [
+        lambda data: b"",
+        lambda data: b"junk" * 99,
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:8192] + b"\xff" * (len(data) - 8192),
+    ],
+)
 def test_a_damaged_store_is_reported_and_kept(damage):
     arena_run()
     path = Path("out/matches.sqlite")

@@ -84,6 +84,7 @@ def test_a_sitting_puts_everyone_in_every_seat_and_orders_vary():
         assert all(sorted(seat) == ["a", "b", "c"] for seat in zip(*seatings, strict=True))
         orders.add(seatings[0])
     assert len(orders) == 6
+    assert Sitting(("a", "b", "c"), 6).order(1) == Sitting(("a", "b", "c"), 7).order(1)[::-1]
 
 
 def test_chunks_cover_the_schedule_once_and_keep_to_their_bounds():
@@ -93,4 +94,4 @@ def test_chunks_cover_the_schedule_once_and_keep_to_their_bounds():
     assert sorted(s for chunk in cut for s in chunk) == [(t, n) for t in tables for n in range(20)]
     for chunk in cut:
         rows = Counter(name for sitting in chunk for name in sitting.table)
-        assert len(rows) <= 24 and 3 * max(rows.values()) <= 512
+        assert len(rows) <= 21 and 3 * max(rows.values()) <= 512

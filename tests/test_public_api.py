@@ -1,0 +1,78 @@
+"""What is released must keep working. Add to these lists; never take away."""
+
+import inspect
+import subprocess
+import sys
+
+import pytest
+import typer.main
+
+import arena
+from arena.cli import app
+
+FUNCTIONS = {
+    "run": "config agents out jobs seed fresh trust report cluster quiet",
+    "load": "results rebuild",
+    "solve": "config",
+    "equilibrium": "game",
+    "Cast": "spell target amount",
+    "Outcome": "moves points public expected neutralised",
+    "Dealer.ask": "self method asked legal public private",
+    "Dealer.roll": "self sides matches",
+    "Game.play": "self state dealer",
+    "Spell.amounts": "self max_stones modulus",
+    "Spell.apply": "self hands casts",
+}
+MEMBERS = {
+    "Agent": "act call cast rng",
+    "BatchAgent": "start observe act call cast max_rows",
+    "View": "seat players round rounds legal history",
+    "Round": "moves points",
+    "BatchView": "game round rounds rows players seat active legal own payoffs rest",
+    "Game": "players moves points start play lowest total move_names options payoffs roles",
+    "Dealer": "round matches",
+    "Spell": "cost",
+    "Casts": "target amount hit total agreed",
+    "Results": "standings excluded rounds_played folder to_pandas",
+    "InputError": "args",
+}
+COMMANDS = {
+    "run": "--agent --out --jobs --seed --fresh --trust --no-report --cluster",
+    "check": "--config --trust",
+    "solve": "--json",
+    "play": "--against --seat --rounds --seed",
+} | dict.fromkeys(["init", "list", "new", "replay", "report"], "")
+
+
+def test_the_public_names_each_have_a_docstring():
+    assert set(arena.__all__) == {name.partition(".")[0] for name in FUNCTIONS | MEMBERS}
+    assert all(getattr(arena, name).__doc__ for name in arena.__all__)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_arguments(name):
+    assert list(inspect.signature(eval(f"arena.{name}")).parameters) == FUNCTIONS[name].split()
+
+
+@pytest.mark.parametrize("name", MEMBERS)
+def test_members(name):
+    cls = getattr(arena, name)
+    assert set(MEMBERS[name].split()) <= {*dir(cls), *inspect.get_annotations(cls)}
+
+
+def test_commands_and_flags():
+    found = {
+        name: " ".join(flag for each in command.params for flag in each.opts if flag[0] == "-")
+        for name, command in typer.main.get_command(app).commands.items()
+    }
+    assert found == COMMANDS
+
+
+@pytest.mark.parametrize("module", ["arena", "arena.cli", "arena.entrants.isolation.fork_server"])
+def test_nothing_heavy_is_imported_early(module):
+    code = f"import sys, {module}; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True
+    ).stdout.split()
+    assert "numpy" in loaded
+    assert not {"scipy", "joblib", "pydantic", "jinja2", "arena_agents"}.intersection(loaded)
