@@ -8,12 +8,12 @@ from typing import Any
 import axelrod  # type: ignore[import-not-found, import-untyped, unused-ignore]
 import numpy as np
 
+from agents.markov import Markov
+from agents.mentalist import Mentalist
+from agents.shannon import Shannon
 from arena import BatchAgent, BatchView
 from arena.arrays import Array, Floats
 from arena.games.evens_and_odds import EvensAndOdds
-from arena_agents.markov import Markov
-from arena_agents.mentalist import Mentalist
-from arena_agents.shannon import Shannon
 
 from .matches import mean_of, parser, play
 

@@ -14,12 +14,12 @@ from typing import Any
 
 import numpy as np
 
+from agents.markov import Markov
+from agents.mentalist import Mentalist
+from agents.shannon import Shannon
 from arena import BatchAgent, Dealer, Outcome
 from arena.arrays import Floats, Ints
 from arena.games.evens_and_odds import EvensAndOdds
-from arena_agents.markov import Markov
-from arena_agents.mentalist import Mentalist
-from arena_agents.shannon import Shannon
 
 from .matches import play
 

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 import pyspiel  # type: ignore[import-not-found, unused-ignore]
 
+from agents.mentalist import Mentalist
 from arena import BatchAgent, BatchView
 from arena.arrays import Array, Floats
 from arena.games.matrix import Matrix
-from arena_agents.mentalist import Mentalist
 
 from .matches import mean_of, parser, play
 
@@ -67,8 +67,9 @@ def main() -> None:
     first = range(options.matches)
     wins = {name: net_wins(agent, BOTS, first, options.seed) for name, agent in contenders.items()}
     print(" " * 18 + "".join(f"{name:>16}" for name in wins))
-    for index, bot in [*enumerate(BOTS), (slice(None), "return")]:
+    for index, bot in enumerate(BOTS):
         print(f"{bot:18}" + "".join(f"{mean_of(each[index], 1):>16}" for each in wins.values()))
+    print(f"{'return':18}" + "".join(f"{mean_of(each, 1):>16}" for each in wins.values()))
 
     # New matches, since the worst of 43 noisy means reads too low.
     close = [bot for bot, row in zip(BOTS, wins["mentalist"], strict=True) if row.mean() < CLOSE]

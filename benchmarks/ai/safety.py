@@ -1,16 +1,17 @@
 """How far below the game's value the worst opponents can push mentalist in 1,000 rounds."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
+from agents.fixed import Fixed
+from agents.mentalist import Mentalist
 from arena import BatchAgent, BatchView, Game
 from arena.arrays import Array, Ints
 from arena.games.evens_and_odds import EvensAndOdds
 from arena.games.matrix import Matrix
 from arena.games.multiples import Multiples
-from arena_agents.fixed import Fixed
-from arena_agents.mentalist import Mentalist
 
 from .matches import parser, play
 
@@ -69,7 +70,7 @@ def from_seat_0(view: BatchView) -> BatchView:
 
 def main() -> None:
     options = parser(__doc__, matches=40).parse_args()
-    families = {
+    families: dict[str, list[Callable[[], BatchAgent]]] = {
         "copy": [partial(Counter)],
         "bait, then copy": [partial(Counter, *n) for n in ((1, 2), (2, 10), (5, 50), (20, ROUNDS))],
         "bait and switch": [partial(Switcher, bait) for bait in (1, 2, 3, 5, 20, 100)],

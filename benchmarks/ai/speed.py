@@ -7,10 +7,10 @@ from functools import partial
 
 import numpy as np
 
+from agents.mentalist import Mentalist
+from agents.uniform import Uniform
 from arena import BatchAgent, BatchView
 from arena.arrays import Array, Floats
-from arena_agents.mentalist import Mentalist
-from arena_agents.uniform import Uniform
 
 from .matches import parser, play
 from .roshambo import BOTS, RULES, THROWS, Bots
