@@ -36,7 +36,7 @@ def run(
 
     `config` is a TOML file's path, or the same as a dict. `agents` adds entrants: classes, house
     names or paths. Files go to `out`: by default results/<the config's stem>, and for a dict
-    nowhere. `quiet` hides the progress bar. Bad input raises `InputError`.
+    nowhere. `quiet` hides progress, but not warnings. Bad input raises `InputError`.
     """
     checked = read_config(config, seed)
     extra = [agents] if isinstance(agents, type | str | os.PathLike) else list(agents)
@@ -69,6 +69,4 @@ def load(results: str | os.PathLike[str], *, rebuild: bool = False) -> Results:
 def _publish(path: Path, report: bool) -> Results:
     with open_stored(path) as stored:
         write_logs(path.parent, stored)
-        ratings = rate(stored)
-        write_files(path.parent, stored, ratings, report)
-        return Results(stored, ratings, path.parent)
+        return write_files(path.parent, stored, rate(stored), report)

@@ -3,17 +3,19 @@
 import re
 import unicodedata
 
+KEPT = "\n\u200c\u200d"  # the two joiners are part of names in several scripts
+
 
 def canonical(name: str) -> str:
     """One spelling for 'Evens and Odds', 'evens_and_odds' and 'evens-and-odds'."""
-    return re.sub(r"[\s_-]+", "-", name.strip().lower())
+    return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", name).strip().lower())
 
 
 def printable(text: str) -> str:
     """`text` with escape codes, direction overrides and lone surrogates spelt out."""
     return "".join(
         ascii(char)[1:-1]
-        if char != "\n" and unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp")
+        if char not in KEPT and unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp")
         else char
         for char in text
     )

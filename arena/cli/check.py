@@ -30,11 +30,11 @@ def check(
 
     from arena.entrants.isolation import launch
     from arena.tournament import checkup
+    from arena.tournament.admission import prepare
     from arena.tournament.config import read_config
-    from arena.tournament.progress import remark
+    from arena.tournament.progress import Remarks
     from arena.tournament.roster import build_roster
     from arena.tournament.rules import build_rules
-    from arena.tournament.runner import prepare
 
     checked = read_config(config or str(files("arena.configs") / "multiples.toml")).with_agents([])
     rules, entrants = build_rules(checked), build_roster(checked, [path], trust)
@@ -52,8 +52,7 @@ def check(
             passed &= result.passed
     finally:
         launch.stop()
-    if result.shortfall:
-        remark(result.shortfall)
+    Remarks().warn(result.shortfall)
     raise Exit(0 if passed else 1)
 
 
@@ -70,6 +69,11 @@ def _lines(result: Checkup, limits: Limits) -> list[str]:
         lines.append(f"Memory: {usage.memory_mb:.0f} MB; the limit is {limits.memory_mb}.")
         for place in usage.shared:
             lines.append(f"Warning: {place} changed during play, and all matches would share it.")
+        for module in usage.generators:
+            lines.append(
+                f"Warning: it draws from the global generator of {module!r}, which all matches "
+                "share under --trust. Use self.rng."
+            )
     if not result.repeatable:
         lines.append("Warning: the same match went differently when it was played among others.")
     if not result.repeatable or (usage and usage.shared):

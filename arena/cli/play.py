@@ -28,10 +28,10 @@ def play(
     from arena.entrants.isolation import launch
     from arena.person import match
     from arena.text import canonical
+    from arena.tournament.admission import prepare
     from arena.tournament.config import read_config
     from arena.tournament.roster import build_roster
     from arena.tournament.rules import build_rules
-    from arena.tournament.runner import prepare
     from arena.tournament.solving import solve_rules
 
     checked = read_config(config or DEFAULT)

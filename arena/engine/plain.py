@@ -3,7 +3,7 @@
 import operator
 import random
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from itertools import repeat
 from typing import Any
@@ -19,10 +19,22 @@ from arena.engine.player import DETAILED_FAULTS, Player, Reply, cannot, fault, l
 _new_tuple: Any = tuple.__new__
 
 
-class Progress:
-    """What the latest calls gave. It lets a watchdog tell many honest calls from one that hangs."""
+class Turns:
+    """How far the instances have got, one after another, with what they were last asked."""
 
-    done: list[Any] = []  # noqa: RUF012
+    def __init__(self) -> None:
+        self.rows: Sequence[int] = ()
+        self.done: list[Any] = []
+
+    def begin(self, rows: Sequence[int]) -> list[Any]:
+        """The list to which each row's result is then appended."""
+        self.rows, self.done = rows, []
+        return self.done
+
+    @property
+    def row(self) -> int:
+        """Whose turn it is, or last was."""
+        return self.rows[min(len(self.done), len(self.rows) - 1)] if self.rows else 0
 
 
 class PlainPlayer(Player):
@@ -33,14 +45,14 @@ class PlainPlayer(Player):
         briefing: Briefing,
         rounds: int,
         seeds: list[int],
-        progress: Progress | None = None,
+        turns: Turns | None = None,
     ) -> None:
         self._options = briefing.options
         self._translator = Translator(briefing, rounds)
         self._histories = [History() for _ in seeds]
-        self._progress = progress or Progress()
+        self._turns = turns or Turns()
         self._faults = 0
-        self._agents = self._progress.done = []
+        self._agents = self._turns.begin(range(len(seeds)))
         for seed in seeds:
             try:
                 agent = cls.__new__(cls)
@@ -96,7 +108,7 @@ class PlainPlayer(Player):
             histories = [histories[row] for row in question.rows]
         contents = map(operator.add, question.fields, zip(repeat(round), histories))
         pairs = zip(agents, map(_new_tuple, repeat(question.cls), contents), strict=False)
-        answers = self._progress.done = []
+        answers = self._turns.begin(question.rows)
         faults: dict[int, str] = {}
         acting = method == "act"
         while len(answers) < len(agents):

@@ -56,6 +56,8 @@ class Submission:
 
     def unpack(self, folder: Path) -> None:
         for name, data in self.files.items():
+            if not (folder / name).is_relative_to(folder):  # on Windows, a name such as 'D:x'
+                raise ValueError(name)
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena.engine.player import Excluded, Player, Seats
+from arena.engine.seeds import Match, derive
 from arena.entrants.entrant import Entrant, Submission
 from arena.entrants.isolation.remote import Cell, RemotePlayer
 from arena.entrants.isolation.watchdog import Watchdog
@@ -21,7 +22,8 @@ class Hiring:
     entrants: Mapping[str, Entrant]
     cell: Cell
     seed: int
-    """For the global generators. Agents can learn it, so it must tell nothing of other seeds."""
+    first: Match
+    """Of the batch: in this process, the global generators are seeded once for it."""
 
     def __enter__(self) -> "Hiring":
         self.remote: dict[str, RemotePlayer] = {}
@@ -31,8 +33,8 @@ class Hiring:
             self._cleanup.enter_context(self._watchdog)
         self._cleanup.callback(random.setstate, random.getstate())
         self._cleanup.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
-        random.seed(self.seed)
-        np.random.seed(self.seed % 2**32)  # noqa: NPY002
+        random.seed(seed := derive("globals", self.seed, self.first))
+        np.random.seed(seed % 2**32)  # noqa: NPY002
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -47,5 +49,5 @@ class Hiring:
         if not entrant.isolated:
             return TrustedPlayer(entrant, entrant.code, seats, self._cleanup)
         player = self.remote[name] = RemotePlayer(self.cell, self._watchdog, self._cleanup)
-        player.start(entrant.code, entrant.params, seats)
+        player.start(entrant.code, entrant.params, seats, derive("import", self.seed, name))
         return player

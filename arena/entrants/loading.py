@@ -118,6 +118,9 @@ def load_agent(path: Path, class_name: str | None, params: Mapping[str, Any]) ->
     package.__path__ = [str(path.parent)]
     try:
         module = run_source(f"{PACKAGE}._main", str(path), path.read_bytes())
+    except ModuleNotFoundError as error:
+        hint = "it must be installed, or be the submission's own and not another entrant's"
+        raise cannot(f"on import; {hint}", error) from None
     except BaseException as error:
         raise cannot("on import", error) from None
     try:

@@ -3,7 +3,6 @@
 import re
 import sys
 import unicodedata
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -18,6 +17,7 @@ MAX_NAME = 80
 GENERIC_STEMS = {"agent", "main", "bot", "my_agent", "myagent", "submission", "__init__"}
 AGENT = re.compile(rb"class\s{1,9}\w{1,200}\s{0,9}\([^)]{0,200}Agent|def\s{1,9}act\s{0,9}\(")
 IMPORT = re.compile(rb"^[ \t]{0,99}(?:from|import)[ \t]([^#\n]{1,500})", re.MULTILINE)
+TEST = re.compile(r"test_.*|.*_tests?|tests|conftest")
 MOODLE = re.compile(r"_\d+_assignsubmission_\w*$")
 
 
@@ -56,7 +56,9 @@ class Place:
             return b""
 
     def agents(self) -> list[PurePosixPath]:
-        return [path for path in self.modules() if AGENT.search(self.text(path))]
+        """The files that seem to define an agent, but for tests with their dummy opponents."""
+        found = [path for path in self.modules() if AGENT.search(self.text(path))]
+        return [path for path in found if not TEST.fullmatch(path.stem)] or found
 
     def imports(self, path: PurePosixPath, among: Collection[PurePosixPath]) -> set[PurePosixPath]:
         """The files `among` those given that `path` imports, directly or not."""
@@ -97,7 +99,7 @@ def find_many(path: Path) -> list[Submission]:
 def _sole_author(place: Place) -> PurePosixPath | None:
     """The main file, if everything here is one author's."""
     agents, modules = place.agents(), place.modules()
-    for main in set(agents) & set(place.loose(".py")):
+    for main in sorted(set(agents) & set(place.loose(".py"))):
         used = {main} | place.imports(main, modules)
         stray = [path for path in modules if path not in used and path.name != "__init__.py"]
         if main.stem.lower() in GENERIC_STEMS and used.issuperset(agents):
@@ -109,7 +111,7 @@ def _sole_author(place: Place) -> PurePosixPath | None:
 
 def _collection(place: Place) -> Iterator[Submission]:
     files = [path for path in place.loose(".py") if path.name != "__init__.py"]
-    plain = [path for path in files if not re.search(rb"Agent|def act\b", place.text(path))]
+    plain = [path for path in files if not AGENT.search(place.text(path))]
     helpers = {helper for path in files for helper in place.imports(path, plain)}
     for path in files:
         if path not in helpers:
@@ -139,21 +141,22 @@ def _author(place: Place) -> Submission:
 
 
 def _main_file(place: Place) -> PurePosixPath:
+    """The shallowest agent file; among several agent.py, or else the one that imports the rest."""
     candidates = place.agents() or place.modules()
     if not candidates:
         raise InputError(f"{place.name} holds no .py file.")
-    if len(candidates) > 50:
-        raise InputError(f"{place.name} holds over 50 agent files. Keep one.")
+    depth = min(len(path.parts) for path in candidates)
+    candidates = [path for path in candidates if len(path.parts) == depth][:50]
     imported = {other for path in candidates for other in place.imports(path, candidates)}
-    roots = [path for path in candidates if path not in imported] or candidates
-    by_depth = defaultdict(list)
-    for path in [path for path in roots if path.stem.lower() in GENERIC_STEMS] or roots:
-        by_depth[len(path.parts)].append(path)
-    roots = by_depth[min(by_depth)]
-    if len(roots) > 1:
-        names = ", ".join(map(str, roots[:5]))
-        raise InputError(f"several files could be the agent ({names}). Call one of them agent.py.")
-    return roots[0]
+    for likely in (
+        [path for path in candidates if path.stem.lower() == "agent"],
+        [path for path in candidates if path not in imported],
+        [path for path in candidates if path.stem.lower() in GENERIC_STEMS],
+    ):
+        if len(likely) == 1:
+            return likely[0]
+    names = ", ".join(map(str, candidates[:5]))
+    raise InputError(f"several files could be the agent ({names}). Call one of them agent.py.")
 
 
 def _single(place: Place, path: PurePosixPath, helpers: Collection[PurePosixPath]) -> Submission:

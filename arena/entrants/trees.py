@@ -2,13 +2,14 @@
 
 import io
 import os
+import re
 import stat
 import unicodedata
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from arena.errors import InputError
@@ -17,8 +18,17 @@ from arena.text import one_line
 MAX_ZIP_MB = 200
 MAX_FILES = 20_000
 CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "node_modules"}
-# A folder that holds one of these is an environment or our own results, not part of a submission.
-FOREIGN = {"pyvenv.cfg", "matches.sqlite"}
+# By the file that gives it away: what an environment, or a result folder of ours, is made of.
+FOREIGN = {
+    "pyvenv.cfg": {"pyvenv.cfg", "bin", "scripts", "lib", "lib64", "include", "share", "etc"},
+    "matches.sqlite": {
+        "matches.sqlite",
+        "leaderboard.csv",
+        "leaderboard.json",
+        "report.html",
+        "logs",
+    },
+}
 
 
 class File(NamedTuple):
@@ -33,14 +43,12 @@ def read_folder(folder: Path) -> Tree:
     """Links are not followed: one could lead to a rival's file or to the config."""
     tree: Tree = {}
     for root, folders, names in os.walk(folder):
-        if FOREIGN & set(names) and Path(root) != folder:
-            folders.clear()
-            continue
-        folders[:] = [name for name in folders if not _clutter(name)]
+        foreign = {name for marker in FOREIGN.keys() & names for name in FOREIGN[marker]}
+        folders[:] = [name for name in folders if not _clutter(name, foreign)]
         for name in names:
             path = Path(root, name)
             status = path.lstat()
-            if stat.S_ISREG(status.st_mode) and not _clutter(name):
+            if stat.S_ISREG(status.st_mode) and not _clutter(name, foreign):
                 relative = PurePosixPath(*path.relative_to(folder).parts)
                 tree[relative] = File(status.st_size, path.read_bytes)
     return dict(sorted(tree.items()))
@@ -65,7 +73,7 @@ def read_zip(data: bytes, label: str) -> Tree:
             with suppress(UnicodeError):
                 name = name.encode("cp437").decode()
         path = PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))
-        if path.is_absolute() or any(p == ".." or PureWindowsPath(p).drive for p in path.parts):
+        if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:", name):
             raise InputError(
                 f"{label} holds {one_line(name, 80)!r}, which would escape its folder, so it is "
                 "refused. Remove that entry."
@@ -73,8 +81,14 @@ def read_zip(data: bytes, label: str) -> Tree:
         regular = not name.endswith(("/", "\\")) and not stat.S_ISLNK(member.external_attr >> 16)
         if regular and path.parts and not any(map(_clutter, path.parts)):
             tree[path] = File(member.file_size, partial(_read_member, archive, member))
-    foreign = {path.parent for path in tree if path.name in FOREIGN} - {PurePosixPath()}
-    return {path: tree[path] for path in sorted(tree) if foreign.isdisjoint(path.parents)}
+    foreign = {
+        str(path.parent / name).lower() for path in tree for name in FOREIGN.get(path.name, ())
+    }
+    return {
+        path: tree[path]
+        for path in sorted(tree)
+        if foreign.isdisjoint(str(part).lower() for part in (path, *path.parents))
+    }
 
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
@@ -88,5 +102,5 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise OSError(f"cannot unpack {member.filename}: {error}") from None
 
 
-def _clutter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in CLUTTER
+def _clutter(name: str, foreign: Collection[str] = ()) -> bool:
+    return name.startswith(".") or name.lower() in CLUTTER or name.lower() in foreign

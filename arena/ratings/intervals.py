@@ -30,7 +30,7 @@ def estimate(tally: Tally, coverage: float) -> Estimate:
     within, within_freedom = _within_tables(tally)
     # One repetition shows only one seating order, and with three or more the order matters.
     repeated = players == 2 or tally.repetitions.min() > 1
-    if coverage == 1 and (repeated or tally.tables[tally.tables > 0].min() == 1):
+    if coverage == 1 and repeated:
         return Estimate(score, within, within_freedom)
     between, between_freedom = _between_tables(tally, score)
     if not repeated:
@@ -59,5 +59,5 @@ def _between_tables(tally: Tally, score: Floats) -> tuple[Floats, Floats]:
     covariance = tally.pair_total(spread[:, :, None] * spread[:, None]) / np.outer(scale, scale)
     # One table shows no spread, so such an entrant is given that of all scores at all tables.
     lone = np.flatnonzero(tables == 1)
-    covariance[lone, lone] = tally.mean.var(ddof=1)
+    covariance[lone, lone] = tally.mean.var(ddof=1) + tally.noise.max()
     return covariance, np.where(tables == 1, len(spread), np.maximum(tables - 1, 1))

@@ -85,13 +85,13 @@ def tally(tables: Iterable[TableScores], entrants: int) -> Tally | None:
 def _units(table: TableScores) -> Floats:
     """(units, members): the smallest parts of a table's play in which seating cancels out.
 
-    That is a repetition, or with three or more players a repetition and its mirror image.
-    Where there are too few of those, smaller parts serve, which can only overstate the noise.
+    That is a repetition, or with three players a repetition and its mirror image.
+    Where there are too few of those, smaller parts serve, and seat advantages count as noise.
     """
     repetitions, players, _ = table.score.shape
     if repetitions == 1:
         return np.take_along_axis(table.score[0], table.rotation[0].argsort(axis=0), axis=0)
-    size = 2 if players > 2 and repetitions > 2 and repetitions % 2 == 0 else 1
+    size = 2 if players == 3 and repetitions > 2 and repetitions % 2 == 0 else 1
     return np.asarray(table.score.reshape(-1, size * players, players).mean(axis=1))
 
 

@@ -10,28 +10,26 @@ from pathlib import Path
 from arena.ratings.standings import Ratings, Standing
 from arena.report import page
 from arena.report.results import Results
-from arena.tournament.folder import CSV, JSON, LOGS, PAGE
+from arena.tournament.folder import CSV, JSON, LOG_HEADER, LOGS, PAGE, our_logs
 from arena.tournament.stored import Stored
 
 FORMAT = 1
-LOG_HEADER = "Arena log for "
 
 
-def write_files(folder: Path, stored: Stored, ratings: Ratings, with_page: bool) -> None:
-    _write(folder / JSON, _json(Results(stored, ratings, folder), ratings))
+def write_files(folder: Path, stored: Stored, ratings: Ratings, with_page: bool) -> Results:
+    results = Results(stored, ratings, folder)
+    _write(folder / JSON, _json(results, ratings))
     _write(folder / CSV, _csv(ratings))
     if with_page:
         _write(folder / PAGE, page.report(stored, ratings))
     else:
         (folder / PAGE).unlink(missing_ok=True)  # it would show an earlier run
+    return results
 
 
 def write_logs(folder: Path, stored: Stored) -> None:
-    for old in (folder / LOGS).glob("*.log"):
-        with old.open("rb") as file:
-            ours = file.read(len(LOG_HEADER)) == LOG_HEADER.encode()
-        if ours:
-            old.unlink()
+    for old in our_logs(folder):
+        old.unlink()
     taken = [entrant.name.casefold() for entrant in stored.entrants]
     for entrant in stored.entrants:
         if entrant.log:

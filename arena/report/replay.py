@@ -54,7 +54,7 @@ def find(stored: Stored, agents: Sequence[str]) -> Replay:
 
 
 def as_text(stored: Stored, replay: Replay) -> str:
-    rounds, labels = replay.rounds, stored.game["labels"]
+    rounds, labels = replay.rounds, stored.game["shown"]
     by_seat, shared = fields(rounds, len(replay.seating))
     columns = {name: rounds[name].tolist() for name in (*by_seat, *shared)}
     columns["total"] = rounds["points"].cumsum(axis=0, dtype=np.float64).tolist()

@@ -46,7 +46,7 @@ def _most_telling_first(stored: Stored, ratings: Ratings) -> Iterator[tuple[int,
 
 def _encode(replay: Replay, stored: Stored) -> dict[str, Any]:
     """Rounds repeat, so each distinct one is spelt out once."""
-    players, labels = len(replay.seating), stored.game["labels"]
+    players, labels = len(replay.seating), stored.game["shown"]
     rounds = replay.rounds[: min(MAX_ROUNDS, 20_000 // players)]
     by_seat, shared = fields(rounds, players)
     raw = np.ascontiguousarray(rounds).view(f"V{rounds.dtype.itemsize}")

@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from arena.entrants.isolation.watchdog import Limits
 from arena.entrants.options import wrong_value
 from arena.errors import InputError, suggest
 from arena.text import canonical
@@ -28,9 +29,9 @@ class _Table(BaseModel):
 
 
 class LimitsTable(_Table):
-    move_ms: float = Field(default=2.0, gt=0, le=3_600_000)
-    hang_s: float = Field(default=5.0, ge=0.1, le=86_400)
-    memory_mb: int = Field(default=1024, ge=64, le=1_000_000)
+    move_ms: float = Field(default=Limits.move_ms, gt=0, le=3_600_000)
+    hang_s: float = Field(default=Limits.hang_s, ge=0.1, le=86_400)
+    memory_mb: int = Field(default=Limits.memory_mb, ge=64, le=1_000_000)
 
 
 class AgentEntry(_Table):

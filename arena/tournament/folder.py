@@ -12,6 +12,7 @@ from arena.tournament import store
 
 LOCK = ".lock"
 CSV, JSON, PAGE, LOGS = "leaderboard.csv", "leaderboard.json", "report.html", "logs"
+LOG_HEADER = "Arena log for "
 
 
 @contextmanager
@@ -50,7 +51,19 @@ def set_aside(folder: Path) -> Path:
     aside = next(name for name in names if not name.exists())
     aside.mkdir()
     # The store goes last: until it has gone, an interrupted run would set it aside again.
-    for name in (CSV, JSON, PAGE, LOGS, f"{store.FILE}-journal", store.FILE):
-        if (folder / name).exists():
-            shutil.move(folder / name, aside / name)
+    last = [folder / name for name in (CSV, JSON, PAGE, f"{store.FILE}-journal", store.FILE)]
+    for path in [*our_logs(folder), *filter(Path.exists, last)]:
+        target = aside / path.relative_to(folder)
+        target.parent.mkdir(exist_ok=True)
+        shutil.move(path, target)
     return aside if folder.is_absolute() or not folder.name else folder.with_name(aside.name)
+
+
+def our_logs(folder: Path) -> list[Path]:
+    """The folder may be the user's own, with other logs in it."""
+
+    def ours(path: Path) -> bool:
+        with path.open("rb") as file:
+            return file.read(len(LOG_HEADER)) == LOG_HEADER.encode()
+
+    return [path for path in (folder / LOGS).glob("*.log") if path.is_file() and ours(path)]

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from tqdm import tqdm
+
 from arena.text import printable
 
 INTERVAL_S = 0.5
@@ -32,8 +34,6 @@ class Progress:
     """Counts finished chunks, and what the workers have noted of those under way."""
 
     def __init__(self, total: int, folder: Path, quiet: bool) -> None:
-        from tqdm import tqdm
-
         self._folder, self._finished = folder, 0
         self._bar = tqdm(
             total=total,
@@ -72,10 +72,22 @@ class Progress:
             for file in self._folder.glob("*.progress"):
                 with suppress(OSError, ValueError):  # it may be half written
                     done += int(file.read_text())
-            self._bar.update(max(0, done - self._bar.n))
+            if done > self._bar.n:  # a bar that stands still must not draw over a debugger
+                self._bar.update(done - self._bar.n)
 
 
-def remark(line: str) -> None:
-    from tqdm import tqdm
+class Remarks:
+    """Lines for the organiser. Each is said once, and clear of the progress bar."""
 
-    tqdm.write(printable(line), file=sys.stderr)
+    def __init__(self, quiet: bool = False) -> None:
+        self.quiet = quiet
+        self._said = {""}
+
+    def tell(self, line: str) -> None:
+        if not self.quiet:
+            self.warn(line)
+
+    def warn(self, line: str) -> None:
+        if line not in self._said:
+            self._said.add(line)
+            tqdm.write(printable(line), file=sys.stderr)

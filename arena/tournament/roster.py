@@ -157,7 +157,7 @@ def _installed(entry: AgentEntry) -> Entrant:
 
 
 def _checked_name(name: str) -> str:
-    name = unicodedata.normalize("NFC", name.strip())
+    name = unicodedata.normalize("NFC", name.strip().replace("\u00a0", " "))
     if not 0 < len(name) <= MAX_NAME:
         raise InputError(f"name must have 1 to {MAX_NAME} characters.")
     return printable(name).replace("\n", "\\n")

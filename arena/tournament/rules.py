@@ -6,7 +6,7 @@ import re
 import sys
 from dataclasses import dataclass, fields
 from itertools import islice
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -54,7 +54,7 @@ class Rules:
             "rules": game.describe(),
             "total": game.total,
             "pure_chance": not game.options,
-            "labels": game.shown,
+            "shown": game.shown,
         }
 
 
@@ -80,7 +80,8 @@ class _Builder:
             cls = self._find(use, Game)
         known = parameters(cls)
         table = origin.table(table, known, "game")
-        magic = table.pop("magic", None) if "MagicOptions" in str(known.get("magic")) else None
+        takes_magic = "magic" in known and MagicOptions in get_args(known["magic"].annotation)
+        magic = table.pop("magic", None) if takes_magic else None
         with origin.at("game", among=table):
             options = checked_options(cls, table, "key")
         resolved = {key: p.default for key, p in known.items() if key != "**"} | options
@@ -176,4 +177,8 @@ def _try_out(game: Game) -> None:
                 f"{type(game).__name__} must give finite points in an array shaped like moves: "
                 "(players, matches)."
             )
-    float(game.lowest)
+        if outcome.points.min() < game.lowest:
+            raise InputError(
+                f"{type(game).__name__} can give {outcome.points.min():g} points, so a forfeit at "
+                f"{game.lowest:g} would pay. Set lowest to the fewest that a round can give."
+            )

@@ -9,127 +9,90 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-
-from arena.engine.player import Excluded, Seats
 from arena.engine.seeds import derive
-from arena.entrants.entrant import Entrant, Submission
-from arena.entrants.isolation.remote import Cell
-from arena.entrants.isolation.watchdog import Limits
-from arena.entrants.loading import BadParams
-from arena.entrants.trusted import seat_class
+from arena.entrants.entrant import Entrant
 from arena.errors import InputError
 from arena.text import count
 from arena.tournament import chunks, schedule, store
+from arena.tournament.admission import admit, prepare
 from arena.tournament.config import Config
 from arena.tournament.folder import set_aside
-from arena.tournament.progress import Progress, remark
+from arena.tournament.progress import Progress, Remarks
 from arena.tournament.roster import find_challengers
 from arena.tournament.rules import Rules
-from arena.tournament.schedule import Sitting
-from arena.tournament.store import Verdict
-from arena.tournament.tasks import Audition, Chunk
+from arena.tournament.schedule import Sitting, Table
+from arena.tournament.tasks import Chunk
 from arena.tournament.workers import Workers
 
 ENGINE = 1  # raised by any change that makes the same seed give other matches
 
 
-class Earlier(NamedTuple):
+@dataclass
+class Earlier:
     """What a folder holds that this run can go on from."""
 
-    meta: dict[str, Any] = {}  # noqa: RUF012
-    verdicts: dict[str, Verdict] = {}  # noqa: RUF012
+    meta: dict[str, Any] = field(default_factory=dict)
+    verdicts: dict[str, store.Verdict] = field(default_factory=dict)
     obsolete: str = ""
     """Why it holds results that must be set aside."""
 
 
-def prepare(entrants: Sequence[Entrant], rules: Rules, config: Config) -> Cell:
-    """Build each installed batch agent once, here.
-
-    That checks its params. It also solves the game if any agent wants it solved, and the
-    solution then travels with the game to every chunk.
-    """
-    seats = Seats(rules.game, config.settings.rounds, np.zeros(1, np.int64), [0])
-    for entrant in entrants:
-        if entrant.batched and isinstance(entrant.code, type):
-            try:
-                seat_class(entrant.code, entrant, seats)
-            except Excluded as exclusion:
-                if isinstance(exclusion.__cause__, InputError):
-                    raise InputError(
-                        f"{entrant.place}: {entrant.name}: {exclusion.__cause__}"
-                    ) from None
-    return Cell(Limits(**config.settings.limits.model_dump()), rules.parcel())
-
-
-@dataclass
 class Tournament:
-    config: Config
-    rules: Rules
-    entrants: Sequence[Entrant]
-    quiet: bool = False
-    _said: set[str] = field(default_factory=set)
-
-    def __post_init__(self) -> None:
-        self._settings = self.config.settings
-        self._limits = self._settings.limits.model_dump_json()
-        self._challengers = find_challengers(self.config, self.entrants)
-        self._check_size([entrant.name for entrant in self.entrants])
-        self._cell = prepare(self.entrants, self.rules, self.config)
+    def __init__(self, config: Config, rules: Rules, entrants: list[Entrant], quiet: bool) -> None:
+        self._origin, self._settings = config.origin, config.settings
+        self._rules, self._entrants, self._remarks = rules, entrants, Remarks(quiet)
+        self._challengers = find_challengers(config, entrants)
+        self._seatable([entrant.name for entrant in entrants])
+        self._cell = prepare(entrants, rules, config)
+        self._meta = self._describe()
 
     def play(self, folder: Path, workers: Workers, fresh: bool) -> None:
         """Nothing in `folder` changes until the tournament is known to be playable."""
-        path, settings = folder / store.FILE, self._settings
-        temp = workers.enter_context(tempfile.TemporaryDirectory(None, "arena-", None, True))
-        self._cell = self._cell._replace(temp=temp)
+        path, settings, remarks = folder / store.FILE, self._settings, self._remarks
+        temp = tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True)
+        self._cell = self._cell._replace(temp=workers.enter_context(temp))
         earlier = self._earlier(path, fresh)
-        verdicts, logs = self._audition(workers, earlier.verdicts)
+        verdicts, logs = admit(
+            self._entrants, earlier.verdicts, self._cell, settings.rounds, workers, remarks
+        )
         names = [name for name, verdict in verdicts.items() if not verdict.reason]
-        reasons = [f"\n  {name}: {v.reason}" for name, v in verdicts.items() if v.reason]
-        self._check_size(names, "".join(["\nThese were excluded:", *reasons]))
-        seed = (
-            earlier.meta.get("seed", secrets.randbits(63))
-            if settings.seed is None
-            else settings.seed
-        )
-        challengers = self._challengers and [name for name in self._challengers if name in names]
-        players = self.rules.game.players
-        plan = schedule.plan(
-            names, challengers, players, settings.max_tables, seed, earlier.meta.get("draw")
-        )
+        reasons = "".join(f"\n  {name}: {v.reason}" for name, v in verdicts.items() if v.reason)
+        challengers = self._seatable(names, f"\nThese were excluded:{reasons}")
+        seed = earlier.meta.get("seed", settings.seed)
+        seed = secrets.randbits(63) if seed is None else seed
+        players, draw = self._rules.game.players, earlier.meta.get("draw")
+        plan = schedule.plan(names, challengers, players, settings.max_tables, seed, draw)
         if len(plan.tables) < plan.possible:
-            self._say(
+            remarks.tell(
                 f"Playing a balanced sample of {len(plan.tables):,} of {plan.possible:,} tables "
                 f"(max_tables = {settings.max_tables})."
             )
         if earlier.obsolete:
-            self._say(
-                f"{earlier.obsolete}, so the old results were set aside as {set_aside(folder)}."
-            )
+            aside = set_aside(folder)
+            remarks.warn(f"{earlier.obsolete}, so the old results were set aside as {aside}.")
         secret = earlier.meta.get("secret", settings.seed is None)
-        meta = self._meta() | {"seed": seed, "secret": secret, "draw": plan.draw}
+        meta = self._meta | {"seed": seed, "secret": secret, "draw": plan.draw}
         with store.connect(path, create=not path.exists()) as database:
-            writer = store.Writer(database, meta, self.entrants, verdicts, logs, plan.tables)
-            self._play_missing(writer, plan.tables, seed, workers, Path(temp))
+            writer = store.Writer(database, meta, self._entrants, verdicts, logs, plan.tables)
+            excluded = self._play_missing(writer, plan.tables, seed, workers, Path(temp.name))
+        seated = {name for table in plan.tables if excluded.isdisjoint(table) for name in table}
+        if excluded and set(names) - excluded - seated:  # exclusions took all of someone's tables
+            self.play(folder, workers, fresh=False)
 
     def _play_missing(
-        self,
-        writer: store.Writer,
-        tables: list[schedule.Table],
-        seed: int,
-        workers: Workers,
-        temp: Path,
-    ) -> None:
+        self, writer: store.Writer, tables: list[Table], seed: int, workers: Workers, temp: Path
+    ) -> set[str]:
+        """Returns those who were excluded on the way."""
         rounds, repetitions = self._settings.rounds, self._settings.repetitions
-        game, stored = self.rules.game, writer.stored(repetitions)
+        game, stored = self._rules.game, writer.stored(repetitions)
         reused = game.players * sum(int(done.sum()) for done in stored.values())
         missing = game.players * len(tables) * repetitions - reused
         if reused:
-            self._say(f"Reused {count(reused, 'stored match')}; {missing:,} to play.")
+            self._remarks.tell(f"Reused {count(reused, 'stored match')}; {missing:,} to play.")
         seated = {name for table in tables for name in table}
-        entrants = {entrant.name: entrant for entrant in self.entrants if entrant.name in seated}
+        entrants = {entrant.name: entrant for entrant in self._entrants if entrant.name in seated}
         excluded: set[str] = set()
 
         def key(sittings: Sequence[Sitting]) -> str:
@@ -138,22 +101,21 @@ class Tournament:
         def tasks(progress: Progress) -> Iterator[Chunk]:
             # The whole schedule is cut, stored or not, so a resumed run has the same chunks.
             for chunk in chunks.cut(tables, entrants, game, rounds, repetitions):
-                new = [
-                    sitting for sitting in chunk if not stored[sitting.table][sitting.repetition]
-                ]
-                due = [sitting for sitting in new if excluded.isdisjoint(sitting.table)]
+                new = [each for each in chunk if not stored[each.table][each.repetition]]
+                due = [each for each in new if excluded.isdisjoint(each.table)]
                 if len(due) < len(new):
                     progress.finish("", (len(new) - len(due)) * game.players)
                 if due:
-                    present = {name: entrants[name] for s in due for name in s.table}
+                    present = {name: entrants[name] for each in due for name in each.table}
                     yield Chunk(present, self._cell, rounds, seed, due, progress.file(key(due)))
 
-        with closing(Progress(missing, temp, self.quiet)) as progress:
+        with closing(Progress(missing, temp, self._remarks.quiet)) as progress:
             for played in workers.map(tasks(progress)) if missing else ():
                 writer.add(played)
-                self._say(played.conduct.shortfall)
+                self._remarks.warn(played.conduct.shortfall)
                 excluded.update(played.conduct.exclusions)
                 progress.finish(key(played.sittings), len(played.sittings) * game.players)
+        return excluded
 
     def _earlier(self, path: Path, fresh: bool) -> Earlier:
         if not path.exists():
@@ -161,62 +123,36 @@ class Tournament:
         if fresh:
             return Earlier(obsolete="A fresh run was asked for")
         with store.connect(path) as database:
-            meta, verdicts = store.read_meta(database), store.read_verdicts(database, self.entrants)
+            meta = store.read_meta(database)
+            verdicts = store.read_verdicts(database, self._entrants)
         if not meta:
             return Earlier()
-        if meta["rules"] != self._meta()["rules"]:
+        if meta["rules"] != self._meta["rules"]:
             return Earlier(obsolete="The rules changed")
         seed = self._settings.seed
         if not (meta["secret"] if seed is None else meta["seed"] == seed):
             return Earlier(obsolete="The seed changed")
-        return Earlier(meta, {name: v for name, v in verdicts.items() if v.limits == self._limits})
+        if meta["versions"] != self._meta["versions"]:
+            old = ", ".join(f"{name} {number}" for name, number in meta["versions"].items())
+            self._remarks.warn(f"The stored matches were played with other versions: {old}.")
+        return Earlier(meta, verdicts)
 
-    def _audition(
-        self, workers: Workers, known: dict[str, Verdict]
-    ) -> tuple[dict[str, Verdict], dict[str, str]]:
-        """Every entrant's verdict, and the logs of those newly excluded."""
-        verdicts = {e.name: known.get(e.name, Verdict(self._limits, None)) for e in self.entrants}
-        new = {
-            e.name: e
-            for e in self.entrants
-            if isinstance(e.code, Submission) and e.name not in known
-        }
-        if len(new) > 5:
-            self._say(f"Trying out {len(new)} submissions.")
-        logs = {}
-        auditions = (Audition({name: new[name]}, self._cell, self._settings.rounds) for name in new)
-        for conduct in workers.map(auditions):
-            for name, exclusion in conduct.exclusions.items():
-                if isinstance(exclusion, BadParams) and new[name].place:
-                    raise InputError(f"{new[name].place}: {exclusion.reason}")
-                verdicts[name], logs[name] = (
-                    Verdict(self._limits, exclusion.reason),
-                    conduct.logs[name],
-                )
-            self._say(conduct.shortfall)
-        return verdicts, logs
-
-    def _check_size(self, names: Sequence[str], context: str = "") -> None:
+    def _seatable(self, names: Sequence[str], context: str = "") -> list[str] | None:
+        """The challengers among `names`, once it is known that these can make a tournament."""
         challengers = self._challengers and [name for name in self._challengers if name in names]
         try:
-            if challengers == []:
-                raise InputError("no challenger is left.")
-            schedule.check_size(names, challengers, self.rules.game.players, self._settings)
+            schedule.check_size(names, challengers, self._rules.game.players, self._settings)
         except InputError as error:
-            raise self.config.origin.error(f"{error}{context}") from None
+            raise self._origin.error(f"{error}{context}") from None
+        return challengers
 
-    def _say(self, line: str) -> None:
-        if line and line not in self._said and not self.quiet:
-            self._said.add(line)
-            remark(line)
-
-    def _meta(self) -> dict[str, Any]:
-        rules, settings = self.rules, self._settings
+    def _describe(self) -> dict[str, Any]:
+        rules, settings = self._rules, self._settings
         config = settings.model_dump(exclude={"agents", "seed"})
         config |= {"game": rules.options, "challengers": self._challengers}
         versions = {name: version(name) for name in ("stone-arena", "numpy", "scipy")}
         versions |= {"Python": platform.python_version(), platform.system(): platform.machine()}
-        same = [ENGINE, config["game"], rules.source_hashes, settings.rounds]
+        same = [ENGINE, rules.options, rules.source_hashes, settings.rounds]
         return {
             "config": config,
             "rules": json.dumps(same, sort_keys=True),

@@ -1,38 +1,38 @@
 """A balanced sample of tables, drawn without listing them all."""
 
-from collections.abc import Iterable, Iterator
-from math import comb
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 import numpy as np
 
 from arena.arrays import Bools
 
-Table = tuple[int, ...]
+Group = tuple[int, ...]  # a table, as sorted places in the field
 
 
-class Sample:
-    """Seats whoever has sat least, with those whom they have met least."""
+def draw_sample(seats: int, size: int, seed: int, kept: Sequence[Group], new: Bools) -> list[Group]:
+    """`size` tables: those `kept`, and others that each seat one of the `new` entrants."""
+    sample = _Sample(seats, seed, kept, new)
+    sample.fill(size)
+    sample.balance()
+    sample.spread()
+    return list(sample.tables)
 
-    def __init__(self, entrants: int, seats: int, seed: int, kept: Iterable[Table] = ()) -> None:
-        self._seats, self._random = seats, np.random.default_rng(seed)
-        self._sat = np.zeros(entrants, np.int64)
-        self._met = np.zeros((entrants, entrants), np.int64)
-        self.tables: dict[Table, None] = {}  # a set that keeps its order
+
+class _Sample:
+    def __init__(self, seats: int, seed: int, kept: Sequence[Group], new: Bools) -> None:
+        self._seats, self._random, self._new = seats, np.random.default_rng(seed), new
+        self._sat = np.zeros(len(new), np.int64)
+        self._met = np.zeros((len(new), len(new)), np.int64)
+        self.tables: dict[Group, None] = {}  # a set that keeps its order
         for table in kept:
             self._count(table, 1)
-        self._kept = set(self.tables)
+        self._kept = set(kept)
 
     def fill(self, size: int) -> None:
-        """Add tables until there are `size`."""
-        everyone = np.ones(len(self._sat), bool)
+        """Seat whoever has sat least, with those whom they have met least."""
         while len(self.tables) < size:
-            self._count(self._draw(everyone), 1)
-
-    def catch_up(self, new: Bools) -> None:
-        """Add tables that each seat a newcomer, until these have sat as often as the others."""
-        most = comb(len(new) - 1, self._seats - 1)
-        while self._sat[new].min() < min(most, max(1, self._sat[~new].max() - 1)):
-            self._count(self._draw(new & (self._sat < most)), 1)
+            self._count(self._draw(), 1)
 
     def balance(self) -> None:
         """Swap entrants between the added tables until all sit equally often, within one.
@@ -47,7 +47,7 @@ class Sample:
     def spread(self) -> None:
         """Let two added tables trade an entrant wherever pairs then meet more evenly."""
         tables = [table for table in self.tables if table not in self._kept]
-        if self._kept or len(tables) < 2 or self._seats < 2:
+        if len(tables) < 2 or self._seats < 2:
             return
         members = np.array(tables)
         # Each sweep judges every trade in a random pairing of the tables at once.
@@ -60,7 +60,7 @@ class Sample:
                 pair[0, mine], pair[1, theirs] = pair[1, theirs], pair[0, mine]
                 pair.sort(axis=1)
                 traded = [tuple(table) for table in pair.tolist()]
-                if gains.max() > 0 and self.tables.keys().isdisjoint(traded):
+                if gains.max() > 0 and all(map(self._may_add, traded)):
                     for index, table in zip((first, second), traded, strict=True):
                         self._count(tuple(members[index].tolist()), -1)
                         self._count(table, 1)
@@ -78,25 +78,29 @@ class Sample:
         apart = (first[:, :, None] != second[:, None]).all(axis=(1, 2), keepdims=True)
         return np.asarray((lost - gained - 2 * (self._seats - 1)) * apart)
 
-    def _draw(self, first_from: Bools) -> Table:
-        for attempt in range(2**62):
-            # Where the best tables are all taken, chance gets more and more of a say.
-            weight = 1 if attempt < 3 else 0
-            cost = self._sat * 1e6 * weight + self._random.random(len(self._sat))
-            table = [int(np.where(first_from, cost, np.inf).argmin())]
+    def _draw(self) -> Group:
+        for attempt in count():
+            # Where the best tables are all taken, chance alone decides.
+            greed, chance = attempt < 3, self._random.random(len(self._sat))
+            by_sittings = self._sat * 1e6 * greed
+            table = [int(np.where(self._new, by_sittings + chance, np.inf).argmin())]
+            # Newcomers have always sat least, so by sittings they would only meet each other.
+            cost = chance if self._kept else chance + by_sittings
             while len(table) < self._seats:
-                cost += self._met[table[-1]] * weight
+                cost += self._met[table[-1]] * greed
                 cost[table[-1]] = np.inf
                 table.append(int(cost.argmin()))
-            if tuple(sorted(table)) not in self.tables:
+            if self._may_add(found := tuple(sorted(table))):
                 break
-            if self._seats > 1:
-                for last in cost.argsort()[: len(cost) - self._seats + 1].tolist():
-                    if (other := tuple(sorted([*table[:-1], last]))) not in self.tables:
-                        return other
-        return tuple(sorted(table))
+            for last in cost.argsort()[: len(cost) - self._seats + 1].tolist():
+                if self._may_add(found := tuple(sorted([*table[:-1], last]))):
+                    return found
+        return found
 
-    def _swaps(self) -> Iterator[tuple[Table, Table]]:
+    def _may_add(self, table: Group) -> bool:
+        return table not in self.tables and any(self._new[member] for member in table)
+
+    def _swaps(self) -> Iterator[tuple[Group, Group]]:
         order = self._sat.argsort(kind="stable").tolist()
         for often in reversed(order):
             for seldom in order:
@@ -107,10 +111,10 @@ class Sample:
                         break
                     if often in table and seldom not in table:
                         other = tuple(sorted(seldom if one == often else one for one in table))
-                        if other not in self.tables:
+                        if self._may_add(other):
                             yield table, other
 
-    def _count(self, table: Table, change: int) -> None:
+    def _count(self, table: Group, change: int) -> None:
         if change > 0:
             self.tables[table] = None
         else:

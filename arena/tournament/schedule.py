@@ -1,6 +1,7 @@
 """Who sits with whom."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from itertools import combinations
 from math import comb
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from arena.engine.seeds import Match, derive, digest
 from arena.errors import InputError
 from arena.text import count
 from arena.tournament.config import Settings
-from arena.tournament.sample import Sample
+from arena.tournament.sample import draw_sample
 
 MAX_MATCHES = 100_000_000
 MAX_ROUNDS = 100_000_000_000
@@ -28,9 +29,9 @@ class Sitting(NamedTuple):
     def order(self, seed: int) -> list[int]:
         """The seating of rotation 0, as places in `table`.
 
-        Every second repetition mirrors the one before, so that who sits on whose left evens out.
+        Three can sit round a table in only two ways, so their repetitions take both in turn.
         """
-        pair, mirrored = divmod(self.repetition, 2)
+        pair, mirrored = divmod(self.repetition, 2 if len(self.table) == 3 else 1)
         keys = digest(8 * len(self.table), "seating", seed, self.table, pair)
         order = sorted(range(len(self.table)), key=lambda place: keys[8 * place : 8 * place + 8])
         return order[::-1] if mirrored else order
@@ -52,7 +53,9 @@ def check_size(
 ) -> None:
     """Refuse at once a tournament that cannot be seated, or is beyond the stated limits."""
     field, seats = _field(names, challengers, players)
-    if len(field) < seats or challengers == []:
+    if challengers == []:
+        raise InputError("no challenger is left.")
+    if len(field) < seats:
         others = " besides the challengers" if challengers else ""
         raise InputError(
             f"the game has {players} seats, so it needs at least {seats} entrants{others}, "
@@ -86,30 +89,33 @@ def plan(
     if earlier and (earlier["seats"], earlier["max_tables"]) != (seats, max_tables):
         earlier = None
     kept = _kept(earlier, field, seats) if earlier else []
-    seated = {name for group in kept for name in group}
     was_sample = bool(earlier and earlier["groups"] is not None)
-    if was_sample and kept and (len(seated) == len(field) or seats == 1):
-        groups = kept
-    elif possible <= size:
-        groups = list(combinations(field, seats))
-    else:
-        place = {name: index for index, name in enumerate(field)}
-        numbered = [tuple(place[name] for name in group) for group in kept]
-        sample = Sample(len(field), seats, derive("sample", seed, field), numbered)
-        new = np.array([name not in seated for name in field])
-        if kept and new.any():
-            sample.catch_up(new)
-        if not (kept and was_sample):
-            sample.fill(size if new.any() else 0)
-        sample.balance()
-        sample.spread()
-        groups = [tuple(field[index] for index in table) for table in sample.tables]
+    groups = _groups(field, seats, size, derive("sample", seed, field), kept, was_sample)
     draw = {"field": field, "seats": seats, "max_tables": max_tables}
     tables = groups
     if challengers:
         tables = [tuple(sorted((name, *group))) for name in challengers for group in groups]
     stored = sorted(groups) if len(groups) < possible else None
     return Schedule(sorted(tables), possible * each, draw | {"groups": stored})
+
+
+def _groups(
+    field: list[str], seats: int, size: int, seed: int, kept: list[Table], was_sample: bool
+) -> list[Table]:
+    seated, possible = {name for group in kept for name in group}, comb(len(field), seats)
+    if kept and (len(seated) == len(field) or (seats == 1 and was_sample)):
+        return kept
+    if possible <= size:
+        return list(combinations(field, seats))
+    # Newcomers' tables are sampled as densely as the kept ones were, so all meet the same field.
+    grown = round(Fraction(len(kept) * possible, comb(len(seated), seats))) if kept else 0
+    grown = min(possible, max(grown, len(kept) + len(field) - len(seated)))
+    if not kept or grown - len(kept) > size:  # a new sample is then less work
+        kept, seated, grown = [], set(), size
+    place = {name: index for index, name in enumerate(field)}
+    new = np.array([name not in seated for name in field])
+    tables = draw_sample(seats, grown, seed, [tuple(map(place.__getitem__, g)) for g in kept], new)
+    return [tuple(field[index] for index in table) for table in tables]
 
 
 def _field(

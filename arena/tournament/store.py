@@ -20,6 +20,8 @@ from arena.tournament.tasks import Conduct, Played
 FILE = "matches.sqlite"
 FORMAT = 1
 APPLICATION_ID = 0x41524E41  # "ARNA"
+IDENTITY = "name, source_hash, params, isolated"
+BY_IDENTITY = f"WHERE ({IDENTITY}) = (?, ?, ?, ?)"
 LOGS_KEPT = 3
 MAX_LOG = 20_000  # characters
 
@@ -103,10 +105,7 @@ def read_meta(database: sqlite3.Connection) -> dict[str, Any]:
 
 
 def read_verdicts(database: sqlite3.Connection, entrants: Sequence[Entrant]) -> dict[str, Verdict]:
-    query = (
-        "SELECT limits, reason FROM entrants "
-        "WHERE (name, source_hash, params, isolated) = (?, ?, ?, ?)"
-    )
+    query = f"SELECT limits, reason FROM entrants {BY_IDENTITY}"
     rows = {
         entrant.name: database.execute(query, _identity(entrant)).fetchone() for entrant in entrants
     }
@@ -180,24 +179,29 @@ class Writer:
             )
 
     def _enter(self, entrant: Entrant, verdict: Verdict) -> int:
+        database, identity = self._database, _identity(entrant)
         likeness = entrant.code.likeness if isinstance(entrant.code, Submission) else None
-        (number,) = self._database.execute(
-            "INSERT INTO entrants VALUES (NULL, ?, ?, ?, ?, ?, ?, 1, ?, ?) "
-            "ON CONFLICT (name, source_hash, params, isolated) DO UPDATE SET current = 1, "
-            "use = excluded.use, limits = excluded.limits, reason = excluded.reason RETURNING id",
-            (*_identity(entrant), printable(entrant.use), likeness, *verdict),
-        ).fetchone()
+        database.execute(f"INSERT OR IGNORE INTO entrants ({IDENTITY}) VALUES (?,?,?,?)", identity)
+        (number,) = database.execute(f"SELECT id FROM entrants {BY_IDENTITY}", identity).fetchone()
+        database.execute(
+            "UPDATE entrants SET (current, use, likeness, limits, reason) = (1, ?, ?, ?, ?) "
+            "WHERE id = ?",
+            (printable(entrant.use), likeness, *verdict, number),
+        )
         if not verdict.reason:
-            self._database.execute("DELETE FROM logs WHERE entrant = ? AND chunk = ''", (number,))
+            database.execute("DELETE FROM logs WHERE entrant = ? AND chunk = ''", (number,))
         return int(number)
 
     def _seat(self, table: Table) -> int:
-        (number,) = self._database.execute(
+        database, members = self._database, [json.dumps([self._entrants[name] for name in table])]
+        database.execute(
             "INSERT INTO tables VALUES (NULL, ?, 1) "
-            "ON CONFLICT (entrants) DO UPDATE SET current = 1 RETURNING id",
-            (json.dumps([self._entrants[name] for name in table]),),
-        ).fetchone()
-        return int(number)
+            "ON CONFLICT (entrants) DO UPDATE SET current = 1",
+            members,
+        )
+        return int(
+            database.execute("SELECT id FROM tables WHERE entrants = ?", members).fetchone()[0]
+        )
 
     def _note(self, conduct: Conduct, chunk: str) -> None:
         for name, exclusion in conduct.exclusions.items():

@@ -15,7 +15,7 @@ from arena.arrays import Array, Bools, Floats, Ints
 from arena.engine.batch import Batch
 from arena.engine.player import Excluded, Player, Seats
 from arena.engine.scoring import score
-from arena.engine.seeds import Match, derive
+from arena.engine.seeds import Match
 from arena.entrants.entrant import Entrant
 from arena.entrants.hiring import Hiring
 from arena.entrants.isolation.confine import shortfall
@@ -127,7 +127,7 @@ def seated(
     """A batch with its players in place. The conduct is filled in when the block ends."""
     others = {STAND_IN: lambda seats: Player(), **(guests or {})}
     conduct = Conduct()
-    with _one_at_a_time, Hiring(entrants, cell, derive("globals", seed, matches[0])) as hiring:
+    with _one_at_a_time, Hiring(entrants, cell, seed, matches[0]) as hiring:
 
         def hire(name: str, seats: Seats) -> Player:
             return others[name](seats) if name in others else hiring.hire(name, seats)

@@ -3,12 +3,13 @@
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
 import warnings
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain, islice
 from typing import Any, Protocol, TypeVar
 
@@ -66,9 +67,10 @@ class Workers(ExitStack):
         try:
             with backend, warnings.catch_warnings():
                 warnings.filterwarnings("ignore", ".* tasks (have been|which were)")
-                yield from Parallel(self._jobs, batch_size=1, return_as="generator_unordered")(
-                    calls
-                )
+                parallel = Parallel(self._jobs, batch_size=1, return_as="generator_unordered")
+                with _deaf_children():
+                    results = parallel(calls)
+                yield from results
         except BrokenExecutor:
             raise InputError(
                 "a worker process died: trusted code crashed it, or memory ran out. Finished "
@@ -111,6 +113,25 @@ def _pack(task: Task[Any]) -> bytes:
 
 def _run(task: bytes) -> Any:
     return pickle.loads(task)()
+
+
+@contextmanager
+def _deaf_children() -> Iterator[None]:
+    """Workers started meanwhile inherit a blocked Ctrl-C, so none prints a traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    from joblib.externals.loky.backend import resource_tracker as loky_tracker
+
+    for tracker in (resource_tracker, loky_tracker):
+        tracker.ensure_running()  # starting one would lift the block
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow(main: int) -> None:

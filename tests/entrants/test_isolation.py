@@ -73,6 +73,8 @@ FAULTS = {
 
 def test_faulty_entries_are_excluded_with_reasons_and_change_no_standing():
     field = ["fixed", "markov", "cycle", agent_file("honest.py", HONEST)]
+    habit = "return random.choice([0, 1, int(numpy.random.rand() < 0.5)])"
+    field.append(agent_file("global.py", habit, "import numpy, random"))
     faulty = [
         agent_file(f"{name}.py", **({"top": TOP} | code)) for name, (code, _) in FAULTS.items()
     ]
@@ -147,6 +149,20 @@ def test_the_global_generators_are_private_and_repeatable():
 
     reseeding = "random.seed(0); numpy.random.seed(0)"
     assert play("a", 1, reseeding) == play("b", 2, reseeding) == play("c", 1, "pass")
+
+
+def test_each_match_has_global_generators_of_its_own():
+    agent_file(
+        "a.py", "return self.move", "from random import randrange", "self.move = randrange(2)"
+    )
+    results = run(["a.py", "fixed"], rounds=1, repetitions=200)
+    row = results.standings[0]  # 400 independent coin tosses
+    assert row["high"] - row["score"] == pytest.approx(1.96 * 0.5 / 20, rel=0.15)
+
+
+def test_a_slow_start_is_forgiven_also_when_a_call_comes_first():
+    agent_file("a.py", f"if READY: return 0\nREADY.append(1)\n{thinking(0.6)}", "READY = []")
+    assert not run(["a.py", "fixed"], {"name": "evens-and-odds"}, repetitions=1).excluded
 
 
 def test_isolation_changes_no_result():

@@ -54,6 +54,14 @@ def test_forty_zipped_agents_of_one_name_are_named_for_their_folders():
         ({"a.py": AGENT, "b.py": "x = (", "notes.txt": ""}, {"a": ["a.py"], "b": ["b.py"]}),
         ({"only.py": AGENT}, {"only": ["only.py"]}),
         (
+            {"a.py": "import tools\n" + AGENT, "b.py": AGENT, "tools.py": "# For my Agent"},
+            {"a": ["a.py", "tools.py"], "b": ["b.py"]},
+        ),
+        (
+            {"a/pyvenv.cfg": "", "a/Lib/x.py": AGENT, "a/bot7.py": AGENT, "b.py": AGENT},
+            {"a": ["bot7.py"], "b": ["b.py"]},
+        ),
+        (
             {"agent.py": AGENT, "train.py": "", "w.json": ""},
             {"class": ["agent.py", "train.py", "w.json"]},
         ),
@@ -71,7 +79,12 @@ def test_forty_zipped_agents_of_one_name_are_named_for_their_folders():
             {"a": ["hw/bot.py"], "b": ["bot.py"]},
         ),
         (
-            {"a/agent.py": AGENT, "a/env/pyvenv.cfg": "", "a/env/x.py": AGENT, "b/essay.pdf": ""},
+            {
+                "a/agent.py": AGENT,
+                "a/env/pyvenv.cfg": "",
+                "a/env/lib/x.py": AGENT,
+                "b/essay.pdf": "",
+            },
             {"a": ["agent.py"], "b": "b holds no .py file."},
         ),
     ],
@@ -136,3 +149,21 @@ def test_a_single_file_cannot_import_another_entrant():
     agent_file("copier.py", top="import rival")
     results = run(["nash", "copier.py", agent_file("rival.py")])
     assert "No module named 'rival'" in reasons(results)["copier"]
+
+
+@pytest.mark.parametrize(
+    ("files", "main"),
+    [
+        ({"mine.py": AGENT, "configs/submissions/thrifty/agent.py": AGENT}, "mine.py"),
+        ({"agent.py": AGENT, "spar.py": "import agent\n" + AGENT}, "agent.py"),
+        ({"src/mine.py": AGENT, "test_mine.py": AGENT}, "src/mine.py"),
+        ({"base.py": AGENT, "final.py": "import base\n" + AGENT}, "final.py"),
+        ({"one.py": AGENT, "two.py": AGENT}, ""),
+    ],
+)
+def test_which_of_an_authors_files_is_the_agent(files, main):
+    Path("c.zip").write_bytes(
+        zipped({f"a/{name}": text for name, text in files.items()} | {"b.py": AGENT})
+    )
+    submission = next(each for each in find_many(Path("c.zip")) if each.name == "a")
+    assert submission.main == main and (main or "Call one of them agent.py" in submission.problem)

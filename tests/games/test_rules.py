@@ -151,3 +151,10 @@ def test_a_users_game_with_state_chance_and_turns_plays_on_two_workers():
     )
     assert results.standings[0]["agent"] == "Reader"
     assert results.standings[0]["score"] == pytest.approx(0.75, abs=0.02)
+
+
+def test_a_game_in_which_a_forfeit_would_pay_is_refused():
+    source = "from arena import Game\nclass G(Game):\n    players, moves = 9, 9\n"
+    write("g.py", f"{source}    def points(self, moves):\n        return -moves\n")
+    with pytest.raises(InputError, match="Set lowest"):
+        game_of({"name": "g.py"})

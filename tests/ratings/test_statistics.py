@@ -15,7 +15,7 @@ from arena.ratings import ranks
 from arena.ratings.intervals import Estimate, estimate
 from arena.ratings.nash_averaging import nash_average
 from arena.ratings.tally import tally
-from arena.tournament.schedule import plan
+from arena.tournament.schedule import Sitting, plan
 from arena.tournament.stored import TableScores
 from tests.helpers import MULTIPLES, agent_file, agent_source, by_name, game_of, play, run, write
 
@@ -195,3 +195,22 @@ def test_the_same_code_twice_plays_and_is_flagged():
     results = run(["class", {"use": agent_file("twin.py", "return 0 * 1"), "copies": 2}], out="out")
     assert len(results.standings) == 5 and document()["identical"] == [["ann", "bob"]]
     assert "Identical code: ann, bob." in str(results)
+
+
+@pytest.mark.parametrize(("players", "repetitions"), [(3, 1), (3, 2), (4, 2), (4, 3), (5, 6)])
+def test_the_luck_of_the_seating_counts_as_noise(players, repetitions):
+    """Member 0 gains from sitting next to, or opposite, member 1. Nothing else varies much."""
+    random, covered = np.random.default_rng(5), []
+    tables = [(0, 1, *rest) for rest in combinations(range(2, 8), players - 2)]
+
+    def scores(table, seed):
+        orders = [Sitting(table, number).order(seed) for number in range(repetitions)]
+        gaps = [(order.index(1) - order.index(0)) % players for order in orders]
+        values = random.normal(0, 0.2, (repetitions, players, players))
+        values[:, :, 0] += np.equal(gaps, 2)[:, None]
+        return table_scores(table, values)
+
+    for seed in range(150):
+        found = estimate(tally([scores(table, seed) for table in tables], 8), 1)
+        covered.append(abs(found.score[0] - 1 / (players - 1)) <= found.margin[0])
+    assert np.mean(covered) >= 0.9

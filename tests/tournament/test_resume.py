@@ -137,6 +137,22 @@ def test_a_secret_seed_and_exclusions_carry_over(monkeypatch):
     assert leaderboards("copy") == leaderboards("out")
 
 
+def test_a_missing_package_is_looked_for_again(monkeypatch, tmp_path):
+    field = [*FIELD, agent_file("needy.py", top="import installed_later")]
+    assert "Excluded: needy" in arena_run(field, "--trust").out
+    write("site/installed_later.py", "")
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    assert arena_run(field, "--trust").reused_and_played == (24, 16)
+
+
+def test_whoever_loses_every_table_to_an_exclusion_is_given_another():
+    late = "if view.round == 19 and not any(r.moves[1 - view.seat] for r in view.history): exit()"
+    results = run(
+        [{"use": "fixed", "copies": 5}, agent_file("a.py", f"{late}\nreturn 0")], max_tables=3
+    )
+    assert len(results.excluded) == 1 and len(results.standings) == 5
+
+
 def test_an_exclusion_is_tried_again_under_new_limits():
     field = [*FIELD, agent_file("big.py", top="HOARD = b'x' * 150_000_000")]
     assert "Excluded: big" in arena_run(field, limits={"memory_mb": 100}).out
@@ -157,12 +173,12 @@ def test_an_exclusion_is_tried_again_under_new_limits():
 def test_other_rules_or_seeds_set_the_old_results_aside(options, change, why):
     arena_run()
     old = leaderboards("out")
-    write("out/notes.txt", "mine")
+    write("out/logs/notes.log", "mine")
     write("out.old-1/keep.txt", "")
     done = arena_run(FIELD, *options, **change)
     assert why in done.err and "out.old-2" in done.err and not done.reused_and_played
     assert leaderboards("out.old-2") == old and arena.load("out.old-2").standings
-    assert stored_matches("out") == 24 and Path("out/notes.txt").exists()
+    assert stored_matches("out") == 24 and Path("out/logs/notes.log").exists()
 
 
 def test_an_edited_game_file_is_a_change_of_rules():
@@ -215,7 +231,9 @@ def test_a_store_of_a_newer_format():
 def long_run(tmp_path_factory):
     """A config of several chunks, one agent in it hard to repeat, and its uninterrupted result."""
     folder = tmp_path_factory.mktemp("long")
-    agent_file(folder / "wild.py", "return random.randrange(2)", "import random")
+    agent_file(
+        folder / "wild.py", "return SHARED.randrange(2)", "import random; SHARED = random.Random(1)"
+    )
     config = config_file([*FIELD, "wild.py"], path=folder / "t.toml", rounds=150, repetitions=400)
     arena.run(config, out=folder / "whole", jobs=1, quiet=True)
     return config, leaderboards(folder / "whole")

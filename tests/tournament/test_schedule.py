@@ -39,7 +39,7 @@ def test_pairs_meet_evenly(count, players, size):
     assert all(abs(met[pair] - mean) < 2 for pair in combinations(names(count), 2))
 
 
-@pytest.mark.parametrize(("before", "after"), [(20, 21), (20, 26), (9, 10), (6, 25)])
+@pytest.mark.parametrize(("before", "after"), [(20, 21), (20, 23), (9, 10), (40, 46)])
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_late_entrants_extend_the_sample(before, after, players):
     first = plan(names(before), None, players, 100, 1)
@@ -48,7 +48,16 @@ def test_late_entrants_extend_the_sample(before, after, players):
     assert all(table[-1] not in names(before) for table in set(second.tables) - set(first.tables))
     assert plan(names(after), None, players, 100, 1, second.draw).tables == second.tables
     counts = sittings(second.tables, names(after))
-    assert max(counts) - min(counts) <= 1 or before == 6
+    assert max(counts) - min(counts) <= 1
+    # Newcomers meet each other no more than their share of the field would have it.
+    new = set(names(after)[before:])
+    company = [other in new for t in second.tables for one in new & {*t} for other in {*t} - {one}]
+    assert sum(company) / len(company) == pytest.approx((len(new) - 1) / (after - 1), abs=0.06)
+
+
+def test_a_crowd_of_late_entrants_gets_a_new_sample():
+    first = plan(names(20), None, 3, 100, 1)
+    assert plan(names(40), None, 3, 100, 1, first.draw) == plan(names(40), None, 3, 100, 1)
 
 
 @pytest.mark.parametrize("count", [10, 20])

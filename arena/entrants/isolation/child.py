@@ -4,7 +4,6 @@ import faulthandler
 import io
 import os
 import pickle
-import random
 import signal
 import sys
 import threading
@@ -14,14 +13,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, NoReturn
 
-import numpy.random
-
 from arena.agent import BatchAgent
 from arena.engine.batched import BatchPlayer
-from arena.engine.plain import PlainPlayer, Progress
+from arena.engine.plain import PlainPlayer, Turns
 from arena.engine.player import Excluded, Player, Seats, cannot
 from arena.entrants.isolation import wire
 from arena.entrants.isolation.confine import confine
+from arena.entrants.isolation.global_random import GlobalGenerators
 from arena.entrants.isolation.shared_state import snapshot
 from arena.entrants.loading import BadParams, load_agent, with_helpers
 
@@ -36,7 +34,7 @@ class Orders(NamedTuple):
     has_helpers: bool
     class_name: str | None
     params: Mapping[str, Any]
-    global_seed: int
+    import_seed: int
     memory_mb: int
     pulse_s: float
     inspect: bool
@@ -81,48 +79,50 @@ def _move_in(orders: Orders) -> None:
     faulthandler.enable(2)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, 2)  # the watchdog asks where it is stuck
-    random.seed(orders.global_seed)
-    numpy.random.seed(orders.global_seed % 2**32)  # noqa: NPY002
     confine(scratch, orders.memory_mb)
 
 
 def _serve(orders: Orders, down: IO[bytes], up: IO[bytes]) -> None:
     scratch = Path(orders.scratch)
+    generators = GlobalGenerators(orders.import_seed)
     cls = load_agent(scratch / orders.main, orders.class_name, orders.params)
     before = snapshot(scratch) if orders.inspect else {}
     batched = issubclass(cls, BatchAgent)
     wire.send(up, wire.encode_note(kind="batch" if batched else "plain"))
 
     rules, rounds, seat, seeds = pickle.loads(wire.receive(down))
+    turns = Turns()
+    generators.current_seed = lambda: seeds[turns.row]
+    generators.used.clear()
     player: Player
     if batched:
         player = BatchPlayer(cls, orders.params, Seats(rules.open(), rounds, seat, seeds))
     else:
-        progress = Progress()
-        threading.Thread(target=_pulse, args=(progress, up, orders.pulse_s), daemon=True).start()
-        player = PlainPlayer(cls, orders.params, rules, rounds, seeds, progress)
+        threading.Thread(target=_pulse, args=(turns, up, orders.pulse_s), daemon=True).start()
+        player = PlainPlayer(cls, orders.params, rules, rounds, seeds, turns)
     wire.send(up, wire.encode_note())
 
     unpacker = wire.Unpacker()
     while True:
-        method, tables = pickle.loads(wire.receive(down))
+        method, packets = pickle.loads(wire.receive(down))
         if method is None:
             changed = [key for key, value in snapshot(scratch).items() if before.get(key) != value]
-            wire.send(up, wire.encode_note(shared="\n".join(changed)))
+            used = "\n".join(sorted(generators.used))
+            wire.send(up, wire.encode_note(shared="\n".join(changed), generators=used))
             continue
-        *finished, now = map(unpacker.unpack, tables)
+        *finished, now = map(unpacker.unpack, packets)
         for last in finished:
             player.observe(last)
         wire.send(up, wire.encode_reply(player.answer(method, now)))
 
 
-def _pulse(progress: Progress, up: IO[bytes], interval_s: float) -> None:
+def _pulse(turns: Turns, up: IO[bytes], interval_s: float) -> None:
     """Tell the watchdog whenever one long message has got on to another call."""
     seen = None
     with suppress(OSError):
         while True:
             time.sleep(interval_s)
-            if (now := (id(progress.done), len(progress.done))) != seen:
+            if (now := (id(turns.done), len(turns.done))) != seen:
                 wire.send(up, wire.PULSE)
             seen = now
 

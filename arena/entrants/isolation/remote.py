@@ -5,7 +5,7 @@ import os
 import pickle
 import signal
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,6 @@ import numpy as np
 from arena.engine.facts import Facts
 from arena.engine.plain_views import Briefing
 from arena.engine.player import OUR_CODE, Excluded, Player, Reply, Seats
-from arena.engine.seeds import derive
 from arena.entrants.entrant import Submission
 from arena.entrants.isolation import launch, wire
 from arena.entrants.isolation.child import MAX_OUTPUT, Orders
@@ -42,7 +41,8 @@ class Cell(NamedTuple):
 class Usage(NamedTuple):
     move_ms: float
     memory_mb: float
-    shared: list[str]
+    shared: Sequence[str] = ()
+    generators: Sequence[str] = ()
 
 
 class RemotePlayer(Player):
@@ -59,9 +59,11 @@ class RemotePlayer(Player):
         cleanup.callback(self._end)
         watchdog.meters.append(self._meter)
         self._packer = wire.Packer()
-        self._unsent: list[wire.Table] = []
+        self._unsent: list[wire.Packet] = []
 
-    def start(self, submission: Submission, params: Mapping[str, Any], seats: Seats) -> None:
+    def start(
+        self, submission: Submission, params: Mapping[str, Any], seats: Seats, import_seed: int
+    ) -> None:
         """Load the agent and build its instances."""
         try:
             submission.unpack(self._scratch)
@@ -78,7 +80,7 @@ class RemotePlayer(Player):
             has_helpers=len(submission.files) > 1,
             class_name=submission.class_name,
             params=params,
-            global_seed=derive("globals", seats.seeds[0]),
+            import_seed=import_seed,
             memory_mb=limits.memory_mb,
             pulse_s=limits.pulse_s,
             inspect=self._cell.inspect,
@@ -94,6 +96,8 @@ class RemotePlayer(Player):
 
     def observe(self, last: Facts) -> None:
         """The round goes down with the next question."""
+        if not last.round:
+            self._meter.warmed_up()
         self._unsent.append(self._packer.pack(last.round, last.records()))
 
     def submit(self, method: str, facts: Facts) -> None:
@@ -108,8 +112,6 @@ class RemotePlayer(Player):
         rows = len(self._seats.seat)
         decode = partial(wire.decode_reply, rows=rows, options=self._options)
         reply = self._receive(decode, MAX_NOTE + rows * (8 * self._options + 4000))
-        if self._meter.messages == 3:
-            self._meter.warmed_up()
         if reply.faults:
             return Reply(reply.answers, {row: self._hide(t) for row, t in reply.faults.items()})
         return reply
@@ -119,11 +121,12 @@ class RemotePlayer(Player):
         self._meter.look(0, thorough=True)
         if self._meter.verdict:
             raise Excluded(self._meter.verdict)
-        usage = Usage(self._meter.move_ms, self._meter.peak_mb, [])
-        if self._cell.inspect:
-            self._send((None, []))
-            usage.shared.extend(self._receive(wire.decode_note).get("shared", "").splitlines())
-        return usage
+        if not self._cell.inspect:
+            return Usage(self._meter.move_ms, self._meter.peak_mb)
+        self._send((None, []))
+        note = self._receive(wire.decode_note)
+        shared, generators = (note.get(key, "").splitlines() for key in ("shared", "generators"))
+        return Usage(self._meter.move_ms, self._meter.peak_mb, shared, generators)
 
     def output(self) -> str:
         """What the process printed, capped. A crash is reported at the end, so that is kept."""

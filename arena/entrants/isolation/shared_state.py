@@ -2,21 +2,15 @@
 
 import hashlib
 import pickle
-import random
 import sys
 from contextlib import suppress
 from pathlib import Path
 from types import FunctionType
 
-import numpy as np
-
 
 def snapshot(folder: Path) -> dict[str, bytes]:
     """A hash of every value held by the submission's modules and classes, by description."""
-    values: dict[str, object] = {
-        "the global generator of 'random' (use self.rng)": random.getstate(),
-        "the global generator of 'numpy.random' (use self.rng)": np.random.get_state(),  # noqa: NPY002
-    }
+    values: dict[str, object] = {}
     for module in list(sys.modules.values()):
         if not str(getattr(module, "__file__", "")).startswith(str(folder)):
             continue

@@ -54,11 +54,12 @@ class Meter:
     def loaded(self, planned_moves: int) -> None:
         """Time counts towards the moves from here on."""
         with self._lock:
+            self._find_family()
             self._measure()
             self._import_cpu, self.planned_moves, self._asleep = self._cpu, planned_moves, 0.0
 
     def warmed_up(self) -> None:
-        """Building and the first move are forgiven up to `hang_s`, for imports made there."""
+        """Building and the first round are forgiven up to `hang_s`, for imports made there."""
         with self._lock:
             self._measure()
             self._grace = min(self._grace, self.spent)
@@ -78,10 +79,8 @@ class Meter:
         with self._lock:
             if self.verdict or not self._family:
                 return
-            if thorough and not self._alone:
-                with suppress(psutil.Error):
-                    new = self._family[0].children(recursive=True)
-                    self._family += [process for process in new if process not in self._family]
+            if thorough:
+                self._find_family()
             before, now = self._cpu, (self.messages, self.pulses)
             sleeping = self._measure()
             used = self._cpu - before
@@ -108,6 +107,13 @@ class Meter:
                 with suppress(psutil.Error):
                     process.kill()
             self._family = []
+
+    def _find_family(self) -> None:
+        """On Windows even the interpreter itself may be a child of the process that we started."""
+        if self._family and not self._alone:
+            with suppress(psutil.Error):
+                found = self._family[0].children(recursive=True)
+                self._family += [process for process in found if process not in self._family]
 
     def _measure(self) -> bool:
         """Update the CPU time and memory. Returns whether the whole family sleeps."""

@@ -35,7 +35,7 @@ def receive(pipe: IO[bytes], limit: int = 2**32) -> bytes:
     return message
 
 
-Table = tuple[int, int, "np.dtype[Any] | None", bytes | None]
+Packet = tuple[int, int, "np.dtype[Any] | None", bytes | None]
 
 
 class Packer:
@@ -44,7 +44,7 @@ class Packer:
     def __init__(self) -> None:
         self._sent: dict[np.dtype[Any], tuple[int, Array]] = {}
 
-    def pack(self, round: int, records: Array) -> Table:
+    def pack(self, round: int, records: Array) -> Packet:
         number, last = self._sent.get(records.dtype, (len(self._sent), None))
         self._sent[records.dtype] = number, records
         layout = records.dtype if last is None else None
@@ -55,8 +55,8 @@ class Unpacker:
     def __init__(self) -> None:
         self._last: dict[int, Array] = {}
 
-    def unpack(self, table: Table) -> Packed:
-        round, number, layout, data = table
+    def unpack(self, packet: Packet) -> Packed:
+        round, number, layout, data = packet
         if data is not None:
             self._last[number] = np.frombuffer(data, layout or self._last[number].dtype)
         return Packed(round, self._last[number])
