@@ -73,8 +73,9 @@ def main() -> None:
         print(f"mentalist, {rows:3} rows  {ours:9,.0f}, or {ours / greenberg:.1f} times as many")
 
     seconds = seconds_a_move(Mentalist(), Uniform, full, 10_000, seed)
-    print(f"rounds 1 to 1,000: {seconds[:1000].mean() * 1e6:.1f} µs a move")
-    print(f"rounds 9,001 to 10,000: {seconds[-1000:].mean() * 1e6:.1f} µs a move")
+    # The lowest decile, since other work on the machine slows whole stretches of rounds.
+    early, late = np.quantile([seconds[:2000], seconds[-2000:]], 0.1, axis=1) * 1e6
+    print(f"{early:.1f} µs a move in the first 2,000 of 10,000 rounds, and {late:.1f} in the last")
     for rounds in (100, 10_000):
         print(f"{rounds:,} rounds: {peak_bytes(full, rounds, seed) / 1e6:.1f} MB for {full} rows")
 
