@@ -16,8 +16,11 @@ class Agent:
     Each method returns one of `view.legal`, or a mix `{choice: weight}` for the engine to draw.
     """
 
-    rng: random.Random
-    """Seeded for this match and seat. It is ready before `__init__` runs."""
+    rng: random.Random = random.Random()
+    """Seeded for this match and seat. It is ready before `__init__` runs.
+
+    An instance that you build yourself, say in a unit test, gets an unseeded one.
+    """
 
     def act(self, view: View) -> int | Mapping[int, float]:
         """The move: stones to hold, a row of the matrix, or 1 to throw the dice again."""

@@ -37,7 +37,7 @@ def check(
     from arena.tournament.rules import build_rules
 
     checked = read_config(config or str(files("arena.configs") / "multiples.toml")).with_agents([])
-    rules, entrants = build_rules(checked), build_roster(checked, [path], trust)
+    rules, entrants = build_rules(checked), build_roster(checked, [path], trust, one_author=True)
     # A line break keeps the opponents' names apart from any that an author can have.
     opponents = [replace(e, name=f"{e.name}\n") for e in build_roster(checked, OPPONENTS)]
     cell, passed = prepare([*opponents, *entrants], rules, checked), True
@@ -79,7 +79,7 @@ def _lines(result: Checkup, limits: Limits) -> list[str]:
     if not result.repeatable or (usage and usage.shared):
         lines.append(
             "Many matches run side by side in one process. To keep shared state out, "
-            "set it on self in __init__, and draw from self.rng."
+            "set it on self in __init__. Take all chance from the self.rng that you are given."
         )
     if result.passed:
         return [*lines, "Passed."]

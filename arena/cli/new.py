@@ -1,5 +1,6 @@
 import keyword
 import re
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +19,8 @@ def new(name: Annotated[str, Argument(help="The file to write, such as my_bot.")
     words = re.findall(r"[^\W_]+", path.name[:-3])
     if not words:
         raise InputError(f"{name!r} is not a usable name. Try my_bot.")
+    if path.stem in {"arena", "numpy", *sys.stdlib_module_names}:
+        raise InputError(f"{path.name} would hide a module of Python's. Try {path.stem}_bot.")
     if path.exists():
         raise InputError(f"{path} already exists, and is left as it is. Choose another name.")
     cls = "".join(word[0].upper() + word[1:] for word in words)

@@ -57,6 +57,8 @@ def _number(value: object) -> int | float:
         array = np.asarray(value)
         if array.ndim == 0 and array.dtype.kind in "biuf":
             return float(array)
+    if isinstance(value, list | tuple | np.ndarray):
+        raise IllegalAnswer("a mix is a dict {choice: weight}, and a spell a Cast")
     if isinstance(value, int):
         raise IllegalAnswer(f"{type(value).__name__} is a subclass of int, not a plain number")
     raise IllegalAnswer

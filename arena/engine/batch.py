@@ -14,11 +14,11 @@ from arena.games.game import Choices, Game, Outcome
 
 
 @dataclass
-class Side:
+class Party:
     """One entrant in a batch. Each of its rows is a slot: one seat of one match."""
 
     rows: Rows
-    columns: slice  # where its answers go among all sides' answers
+    columns: slice  # where its answers go among all parties' answers
     player: Player = field(default_factory=Player)
     reply: Reply = field(default_factory=lambda: Reply(None))
     faults: list[str] = field(default_factory=list)
@@ -56,19 +56,21 @@ class Batch:
         for index, match in enumerate(matches):
             for seat, name in enumerate(match.seating):
                 slots[name].append(seat * self.matches + index)
-        self.sides: dict[str, Side] = {}
+        self.parties: dict[str, Party] = {}
         column = 0
         for name in sorted(slots):
             slot = np.sort(slots[name])
-            side = Side(Rows(slot, self.matches), slice(column, column := column + len(slot)))
-            self.sides[name] = side
+            party = Party(Rows(slot, self.matches), slice(column, column := column + len(slot)))
+            self.parties[name] = party
             seeds = keys.agents.ravel()[slot].tolist()
             try:
-                side.player = hire(name, Seats(game, rounds, self._seat[slot], seeds))
+                party.player = hire(name, Seats(game, rounds, self._seat[slot], seeds))
             except Excluded as exclusion:
-                side.exclude(exclusion)
-        self._in_turn = sorted(self.sides.values(), key=lambda side: side.player.answers_last)
-        self._column_of_slot = np.concatenate([s.rows.slot for s in self.sides.values()]).argsort()
+                party.exclude(exclusion)
+        self._in_turn = sorted(self.parties.values(), key=lambda party: party.player.answers_last)
+        self._column_of_slot = np.concatenate(
+            [s.rows.slot for s in self.parties.values()]
+        ).argsort()
 
     def play(self) -> Iterator[Outcome]:
         """Play the matches through, yielding after every round."""
@@ -80,11 +82,11 @@ class Batch:
             if self.round + 1 == self.rounds or not self.game.options:
                 continue
             public = {"moves": outcome.moves, "points": outcome.points, **outcome.public}
-            for side in self.sides.values():
+            for party in self.parties.values():
                 try:
-                    side.player.observe(Gathered(self.round, public, {}, side.rows))
+                    party.player.observe(Gathered(self.round, public, {}, party.rows))
                 except Excluded as exclusion:
-                    side.exclude(exclusion)
+                    party.exclude(exclusion)
 
     def ask(
         self,
@@ -126,23 +128,23 @@ class Batch:
         """(options, slots): every answer as a mix, not yet checked."""
         active, allowed = own["active"], own["legal"]
         everyone = active is self._everyone
-        sides = [side for side in self._in_turn if everyone or active[side.rows.slot].any()]
-        for side in sides:
-            side.player.submit(method, Gathered(self.round, public, own, side.rows))
+        parties = [party for party in self._in_turn if everyone or active[party.rows.slot].any()]
+        for party in parties:
+            party.player.submit(method, Gathered(self.round, public, own, party.rows))
         weights = np.empty(allowed.shape) if everyone else np.zeros(allowed.shape)
         numbers = np.arange(len(allowed))[:, None]
-        for side in sides:
+        for party in parties:
             try:
-                side.reply = side.player.collect()
+                party.reply = party.player.collect()
             except Excluded as exclusion:
-                side.exclude(exclusion)
-            answers, faults = side.reply
+                party.exclude(exclusion)
+            answers, faults = party.reply
             if answers is None:
-                weights[:, side.columns] = allowed[:, side.rows.slot]
+                weights[:, party.columns] = allowed[:, party.rows.slot]
             else:
-                weights[:, side.columns] = answers.T if answers.ndim == 2 else answers == numbers
+                weights[:, party.columns] = answers.T if answers.ndim == 2 else answers == numbers
             for row, text in faults.items():
-                self._forfeit(side, row, text)
+                self._forfeit(party, row, text)
         return weights.take(self._column_of_slot, axis=1)
 
     def _replace_unsound(
@@ -166,18 +168,18 @@ class Batch:
         if sound.all():
             return sums
         labels = self.game.options[method]
-        for side in self.sides.values():
-            for row in np.flatnonzero(~sound[side.rows.slot]).tolist():
-                came = None if side.reply.answers is None else side.reply.answers[row].tolist()
+        for party in self.parties.values():
+            for row in np.flatnonzero(~sound[party.rows.slot]).tolist():
+                came = None if party.reply.answers is None else party.reply.answers[row].tolist()
                 legal = [
-                    labels[n] for n in np.flatnonzero(allowed[:, side.rows.slot[row]]).tolist()
+                    labels[n] for n in np.flatnonzero(allowed[:, party.rows.slot[row]]).tolist()
                 ]
-                self._forfeit(side, row, f"{method} returned {shorten(came)}; {list_legal(legal)}")
+                self._forfeit(party, row, f"{method} returned {shorten(came)}; {list_legal(legal)}")
         np.copyto(weights, allowed, where=~sound)
         return running_sum(weights)
 
-    def _forfeit(self, side: Side, row: int, text: str) -> None:
-        slot = side.rows.slot[row]
-        if len(side.faults) < DETAILED_FAULTS and not self.forfeited.flat[slot]:
-            side.faults.append(f"round {self.round}, seat {self._seat[slot]}: {text}")
+    def _forfeit(self, party: Party, row: int, text: str) -> None:
+        slot = party.rows.slot[row]
+        if len(party.faults) < DETAILED_FAULTS and not self.forfeited.flat[slot]:
+            party.faults.append(f"round {self.round}, seat {self._seat[slot]}: {text}")
         self.forfeited.flat[slot] = True

@@ -1,4 +1,4 @@
-"""An entrant's side of one batch, whatever kind of agent stands behind it."""
+"""What answers for an entrant in one batch, whatever kind of agent stands behind it."""
 
 import os
 import reprlib
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from arena.arrays import Array, Ints
 from arena.engine.facts import Facts
+from arena.engine.hints import hint
 from arena.games.game import Game
 from arena.text import one_line
 
@@ -24,6 +25,12 @@ class Excluded(BaseException):
         super().__init__(reason, detail)
         self.reason = one_line(reason)
         self.detail = detail
+
+
+class Refused(BaseException):
+    """Raised at a line of an agent that does what no tournament can allow."""
+
+    __module__ = "arena"  # as the author's traceback shows it
 
 
 class Seats(NamedTuple):
@@ -103,12 +110,14 @@ def fault(error: BaseException) -> str:
     line, detail = explain(error)
     if isinstance(error, MemoryError):
         raise Excluded(f"ran out of memory ({line})", detail) from None
+    if isinstance(error, Refused):
+        raise Excluded(line, detail) from None
     if isinstance(error, SystemExit):
         raise Excluded(f"tried to exit ({line})", detail) from None
-    return f"{line}\n{detail}"
+    return f"{line}{hint(error)}\n{detail}"
 
 
 def cannot(what: str, error: BaseException) -> Excluded:
     """The exclusion for an error while an agent is loaded or built."""
     line, _, detail = fault(error).partition("\n")
-    return Excluded(f"{line} ({what})", detail)
+    return Excluded(f"{line.removesuffix('.')} ({what})", detail)

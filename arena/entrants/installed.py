@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib
+import pickletools
 import re
 import secrets
 import sys
@@ -13,7 +14,7 @@ from typing import Any
 import cloudpickle
 
 from arena.engine.player import explain
-from arena.entrants.loading import pick_class
+from arena.entrants.loading import imported_names, pick_class
 from arena.errors import InputError, suggest
 from arena.text import canonical
 
@@ -69,6 +70,7 @@ def source_hash(cls: type) -> str:
         files = [file for root in getattr(top, "__path__", []) for file in Path(root).rglob("*.py")]
         for file in sorted(files) or [Path(top.__file__ or "")]:
             digest.update(file.read_bytes() if file.is_file() else b"")
+    digest.update(_local_code([cls.__module__]))
     return digest.hexdigest()
 
 
@@ -79,7 +81,23 @@ def value_hash(value: object) -> str:
     except Exception:
         return secrets.token_hex(32)  # it cannot be compared, so its matches are never reused
     # cloudpickle gives each class a random id, which says nothing about its code.
-    return hashlib.sha256(re.sub(rb"\x8c\x20[0-9a-f]{32}", b"", pickled)).hexdigest()
+    stable = re.sub(rb"\x8c\x20[0-9a-f]{32}", b"", pickled)
+    named = [arg for _, arg, _ in pickletools.genops(pickled) if isinstance(arg, str)]
+    return hashlib.sha256(stable + _local_code(named)).hexdigest()
+
+
+def _local_code(names: list[str]) -> bytes:
+    """The source of the user's own modules among `names`, and of those that these import."""
+    sources: dict[str, bytes] = {}
+    waiting = list(names)
+    while waiting:
+        name = waiting.pop()
+        file = getattr(sys.modules.get(name), "__file__", None) or ""
+        ours = name.partition(".")[0] in ("__main__", "arena", *sys.stdlib_module_names)
+        if file.endswith(".py") and "-packages" not in file and not ours and name not in sources:
+            sources[name] = Path(file).read_bytes() if Path(file).is_file() else b""
+            waiting += imported_names(sources[name])
+    return b"".join(source for _, source in sorted(sources.items()))
 
 
 def dumps(value: object, classes: list[type]) -> bytes:

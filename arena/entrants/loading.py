@@ -3,6 +3,7 @@
 import codecs
 import inspect
 import linecache
+import re
 import sys
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -15,10 +16,17 @@ from arena.engine.player import Excluded, cannot
 from arena.errors import InputError, suggest
 
 PACKAGE = "_submission"
+IMPORT = re.compile(rb"^[ \t]{0,99}(?:from|import)[ \t]([^#\n]{1,500})", re.MULTILINE)
 
 
 class BadParams(Excluded):
     """The params do not fit the agent, which may be the organiser's mistake."""
+
+
+def imported_names(source: bytes) -> set[str]:
+    """Every name in the import lines, plain and dotted. It is not parsed, as it may be hostile."""
+    lines = b" ".join(IMPORT.findall(source)).decode(errors="replace")
+    return {*re.findall(r"\w+", lines), *re.findall(r"[\w.]+", lines)}
 
 
 def run_source(name: str, filename: str, source: bytes) -> ModuleType:
@@ -81,6 +89,13 @@ def _acts(cls: type) -> bool:
 
 def require_act(cls: type, label: str) -> None:
     if _acts(cls):
+        act = inspect.getattr_static(cls, "act")
+        try:
+            if inspect.isfunction(act):
+                inspect.signature(act, follow_wrapped=False).bind("self", "view")
+        except TypeError:
+            line = act.__code__.co_firstlineno
+            raise InputError(f"{label} line {line}: write 'def act(self, view):'.") from None
         return
     methods = {name.lower(): name for name, value in vars(cls).items() if callable(value)}
     others = [name for name in methods if name not in ("call", "cast") and name[0] != "_"]
@@ -109,7 +124,12 @@ def require_keywords(cls: type, given: Mapping[str, Any], noun: str) -> None:
             raise InputError(f"unknown {noun} {key!r}. {suggest(key, known)}")
     for key, parameter in known.items():
         if key != "**" and parameter.default is parameter.empty and key not in given:
-            raise InputError(f"the {noun} {key!r} is missing, and has no default. Add it.")
+            mend = (
+                "Add it to the config, or give it a default in __init__"
+                if noun == "param"
+                else "Add it"
+            )
+            raise InputError(f"the {noun} {key!r} is missing. {mend}.")
 
 
 def load_agent(path: Path, class_name: str | None, params: Mapping[str, Any]) -> Any:
@@ -118,9 +138,6 @@ def load_agent(path: Path, class_name: str | None, params: Mapping[str, Any]) ->
     package.__path__ = [str(path.parent)]
     try:
         module = run_source(f"{PACKAGE}._main", str(path), path.read_bytes())
-    except ModuleNotFoundError as error:
-        hint = "it must be installed, or be the submission's own and not another entrant's"
-        raise cannot(f"on import; {hint}", error) from None
     except BaseException as error:
         raise cannot("on import", error) from None
     try:
@@ -135,8 +152,13 @@ def load_agent(path: Path, class_name: str | None, params: Mapping[str, Any]) ->
     return cls
 
 
-def with_helpers(search_path: list[str], folder: Path) -> list[str]:
-    """`sys.path` with a submission's folder behind the standard library but before packages."""
+def helper_folders(root: Path, main: str) -> list[Path]:
+    """Where a submission's imports are looked for: from its main file's folder up to its own."""
+    return [root / parent for parent in Path(main).parents]
+
+
+def with_helpers(search_path: list[str], folders: list[Path]) -> list[str]:
+    """`sys.path` with a submission's folders behind the standard library but before packages."""
     packages = [i for i, entry in enumerate(search_path) if entry.endswith("-packages")]
     place = packages[0] if packages else len(search_path)
-    return [*search_path[:place], str(folder), *search_path[place:]]
+    return [*search_path[:place], *map(str, folders), *search_path[place:]]

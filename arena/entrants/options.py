@@ -5,6 +5,7 @@ import typing
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from arena.entrants.loading import parameters, require_keywords
@@ -34,6 +35,8 @@ def checked_options(cls: type, given: Mapping[str, Any], noun: str) -> dict[str,
 
 
 def checked_value(name: str, value: Any, annotation: Any) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
     if words := choices(annotation):
         word = canonical(value) if isinstance(value, str) else value
         for known in words:
@@ -44,7 +47,9 @@ def checked_value(name: str, value: Any, annotation: Any) -> Any:
                 f"{name} cannot be {one_line(repr(value), 60)}. {suggest(word, words)}"
             )
     try:
-        return TypeAdapter(annotation).validate_python(value, strict=not isinstance(value, tuple))
+        return TypeAdapter(annotation).validate_python(
+            value, strict=not isinstance(value, tuple | np.ndarray)
+        )
     except PydanticUserError:
         return value  # a type that pydantic does not know
     except ValidationError as error:

@@ -7,7 +7,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+from arena.entrants.course_sites import by_author
 from arena.entrants.entrant import Submission
+from arena.entrants.loading import imported_names
 from arena.entrants.trees import File, Tree, read_folder, read_zip
 from arena.errors import InputError
 from arena.text import one_line
@@ -16,9 +18,8 @@ MAX_SUBMISSION_MB = 20
 MAX_NAME = 80
 GENERIC_STEMS = {"agent", "main", "bot", "my_agent", "myagent", "submission", "__init__"}
 AGENT = re.compile(rb"class\s{1,9}\w{1,200}\s{0,9}\([^)]{0,200}Agent|def\s{1,9}act\s{0,9}\(")
-IMPORT = re.compile(rb"^[ \t]{0,99}(?:from|import)[ \t]([^#\n]{1,500})", re.MULTILINE)
 TEST = re.compile(r"test_.*|.*_tests?|tests|conftest")
-MOODLE = re.compile(r"_\d+_assignsubmission_\w*$")
+UNUSABLE = (".ipynb", ".py.txt", ".doc", ".docx", ".rar", ".7z", ".tar", ".gz", ".tgz")
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,11 @@ class Place:
         """The files `among` those given that `path` imports, directly or not."""
         found, waiting = {path}, [path]
         while waiting:
-            lines = b" ".join(IMPORT.findall(self.text(waiting.pop()))).decode(errors="replace")
-            names = set(re.findall(r"\w+", lines)) - sys.stdlib_module_names - {"arena", "numpy"}
+            names = imported_names(self.text(waiting.pop())) - {
+                "arena",
+                "numpy",
+                *sys.stdlib_module_names,
+            }
             new = {other for other in among if other.stem in names} - found
             found |= new
             waiting += new
@@ -80,14 +84,23 @@ def find_file(path: Path, class_name: str | None, rivals: Collection[Path]) -> S
     return replace(_single(place, PurePosixPath(path.name), tree), class_name=class_name)
 
 
-def find_many(path: Path) -> list[Submission]:
-    """Every submission in a folder or zip. One author's own folder gives a single one."""
+def find_many(path: Path, one_author: bool = False) -> list[Submission]:
+    """Every submission in a folder or zip. One author's own folder gives a single one.
+
+    With `one_author`, loose files are judged as they would be in that author's folder in a class.
+    """
     if path.is_dir():
         place = Place(read_folder(path), path.name, path.name, path)
     else:
         place = Place(read_zip(path.read_bytes(), path.name), path.stem, path.name, None)
-    while len(place.folders) == 1 and not place.loose(".py", ".zip"):
+    while True:
+        if (regrouped := by_author(place.tree)).keys() != place.tree.keys():
+            return list(_collection(replace(place, tree=regrouped, origin=None)))
+        if len(place.folders) != 1 or place.loose(".py", ".zip"):
+            break
         place = place.enter(place.folders[0])
+    if one_author and place.loose(".py"):
+        return [_author(place)]
     if main := _sole_author(place):
         alone = len(place.modules()) == 1 and main.stem.lower() not in GENERIC_STEMS
         return [_bundle(place, main.stem if alone else place.name, main, place.tree)]
@@ -104,7 +117,9 @@ def _sole_author(place: Place) -> PurePosixPath | None:
         stray = [path for path in modules if path not in used and path.name != "__init__.py"]
         if main.stem.lower() in GENERIC_STEMS and used.issuperset(agents):
             return main
-        if agents == [main] and not stray and not place.loose(".zip"):
+        acting = [path for path in agents if path == main or b"def act" in place.text(path)]
+        uploads = [p for p in place.tree if len(p.parts) > 1 and p.name.lower().endswith(UNUSABLE)]
+        if acting == [main] and not (stray or uploads or place.loose(".zip")):
             return main
     return None
 
@@ -121,7 +136,7 @@ def _collection(place: Place) -> Iterator[Submission]:
     for path in place.loose(".zip"):
         label = f"{place.label}/{path}"
         yield _author(Place({path: place.tree[path]}, path.stem, label, None))
-    for path in place.loose(".ipynb", ".py.txt"):
+    for path in place.loose(*UNUSABLE):
         problem = f"{path} is not a .py file. Save the agent as one."
         yield Submission(
             _name(path.name.partition(".")[0]), f"{place.label}/{path}", problem=problem
@@ -144,14 +159,13 @@ def _main_file(place: Place) -> PurePosixPath:
     """The shallowest agent file; among several agent.py, or else the one that imports the rest."""
     candidates = place.agents() or place.modules()
     if not candidates:
-        raise InputError(f"{place.name} holds no .py file.")
+        raise InputError(f"{place.name} holds no .py file. Save the agent as one.")
     depth = min(len(path.parts) for path in candidates)
     candidates = [path for path in candidates if len(path.parts) == depth][:50]
     imported = {other for path in candidates for other in place.imports(path, candidates)}
     for likely in (
         [path for path in candidates if path.stem.lower() == "agent"],
         [path for path in candidates if path not in imported],
-        [path for path in candidates if path.stem.lower() in GENERIC_STEMS],
     ):
         if len(likely) == 1:
             return likely[0]
@@ -185,4 +199,4 @@ def _problem(error: Exception) -> str:
 
 
 def _name(raw: str) -> str:
-    return one_line(unicodedata.normalize("NFC", MOODLE.sub("", raw)), MAX_NAME) or "unnamed"
+    return one_line(unicodedata.normalize("NFC", raw), MAX_NAME) or "unnamed"

@@ -18,8 +18,16 @@ from arena.text import one_line
 MAX_ZIP_MB = 200
 MAX_FILES = 20_000
 CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "node_modules"}
-# By the file that gives it away: what an environment, or a result folder of ours, is made of.
+# By the file that gives it away: our own examples, an environment, and a result folder.
 FOREIGN = {
+    "even_minus_odd.toml": {
+        "submissions",
+        "echo.py",
+        "cautious.py",
+        "tit_for_tat.py",
+        "vanish.py",
+        "lowest_unique.py",
+    },
     "pyvenv.cfg": {"pyvenv.cfg", "bin", "scripts", "lib", "lib64", "include", "share", "etc"},
     "matches.sqlite": {
         "matches.sqlite",

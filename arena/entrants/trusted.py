@@ -15,7 +15,7 @@ from arena.engine.plain import PlainPlayer
 from arena.engine.plain_views import Briefing
 from arena.engine.player import Player, Reply, Seats
 from arena.entrants.entrant import Entrant, Submission
-from arena.entrants.loading import PACKAGE, load_agent, with_helpers
+from arena.entrants.loading import PACKAGE, helper_folders, load_agent, with_helpers
 
 
 def seat_class(cls: type[Agent] | type[BatchAgent], entrant: Entrant, seats: Seats) -> Player:
@@ -35,6 +35,7 @@ class TrustedPlayer(Player):
             folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="arena-")))
             submission.unpack(folder)
         self._main = folder / submission.main
+        self._folders = helper_folders(folder, submission.main)
         self._alone = len(submission.files) == 1
         self._modules: dict[str, ModuleType] = {}
         with self._at_home():
@@ -56,7 +57,7 @@ class TrustedPlayer(Player):
         known, no_cache = len(sys.modules), sys.dont_write_bytecode
         os.chdir(home)
         sys.dont_write_bytecode = True
-        sys.path = search_path if self._alone else with_helpers(search_path, home)
+        sys.path = search_path if self._alone else with_helpers(search_path, self._folders)
         sys.modules.update(self._modules)
         try:
             yield
@@ -65,7 +66,7 @@ class TrustedPlayer(Player):
             sys.path, sys.dont_write_bytecode = search_path, no_cache
             if len(sys.modules) != known + len(self._modules):
                 for name in list(sys.modules)[known:]:
-                    if name.startswith(PACKAGE) or _lives_in(home, name):
+                    if name.startswith(PACKAGE) or any(_lives_in(f, name) for f in self._folders):
                         self._modules[name] = sys.modules[name]
             for name in self._modules:
                 sys.modules.pop(name, None)

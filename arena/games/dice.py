@@ -37,7 +37,7 @@ class EvenMinusOdd(Game):
     @property
     def max_turns(self) -> int:
         """Players who reroll every gain could drag a game out for ever. It then ends as it is."""
-        return 1000 + 20 * self.players * self.chips
+        return 1000 + 2 * self.players * self.chips
 
     @cached_property
     def throws(self) -> Ints:

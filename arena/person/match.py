@@ -44,9 +44,9 @@ def play(
     present, matches = {entrant.name: entrant for entrant in opponents}, [Match(tuple(names), 0)]
     try:
         with seated(present, cell, rounds, seed, matches, {YOU: person}, _tell) as (batch, _):
-            for name, side in batch.sides.items():
-                if side.exclusion:
-                    raise InputError(f"{name} cannot play: {side.exclusion.reason}")
+            for name, party in batch.parties.items():
+                if party.exclusion:
+                    raise InputError(f"{name} cannot play: {party.exclusion.reason}")
             say(game.describe())
             seats = ", ".join(f"{number} {name}" for number, name in enumerate(names))
             say(f"Seats: {seats}. Type q to stop.")
@@ -110,10 +110,12 @@ def _show(game: Game, names: Sequence[str], outcome: Outcome, totals: Array) -> 
 
 
 def _report_faults(batch: Batch, told: list[str]) -> None:
-    for name, side in batch.sides.items():
-        if name not in told and (side.faults or side.exclusion):
+    for name, party in batch.parties.items():
+        if name not in told and (party.faults or party.exclusion):
             told.append(name)
-            reason = side.exclusion.reason if side.exclusion else side.faults[0].partition("\n")[0]
+            reason = (
+                party.exclusion.reason if party.exclusion else party.faults[0].partition("\n")[0]
+            )
             _tell(f"{name} forfeits, and a random stand-in takes its seat: {reason}")
 
 

@@ -62,7 +62,7 @@ class Person(Agent):
         for cast in casts:
             amounts.setdefault(cast.spell, []).append(cast.amount)
         spells = ", ".join(
-            f"{spell} SEAT" + f" {min(values)}-{max(values)}" * any(values)
+            f"{spell} SEAT" + f" AMOUNT ({min(values)}-{max(values)})" * any(values)
             for spell, values in amounts.items()
         )
         targets = ", ".join(f"{t} {self.names[t]}" for t in sorted({c.target for c in casts}))
@@ -70,9 +70,9 @@ class Person(Agent):
         while words := read("  Your spell (Enter for none): ").lower().split():
             if words in (["none"], ["no"], ["n"], ["-"], ["0"]):
                 break
-            typed = [canonical(words[0]), *words[1:], "0"][:3]
+            typed = [canonical(words[0]), *words[1:]]
             for cast in casts:
-                if len(words) <= 3 and typed == [cast.spell, str(cast.target), str(cast.amount)]:
+                if typed == list(map(str, cast if any(amounts[cast.spell]) else cast[:2])):
                     return cast
             example = " ".join(map(str, casts[-1] if casts[-1].amount else casts[-1][:2]))
             say(f"  You cannot cast that. Type a spell, a seat and any amount, as in '{example}'.")
@@ -87,7 +87,7 @@ class Person(Agent):
             return legal[0]
         if situation := self._situation(view):
             say(f"  {situation}")
-        offer = ", ".join(f"{move} {named.get(move, '')}".strip() for move in legal)
+        offer = ", ".join(_offer(move, named.get(move, str(move))) for move in legal)
         if not named and len(legal) > 2 and legal[-1] - legal[0] == len(legal) - 1:
             offer = f"{legal[0]}-{legal[-1]}"
         while (move := _understand(read(f"  Your {what} ({offer}): "), legal, named)) is None:
@@ -110,6 +110,10 @@ class Person(Agent):
                 value = " ".join(map(str, value))
             parts += [f"{name.capitalize()}: {value}."] * (value != "")
         return " ".join(parts)
+
+
+def _offer(move: int, name: str) -> str:
+    return name if name.isdigit() else f"{move} {name}"
 
 
 def _understand(typed: str, legal: Sequence[int], named: Mapping[int, str]) -> int | None:

@@ -54,7 +54,7 @@ def _undecided(ratings: Ratings) -> list[str]:
         elif repetitions > 100_000:
             remedy = "they may well be equal"
         else:
-            remedy = f"about {repetitions:,} repetitions would settle it"
+            remedy = f"about {repetitions:,} repetitions would settle a gap of this size"
             remedy += ", given more tables too" * ratings.sampled
         lines.append(f"{upper} and {lower} cannot be told apart; {remedy}.")
     if (more := len(ratings.undecided) - MAX_PAIRS) > 0:

@@ -14,8 +14,9 @@ def as_text(solution: Solution, rules: str, move_names: Sequence[str]) -> str:
     for row, error in zip(rows, solution.errors or (), strict=False):
         row[1] = f"{float(row[1]):.4f} +/- {error:.4f}"
     for row, mix in zip(rows, solution.strategies or (), strict=False):
-        played = zip(move_names, mix, strict=False)
-        row.append(", ".join(f"{name}: {chance:.1%}" for name, chance in played if chance >= 5e-4))
+        pairs = zip(move_names, mix, strict=False)
+        played = [f"{name}: {chance:.1%}" for name, chance in pairs if chance >= 5e-4]
+        row.append(", ".join(played[:10] + ["... (see --json)"] * (len(played) > 10)))
     headers += ["what to play"] * bool(solution.strategies)
     lines = [_favourite(solution, places), *solution.notes]
     if solution.exploitability is not None:

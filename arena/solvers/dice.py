@@ -8,7 +8,7 @@ import numpy as np
 from arena.arrays import Array, Bools, Floats, Ints
 from arena.games.dice import EvenMinusOdd
 from arena.games.game import Outcome
-from arena.solvers.policy import Policy, Solution
+from arena.solvers.policy import FALL_BACK, Policy, Solution
 from arena.view import BatchView
 
 MAX_STATES = 300_000
@@ -21,10 +21,16 @@ class DicePolicy(Policy):
 
     game: EvenMinusOdd
 
+    def __init__(self, game: EvenMinusOdd) -> None:
+        super().__init__(game)
+        values, chances = _rolls(game)
+        self._reach = np.abs(values).max()  # more chips than this make no difference to one roll
+        chips, centre, _ = np.ogrid[: self._reach + 1, : self._reach + 1, :1]
+        self._mean = np.clip(values, -chips, centre) @ chances
+
     def act(self, view: BatchView) -> Array:
-        values, chances = _rolls(self.game)
-        chips, centre = view.own(view.chips), view.centre
-        mean = sum(p * np.clip(v, -chips, centre) for v, p in zip(values, chances, strict=True))
+        chips, centre = np.minimum([view.own(view.chips), view.centre], self._reach)
+        mean = self._mean[chips, centre]
         taken = np.clip(view.roll, -chips, centre)
         return np.asarray(taken < mean if self.game.wins == "most" else taken > mean)
 
@@ -35,12 +41,10 @@ class DicePolicy(Policy):
         if not game.reroll and states <= MAX_STATES and states * total <= MAX_WORK:
             return odds(game)
         if game.reroll:
-            worse = "fewer" if game.wins == "most" else "more"
-            note = (
-                f"Everyone rerolls a throw that brings {worse} chips than another would on average."
-            )
+            better = "more" if game.wins == "most" else "fewer"
+            note = FALL_BACK + f"reroll if that brings {better} chips on average."
         else:
-            note = "The game is pure chance; it only has too many positions to count."
+            note = "The game is pure chance, but it has too many positions to count."
         turns = 60 + total * (4 if game.reroll else 1)
         solution = self.estimate(rounds, note, _by_turn_order, max(1, turns // game.players))
         return replace(solution, places=_places(game))

@@ -162,7 +162,7 @@ class Duel(Policy):
         refill = self.magic.refill
         # With an odd refill the stretches begin with each caller in turn.
         callers = [0, refill % len(self._sides)]
-        value = float(self.value[refill, callers, *self._most].mean()) / refill
+        value = float(self.value[refill, :, *self._most][callers].mean()) / refill
         opening = (refill, 0, *self._most)
         side = int(self._called(self._side_value[:, *opening], np.array(0)).argmax())
         pairs = [self._spread(s, self._mixes[s][side, *opening, :, None])[..., 0] for s in (0, 1)]
@@ -206,4 +206,4 @@ def _sides(game: Stones) -> list[int]:
 
 def _useful_mana(magic: Magic) -> Ints:
     """By seat: mana beyond the dearest spell in every round cannot be spent."""
-    return np.minimum(magic.mana, magic.refill * magic.cost.max())
+    return np.asarray(np.minimum(magic.mana, magic.refill * magic.cost.max()))

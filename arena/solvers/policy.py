@@ -15,6 +15,7 @@ from arena.games.game import Game, Outcome
 from arena.view import BatchView
 
 EXACT = 1e-6  # the largest exploitability that counts as an equilibrium
+FALL_BACK = "All play a fall-back, which is not known to be an equilibrium: "
 
 
 @dataclass(frozen=True)
@@ -50,12 +51,12 @@ class Policy(BatchAgent):
 
     def solution(self, rounds: int) -> Solution:
         """The values. `rounds` matters only where they have to be simulated."""
-        return self.estimate(rounds, "Everyone plays uniformly at random.")
+        return self.estimate(rounds, FALL_BACK + "any legal move alike.")
 
     def estimate(
         self,
         rounds: int,
-        fall_back: str,
+        note: str,
         points: Callable[[Outcome], Floats] = lambda outcome: outcome.points,
         cost: int = 1,
     ) -> Solution:
@@ -66,8 +67,9 @@ class Policy(BatchAgent):
         game = self.game
         width = max(map(len, game.options.values()), default=1) + game.players
         steps = game.players * cost
-        rounds = max(1, min(rounds, 200, 10_000 // steps))
-        count = int(np.clip(3e8 // (rounds * steps * game.players * width), 30, 4000))
+        affordable = int(3e8 // (steps * game.players * width))  # rounds, over all matches
+        rounds = max(1, min(rounds, 200, 10_000 // steps, affordable // 30))
+        count = int(np.clip(affordable // rounds, 30, 4000))
         matches = [Match(("policy",) * game.players, number) for number in range(count)]
         batch = Batch(
             game, rounds, 0, matches, lambda _, seats: BatchPlayer(lambda: self, {}, seats)
@@ -77,9 +79,5 @@ class Policy(BatchAgent):
             values=means.mean(axis=1).tolist(),
             errors=(1.96 * means.std(axis=1, ddof=1) / np.sqrt(count)).tolist(),
             exact=False,
-            notes=[
-                f"The values come from {count:,} simulated {rounds}-round matches of a fall-back, "
-                "which is not known to be an equilibrium.",
-                fall_back,
-            ],
+            notes=[f"The values come from {count:,} simulated {rounds}-round matches.", note],
         )

@@ -10,11 +10,12 @@ from arena.games.multiples import Multiples
 from arena.games.stones import Stones
 from arena.solvers import logit
 from arena.solvers.normal_form import LOGIT_NOTE, ROUGH_NOTE
-from arena.solvers.policy import EXACT, Policy, Solution
+from arena.solvers.policy import EXACT, FALL_BACK, Policy, Solution
 from arena.solvers.zero_sum import maximin
 from arena.view import BatchView
 
-MAX_FOLLOWED = 700  # players * moves
+MAX_FOLLOWED = 400  # players * moves
+MAX_FOLLOWED_PLAYERS = 40
 
 
 class StonesPolicy(Policy):
@@ -45,11 +46,9 @@ class StonesPolicy(Policy):
         game = self.game
         bouts = isinstance(game, EvensAndOdds) and game.scoring == "elimination"
         if game.magic:
-            return self.estimate(rounds, "Everyone plays as without magic, and casts no spell.")
+            return self.estimate(rounds, FALL_BACK + "as without magic, and no spell.")
         if bouts and game.calls == "ordered":
-            return self.estimate(
-                rounds, "Everyone calls the side with fewer callers, and holds even or odd alike."
-            )
+            return self.estimate(rounds, FALL_BACK + "the less called side, and even or odd alike.")
         roles = (np.arange(game.players) + 1) % game.modulus
         values = self._worth[roles]
         notes = [
@@ -80,7 +79,7 @@ def solve(game: Stones) -> Policy:
     if game.moves >= game.modulus:
         return StonesPolicy(game, np.array([maximin(payoffs) for payoffs in game.payoffs]))
     mixes = np.full((game.modulus, game.moves), 1 / game.moves)
-    if mixes.size <= MAX_FOLLOWED:
+    if mixes.size <= MAX_FOLLOWED and game.players <= MAX_FOLLOWED_PLAYERS:
         roles = np.arange(game.modulus)
         mixes = logit.follow(lambda now: _earnings(now, roles, game.modulus, True), mixes > 0)
     return StonesPolicy(game, mixes)

@@ -42,7 +42,9 @@ def check(entrant: Entrant, opponents: Sequence[Entrant], cell: Cell, rounds: in
     """First a match in every seat, then a batch of the real size for as long as time allows."""
     cell, game, name = cell._replace(inspect=True), cell.parcel.open(), entrant.name
     present = {each.name: each for each in (*opponents, entrant)}
+    # Under --trust the author reads every line that the agent prints, so one sitting is enough.
     rows = min(entrant.max_rows, chunks.MAX_HISTORY // rounds, chunks.most_matches(game))
+    rows *= entrant.isolated
     others = [
         opponents[number % len(opponents)].name for number in range(rows // game.players or 1)
     ]
@@ -58,7 +60,7 @@ def check(entrant: Entrant, opponents: Sequence[Entrant], cell: Cell, rounds: in
         return Checkup(
             passed=False, log=small.conduct.logs[name], shortfall=small.conduct.shortfall
         )
-    big = _trial(name, present, cell, rounds, matches, BIG_BATCH_S)
+    big = _trial(name, present, cell, rounds, matches, BIG_BATCH_S) if entrant.isolated else small
     result = Checkup(rows=len(matches), rounds=len(big.moves), shortfall=big.conduct.shortfall)
     result.log, result.usage = big.conduct.logs.get(name, ""), big.conduct.usage.get(name)
     if result.usage and len(big.moves) < len(small.moves):  # later rounds may be the slow ones
@@ -89,6 +91,6 @@ def _trial(
         for outcome in islice(batch.play(), AVERAGED_ROUNDS):
             points += (outcome.points if outcome.expected is None else outcome.expected)[own]
             moves.append(outcome.moves[:, : batch.game.players].copy())
-            if batch.sides[name].exclusion or time.monotonic() > deadline:
+            if batch.parties[name].exclusion or time.monotonic() > deadline:
                 break
     return _Trial(conduct, points / len(moves), moves)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from arena.entrants.isolation.watchdog import Limits
@@ -131,7 +132,7 @@ class Config:
 def read_config(source: ConfigSource, seed: int | None = None) -> Config:
     """`seed`, if given, takes the place of the config's own."""
     if isinstance(source, Mapping):
-        given, origin = dict(source), Origin()
+        given, origin = _plain(source), Origin()
     else:
         path = Path(source)
         given, text = read_toml(path)
@@ -153,6 +154,15 @@ def read_config(source: ConfigSource, seed: int | None = None) -> Config:
         error = failure.errors()[0]
         name = next(part for part in reversed(error["loc"]) if isinstance(part, str))
         raise origin.error(wrong_value(name, error), *error["loc"]) from None
+
+
+def _plain(value: Any) -> Any:
+    """With numpy's numbers and arrays as Python's. An agent's params stay as they are."""
+    if isinstance(value, Mapping):
+        return {k: v if k == "params" else _plain(v) for k, v in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
 
 
 def _entry(entry: object, index: int, origin: Origin) -> dict[str, Any]:

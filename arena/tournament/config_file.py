@@ -59,10 +59,13 @@ def _read(path: Path) -> bytes:
     try:
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give a .toml file in it.")
+        if path.suffix.lower() == ".py":
+            raise InputError(f"{path} is not a config. Give a .toml file, and --agent {path}.")
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except FileNotFoundError:
-        near = [str(other) for other in path.parent.glob("*.toml*")]
+        near = [str(p) for folder in {path.parent, Path("configs")} for p in folder.glob("*.toml*")]
+        near = [other for other in near if Path(other).stem == path.stem] or near
         hint = suggest(path, near) if near else "'arena init' copies example configs to configs/."
         raise InputError(f"{path}: no such file. {hint}") from None
     except OSError as error:

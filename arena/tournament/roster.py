@@ -26,6 +26,7 @@ class _Request(NamedTuple):
     entry: AgentEntry
     origin: Origin
     keys: tuple[str | int, ...]  # empty for an agent that is not from the config
+    one_author: bool = False
 
     def path(self) -> Path | None:
         """Where the code is, if it is given by path."""
@@ -36,17 +37,23 @@ class _Request(NamedTuple):
             return None
         source, class_name = installed.split_use(use)
         path = self.origin.resolve(source)
+        if not os.path.exists(path) and os.path.exists(f"{path}.py") and not class_name:  # noqa: PTH110
+            raise InputError(f"cannot use {source}: no such file. Did you mean '{source}.py'?")
         looks_like = source.lower().endswith((".py", ".zip")) or "/" in source or "\\" in source
         return path if looks_like or (source and not class_name and os.path.exists(path)) else None  # noqa: PTH110
 
 
-def build_roster(config: Config, extra: Sequence[Any] = (), trust: bool = False) -> list[Entrant]:
+def build_roster(
+    config: Config, extra: Sequence[Any] = (), trust: bool = False, one_author: bool = False
+) -> list[Entrant]:
     """All entrants, by name. `extra` holds paths, house names or classes."""
     requests = [
         _Request(entry, config.origin, ("agents", index))
         for index, entry in enumerate(config.settings.agents)
     ]
-    requests += [_Request(AgentEntry(use=use), Origin("added agent"), ()) for use in extra]
+    requests += [
+        _Request(AgentEntry(use=use), Origin("added agent"), (), one_author) for use in extra
+    ]
     rivals = set()
     for request in requests:
         with suppress(InputError):
@@ -101,7 +108,7 @@ def _enter(entrant: Entrant, named: dict[str, Entrant]) -> None:
 def _entrants(request: _Request, rivals: Collection[Path], trust: bool) -> Iterator[Entrant]:
     entry, place = request.entry, request.origin.place(*request.keys)
     if path := request.path():
-        submissions = _submissions(path, os.fspath(entry.use), rivals)
+        submissions = _submissions(path, request, rivals)
         found = [
             Entrant(code.name, code.label, entry.params, code, code.source_hash, not trust)
             for code in submissions
@@ -118,8 +125,8 @@ def _entrants(request: _Request, rivals: Collection[Path], trust: bool) -> Itera
             yield replace(entrant, name=f"{name}-{copy}" if entry.copies > 1 else name)
 
 
-def _submissions(path: Path, use: str, rivals: Collection[Path]) -> list[Submission]:
-    source, class_name = installed.split_use(use)
+def _submissions(path: Path, request: _Request, rivals: Collection[Path]) -> list[Submission]:
+    source, class_name = installed.split_use(os.fspath(request.entry.use))
     try:
         if not path.exists():
             near = [other.name for other in path.parent.glob("*") if other.suffix == path.suffix]
@@ -129,7 +136,10 @@ def _submissions(path: Path, use: str, rivals: Collection[Path]) -> list[Submiss
             )
             raise InputError(f"cannot use {source}: no such file or folder. {hint}")
         if path.is_dir() or path.suffix.lower() == ".zip":
-            return [replace(found, class_name=class_name) for found in find_many(path)]
+            return [
+                replace(found, class_name=class_name)
+                for found in find_many(path, request.one_author)
+            ]
         if path.suffix.lower() != ".py":
             raise InputError(f"cannot use {source}. Give a .py file, a folder or a .zip.")
         return [find_file(path, class_name, rivals)]

@@ -58,7 +58,7 @@ def check_size(
     if len(field) < seats:
         others = " besides the challengers" if challengers else ""
         raise InputError(
-            f"the game has {players} seats, so it needs at least {seats} entrants{others}, "
+            f"the game has {players} seats, so it needs {count(seats, 'entrant')}{others}, "
             f"and it has {len(field)}. Add [[agents]] entries or copies, or lower players."
         )
     each = len(challengers or [""])

@@ -109,7 +109,7 @@ class Audition:
         with seated(self.entrants, self.cell, self.rounds, 0, matches) as (batch, conduct):
             # Trusted code is only loaded: whoever debugs it expects to see real matches alone.
             for _ in islice(batch.play(), AVERAGED_ROUNDS if entrant.isolated else 0):
-                if batch.sides[name].exclusion:
+                if batch.parties[name].exclusion:
                     break
         return conduct
 
@@ -135,17 +135,17 @@ def seated(
         with blame_the_rules(cell.parcel.foreign):
             batch = Batch(cell.parcel.open(), rounds, seed, matches, hire, listener)
             yield batch, conduct
-        for name, side in batch.sides.items():
+        for name, party in batch.parties.items():
             remote = hiring.remote.get(name)
-            if remote and not side.exclusion:
+            if remote and not party.exclusion:
                 try:
                     conduct.usage[name] = remote.finish()
                 except Excluded as exclusion:
-                    side.exclude(exclusion)
-            log = [f"Forfeit in {fault}" for fault in side.faults]
-            if side.exclusion:
-                conduct.exclusions[name] = side.exclusion
-                log.insert(0, f"Excluded: {side.exclusion.reason}\n{side.exclusion.detail}")
+                    party.exclude(exclusion)
+            log = [f"Forfeit in {fault}" for fault in party.faults]
+            if party.exclusion:
+                conduct.exclusions[name] = party.exclusion
+                log.insert(0, f"Excluded: {party.exclusion.reason}\n{party.exclusion.detail}")
             if log:
                 output = remote.output() if remote else ""
                 log += [f"Its output:\n{output}"] if output else []

@@ -71,6 +71,11 @@ def test_check_reports_scores_time_and_memory_at_the_real_batch_size():
         ),
         ({"act": "return 9 * (view.round == 150)"}, ["round 150", "returned 9; legal: 0, 1, 2, 3"]),
         ({"top": "import no_such_thing"}, ["a.py line 2", "No module named", "would be excluded"]),
+        ({"act": "return view.histroy"}, ["a.py line", "Did you mean 'history'?"]),
+        ({"act": "return view['legal'][0]"}, ["as in view.legal"]),
+        ({"act": "return [0.5, 0.5]"}, ["a mix is a dict"]),
+        ({"act": "breakpoint()"}, ["a.py line", "needs --trust"]),
+        ({"top": "open('data.txt')"}, ["submit a folder"]),
         ({"act": thinking(0.004)}, ["too slow"]),
     ],
 )
@@ -84,6 +89,7 @@ def test_check_shows_the_authors_own_error(source, expected):
     ("body", "mend"),
     [
         ("def Act(self, view): return 0", "Rename 'Act' to 'act'"),
+        ("def act(view): return 0", "a.py line 3: write 'def act(self, view):'"),
         ("pass", "Add 'def act(self, view):'"),
     ],
 )
@@ -172,3 +178,12 @@ def test_solve_explains_and_prints_json():
         "pure chance" in command("solve", chance).out
         and "pure chance" in command("run", chance).out
     )
+
+
+def test_check_judges_a_folder_as_a_contest_would():
+    command("init", "mine")
+    agent_file("mine/draft.py")
+    assert command("check", "mine", "--trust").status == 0
+    agent_file("mine/final.py")
+    done = command("check", "mine")
+    assert done.status == 1 and "Call one of them agent.py" in done.out

@@ -48,7 +48,7 @@ FAULTS = {
     "loop-init": ({"init": "while True: pass"}, "hung: no answer within 0.5 s while being built"),
     "sleep-init": ({"init": "time.sleep(999)"}, "hung"),
     "raise-init": ({"init": "1 / 0"}, "raise-init.py line 5: ZeroDivisionError"),
-    "loop-57": (in_round_57("while True: pass"), "hung: no answer within 0.5 s in round 57"),
+    "loop-57": (in_round_57("while True: pass"), "in round 57 (hang_s), at loop-57.py line 8"),
     "sleep-57": (in_round_57("time.sleep(999)"), "hung: no answer within 0.5 s in round 57"),
     "exit": (in_round_57("sys.exit(0)"), "tried to exit (exit.py line 8"),
     "exit-import": ({"top": "raise SystemExit"}, "tried to exit"),

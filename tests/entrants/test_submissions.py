@@ -54,6 +54,35 @@ def test_forty_zipped_agents_of_one_name_are_named_for_their_folders():
         ({"a.py": AGENT, "b.py": "x = (", "notes.txt": ""}, {"a": ["a.py"], "b": ["b.py"]}),
         ({"only.py": AGENT}, {"only": ["only.py"]}),
         (
+            {"base.py": "class Base(Agent): ...", "me.py": "import base\n" + AGENT},
+            {"class": ["base.py", "me.py"]},
+        ),
+        (
+            {
+                "ng_LATE_101_501_agent-1.py": AGENT,
+                "ng_101_502_helper.py": "",
+                "li_102_503_essay.pdf": "",
+            },
+            {"ng": ["agent.py", "helper.py"], "li": "li holds no .py file. Save the agent as one."},
+        ),
+        (
+            {
+                "Li_1_assignsubmission_file_/a.py": AGENT,
+                "Li_1_assignsubmission_onlinetext_/t.html": "",
+                "Li_2_assignsubmission_file_a.py": AGENT,
+            },
+            {"Li (1)": ["a.py", "t.html"], "Li (2)": ["a.py"]},
+        ),
+        (
+            {
+                "a/bot.ipynb": "",
+                "a/configs/echo.py": AGENT,
+                "a/configs/even_minus_odd.toml": "",
+                "b.py": AGENT,
+            },
+            {"a": "a holds no .py file. Save the agent as one.", "b": ["b.py"]},
+        ),
+        (
             {"a.py": "import tools\n" + AGENT, "b.py": AGENT, "tools.py": "# For my Agent"},
             {"a": ["a.py", "tools.py"], "b": ["b.py"]},
         ),
@@ -85,7 +114,7 @@ def test_forty_zipped_agents_of_one_name_are_named_for_their_folders():
                 "a/env/lib/x.py": AGENT,
                 "b/essay.pdf": "",
             },
-            {"a": ["agent.py"], "b": "b holds no .py file."},
+            {"a": ["agent.py"], "b": "b holds no .py file. Save the agent as one."},
         ),
     ],
 )
@@ -167,3 +196,13 @@ def test_which_of_an_authors_files_is_the_agent(files, main):
     )
     submission = next(each for each in find_many(Path("c.zip")) if each.name == "a")
     assert submission.main == main and (main or "Call one of them agent.py" in submission.problem)
+
+
+@pytest.mark.parametrize("trust", [False, True])
+def test_a_package_may_import_itself_by_name(trust):
+    for author, move in (("a", 0), ("b", 1)):
+        write(f"class/{author}/bot/__init__.py", "")
+        write(f"class/{author}/bot/tools.py", f"MOVE = {move}")
+        agent_file(f"class/{author}/bot/agent.py", "return MOVE", "from bot.tools import MOVE")
+    results = run(["class"], {"name": "matrix", "payoffs": [[0, -1], [1, 0]]}, trust=trust)
+    assert by_name(results)["b"]["score"] == 1

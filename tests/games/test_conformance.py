@@ -162,7 +162,7 @@ def test_a_secret_changes_no_byte_that_another_seat_is_sent(form, secret, reveal
         setattr(keeper, secret, lambda self, view: view.legal[option])
         batch = batch_of(game, [keeper] + ["fixed"] * (game.players - 1), rounds=2)
         listener = Listener()
-        batch.sides["1"].player = listener
+        batch.parties["1"].player = listener
         list(batch.play())
         return sent
 

@@ -33,7 +33,7 @@ def test_players_who_never_let_the_centre_empty_are_stopped():
     game = game_of({"name": "even-minus-odd", "reroll": True, "chips": 300, "wins": "fewest"})
     staller = type("Staller", (Agent,), {"act": lambda self, view: int(view.roll > 0)})
     scores = play(game, [staller] * 2, rounds=1, matches=1)
-    assert scores.replays["turns"].max() == 1000 + 20 * 600
+    assert scores.replays["turns"].max() == 1000 + 2 * 600
     assert np.allclose(scores.score.sum(axis=0), 1)
 
 

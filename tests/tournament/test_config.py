@@ -4,6 +4,7 @@ import codecs
 import contextlib
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -220,3 +221,10 @@ def test_no_value_in_any_place_ends_in_a_traceback(game, place, value):
     table[place[-1]] = value
     with contextlib.suppress(arena.InputError):
         assert arena.run(config, jobs=1, quiet=True).standings
+
+
+def test_numpy_values_in_a_dict():
+    game = {"name": "matrix", "payoffs": np.eye(2)}
+    agents = [{"use": "fixed", "params": {"move": np.int64(1)}}, "nash"]
+    config = {"seed": np.int64(1), "rounds": np.int8(3), "game": game, "agents": agents}
+    assert arena.run(config, quiet=True).rounds_played == 3 * 2 * 10

@@ -115,6 +115,27 @@ def test_a_class_made_in_python_is_replayed_when_what_it_refers_to_changes():
     assert stored_matches("out") == 8
 
 
+@pytest.mark.parametrize("where", ["main.py", "bots.py"])
+def test_a_class_from_a_script_is_replayed_when_a_helper_module_changes(where):
+    agent_file("bots.py", "return (helper.seat() + view.seat + 1) % 2", "import helper")
+    start = Path("bots.py").read_text() if where == "main.py" else "from bots import MyAgent\n"
+    config = {"game": PENNIES, "rounds": 2, "agents": ["fixed"]}
+    end = f"print(arena.run({config}, [MyAgent], out='out').standings[0]['agent'])"
+    write("main.py", f"{start}import arena\n{end}")
+    write("helper.py", "import deeper\ndef seat(): return deeper.SEAT")
+
+    def outcome(seat):
+        write("deeper.py", f"SEAT = {seat}")
+        done = subprocess.run([sys.executable, "-B", "main.py"], capture_output=True, text=True)
+        return done.stdout.strip(), "0 to play" in done.stderr
+
+    assert [outcome(0), outcome(1), outcome(1)] == [
+        ("MyAgent", False),
+        ("fixed", False),
+        ("fixed", True),
+    ]
+
+
 def test_a_sample_is_kept_and_extended():
     field = [{"use": "random", "copies": 12}]
     assert "sample of 24 of 66 tables" in arena_run(field, max_tables=24).err
@@ -300,4 +321,4 @@ def test_the_first_released_format_still_opens_and_goes_on():
         command("report", "old").status == 0
         and "Forfeit" in Path("old/logs/clumsy.log").read_text()
     )
-    assert "to play" in command("run", "old/config.toml", "--out", "old").err
+    assert command("run", "old/config.toml", "--out", "old").status == 0

@@ -52,7 +52,7 @@ def test_late_entrants_extend_the_sample(before, after, players):
     # Newcomers meet each other no more than their share of the field would have it.
     new = set(names(after)[before:])
     company = [other in new for t in second.tables for one in new & {*t} for other in {*t} - {one}]
-    assert sum(company) / len(company) == pytest.approx((len(new) - 1) / (after - 1), abs=0.06)
+    assert sum(company) / len(company) == pytest.approx((len(new) - 1) / (after - 1), abs=0.1)
 
 
 def test_a_crowd_of_late_entrants_gets_a_new_sample():

@@ -16,12 +16,12 @@ from typing import IO, Any, NamedTuple, NoReturn
 from arena.agent import BatchAgent
 from arena.engine.batched import BatchPlayer
 from arena.engine.plain import PlainPlayer, Turns
-from arena.engine.player import Excluded, Player, Seats, cannot
+from arena.engine.player import Excluded, Player, Refused, Seats, cannot
 from arena.entrants.isolation import wire
 from arena.entrants.isolation.confine import confine
 from arena.entrants.isolation.global_random import GlobalGenerators
 from arena.entrants.isolation.shared_state import snapshot
-from arena.entrants.loading import BadParams, load_agent, with_helpers
+from arena.entrants.loading import BadParams, helper_folders, load_agent, with_helpers
 
 MAX_OUTPUT = 16_000  # bytes
 
@@ -72,13 +72,13 @@ def _move_in(orders: Orders) -> None:
     os.chdir(home)
     os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), orders.scratch))
     if orders.has_helpers:
-        sys.path = with_helpers(sys.path, home)
+        sys.path = with_helpers(sys.path, helper_folders(scratch, orders.main))
     sys.argv = [Path(orders.main).name]
-    sys.stdin = _NoInput()
+    sys.stdin, sys.breakpointhook = _NoInput(), _no_debugger
     sys.stdout = sys.stderr = io.TextIOWrapper(_Log(), "utf-8", "replace", write_through=True)
-    faulthandler.enable(2)
+    faulthandler.enable(2, all_threads=False)
     if sys.platform != "win32":
-        faulthandler.register(signal.SIGUSR1, 2)  # the watchdog asks where it is stuck
+        faulthandler.register(signal.SIGUSR1, 2, False)  # the watchdog asks where it is stuck
     confine(scratch, orders.memory_mb)
 
 
@@ -153,8 +153,12 @@ class _Log(io.RawIOBase):
         return len(data)
 
 
+def _no_debugger(*args: object, **kwargs: object) -> NoReturn:
+    raise Refused("breakpoint() needs --trust --jobs 1")
+
+
 class _NoInput(io.StringIO):
     def _refuse(self, *args: object) -> NoReturn:
-        raise Excluded("waited for input(), but nobody types in a tournament")
+        raise Refused("waited for input(), but nobody types in a tournament")
 
     read = readline = readlines = __next__ = _refuse

@@ -3,6 +3,7 @@
 import errno
 import os
 import pickle
+import re
 import signal
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
@@ -164,7 +165,12 @@ class RemotePlayer(Player):
             return decode(message)
         except (EOFError, OSError):
             status = self._end()
-            raise Excluded(self._meter.verdict or f"{_death(status)} {self._meter.stage}") from None
+            reason = self._meter.verdict or f"{_death(status)} {self._meter.stage}"
+            dump = self.output().rpartition("most recent call first)")[2][-4000:]
+            where = re.search(r'File "([^/"][^"]*)", line (\d+) in', dump)
+            raise Excluded(
+                f"{reason}, at {where[1]} line {where[2]}" if where else reason
+            ) from None
         except (ValueError, RecursionError):
             self._end()
             raise Excluded(f"sent a malformed message {self._meter.stage}") from None

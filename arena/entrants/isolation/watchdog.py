@@ -134,9 +134,10 @@ class Meter:
             return f"used more than {limits.memory_mb} MB of memory (memory_mb)"
         if self._in_call > limits.hang_s + limits.pulse_s:
             return f"hung: no answer within {limits.hang_s:g} s {self.stage} (hang_s)"
-        if self.spent > budget + self._grace + GRACE_S + self.messages * MESSAGE_S:
+        # A call that is still running may yet prove to be a hang, which says more.
+        if self.spent - self._in_call > budget + self._grace + GRACE_S + self.messages * MESSAGE_S:
             return f"too slow: over {limits.move_ms:g} ms of CPU time a move on average (move_ms)"
-        if self._asleep > budget + limits.hang_s + limits.pulse_s:
+        if self._asleep - self._in_call > budget + limits.hang_s + limits.pulse_s:
             return f"too slow: slept over {limits.move_ms:g} ms a move on average (move_ms)"
         return ""
 
