@@ -34,7 +34,7 @@ def legal_or_any(mix: Array, legal: Array) -> Array:
     return np.asarray(mix + (legal & ~mix.any(axis=0)))
 
 
-def nth_legal(count: Array | int, legal: Array) -> Array:
+def nth_legal(count: Array, legal: Array) -> Array:
     """(rows,): the move reached by counting round and round a view's `legal` moves."""
     moves = legal.shape[1] if legal.all() else legal.sum(axis=1)
-    return np.broadcast_to(count - count // moves * moves, len(legal))
+    return np.asarray(count - count // moves * moves)

@@ -20,4 +20,4 @@ class Cycle(BatchAgent):
     def act(self, view: BatchView) -> Array:
         if self.moves:
             return np.full(view.rows, self.moves[view.round % len(self.moves)])
-        return nth_legal(view.round, view.legal)
+        return nth_legal(np.full(view.rows, view.round), view.legal)

@@ -77,8 +77,10 @@ class BatchView:
     def __init__(
         self, game: Game, round: int, rounds: int, seat: Ints, fetch: Callable[[str], Array]
     ) -> None:
-        vars(self).update(game=game, round=round, rounds=rounds, seat=seat, _fetch=fetch)
-        vars(self).update(rows=len(seat), players=game.players)
+        fields = vars(self)
+        fields["game"], fields["round"], fields["rounds"] = game, round, rounds
+        fields["seat"], fields["rows"], fields["players"] = seat, len(seat), game.players
+        fields["_fetch"] = fetch
 
     def __getattr__(self, name: str) -> Any:
         try:

@@ -4,6 +4,8 @@
 
 Each Arena figure is one whole `arena run` command, start-up and leaderboard included. CPU time
 and memory are those of all its processes together. The peers are timed without their imports.
+Rates are measured on one core, in turns with the peers, and each side's best turn counts, since
+other work on the machine can only slow a turn down.
 """
 
 import json
@@ -13,15 +15,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
 ROOT = Path(__file__).parents[1]
+TURNS = 3
 PENNIES = 'name = "evens-and-odds"\ncalls = "assigned"\nmax_stones = 1'
 MULTIPLES = 'name = "multiples"\nplayers = 3\nmax_stones = 3'
 SIMPLE = ["random", "fixed", "biased", "cycle", "copycat", "win-stay-lose-shift"]
@@ -84,7 +87,6 @@ def measure(arguments: list[str], folder: Path, watch: bool = False) -> tuple[fl
     return time.perf_counter() - start, children_cpu() - cpu, peak / 2**20
 
 
-@cache
 def axelrod_rate() -> float:
     """Rounds a CPU-second. Every player is stochastic, so no match comes from Axelrod's cache."""
     import axelrod
@@ -112,35 +114,57 @@ def open_spiel_rate() -> float:
     return len(pairs) * 1000 / (time.process_time() - start)
 
 
+def best_on_one_core(*rates: Callable[[], float]) -> list[float]:
+    with one_core():
+        return [
+            max(turns)
+            for turns in zip(*([rate() for rate in rates] for _ in range(TURNS)), strict=True)
+        ]
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    process = psutil.Process()
+    cores = process.cpu_affinity() or []
+    process.cpu_affinity(cores[:1])
+    try:
+        yield
+    finally:
+        process.cpu_affinity(cores)
+
+
+def arena_rate(house: list[str], plain: int, repetitions: int, *options: str) -> float:
+    cost = tournament(
+        PENNIES, house, plain, "--jobs", "1", *options, rounds=1000, repetitions=repetitions
+    )
+    return cost.rounds / cost.cpu
+
+
 def house() -> None:
-    cost = tournament(PENNIES, SIMPLE, 0, "--jobs", "1", rounds=1000, repetitions=4000)
-    ours, axelrod, spiel = cost.rounds / cost.cpu, axelrod_rate(), open_spiel_rate()
-    print(f"house agents: {ours:,.0f} rounds a CPU-second over {cost.rounds:,} rounds")
+    ours, axelrod, spiel = best_on_one_core(
+        partial(arena_rate, SIMPLE, 0, 8000), axelrod_rate, open_spiel_rate
+    )
+    print(f"house agents: {ours:,.0f} rounds a CPU-second")
     print(f"  {ours / axelrod:.0f} times Axelrod's {axelrod:,.0f} (target 200)")
     print(f"  {ours / spiel:.1f} times OpenSpiel's {spiel:,.0f} (target 8)")
 
 
 def plain() -> None:
-    isolated, trusted = (
-        tournament(PENNIES, [], 6, "--jobs", "1", *options, rounds=1000, repetitions=200)
-        for options in ((), ("--trust",))
-    )
-    ours, axelrod = isolated.rounds / isolated.cpu, axelrod_rate()
-    print(f"isolated plain agents: {ours:,.0f} rounds a CPU-second over {isolated.rounds:,} rounds")
+    isolated = partial(arena_rate, [], 6, 250)
+    ours, trusted, axelrod = best_on_one_core(isolated, partial(isolated, "--trust"), axelrod_rate)
+    print(f"isolated plain agents: {ours:,.0f} rounds a CPU-second")
     print(f"  {ours / axelrod:.1f} times Axelrod's {axelrod:,.0f} (target 5)")
-    print(f"  {isolated.cpu / trusted.cpu - 1:+.0%} CPU time against --trust (target +25%)")
-    print(f"  {isolated.wall / trusted.wall - 1:+.0%} by the clock")
+    print(f"  {trusted / ours - 1:.0%} slower than with --trust (target at most 25%)")
 
 
 def jobs() -> None:
     field = [*SIMPLE, "markov", "fictitious-play", "regret-matching", "hedge"]
-    one, two = (
-        tournament(MULTIPLES, field, 0, "--jobs", count, rounds=1000, repetitions=500)
-        for count in "12"
-    )
-    print(
-        f"--jobs 2: {one.wall / two.wall:.2f} times as fast, {one.wall:.1f} s to {two.wall:.1f} s"
-    )
+    seconds = [
+        tournament(MULTIPLES, field, 0, "--jobs", count, rounds=1500, repetitions=400).wall
+        for count in "1212"
+    ]
+    one, two = min(seconds[::2]), min(seconds[1::2])
+    print(f"--jobs 2: {one / two:.2f} times as fast, {one:.1f} s to {two:.1f} s (target 1.7)")
 
 
 def sixty() -> None:

@@ -162,7 +162,7 @@ class Duel(Policy):
         refill = self.magic.refill
         # With an odd refill the stretches begin with each caller in turn.
         callers = [0, refill % len(self._sides)]
-        value = float(self.value[refill, :, *self._most][callers].mean()) / refill
+        value = float(self.value[refill][callers][:, self._most[0], self._most[1]].mean()) / refill
         opening = (refill, 0, *self._most)
         side = int(self._called(self._side_value[:, *opening], np.array(0)).argmax())
         pairs = [self._spread(s, self._mixes[s][side, *opening, :, None])[..., 0] for s in (0, 1)]

@@ -29,16 +29,18 @@ class Sitting(NamedTuple):
     def order(self, seed: int) -> list[int]:
         """The seating of rotation 0, as places in `table`.
 
-        Three can sit round a table in only two ways, so their repetitions take both in turn.
+        Two can sit round a table in only one way, and three in two, which they take in turn.
         """
+        if len(self.table) == 2:
+            return [0, 1]
         pair, mirrored = divmod(self.repetition, 2 if len(self.table) == 3 else 1)
         keys = digest(8 * len(self.table), "seating", seed, self.table, pair)
         order = sorted(range(len(self.table)), key=lambda place: keys[8 * place : 8 * place + 8])
         return order[::-1] if mirrored else order
 
     def matches(self, order: Sequence[int]) -> list[Match]:
-        names = tuple(self.table[place] for place in order)
-        return [Match(names[turn:] + names[:turn], self.repetition) for turn in range(len(names))]
+        players, twice = len(order), tuple(map(self.table.__getitem__, order)) * 2
+        return [Match(twice[turn : turn + players], self.repetition) for turn in range(players)]
 
 
 class Schedule(NamedTuple):
