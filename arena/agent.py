@@ -42,7 +42,7 @@ class BatchAgent:
     shape (rows, options). They may run any number of times in a round, so learn in `observe`.
     """
 
-    max_rows: int = 8192
+    max_rows: int = 16_384
     """A wish for the size of a batch. Lower it if a row takes much memory."""
 
     def start(self, view: BatchView) -> None:

@@ -8,11 +8,23 @@ from typing import Any
 
 import numpy as np
 
+from arena.arrays import Array, Bools
 from arena.view import Cast
 
 
 class IllegalAnswer(Exception):
     """The argument, if any, says what is wrong beyond the answer not being legal."""
+
+
+def read_plain_numbers(answers: list[Any], legal: Bools | None) -> Array | None:
+    """The usual case, in bulk: every answer is a small int that the mask (rows, options) allows."""
+    if legal is None or {*map(type, answers)} != {int}:
+        return None
+    try:
+        numbers = np.frombuffer(bytes(answers), np.uint8)
+        return numbers if legal[np.arange(len(numbers)), numbers].all() else None
+    except (ValueError, IndexError):
+        return None
 
 
 def read_choice(answer: object, legal: Mapping[Any, int]) -> int:

@@ -111,9 +111,10 @@ class Batch:
         sums = self._replace_unsound(method, weights, allowed, asked)
         luck = self._draws.uniform(asked)
         luck *= sums[-1]
-        passed = (sums[:-1] <= luck).sum(axis=0, dtype=np.min_scalar_type(len(sums)))
+        passed = (sums[:-1] <= luck).view(np.uint8)
+        chosen = passed.sum(axis=0, dtype=np.min_scalar_type(len(sums))).astype(np.int64)
         weights /= sums[-1]
-        return Choices(passed.astype(np.int64).reshape(self._shape), weights.reshape(shape))
+        return Choices(chosen.reshape(self._shape), weights.reshape(shape))
 
     def roll(self, sides: int, matches: Ints | None = None) -> Ints:
         return (self._chance.uniform_at(matches) * sides).astype(np.int64)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from arena.agent import Agent
-from arena.engine.answers import IllegalAnswer, read_choice, read_mix
+from arena.engine.answers import IllegalAnswer, read_choice, read_mix, read_plain_numbers
 from arena.engine.facts import Facts
 from arena.engine.plain_views import Briefing, History, Question, Translator
 from arena.engine.player import DETAILED_FAULTS, Player, Reply, cannot, fault, list_legal, shorten
@@ -73,9 +73,8 @@ class PlainPlayer(Player):
         answers, faults = self._ask(method, question, facts.round)
         chosen = np.zeros(len(self._agents), np.int64)
         rows = question.rows if len(answers) < len(chosen) else slice(None)
-        # The usual case, all in C: plain legal numbers, which are their own option numbers.
-        if {*map(type, answers)} == {int} and all(map(operator.contains, question.legal, answers)):
-            chosen[rows] = answers
+        if (usual := read_plain_numbers(answers, question.mask)) is not None:
+            chosen[rows] = usual
             return Reply(chosen)
         options, mixes = len(self._options[method]), {}
         for index, (row, answer) in enumerate(zip(question.rows, answers, strict=True)):

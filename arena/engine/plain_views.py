@@ -1,13 +1,13 @@
 """Turns rows of arrays into the immutable views that plain agents read."""
 
 from collections import namedtuple
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from arena.arrays import Array
+from arena.arrays import Array, Bools
 from arena.games.game import Game
 from arena.view import Round, View
 
@@ -55,6 +55,7 @@ class Question(NamedTuple):
     cls: Any  # a subclass of View
     fields: list[tuple[Any, ...]]  # a view but for its round and history
     legal: list[dict[Any, int]]  # option numbers by legal choice
+    mask: Bools | None  # (rows, options), where the choices are the option numbers themselves
 
 
 class Translator:
@@ -67,7 +68,7 @@ class Translator:
         self._shared: dict[object, Any] = {}
         self._last: dict[str, tuple[Array, Question | None]] = {}
 
-    def rounds(self, records: Array) -> list[Round]:
+    def rounds(self, records: Array) -> Iterator[Round]:
         return self._translate(None, records, self._round)
 
     def question(self, method: str, records: Array) -> Question | None:
@@ -77,20 +78,23 @@ class Translator:
             asked = records if len(rows) == len(records) else records[rows]
             decisions = self._translate(method, asked, partial(self._decision, method))
             question = None
-            if decisions:
+            if rows.size:
                 classes, fields, legal = zip(*decisions, strict=True)
-                question = Question(rows.tolist(), classes[0], list(fields), list(legal))
+                mask = asked["legal"] if isinstance(self._briefing.options[method], range) else None
+                question = Question(rows.tolist(), classes[0], list(fields), list(legal), mask)
             self._last[method] = records, question
         return self._last[method][1]
 
-    def _translate(self, kind: str | None, records: Array, make: Callable[..., Any]) -> list[Any]:
+    def _translate(
+        self, kind: str | None, records: Array, make: Callable[..., Any]
+    ) -> Iterator[Any]:
         dtype = records.dtype
         memo = self._memos.get((kind, dtype))
         if memo is None or len(memo) > CACHED_ROWS:
             if len(self._shared) > CACHED_ROWS:
                 self._shared.clear()
             memo = self._memos[kind, dtype] = _Memo(lambda row: make(self._fields(row, dtype)))
-        return list(map(memo.__getitem__, records.view(f"V{dtype.itemsize}").tolist()))
+        return map(memo.__getitem__, records.view(f"V{dtype.itemsize}").tolist())
 
     def _fields(self, row: bytes, dtype: np.dtype[Any]) -> dict[str, Any]:
         fields = {}

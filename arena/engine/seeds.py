@@ -70,9 +70,9 @@ def _scramble(state: NDArray[np.uint64]) -> Floats:
     bits = state >> np.uint64(30)
     bits ^= state
     bits *= np.uint64(0xBF58476D1CE4E5B9)
-    bits ^= bits >> np.uint64(27)
+    bits ^= (shifted := bits >> np.uint64(27))
     bits *= np.uint64(0x94D049BB133111EB)
-    bits ^= bits >> np.uint64(31)
+    bits ^= np.right_shift(bits, np.uint64(31), out=shifted)
     bits >>= np.uint64(11)
     numbers = bits.view(np.int64).astype(float)
     numbers *= 2.0**-53

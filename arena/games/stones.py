@@ -98,6 +98,8 @@ class Stones(Game):
 
     def remainder(self, stones: Ints) -> Ints:
         """`stones % modulus`. numpy vectorises `//` but not `%`, so this is much faster."""
+        if self.modulus == 2:
+            return stones & 1
         return stones - stones // self.modulus * self.modulus
 
     def _remainder_chances(self, mixes: Floats) -> Floats:

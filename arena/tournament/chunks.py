@@ -11,7 +11,7 @@ from arena.entrants.entrant import Entrant
 from arena.games.game import Game
 from arena.tournament.schedule import Sitting, Table
 
-MAX_MATCHES = 8192
+MAX_MATCHES = 16_384
 MAX_CELLS = 2**21  # numbers in the engine's largest array
 MAX_PROCESSES = 21  # submissions that one worker runs at once
 MAX_INSTANCES = 16_384  # plain agents, all entrants together
