@@ -15,7 +15,8 @@ MAX_MATCHES = 16_384
 MAX_CELLS = 2**21  # numbers in the engine's largest array
 MAX_PROCESSES = 21  # submissions that one worker runs at once
 MAX_INSTANCES = 16_384  # plain agents, all entrants together
-MAX_HISTORY = 4_000_000  # rounds kept for one plain entrant, and seat-rounds kept for replays
+MAX_HISTORY = 4_000_000  # rounds kept for one plain entrant
+MAX_RECORDED = 1_500_000  # rounds of one seat kept for replays
 
 
 def cut(
@@ -43,7 +44,7 @@ def cut(
         if chunk and (
             len(chunk) >= most
             or instances >= MAX_INSTANCES
-            or replays * rounds * players >= MAX_HISTORY
+            or replays * rounds * players >= MAX_RECORDED
             or any(rows[name] + players > room[name] for name in table)
             or (
                 len(isolated) > MAX_PROCESSES
