@@ -60,7 +60,7 @@ def test_a_cluster_gives_the_same_bytes_even_when_a_worker_is_killed(cluster):
     )
     agent_file("class/quitter.py", "import os; os._exit(1)")
     field = ["class", "markov", "cycle", "nash"]
-    config = config_file(field, MULTIPLES, rounds=150, repetitions=200)
+    config = config_file(field, MULTIPLES, rounds=60, repetitions=600)
     arena.run(config, out="local", quiet=True)
 
     arguments = [*ARENA, "run", config, "--out", "far", "--cluster", address]
@@ -70,7 +70,7 @@ def test_a_cluster_gives_the_same_bytes_even_when_a_worker_is_killed(cluster):
         victim = psutil.Process(workers[0].pid)
         family = wait_until(lambda: len(found := victim.children(recursive=True)) > 1 and found)
         victim.kill()
-        assert stored_matches("far") < 2400
+        assert stored_matches("far") < 7200
         assert main.wait(120) == 0, main.stderr.read()
     assert leaderboards("far") == leaderboards("local")
     assert not any(map(alive, family))
