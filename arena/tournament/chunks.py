@@ -1,5 +1,6 @@
 """Cuts the schedule into chunks, each one batch. The cuts depend on the config alone."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
@@ -28,13 +29,18 @@ def cut(
 ) -> Iterator[list[Sitting]]:
     """Chunks, made one at a time so that memory does not grow with the repetitions."""
     players = game.players
-    most = _most_sittings(len(tables) * repetitions, game, rounds)
     plain = {name for name, entrant in entrants.items() if not entrant.batched}
     isolated = {name for name, entrant in entrants.items() if entrant.isolated}
     room = {
         name: min(entrant.max_rows, MAX_HISTORY // rounds) if name in plain else entrant.max_rows
         for name, entrant in entrants.items()
     }
+    seated = Counter(name for table in tables for name in table)
+    # With a tenth to spare, since an entrant's tables do not come at even intervals.
+    by_room = max(
+        1.1 * seated[name] * players * repetitions / max(players, room[name]) for name in seated
+    )
+    most = _most_sittings(len(tables) * repetitions, game, rounds, by_room)
     chunk: list[Sitting] = []
     rows: Counter[str] = Counter()
     running: set[str] = set()
@@ -75,11 +81,14 @@ def most_matches(game: Game) -> int:
     return min(MAX_MATCHES, MAX_CELLS // (width * game.players))
 
 
-def _most_sittings(sittings: int, game: Game, rounds: int) -> int:
-    matches = sittings * game.players
-    # Enough parts to fill the cores, but none so small that the per-round overhead takes over.
-    parts = 1 if matches * rounds < 20_000 else 2 ** int(np.clip(np.log2(matches / 1000), 1, 3))
-    return max(1, min(most_matches(game) // game.players, -(-sittings // parts)))
+def _most_sittings(sittings: int, game: Game, rounds: int, fewest_parts: float) -> int:
+    """Equal parts, in a number that cores can share evenly, so that none idles at the end."""
+    matches, largest = sittings * game.players, max(1, most_matches(game) // game.players)
+    # Enough to fill the cores, but none so small that the per-round overhead takes over.
+    wanted = 1 if matches * rounds < 20_000 else np.clip(matches // 2000, 2, 8)
+    parts = math.ceil(max(wanted, fewest_parts, sittings / largest))
+    parts = 2 ** (parts - 1).bit_length() if parts < 8 else 8 * math.ceil(parts / 8)
+    return math.ceil(sittings / parts)
 
 
 def _in_order(
