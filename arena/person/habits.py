@@ -26,7 +26,7 @@ def luck(points: Floats, fair: float) -> str:
     if np.isin(points, (0, 1)).all() and 0 < fair < 1:
         wins = int(points.sum())
         chance = 2 * min(bdtr(wins, count, fair), bdtrc(wins - 1, count, fair))
-    elif np.ptp(points) == 0 or count < 10:  # too little spread to go by: only a clean run counts
+    elif np.ptp(points) == 0 or count < 6:  # too little spread to go by: only a clean run counts
         chance = 2 * 0.5**count if (np.sign(points - fair) * np.sign(mean - fair) > 0).all() else 1
     else:
         chance = 2 * stdtr(count - 1, -abs(mean - fair) / (points.std(ddof=1) / np.sqrt(count)))

@@ -87,6 +87,11 @@ def test_luck_is_judged_by_the_binomial_test(wins):
     assert ("within luck" in verdict) == (binomtest(wins, 20).pvalue >= 0.05)
 
 
+def test_seven_losses_and_a_draw_are_more_than_luck():
+    assert "worse than luck" in habits.luck(np.array([0.0] + [-1.0] * 7), 0)
+    assert "within luck" in habits.luck(np.array([0.0, 1, -1, -1, 1, -1, 0, -1]), 0)
+
+
 def test_switching_after_a_loss_is_found():
     random, moves = np.random.default_rng(1), [0]
     won = random.random(80) < 0.5
