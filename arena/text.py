@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 
 KEPT = "\n\u200c\u200d"  # the two joiners are part of names in several scripts
 
@@ -9,6 +10,13 @@ KEPT = "\n\u200c\u200d"  # the two joiners are part of names in several scripts
 def canonical(name: str) -> str:
     """One spelling for 'Evens and Odds', 'evens_and_odds' and 'evens-and-odds'."""
     return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", name).strip().lower())
+
+
+def respell(word: str, known: Collection[str]) -> str:
+    """The known name that `word` is another spelling of; else `word` itself."""
+    if word in known:
+        return word
+    return {canonical(name): name for name in known}.get(canonical(word), word)
 
 
 def printable(text: str) -> str:

@@ -28,6 +28,11 @@ def stretch_ends(rounds: int) -> list[int]:
     return [rounds * (point + 1) // points for point in range(points)]
 
 
+def credited(outcome: Outcome) -> Floats:
+    """What a round adds to `score`: its expected points, where the game can tell them."""
+    return outcome.points if outcome.expected is None else outcome.expected
+
+
 def score(
     batch: Batch, recorded: Sequence[int] = (), progress: Callable[[int], None] | None = None
 ) -> Scores:
@@ -42,7 +47,7 @@ def score(
     for round, outcome in enumerate(batch.play()):
         stretch += round == ends[stretch]
         raw += outcome.points
-        sums[stretch] += outcome.points if outcome.expected is None else outcome.expected
+        sums[stretch] += credited(outcome)
         if neutralised is not None:
             neutralised = None if outcome.neutralised is None else neutralised & outcome.neutralised
         if kept.size:

@@ -10,16 +10,15 @@ from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from arena.entrants.loading import parameters, require_keywords
 from arena.errors import InputError, suggest
-from arena.text import canonical, one_line
+from arena.text import canonical, one_line, respell
 
 
 def checked_options(cls: type, given: Mapping[str, Any], noun: str) -> dict[str, Any]:
     """`given` as keyword arguments for `cls`, with words such as 'Simultaneous' made canonical."""
     known = parameters(cls)
-    spellings = {canonical(name): name for name in known}
     options: dict[str, Any] = {}
     for key, value in given.items():
-        name = key if key in known else spellings.get(canonical(key), key)
+        name = respell(key, known)
         if name in options:
             raise InputError(f"the {noun} {name!r} is given twice. Remove one.")
         options[name] = value

@@ -8,7 +8,7 @@ import numpy as np
 from arena.arrays import Array
 from arena.errors import InputError, suggest
 from arena.report import terminal
-from arena.text import canonical, printable
+from arena.text import printable, respell
 from arena.tournament.stored import Replay, Stored
 
 Labels = Mapping[str, Sequence[str | None]]
@@ -34,11 +34,10 @@ def cell(field: str, value: Any, labels: Labels) -> str:
 def find(stored: Stored, agents: Sequence[str]) -> Replay:
     """The first stored match that seats all of `agents`."""
     names = [entrant.name for entrant in stored.playing]
-    spellings = {canonical(name): name for name in names}
     wanted = set()
     for agent in agents:
-        name = agent if agent in names else spellings.get(canonical(agent))
-        if name is None:
+        name = respell(agent, names)
+        if name not in names:
             reasons = [e.reason for e in stored.entrants if e.name == agent]
             if reasons:
                 raise InputError(f"{agent} was excluded, so it has no match: {reasons[0]}")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.arrays import Floats, Ints
+from arena.engine.scoring import credited
 from arena.engine.seeds import Match
 from arena.entrants.entrant import Entrant
 from arena.entrants.isolation.remote import Cell, Usage
@@ -22,7 +23,6 @@ BIG_BATCH_S = 3.0
 
 @dataclass
 class Checkup:
-    passed: bool = True
     log: str = ""
     usage: Usage | None = None
     repeatable: bool = True
@@ -30,6 +30,10 @@ class Checkup:
     rows: int = 0
     rounds: int = 0
     shortfall: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return not self.log
 
 
 class _Trial(NamedTuple):
@@ -42,12 +46,10 @@ def check(entrant: Entrant, opponents: Sequence[Entrant], cell: Cell, rounds: in
     """First a match in every seat, then a batch of the real size for as long as time allows."""
     cell, game, name = cell._replace(inspect=True), cell.parcel.open(), entrant.name
     present = {each.name: each for each in (*opponents, entrant)}
+    rows = min(chunks.most_rows(entrant, rounds), chunks.most_matches(game))
     # Under --trust the author reads every line that the agent prints, so one sitting is enough.
-    rows = min(entrant.max_rows, chunks.MAX_HISTORY // rounds, chunks.most_matches(game))
-    rows *= entrant.isolated
-    others = [
-        opponents[number % len(opponents)].name for number in range(rows // game.players or 1)
-    ]
+    sittings = max(1, rows // game.players) if entrant.isolated else 1
+    others = [opponents[number % len(opponents)].name for number in range(sittings)]
     matches = [
         match
         for number, other in enumerate(others)
@@ -57,9 +59,7 @@ def check(entrant: Entrant, opponents: Sequence[Entrant], cell: Cell, rounds: in
     ]
     small = _trial(name, present, cell, rounds, matches[: game.players], np.inf)
     if name in small.conduct.logs:
-        return Checkup(
-            passed=False, log=small.conduct.logs[name], shortfall=small.conduct.shortfall
-        )
+        return Checkup(log=small.conduct.logs[name], shortfall=small.conduct.shortfall)
     big = _trial(name, present, cell, rounds, matches, BIG_BATCH_S) if entrant.isolated else small
     result = Checkup(rows=len(matches), rounds=len(big.moves), shortfall=big.conduct.shortfall)
     result.log, result.usage = big.conduct.logs.get(name, ""), big.conduct.usage.get(name)
@@ -68,7 +68,6 @@ def check(entrant: Entrant, opponents: Sequence[Entrant], cell: Cell, rounds: in
         result.usage = result.usage._replace(move_ms=slowest)
     if result.usage and result.usage.move_ms > cell.limits.move_ms and not result.log:
         result.log = f"Excluded: too slow: over {cell.limits.move_ms:g} ms a move (move_ms)"
-    result.passed = not result.log
     if result.passed:
         result.repeatable = all(map(np.array_equal, small.moves, big.moves))
         against = np.repeat(others, game.players)
@@ -89,7 +88,7 @@ def _trial(
     with seated(present, cell, rounds, 0, matches) as (batch, conduct):
         deadline = time.monotonic() + seconds
         for outcome in islice(batch.play(), AVERAGED_ROUNDS):
-            points += (outcome.points if outcome.expected is None else outcome.expected)[own]
+            points += credited(outcome)[own]
             moves.append(outcome.moves[:, : batch.game.players].copy())
             if batch.parties[name].exclusion or time.monotonic() > deadline:
                 break

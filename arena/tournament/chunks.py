@@ -31,10 +31,7 @@ def cut(
     players = game.players
     plain = {name for name, entrant in entrants.items() if not entrant.batched}
     isolated = {name for name, entrant in entrants.items() if entrant.isolated}
-    room = {
-        name: min(entrant.max_rows, MAX_HISTORY // rounds) if name in plain else entrant.max_rows
-        for name, entrant in entrants.items()
-    }
+    room = {name: most_rows(entrant, rounds) for name, entrant in entrants.items()}
     seated = Counter(name for table in tables for name in table)
     # With a tenth to spare, since an entrant's tables do not come at even intervals.
     by_room = max(
@@ -71,6 +68,11 @@ def cut(
         yield chunk
 
 
+def most_rows(entrant: Entrant, rounds: int) -> int:
+    """How many matches one entrant may play at once. A plain agent's histories take memory."""
+    return entrant.max_rows if entrant.batched else min(entrant.max_rows, MAX_HISTORY // rounds)
+
+
 def most_matches(game: Game) -> int:
     """The size of a batch that keeps the engine's and the learners' arrays small."""
     width = max([game.players, *map(len, game.options.values())])
@@ -95,12 +97,12 @@ def _in_order(
     tables: Sequence[Table], isolated: Sequence[str], players: int, repetitions: int
 ) -> Iterator[Sitting]:
     """Tables that need the same few processes come together, and are otherwise well mixed."""
-    size = max(1, MAX_PROCESSES // players) if len(isolated) > MAX_PROCESSES else MAX_PROCESSES
-    crew = {name: index // size for index, name in enumerate(isolated)}
+    size = max(1, MAX_PROCESSES // players)
+    crowd = isolated if len(isolated) > MAX_PROCESSES else ()
+    crew = {name: index // size for index, name in enumerate(crowd)}
 
     def crews(table: Table) -> list[int]:
-        needed = {crew[name] for name in table if name in crew}
-        return sorted(needed) if len(isolated) > MAX_PROCESSES else []
+        return sorted({crew[name] for name in table if name in crew})
 
     mixed = sorted(tables, key=lambda table: (crews(table), derive("order", table)))
     for _, group in groupby(mixed, crews):

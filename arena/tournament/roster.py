@@ -16,7 +16,7 @@ from arena.entrants.loading import require_act
 from arena.entrants.options import checked_options
 from arena.entrants.submissions import MAX_NAME, find_file, find_many
 from arena.errors import InputError, suggest
-from arena.text import canonical, printable
+from arena.text import canonical, printable, respell
 from arena.tournament.config import MAX_ENTRANTS, AgentEntry, Config, Origin
 
 BASES = (Agent, BatchAgent)
@@ -86,8 +86,7 @@ def find_challengers(config: Config, entrants: Sequence[Entrant]) -> list[str] |
     if wanted is None:
         return None
     names = [entrant.name for entrant in entrants]
-    spellings = {canonical(name): name for name in names}
-    found = {name if name in names else spellings.get(canonical(name), name) for name in wanted}
+    found = {respell(name, names) for name in wanted}
     for name in sorted(found.difference(names)):
         message = f"challengers names {name!r}, which is not an entrant. {suggest(name, names)}"
         raise config.origin.error(message, "challengers")
