@@ -67,7 +67,8 @@ def test_the_table_of_fields_is_complete():
     for table in FORMS.values():
         game = game_of(table)
         play(game, [Collector] * game.players, rounds=2, matches=1)
-    section = text_of(ROOT / "docs" / "agents.md").split("## Fields")[1].split("\n## ")[0]
+    reference = text_of(ROOT / "docs" / "agent-reference.md")
+    section = reference.split("## Fields")[1].split("\n## ")[0]
     cells = " ".join(re.findall(r"(?m)^\| (`.*?) \|", section))
     assert set(re.findall(r"`(\w+)`", cells)) == seen
 
