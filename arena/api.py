@@ -6,16 +6,16 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 
+from arena.config.entrants import build_roster
+from arena.config.rules import build_rules
+from arena.config.settings import ConfigSource, read_config
 from arena.ratings.standings import rate
 from arena.report.files import write_files, write_logs
 from arena.report.results import Results
-from arena.tournament import store
-from arena.tournament.config import ConfigSource, read_config
-from arena.tournament.folder import locked
-from arena.tournament.roster import build_roster
-from arena.tournament.rules import build_rules
+from arena.store import write as store
+from arena.store.folder import locked
+from arena.store.read import find_store, open_stored
 from arena.tournament.runner import Tournament
-from arena.tournament.stored import find_store, open_stored
 from arena.tournament.workers import Workers
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import arena
 from arena.ratings.intervals import estimate
 from arena.ratings.tally import tally
-from arena.tournament.stored import open_stored
+from arena.store.read import open_stored
 
 REPETITIONS = 20
 

@@ -197,7 +197,7 @@ def bundled() -> None:
     """The time of each bundled config, and of its page alone."""
     from arena.ratings.standings import rate
     from arena.report.page import report
-    from arena.tournament.stored import open_stored
+    from arena.store.read import open_stored
 
     for config in sorted((ROOT / "configs").glob("*.toml")):
         with tempfile.TemporaryDirectory() as folder:

@@ -14,13 +14,13 @@ import psutil
 
 import arena
 from arena.cli import main
+from arena.config.rules import build_rules
+from arena.config.settings import read_config
 from arena.engine.batch import Batch
 from arena.engine.scoring import score
 from arena.engine.seeds import Match
 from arena.entrants.installed import registry
-from arena.entrants.trusted import seat_class
-from arena.tournament.config import read_config
-from arena.tournament.rules import build_rules
+from arena.matches.trusted import seat_class
 
 ROOT = Path(__file__).parents[1]
 ARENA = [sys.executable, "-m", "arena"]

@@ -68,7 +68,7 @@ def test_commands_and_flags():
     assert found == COMMANDS
 
 
-@pytest.mark.parametrize("module", ["arena", "arena.cli", "arena.entrants.isolation.fork_server"])
+@pytest.mark.parametrize("module", ["arena", "arena.cli", "arena.sandbox.fork_server"])
 def test_nothing_heavy_is_imported_early(module):
     code = f"import sys, {module}; print(*sys.modules)"
     loaded = subprocess.run(

@@ -16,11 +16,11 @@ from arena import BatchView, InputError
 from ..arrays import Array
 from ..learner import Learner
 from .caller import Caller
-from .choice import Choice
 from .duel import Duellist
-from .hunch import PEOPLE
+from .human_prior import PEOPLE
 from .opponents import is_stones
 from .reader import Reader
+from .safe_responder import Choice
 
 
 class Mentalist(Learner):

@@ -7,7 +7,7 @@ import numpy as np
 from arena import BatchView
 
 from ..arrays import Array
-from .hunch import Hunch
+from .human_prior import Hunch
 from .memory import Memory
 from .mixer import Mixer
 from .opponents import Opponents

@@ -8,8 +8,8 @@ from typer import Argument, Exit, Option
 from arena.text import count, printable
 
 if TYPE_CHECKING:
-    from arena.entrants.isolation.watchdog import Limits
-    from arena.tournament.checkup import Checkup
+    from arena.sandbox.watchdog import Limits
+    from arena.studies.check import Checkup
 
 OPPONENTS = ("random", "cycle", "markov", "nash")
 
@@ -28,13 +28,13 @@ def check(
     from dataclasses import replace
     from importlib.resources import files
 
-    from arena.entrants.isolation import launch
-    from arena.tournament import checkup
+    from arena.config.entrants import build_roster
+    from arena.config.rules import build_rules
+    from arena.config.settings import read_config
+    from arena.sandbox import launch
+    from arena.studies import check as checkup
     from arena.tournament.admission import prepare
-    from arena.tournament.config import read_config
     from arena.tournament.progress import Remarks
-    from arena.tournament.roster import build_roster
-    from arena.tournament.rules import build_rules
 
     checked = read_config(config or str(files("arena.configs") / "multiples.toml")).with_agents([])
     rules, entrants = build_rules(checked), build_roster(checked, [path], trust, one_author=True)

@@ -6,7 +6,7 @@ from arena.text import printable
 
 def listing() -> None:
     """Show the games and house agents, with their options."""
-    from arena.engine.player import explain
+    from arena.engine.players.player import explain
     from arena.entrants.installed import registry
     from arena.games.magic import MagicOptions
     from arena.games.spells import HOUSE_SPELLS

@@ -25,13 +25,13 @@ def play(
     from dataclasses import replace
     from statistics import fmean
 
-    from arena.entrants.isolation import launch
-    from arena.person import match
+    from arena.cli import terminal_game as match
+    from arena.config.entrants import build_roster
+    from arena.config.rules import build_rules
+    from arena.config.settings import read_config
+    from arena.sandbox import launch
     from arena.text import canonical
     from arena.tournament.admission import prepare
-    from arena.tournament.config import read_config
-    from arena.tournament.roster import build_roster
-    from arena.tournament.rules import build_rules
     from arena.tournament.solving import solve_rules
 
     checked = read_config(config or DEFAULT)

@@ -10,7 +10,7 @@ def replay(
 ) -> None:
     """Print one stored match, round by round."""
     from arena.report.replay import as_text, find
-    from arena.tournament.stored import find_store, open_stored
+    from arena.store.read import find_store, open_stored
 
     with open_stored(find_store(results)) as stored:
         print(as_text(stored, find(stored, agents)))

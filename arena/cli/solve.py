@@ -10,9 +10,9 @@ def solve(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Find the equilibrium or the exact odds of a game."""
+    from arena.config.rules import build_rules
+    from arena.config.settings import read_config
     from arena.report.solution import as_text
-    from arena.tournament.config import read_config
-    from arena.tournament.rules import build_rules
     from arena.tournament.solving import solve_rules
 
     checked = read_config(config)

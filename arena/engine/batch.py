@@ -7,8 +7,16 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints, frozen, running_sum
-from arena.engine.facts import Gathered, Rows
-from arena.engine.player import DETAILED_FAULTS, Excluded, Player, Reply, Seats, list_legal, shorten
+from arena.engine.fields import Gathered, Rows
+from arena.engine.players.player import (
+    DETAILED_FAULTS,
+    Excluded,
+    Player,
+    Reply,
+    Seats,
+    list_legal,
+    shorten,
+)
 from arena.engine.seeds import Match, Streams, match_keys
 from arena.games.game import Choices, Game, Outcome
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import cloudpickle
 
-from arena.engine.player import explain
+from arena.engine.players.player import explain
 from arena.entrants.loading import imported_names, pick_class
 from arena.errors import InputError, suggest
 from arena.text import canonical

@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from arena.agent import Agent, BatchAgent
-from arena.engine.player import Excluded, cannot
+from arena.engine.players.player import Excluded, cannot
 from arena.errors import InputError, suggest
 
 PACKAGE = "_submission"

@@ -13,7 +13,7 @@ from arena.errors import InputError
 from arena.ratings import nash_averaging, ranks
 from arena.ratings.intervals import Estimate, estimate
 from arena.ratings.tally import Tally, tally
-from arena.tournament.stored import Stored
+from arena.store.read import Stored
 
 DIGITS = 12
 

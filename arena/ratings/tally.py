@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena.arrays import Bools, Floats, Ints
-from arena.tournament.stored import TableScores
+from arena.store.read import TableScores
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from pathlib import Path
 from arena.ratings.standings import Ratings, Standing
 from arena.report import page
 from arena.report.results import Results
-from arena.tournament.folder import CSV, JSON, LOG_HEADER, LOGS, PAGE, our_logs
-from arena.tournament.stored import Stored
+from arena.store.folder import CSV, JSON, LOG_HEADER, LOGS, PAGE, our_logs
+from arena.store.read import Stored
 
 FORMAT = 1
 

@@ -9,8 +9,8 @@ from arena.engine.scoring import stretch_ends
 from arena.ratings.standings import Ratings
 from arena.report import remarks, viewer
 from arena.report.charts import Scale, shade
-from arena.report.recipe import config_text
-from arena.tournament.stored import Stored
+from arena.report.config_export import config_text
+from arena.store.read import Stored
 
 MAX_HEAT_MAP = 120  # entrants
 

@@ -1,8 +1,8 @@
 """The sentences that go with a leaderboard, wherever it is shown."""
 
 from arena.ratings.standings import Ratings, Standing
+from arena.store.read import Stored
 from arena.text import count
-from arena.tournament.stored import Stored
 
 MAX_PAIRS = 5
 

@@ -8,8 +8,8 @@ import numpy as np
 from arena.arrays import Array
 from arena.errors import InputError, suggest
 from arena.report import terminal
+from arena.store.read import Replay, Stored
 from arena.text import printable, respell
-from arena.tournament.stored import Replay, Stored
 
 Labels = Mapping[str, Sequence[str | None]]
 

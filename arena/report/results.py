@@ -5,8 +5,8 @@ from typing import Any
 
 from arena.ratings.standings import Ratings, Standing
 from arena.report import page, remarks, terminal
+from arena.store.read import Stored
 from arena.text import printable
-from arena.tournament.stored import Stored
 
 
 class Results:

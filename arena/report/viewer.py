@@ -9,7 +9,7 @@ import numpy as np
 
 from arena.ratings.standings import Ratings
 from arena.report.replay import cell, fields
-from arena.tournament.stored import Replay, Stored
+from arena.store.read import Replay, Stored
 
 BUDGET = 1_500_000
 MAX_MATCHES = 400

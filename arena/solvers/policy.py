@@ -9,7 +9,7 @@ import numpy as np
 from arena.agent import BatchAgent
 from arena.arrays import Array, Floats
 from arena.engine.batch import Batch
-from arena.engine.batched import BatchPlayer
+from arena.engine.players.batch_agent import BatchPlayer
 from arena.engine.seeds import Match
 from arena.games.game import Game, Outcome
 from arena.view import BatchView

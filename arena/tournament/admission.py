@@ -7,21 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.engine.player import Excluded, Seats
+from arena.config.rules import Rules
+from arena.config.settings import Config
+from arena.engine.players.player import Excluded, Seats
 from arena.entrants.entrant import Entrant, Submission
-from arena.entrants.isolation.remote import Cell
-from arena.entrants.isolation.watchdog import Limits
 from arena.entrants.loading import BadParams
-from arena.entrants.parcel import blame_the_rules
-from arena.entrants.trusted import seat_class
+from arena.entrants.pickled_game import blame_the_rules
 from arena.errors import InputError
+from arena.matches.play import Audition
+from arena.matches.trusted import seat_class
+from arena.sandbox.remote import Cell
+from arena.sandbox.watchdog import Limits
 from arena.solvers import equilibrium
+from arena.store.write import Verdict
 from arena.text import count
-from arena.tournament.config import Config
 from arena.tournament.progress import Remarks
-from arena.tournament.rules import Rules
-from arena.tournament.store import Verdict
-from arena.tournament.tasks import Audition
 from arena.tournament.workers import Workers
 
 

@@ -11,19 +11,20 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from arena.config.entrants import find_challengers
+from arena.config.rules import Rules
+from arena.config.settings import Config
 from arena.engine.seeds import derive
 from arena.entrants.entrant import Entrant
 from arena.errors import InputError
+from arena.matches.play import Chunk
+from arena.store import write as store
+from arena.store.folder import set_aside
 from arena.text import count
-from arena.tournament import chunks, schedule, store
+from arena.tournament import chunks, schedule
 from arena.tournament.admission import admit, prepare
-from arena.tournament.config import Config
-from arena.tournament.folder import set_aside
 from arena.tournament.progress import Progress, Remarks
-from arena.tournament.roster import find_challengers
-from arena.tournament.rules import Rules
 from arena.tournament.schedule import Sitting, Table
-from arena.tournament.tasks import Chunk
 from arena.tournament.workers import Workers
 
 ENGINE = 1  # raised by any change that makes the same seed give other matches

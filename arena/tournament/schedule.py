@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from arena.config.settings import Settings
 from arena.engine.seeds import Match, derive, digest
 from arena.errors import InputError
 from arena.text import count
-from arena.tournament.config import Settings
 from arena.tournament.sample import draw_sample
 
 MAX_MATCHES = 100_000_000

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from arena.entrants.parcel import blame_the_rules
+from arena.config.rules import Rules, build_rules
+from arena.config.settings import Config, ConfigSource, read_config
+from arena.entrants.pickled_game import blame_the_rules
 from arena.solvers import equilibrium
 from arena.solvers.policy import Solution
-from arena.tournament.config import Config, ConfigSource, read_config
-from arena.tournament.rules import Rules, build_rules
 
 
 def solve(config: ConfigSource) -> dict[str, Any]:

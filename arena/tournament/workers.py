@@ -17,8 +17,8 @@ import psutil
 
 from arena.entrants import installed
 from arena.entrants.entrant import Entrant
-from arena.entrants.isolation import launch
 from arena.errors import InputError
+from arena.sandbox import launch
 from arena.text import one_line
 
 T_co = TypeVar("T_co", covariant=True)

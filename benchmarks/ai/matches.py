@@ -8,7 +8,7 @@ import numpy as np
 from arena import BatchAgent, Game
 from arena.arrays import Floats
 from arena.engine.batch import Batch
-from arena.engine.batched import BatchPlayer
+from arena.engine.players.batch_agent import BatchPlayer
 from arena.engine.scoring import Scores, score
 from arena.engine.seeds import Match
 

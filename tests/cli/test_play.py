@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from arena.person import habits
+from arena.studies import habits
 from tests.forms import FORMS
 from tests.helpers import ARENA, MULTIPLES, PENNIES, agent_file, command, config_file, game_of
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from arena import Agent
-from arena.engine.player import Player
+from arena.engine.players.player import Player
 from arena.engine.scoring import score
 from arena.entrants.installed import registry
 from tests import plain_rules

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.tournament.folder import locked
+from arena.store.folder import locked
 from tests.helpers import (
     ARENA,
     MULTIPLES,
@@ -151,7 +151,7 @@ def test_a_secret_seed_and_exclusions_carry_over(monkeypatch):
     for name in ("leaderboard.json", "leaderboard.csv", "report.html"):
         assert seed not in Path("out", name).read_text() + first.out + first.err
     with monkeypatch.context() as patch:
-        patch.delattr("arena.entrants.isolation.launch.start")
+        patch.delattr("arena.sandbox.launch.start")
         again = arena_run(field, seed=None)
     assert again.reused_and_played == (24, 0) and again.out == first.out and "gone" in again.out
     command("run", "t.toml", "--seed", seed, "--out", "copy")

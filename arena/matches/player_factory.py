@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.engine.player import Excluded, Player, Seats
+from arena.engine.players.player import Excluded, Player, Seats
 from arena.engine.seeds import Match, derive
 from arena.entrants.entrant import Entrant, Submission
-from arena.entrants.isolation.remote import Cell, RemotePlayer
-from arena.entrants.isolation.watchdog import Watchdog
-from arena.entrants.trusted import TrustedPlayer, seat_class
+from arena.matches.trusted import TrustedPlayer, seat_class
+from arena.sandbox.remote import Cell, RemotePlayer
+from arena.sandbox.watchdog import Watchdog
 
 
 @dataclass

@@ -8,8 +8,8 @@ import numpy as np
 
 from arena.agent import BatchAgent
 from arena.arrays import Array
-from arena.engine.facts import Facts
-from arena.engine.player import Player, Reply, Seats, cannot, fault, shorten
+from arena.engine.fields import Facts
+from arena.engine.players.player import Player, Reply, Seats, cannot, fault, shorten
 from arena.view import BatchView
 
 

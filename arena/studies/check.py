@@ -12,11 +12,11 @@ from arena.arrays import Floats, Ints
 from arena.engine.scoring import credited
 from arena.engine.seeds import Match
 from arena.entrants.entrant import Entrant
-from arena.entrants.isolation.remote import Cell, Usage
-from arena.entrants.isolation.watchdog import AVERAGED_ROUNDS
+from arena.matches.play import Conduct, seated
+from arena.sandbox.remote import Cell, Usage
+from arena.sandbox.watchdog import AVERAGED_ROUNDS
 from arena.tournament import chunks
 from arena.tournament.schedule import Sitting
-from arena.tournament.tasks import Conduct, seated
 
 BIG_BATCH_S = 3.0
 

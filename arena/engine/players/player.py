@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.arrays import Array, Ints
-from arena.engine.facts import Facts
-from arena.engine.hints import hint
+from arena.engine.fields import Facts
+from arena.engine.players.hints import hint
 from arena.games.game import Game
 from arena.text import one_line
 
-OUR_CODE = f"{Path(__file__).parents[1]}{os.sep}"
+OUR_CODE = f"{Path(__file__).parents[2]}{os.sep}"
 STANDARD_LIBRARY = Path(traceback.__file__).parent
 DETAILED_FAULTS = 3  # for each entrant in a batch; the rest are only counted
 

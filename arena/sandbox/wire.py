@@ -10,8 +10,8 @@ from typing import IO, Any
 import numpy as np
 
 from arena.arrays import Array
-from arena.engine.facts import Packed
-from arena.engine.player import Reply
+from arena.engine.fields import Packed
+from arena.engine.players.player import Reply
 
 _LENGTH = struct.Struct("<I")
 PULSE, NOTE, CHOICES, MIXES, ANY = b".", b"N", b"C", b"M", b"A"

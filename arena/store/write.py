@@ -13,9 +13,9 @@ from arena.arrays import Bools
 from arena.entrants.entrant import Entrant, Submission
 from arena.entrants.installed import value_hash
 from arena.errors import InputError
+from arena.matches.play import Conduct, Played
 from arena.text import printable
 from arena.tournament.schedule import Table
-from arena.tournament.tasks import Conduct, Played
 
 FILE = "matches.sqlite"
 FORMAT = 1

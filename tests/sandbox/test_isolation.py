@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.entrants.isolation import confine, launch, wire
+from arena.sandbox import confine, launch, wire
 from tests.helpers import (
     ARENA,
     MULTIPLES,
@@ -206,9 +206,9 @@ def search():
 
 def test_patching_arena_changes_nothing_for_anyone_else():
     patch = """
-        import arena.engine.batch, arena.engine.answers, arena.games.stones as stones
+        import arena.engine.batch, arena.engine.players.answers, arena.games.stones as stones
         stones.Stones.settle = arena.engine.batch.Batch.ask = None
-        arena.engine.plain.read_choice = lambda *_: 99
+        arena.engine.players.plain.read_choice = lambda *_: 99
     """
     field = ["markov", "cycle"]
     patched = run([*field, agent_file("a.py", top=patch)])

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from arena.arrays import Array
+from arena.cli.prompts import Person, Quit, read, say
 from arena.engine.batch import Batch
-from arena.engine.plain import PlainPlayer
-from arena.engine.plain_views import Briefing
-from arena.engine.player import Player, Seats
+from arena.engine.players.plain import PlainPlayer
+from arena.engine.players.plain_views import Briefing
+from arena.engine.players.player import Player, Seats
 from arena.engine.seeds import Match
 from arena.entrants.entrant import Entrant
-from arena.entrants.isolation.remote import Cell
 from arena.errors import InputError
 from arena.games.game import Game, Outcome
-from arena.person import habits
-from arena.person.prompts import Person, Quit, read, say
+from arena.matches.play import seated
+from arena.sandbox.remote import Cell
+from arena.studies import habits
 from arena.text import count
-from arena.tournament.tasks import seated
 
 YOU = "you"
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from types import ModuleType
 
 from arena.agent import Agent, BatchAgent
-from arena.engine.batched import BatchPlayer
-from arena.engine.facts import Facts
-from arena.engine.plain import PlainPlayer
-from arena.engine.plain_views import Briefing
-from arena.engine.player import Player, Reply, Seats
+from arena.engine.fields import Facts
+from arena.engine.players.batch_agent import BatchPlayer
+from arena.engine.players.plain import PlainPlayer
+from arena.engine.players.plain_views import Briefing
+from arena.engine.players.player import Player, Reply, Seats
 from arena.entrants.entrant import Entrant, Submission
 from arena.entrants.loading import PACKAGE, helper_folders, load_agent, with_helpers
 

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from arena.tournament.stored import Stored
+from arena.store.read import Stored
 
 
 def config_text(stored: Stored) -> str:

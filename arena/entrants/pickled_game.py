@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from arena.engine.player import explain
+from arena.engine.players.player import explain
 from arena.entrants.loading import run_source
 from arena.errors import InputError
 from arena.games.game import Game

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from arena.errors import InputError
-from arena.tournament import store
+from arena.store import write as store
 
 LOCK = ".lock"
 CSV, JSON, PAGE, LOGS = "leaderboard.csv", "leaderboard.json", "report.html", "logs"

@@ -12,7 +12,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from arena.entrants.isolation import seccomp
+from arena.sandbox import seccomp
 
 MAX_FILE_MB = 64
 SYSTEM_FILES = (

@@ -14,14 +14,14 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, NoReturn
 
 from arena.agent import BatchAgent
-from arena.engine.batched import BatchPlayer
-from arena.engine.plain import PlainPlayer, Turns
-from arena.engine.player import Excluded, Player, Refused, Seats, cannot
-from arena.entrants.isolation import wire
-from arena.entrants.isolation.confine import confine
-from arena.entrants.isolation.global_random import GlobalGenerators
-from arena.entrants.isolation.shared_state import snapshot
+from arena.engine.players.batch_agent import BatchPlayer
+from arena.engine.players.plain import PlainPlayer, Turns
+from arena.engine.players.player import Excluded, Player, Refused, Seats, cannot
 from arena.entrants.loading import BadParams, helper_folders, load_agent, with_helpers
+from arena.sandbox import wire
+from arena.sandbox.confine import confine
+from arena.sandbox.global_random import GlobalGenerators
+from arena.sandbox.shared_state import snapshot
 
 MAX_OUTPUT = 16_000  # bytes
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints
 from arena.errors import InputError
-from arena.tournament import store
+from arena.store import write as store
 
 _SCORE = np.dtype([("entrant", "i8"), ("score", "f8"), ("raw_score", "f8"), ("forfeit", "?")])
 

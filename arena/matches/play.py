@@ -13,15 +13,15 @@ import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints
 from arena.engine.batch import Batch
-from arena.engine.player import Excluded, Player, Seats
+from arena.engine.players.player import Excluded, Player, Seats
 from arena.engine.scoring import score
 from arena.engine.seeds import Match
 from arena.entrants.entrant import Entrant
-from arena.entrants.hiring import Hiring
-from arena.entrants.isolation.confine import shortfall
-from arena.entrants.isolation.remote import Cell, Usage
-from arena.entrants.isolation.watchdog import AVERAGED_ROUNDS
-from arena.entrants.parcel import blame_the_rules
+from arena.entrants.pickled_game import blame_the_rules
+from arena.matches.player_factory import Hiring
+from arena.sandbox.confine import shortfall
+from arena.sandbox.remote import Cell, Usage
+from arena.sandbox.watchdog import AVERAGED_ROUNDS
 from arena.tournament.progress import reporter
 from arena.tournament.schedule import Sitting
 

@@ -11,11 +11,11 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from arena.entrants.isolation.watchdog import Limits
+from arena.config.toml_file import find_line, read_toml
 from arena.entrants.options import wrong_value
 from arena.errors import InputError, suggest
+from arena.sandbox.watchdog import Limits
 from arena.text import canonical
-from arena.tournament.config_file import find_line, read_toml
 
 ConfigSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 Key: TypeAlias = str | int

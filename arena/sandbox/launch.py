@@ -54,7 +54,7 @@ def _python(module: str, **streams: Any) -> "subprocess.Popen[bytes]":
     packages += [str(Path(str(package.__file__)).parents[1]) for package in (np, arena)]
     code = (
         "import sys; sys.path += [entry for entry in sys.argv[1:] if entry not in sys.path]; "
-        f"from arena.entrants.isolation.{module} import main; main()"
+        f"from arena.sandbox.{module} import main; main()"
     )
     return subprocess.Popen(
         [sys.executable, "-P", "-B", "-c", code, *dict.fromkeys(packages)],

@@ -10,19 +10,19 @@ from typing import Any, get_args
 
 import numpy as np
 
+from arena.config.settings import Config, Origin
 from arena.engine.batch import Batch
-from arena.engine.player import Player
+from arena.engine.players.player import Player
 from arena.engine.seeds import Match
 from arena.entrants import installed
 from arena.entrants.loading import parameters, pick_class, run_source
 from arena.entrants.options import checked_options, checked_value
-from arena.entrants.parcel import Parcel, Source, blame_the_rules
+from arena.entrants.pickled_game import Parcel, Source, blame_the_rules
 from arena.errors import InputError, require_range, suggest
 from arena.games.game import MAX_PLAYERS, Game
 from arena.games.magic import MagicOptions
 from arena.games.spells import HOUSE_SPELLS, Spell
 from arena.text import canonical
-from arena.tournament.config import Config, Origin
 
 MAX_MOVES = 10_000
 

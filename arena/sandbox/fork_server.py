@@ -12,7 +12,7 @@ import socket
 from contextlib import suppress
 from typing import NoReturn
 
-from arena.entrants.isolation import child
+from arena.sandbox import child
 
 
 def main() -> NoReturn:

@@ -14,15 +14,15 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from arena.engine.facts import Facts
-from arena.engine.plain_views import Briefing
-from arena.engine.player import OUR_CODE, Excluded, Player, Reply, Seats
+from arena.engine.fields import Facts
+from arena.engine.players.plain_views import Briefing
+from arena.engine.players.player import OUR_CODE, Excluded, Player, Reply, Seats
 from arena.entrants.entrant import Submission
-from arena.entrants.isolation import launch, wire
-from arena.entrants.isolation.child import MAX_OUTPUT, Orders
-from arena.entrants.isolation.watchdog import AVERAGED_ROUNDS, Limits, Meter, Watchdog
 from arena.entrants.loading import BadParams
-from arena.entrants.parcel import Parcel
+from arena.entrants.pickled_game import Parcel
+from arena.sandbox import launch, wire
+from arena.sandbox.child import MAX_OUTPUT, Orders
+from arena.sandbox.watchdog import AVERAGED_ROUNDS, Limits, Meter, Watchdog
 
 T = TypeVar("T")
 MAX_NOTE = 500_000  # bytes

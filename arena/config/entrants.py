@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.agent import Agent, BatchAgent
+from arena.config.settings import MAX_ENTRANTS, AgentEntry, Config, Origin
 from arena.entrants import installed
 from arena.entrants.entrant import Entrant, Submission
 from arena.entrants.loading import require_act
@@ -17,7 +18,6 @@ from arena.entrants.options import checked_options
 from arena.entrants.submissions import MAX_NAME, find_file, find_many
 from arena.errors import InputError, suggest
 from arena.text import canonical, printable, respell
-from arena.tournament.config import MAX_ENTRANTS, AgentEntry, Config, Origin
 
 BASES = (Agent, BatchAgent)
 

@@ -11,10 +11,18 @@ from typing import Any
 import numpy as np
 
 from arena.agent import Agent
-from arena.engine.answers import IllegalAnswer, read_choice, read_mix, read_plain_numbers
-from arena.engine.facts import Facts
-from arena.engine.plain_views import Briefing, History, Question, Translator
-from arena.engine.player import DETAILED_FAULTS, Player, Reply, cannot, fault, list_legal, shorten
+from arena.engine.fields import Facts
+from arena.engine.players.answers import IllegalAnswer, read_choice, read_mix, read_plain_numbers
+from arena.engine.players.plain_views import Briefing, History, Question, Translator
+from arena.engine.players.player import (
+    DETAILED_FAULTS,
+    Player,
+    Reply,
+    cannot,
+    fault,
+    list_legal,
+    shorten,
+)
 
 _new_tuple: Any = tuple.__new__
 

@@ -1,0 +1,1 @@
+"""Plays a list of matches, or one that pauses for a person. It needs no config and no folder."""

@@ -1,1 +1,0 @@
-"""Seats a person at a table, for `arena play`."""

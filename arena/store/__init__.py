@@ -1,0 +1,1 @@
+"""The result folder, and the SQLite file that holds every finished match."""

@@ -1,0 +1,1 @@
+"""Questions about agents and people, one to a module."""
