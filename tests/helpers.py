@@ -43,12 +43,12 @@ def batch_of(game, agents, rounds=50, matches=20, seed=0):
             params,
         )
 
-    def hire(name, seats):
+    def make_player(name, seats):
         cls, params = seated[name]
         return seat_class(cls, SimpleNamespace(params=params), seats)
 
     numbers = range(matches) if isinstance(matches, int) else matches
-    return Batch(game, rounds, seed, [Match(tuple(seated), n) for n in numbers], hire)
+    return Batch(game, rounds, seed, [Match(tuple(seated), n) for n in numbers], make_player)
 
 
 def play(game, agents, rounds=50, matches=20, seed=0):

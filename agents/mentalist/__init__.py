@@ -3,12 +3,12 @@
 - `opponents`: who is being read, and what each of them played and faced
 - `memory`: what followed each context before
 - `mixer`: how far to trust each of those forecasts
-- `hunch`: what people tend to do, where there are two moves
+- `human_prior`: what people tend to do, where there are two moves
 - `reader`: those together, as one forecast of the rest of the table
-- `choice`: the best reply, looking ahead by `steering` where both sides can gain
+- `safe_responder`: the best reply, looking ahead by `steering` where both sides can gain
 - `bank`: how much may be staked on that reply
 
-`duel` takes the place of `choice` in two-player magic, and `caller` picks sides in a crowd.
+`duel` takes the place of `safe_responder` in two-player magic, and `caller` picks sides in a crowd.
 """
 
 from arena import BatchView, InputError
@@ -20,7 +20,7 @@ from .duel import Duellist
 from .human_prior import PEOPLE
 from .opponents import is_stones
 from .reader import Reader
-from .safe_responder import Choice
+from .safe_responder import SafeResponder
 
 
 class Mentalist(Learner):
@@ -43,13 +43,13 @@ class Mentalist(Learner):
         game = view.game
         crowd = is_stones(game) and len(game.options["call"]) == 2 and game.players > 2
         self.caller = Caller(view) if crowd else None
-        self.player: Choice | Duellist
+        self.player: SafeResponder | Duellist
         if hasattr(self.policy, "gains"):
             self.player = Duellist(view, self.policy, Reader(view, self.prior))
             self.spellcaster = None
         elif game.payoffs is not None:
             steer = game.total is None if self.steer is None else self.steer
-            self.player = Choice(view, self.policy, Reader(view, self.prior), steer)
+            self.player = SafeResponder(view, self.policy, Reader(view, self.prior), steer)
 
     def prepare(self, rows: int, moves: int, rests: int) -> None:
         """The parts need the whole view, so `start` builds them."""

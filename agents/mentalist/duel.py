@@ -9,7 +9,7 @@ from arena import BatchView
 from ..arrays import Array, best
 from .bank import Bank
 from .reader import Reader
-from .sums import fold, shares
+from .sums import pairwise_sum, shares
 
 SITUATIONS = 61  # of rounds left and mana; beyond this many, they share their counts
 DECAY = 0.97
@@ -43,7 +43,7 @@ class Duellist:
         self._plan: Plan | None = None
 
     def choose(self, view: BatchView) -> Array:
-        return fold(self.plan(view).mix.swapaxes(0, 1))
+        return pairwise_sum(self.plan(view).mix.swapaxes(0, 1))
 
     def cast(self, view: BatchView) -> Array:
         self.held = view.move
@@ -64,7 +64,7 @@ class Duellist:
 
         by_reply, by_safe = (-solver.gains(view, self.other, mix) for mix in (reply, safe))
         risk = -_flat(np.where(theirs, by_reply, np.inf)).min(axis=0)
-        edge = fold(_flat((reply - safe) * expected))
+        edge = pairwise_sum(_flat((reply - safe) * expected))
         stake = self.bank.stake(edge, np.ones(view.rows), risk)
         mix, above_value = (
             (1 - stake) * safe + stake * reply,
@@ -80,7 +80,7 @@ class Duellist:
         earned = plan.above_value[:, cast, self.rows]
         self.bank.settle(np.where(possible, earned, np.inf).min(axis=0))
         read, solved = (pairs[:, cast, self.rows] * possible for pairs in (plan.read, plan.solved))
-        ratio = (fold(read) + 1e-9) / (fold(solved) + 1e-9)
+        ratio = (pairwise_sum(read) + 1e-9) / (pairwise_sum(solved) + 1e-9)
         self.odds = np.clip(self.odds * ratio, 1 / SUREST, SUREST)
 
         self.hands = DECAY * self.hands + shares(possible * (read + 1e-9))
@@ -94,7 +94,7 @@ class Duellist:
     def _read(self, view: BatchView, affordable: Array) -> Array:
         """The parity is the reader's forecast. The hand within it, and the cast, are counted."""
         hands = self.hands + 2 / len(self.hands)
-        within = np.array([fold(hands[0::2]), fold(hands[1::2])])
+        within = np.array([pairwise_sum(hands[0::2]), pairwise_sum(hands[1::2])])
         hands *= (self.reader.forecast(view) / within)[self.parity]
         usual = shares((self.casts + 1 / len(self.casts)) * affordable)
         here = self.casts_by_situation[self._situation(view), :, self.rows].T

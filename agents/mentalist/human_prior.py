@@ -13,7 +13,7 @@ PEOPLE = (0.47, 0.47, 0.61, 0.57, 0.46, 0.53, 0.51, 0.39)
 STEP = 0.1
 
 
-class Hunch:
+class HumanPrior:
     """Log-odds of a repeat in each situation. They start at `prior` and adapt to the opponent."""
 
     def __init__(self, prior: Sequence[float], columns: int) -> None:

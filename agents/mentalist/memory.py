@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from .opponents import MOST_READ_APART, Opponents
-from .sums import fold
+from .sums import pairwise_sum
 
 ROW_BYTES = 300_000
 MOST_CELLS = 800  # for one context
@@ -106,8 +106,8 @@ class Memory:
 
         Frequencies would hide a lead of one in a hundred, on which a counting opponent acts.
         """
-        lean = counts - fold(counts) / len(counts)
-        lean /= np.sqrt(fold(lean * lean) + DOUBT)
+        lean = counts - pairwise_sum(counts) / len(counts)
+        lean /= np.sqrt(pairwise_sum(lean * lean) + DOUBT)
         steps = np.arange(len(counts))[:, None] - last  # negatives wrap
         in_steps = lean[:, :, self._plain :]
         in_steps[...] = in_steps[steps, :, :, self._columns].transpose(0, 2, 3, 1)

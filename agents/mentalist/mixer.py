@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array
-from .sums import fold, through
+from .sums import matvec, pairwise_sum
 
 FIRST_WEIGHTS = (0.03, 0.015)  # of an opponent's own habits, and of its replies to what it faces
 BASE_STEP = 0.0017
@@ -33,13 +33,13 @@ class Mixer:
         """
         self._inputs = habits, faced, replies, counters
         own, facing = (
-            fold((leans[:, None] * weights).transpose(2, 0, 1, 3))
+            pairwise_sum((leans[:, None] * weights).transpose(2, 0, 1, 3))
             for leans, weights in zip((habits, faced), self.weights, strict=True)
         )
-        *levels, logits = (own + through(replies, facing)).swapaxes(0, 1)
+        *levels, logits = (own + matvec(replies, facing)).swapaxes(0, 1)
         for level in reversed(levels):
             for matrix in counters:
-                logits = through(matrix, logits)
+                logits = matvec(matrix, logits)
             logits += level
         return np.asarray(logits)
 
@@ -49,13 +49,13 @@ class Mixer:
         errors = [error]
         for _ in range(1, self.weights.shape[1]):
             for matrix in reversed(counters):
-                error = through(matrix.swapaxes(0, 1), error)
+                error = matvec(matrix.swapaxes(0, 1), error)
             errors.append(error)
         by_level = np.stack(errors, axis=1)
         by_level[:, 1:] *= DEEPER_STEP
         slopes = np.empty_like(self.weights)
-        slopes[0] = through(by_level, habits)
-        slopes[1] = through(through(replies.swapaxes(0, 1), by_level), faced)
+        slopes[0] = matvec(by_level, habits)
+        slopes[1] = matvec(matvec(replies.swapaxes(0, 1), by_level), faced)
 
         steps = np.abs(self.weights)
         np.minimum(steps, LARGE, out=steps)
@@ -63,6 +63,6 @@ class Mixer:
         steps += BASE_STEP
         steps *= slopes
         slopes *= steps  # how far the full step would move the logits
-        steps /= 1 + DAMPING * fold(slopes.reshape(-1, error.shape[1]))
+        steps /= 1 + DAMPING * pairwise_sum(slopes.reshape(-1, error.shape[1]))
         self.weights *= 1 - LEAK
         self.weights += steps

@@ -10,7 +10,7 @@ import numpy as np
 from arena import BatchView, Game
 
 from ..arrays import Array
-from .sums import fold
+from .sums import pairwise_sum
 
 MOST_READ_APART = 7  # players; in a larger crowd, no read of one seat says much about the total
 
@@ -107,7 +107,7 @@ class Opponents:
         rest[: self.moves] = hands[:, 0]
         for opponent in range(1, self.count):
             earlier = np.arange(self.rests) - np.arange(self.moves)[:, None]  # negatives wrap
-            rest = fold(rest[earlier] * hands[:, opponent, None])
+            rest = pairwise_sum(rest[earlier] * hands[:, opponent, None])
         return rest
 
 

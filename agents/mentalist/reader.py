@@ -7,7 +7,7 @@ import numpy as np
 from arena import BatchView
 
 from ..arrays import Array
-from .human_prior import Hunch
+from .human_prior import HumanPrior
 from .memory import Memory
 from .mixer import Mixer
 from .opponents import Opponents
@@ -26,7 +26,7 @@ class Reader:
         self.levels = LEVELS if opponents.apart and view.players == 2 and opponents.moves > 2 else 1
         self.mixer = Mixer(self.levels, 2 * len(self.memory.contexts), opponents.columns)
         two_moves = opponents.apart and opponents.moves == opponents.faces == 2
-        self.hunch = Hunch(prior, opponents.columns) if two_moves else None
+        self.human_prior = HumanPrior(prior, opponents.columns) if two_moves else None
         self._roles: Array | None = None  # those for which `_forecast` was made
 
     def forecast(self, view: BatchView) -> Array:
@@ -39,8 +39,8 @@ class Reader:
             if self.levels > 1:
                 counters = [opponents.own_replies.take(view.own(roles), axis=-1), replies]
             logits = self.mixer.logits(*self.memory.recall(theirs), replies, counters)
-            if self.hunch:
-                logits += self.hunch.logits()
+            if self.human_prior:
+                logits += self.human_prior.logits()
             self._chances = chances = shares(np.exp(logits - logits.max(axis=0)))
             empty_hand = np.eye(len(chances), 1)
             self._forecast = opponents.rest(np.where(opponents.playing(view), chances, empty_hand))
@@ -57,7 +57,7 @@ class Reader:
         noted = opponents.note(last, opponents.pick(self._roles))
         error = ((np.arange(opponents.moves)[:, None] == noted["move"]) - self._chances) * telling
         self.mixer.learn(error)
-        if self.hunch:
-            self.hunch.learn(last.round, noted, error)
+        if self.human_prior:
+            self.human_prior.learn(last.round, noted, error)
         self.memory.learn(noted, telling)
         self._roles = None

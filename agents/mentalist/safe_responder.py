@@ -1,4 +1,4 @@
-"""Turns a forecast into a mix."""
+"""Cursor a forecast into a mix."""
 
 import numpy as np
 
@@ -8,10 +8,10 @@ from ..arrays import Array, best
 from .bank import Bank
 from .reader import Reader
 from .steering import MOST_STATES, Steering
-from .sums import fold, shares, through
+from .sums import matvec, pairwise_sum, shares
 
 
-class Choice:
+class SafeResponder:
     """The solver's mix, moved toward the best reply as far as the bank allows."""
 
     def __init__(self, view: BatchView, policy: BatchAgent, reader: Reader, steer: bool) -> None:
@@ -29,14 +29,14 @@ class Choice:
         moves = payoffs.shape[1]
         legal = view.legal.T[:moves]
         worth = payoffs + self.steering.prospects() if self.steering else payoffs
-        expected = through(worth, self.reader.forecast(view))
+        expected = matvec(worth, self.reader.forecast(view))
         mix = self._solver_mix(view)
         reply, safe = shares(best(expected, legal | ~legal.any(axis=0))), _join(mix, moves)
 
-        earned = through(payoffs.swapaxes(0, 1), np.stack([reply, safe], axis=1))
+        earned = matvec(payoffs.swapaxes(0, 1), np.stack([reply, safe], axis=1))
         by_reply, by_safe = (earned - earned[:, 1].min(axis=0)).swapaxes(0, 1)  # above the floor
         gain = by_reply - by_safe
-        edge = fold((reply - safe) * expected)
+        edge = pairwise_sum((reply - safe) * expected)
         stake = self.bank.stake(edge, gain.max(axis=0) - gain.min(axis=0), -by_reply.min(axis=0))
         np.copyto(self.above_floor, by_safe + stake * gain, where=view.active)
         np.copyto(self.legal, legal, where=view.active & legal.any(axis=0))
@@ -68,4 +68,4 @@ def _join(mix: Array, moves: int) -> Array:
     if len(mix) == moves:
         return mix
     padded = np.concatenate([mix, np.zeros((-len(mix) % moves, mix.shape[1]))])
-    return fold(padded.reshape(-1, moves, mix.shape[1]))
+    return pairwise_sum(padded.reshape(-1, moves, mix.shape[1]))

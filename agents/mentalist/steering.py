@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array
-from .sums import fold, through
+from .sums import matvec, pairwise_sum
 
 MOST_STATES = 64
 DISCOUNT = 0.9
@@ -32,6 +32,8 @@ class Steering:
             self.counts[:, self.state, np.arange(rows)] *= DECAY
             self.counts[rest, self.state, np.arange(rows)] += 1
         self.state = rest * moves + move % moves
-        totals = through((1 - DISCOUNT) * payoffs + DISCOUNT * self.values, self.counts)
+        totals = matvec((1 - DISCOUNT) * payoffs + DISCOUNT * self.values, self.counts)
         best = np.where(legal[:, None], totals, 0).max(axis=0)
-        self.values = ((best + HOPE) / (fold(self.counts) + HOPE)).reshape(rests, moves, rows)
+        self.values = ((best + HOPE) / (pairwise_sum(self.counts) + HOPE)).reshape(
+            rests, moves, rows
+        )

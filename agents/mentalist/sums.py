@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Array
 
 
-def fold(values: Array) -> Array:
+def pairwise_sum(values: Array) -> Array:
     """The sum down the first axis, by adding halves: few steps, however long the axis is."""
     while len(values) > 1:
         half = len(values) // 2
@@ -16,7 +16,7 @@ def fold(values: Array) -> Array:
     return np.asarray(values[0])
 
 
-def through(matrix: Array, vectors: Array) -> Array:
+def matvec(matrix: Array, vectors: Array) -> Array:
     """(outputs, ..., rows): vectors (inputs, ..., rows) times a matrix (inputs, outputs, rows)."""
     spread = matrix.reshape(*matrix.shape[:2], *[1] * (vectors.ndim - 2), -1)
     result: Array = spread[0] * vectors[0]
@@ -28,4 +28,4 @@ def through(matrix: Array, vectors: Array) -> Array:
 def shares(weights: Array) -> Array:
     """The weights, scaled to add up to 1 down the first axis."""
     weights = weights + 0.0
-    return np.asarray(weights / fold(weights))
+    return np.asarray(weights / pairwise_sum(weights))

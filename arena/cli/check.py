@@ -52,7 +52,7 @@ def check(
             passed &= result.passed
     finally:
         launch.stop()
-    Remarks().warn(result.shortfall)
+    Remarks().warn(result.isolation_warning)
     raise Exit(0 if passed else 1)
 
 

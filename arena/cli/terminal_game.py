@@ -8,14 +8,14 @@ from arena.arrays import Array
 from arena.cli.prompts import Person, Quit, read, say
 from arena.engine.batch import Batch
 from arena.engine.players.plain import PlainPlayer
-from arena.engine.players.plain_views import Briefing
+from arena.engine.players.plain_views import GameInfo
 from arena.engine.players.player import Player, Seats
 from arena.engine.seeds import Match
 from arena.entrants.entrant import Entrant
 from arena.errors import InputError
 from arena.games.game import Game, Outcome
 from arena.matches.play import seated
-from arena.sandbox.remote import Cell
+from arena.sandbox.remote import SandboxSpec
 from arena.studies import habits
 from arena.text import count
 
@@ -27,7 +27,7 @@ class PersonPlayer(PlainPlayer):
 
 
 def play(
-    opponents: Sequence[Entrant], seat: int, cell: Cell, rounds: int, seed: int, fair: float
+    opponents: Sequence[Entrant], seat: int, cell: SandboxSpec, rounds: int, seed: int, fair: float
 ) -> None:
     """Play until the match ends or the person stops, and then sum up."""
     names = [entrant.name for entrant in opponents]
@@ -39,12 +39,12 @@ def play(
             def __init__(self) -> None:
                 super().__init__(game, names)
 
-        return PersonPlayer(Seated, {}, Briefing.of(game), rounds, seats.seeds)
+        return PersonPlayer(Seated, {}, GameInfo.of(game), rounds, seats.seeds)
 
     present, matches = {entrant.name: entrant for entrant in opponents}, [Match(tuple(names), 0)]
     try:
         with seated(present, cell, rounds, seed, matches, {YOU: person}, _tell) as (batch, _):
-            for name, party in batch.parties.items():
+            for name, party in batch.seated.items():
                 if party.exclusion:
                     raise InputError(f"{name} cannot play: {party.exclusion.reason}")
             say(game.describe())
@@ -110,7 +110,7 @@ def _show(game: Game, names: Sequence[str], outcome: Outcome, totals: Array) -> 
 
 
 def _report_faults(batch: Batch, told: list[str]) -> None:
-    for name, party in batch.parties.items():
+    for name, party in batch.seated.items():
         if name not in told and (party.faults or party.exclusion):
             told.append(name)
             reason = (

@@ -1,1 +1,1 @@
-"""Turns a TOML file or a dict into a match set-up, entrants and a schedule's options."""
+"""Cursor a TOML file or a dict into a match set-up, entrants and a schedule's options."""

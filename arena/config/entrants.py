@@ -1,4 +1,4 @@
-"""Turns [[agents]] entries and `--agent` options into named entrants."""
+"""Cursor [[agents]] entries and `--agent` options into named entrants."""
 
 import os
 import unicodedata

@@ -17,7 +17,7 @@ from arena.engine.seeds import Match
 from arena.entrants import installed
 from arena.entrants.loading import parameters, pick_class, run_source
 from arena.entrants.options import checked_options, checked_value
-from arena.entrants.pickled_game import Parcel, Source, blame_the_rules
+from arena.entrants.pickled_game import PickledGame, Source, blame_the_rules
 from arena.errors import InputError, require_range, suggest
 from arena.games.game import MAX_PLAYERS, Game
 from arena.games.magic import MagicOptions
@@ -38,12 +38,12 @@ class Rules:
     """The game and spell classes that are not ours."""
     source_hashes: tuple[str, ...]
 
-    def parcel(self) -> Parcel:
+    def parcel(self) -> PickledGame:
         ours = {source.module for source in self.sources}
         classes = [cls for cls in self.foreign if cls.__module__ not in ours]
         with blame_the_rules(bool(self.foreign)):
             pickled = installed.dumps(self.game, classes)
-        return Parcel(self.sources, pickled, bool(self.foreign))
+        return PickledGame(self.sources, pickled, bool(self.foreign))
 
     def summary(self) -> dict[str, Any]:
         """What a report needs to know of the game, without its code."""

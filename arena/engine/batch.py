@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints, frozen, running_sum
-from arena.engine.fields import Gathered, Rows
+from arena.engine.fields import LocalFields, Rows
 from arena.engine.players.player import (
     DETAILED_FAULTS,
     Excluded,
@@ -22,11 +22,11 @@ from arena.games.game import Choices, Game, Outcome
 
 
 @dataclass
-class Party:
+class SeatedEntrant:
     """One entrant in a batch. Each of its rows is a slot: one seat of one match."""
 
     rows: Rows
-    columns: slice  # where its answers go among all parties' answers
+    columns: slice  # where its answers go among all seated' answers
     player: Player = field(default_factory=Player)
     reply: Reply = field(default_factory=lambda: Reply(None))
     faults: list[str] = field(default_factory=list)
@@ -45,7 +45,7 @@ class Batch:
         rounds: int,
         seed: int,
         matches: Sequence[Match],
-        hire: Callable[[str, Seats], Player],
+        make_player: Callable[[str, Seats], Player],
         listener: Callable[[str], None] | None = None,
     ) -> None:
         self.game, self.rounds, self.round, self.matches = game, rounds, 0, len(matches)
@@ -64,21 +64,23 @@ class Batch:
         for index, match in enumerate(matches):
             for seat, name in enumerate(match.seating):
                 slots[name].append(seat * self.matches + index)
-        self.parties: dict[str, Party] = {}
+        self.seated: dict[str, SeatedEntrant] = {}
         column = 0
         for name in sorted(slots):
             slot = np.sort(slots[name])
-            party = Party(Rows(slot, self.matches), slice(column, column := column + len(slot)))
-            self.parties[name] = party
+            entrant = SeatedEntrant(
+                Rows(slot, self.matches), slice(column, column := column + len(slot))
+            )
+            self.seated[name] = entrant
             seeds = keys.agents.ravel()[slot].tolist()
             try:
-                party.player = hire(name, Seats(game, rounds, self._seat[slot], seeds))
+                entrant.player = make_player(name, Seats(game, rounds, self._seat[slot], seeds))
             except Excluded as exclusion:
-                party.exclude(exclusion)
-        self._in_turn = sorted(self.parties.values(), key=lambda party: party.player.answers_last)
-        self._column_of_slot = np.concatenate(
-            [s.rows.slot for s in self.parties.values()]
-        ).argsort()
+                entrant.exclude(exclusion)
+        self._in_turn = sorted(
+            self.seated.values(), key=lambda entrant: entrant.player.answers_last
+        )
+        self._column_of_slot = np.concatenate([s.rows.slot for s in self.seated.values()]).argsort()
 
     def play(self) -> Iterator[Outcome]:
         """Play the matches through, yielding after every round."""
@@ -90,11 +92,11 @@ class Batch:
             if self.round + 1 == self.rounds or not self.game.options:
                 continue
             public = {"moves": outcome.moves, "points": outcome.points, **outcome.public}
-            for party in self.parties.values():
+            for entrant in self.seated.values():
                 try:
-                    party.player.observe(Gathered(self.round, public, {}, party.rows))
+                    entrant.player.observe(LocalFields(self.round, public, {}, entrant.rows))
                 except Excluded as exclusion:
-                    party.exclude(exclusion)
+                    entrant.exclude(exclusion)
 
     def ask(
         self,
@@ -137,23 +139,25 @@ class Batch:
         """(options, slots): every answer as a mix, not yet checked."""
         active, allowed = own["active"], own["legal"]
         everyone = active is self._everyone
-        parties = [party for party in self._in_turn if everyone or active[party.rows.slot].any()]
-        for party in parties:
-            party.player.submit(method, Gathered(self.round, public, own, party.rows))
+        seated = [
+            entrant for entrant in self._in_turn if everyone or active[entrant.rows.slot].any()
+        ]
+        for entrant in seated:
+            entrant.player.submit(method, LocalFields(self.round, public, own, entrant.rows))
         weights = np.empty(allowed.shape) if everyone else np.zeros(allowed.shape)
         numbers = np.arange(len(allowed))[:, None]
-        for party in parties:
+        for entrant in seated:
             try:
-                party.reply = party.player.collect()
+                entrant.reply = entrant.player.collect()
             except Excluded as exclusion:
-                party.exclude(exclusion)
-            answers, faults = party.reply
+                entrant.exclude(exclusion)
+            answers, faults = entrant.reply
             if answers is None:
-                weights[:, party.columns] = allowed[:, party.rows.slot]
+                weights[:, entrant.columns] = allowed[:, entrant.rows.slot]
             else:
-                weights[:, party.columns] = answers.T if answers.ndim == 2 else answers == numbers
+                weights[:, entrant.columns] = answers.T if answers.ndim == 2 else answers == numbers
             for row, text in faults.items():
-                self._forfeit(party, row, text)
+                self._forfeit(entrant, row, text)
         return weights.take(self._column_of_slot, axis=1)
 
     def _replace_unsound(
@@ -177,18 +181,22 @@ class Batch:
         if sound.all():
             return sums
         labels = self.game.options[method]
-        for party in self.parties.values():
-            for row in np.flatnonzero(~sound[party.rows.slot]).tolist():
-                came = None if party.reply.answers is None else party.reply.answers[row].tolist()
+        for entrant in self.seated.values():
+            for row in np.flatnonzero(~sound[entrant.rows.slot]).tolist():
+                came = (
+                    None if entrant.reply.answers is None else entrant.reply.answers[row].tolist()
+                )
                 legal = [
-                    labels[n] for n in np.flatnonzero(allowed[:, party.rows.slot[row]]).tolist()
+                    labels[n] for n in np.flatnonzero(allowed[:, entrant.rows.slot[row]]).tolist()
                 ]
-                self._forfeit(party, row, f"{method} returned {shorten(came)}; {list_legal(legal)}")
+                self._forfeit(
+                    entrant, row, f"{method} returned {shorten(came)}; {list_legal(legal)}"
+                )
         np.copyto(weights, allowed, where=~sound)
         return running_sum(weights)
 
-    def _forfeit(self, party: Party, row: int, text: str) -> None:
-        slot = party.rows.slot[row]
-        if len(party.faults) < DETAILED_FAULTS and not self.forfeited.flat[slot]:
-            party.faults.append(f"round {self.round}, seat {self._seat[slot]}: {text}")
+    def _forfeit(self, entrant: SeatedEntrant, row: int, text: str) -> None:
+        slot = entrant.rows.slot[row]
+        if len(entrant.faults) < DETAILED_FAULTS and not self.forfeited.flat[slot]:
+            entrant.faults.append(f"round {self.round}, seat {self._seat[slot]}: {text}")
         self.forfeited.flat[slot] = True

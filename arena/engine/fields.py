@@ -10,7 +10,7 @@ import numpy as np
 from arena.arrays import Array, Ints
 
 
-class Facts(Protocol):
+class Fields(Protocol):
     @property
     def round(self) -> int: ...
 
@@ -54,8 +54,8 @@ class Rows:
         return records
 
 
-class Gathered(NamedTuple):
-    """Facts picked out of the whole batch's arrays when they are needed."""
+class LocalFields(NamedTuple):
+    """Fields picked out of the whole batch's arrays when they are needed."""
 
     round: int
     public: Mapping[str, Array]  # each (..., matches)
@@ -70,8 +70,8 @@ class Gathered(NamedTuple):
         return self.rows.pack({name: self.field(name) for name in (*self.private, *self.public)})
 
 
-class Packed(NamedTuple):
-    """Facts as they arrive in another process."""
+class WireFields(NamedTuple):
+    """Fields as they arrive in another process."""
 
     round: int
     packed: Array

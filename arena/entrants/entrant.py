@@ -36,7 +36,7 @@ class Submission:
         return hashlib.sha256(text.encode()).hexdigest()
 
     @cached_property
-    def likeness(self) -> str | None:
+    def normalised_hash(self) -> str | None:
         """A hash that ignores file names, line ends, blank lines and lines of comment."""
         if not self.files:
             return None

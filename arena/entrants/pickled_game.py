@@ -20,7 +20,7 @@ class Source(NamedTuple):
     text: bytes
 
 
-class Parcel(NamedTuple):
+class PickledGame(NamedTuple):
     sources: tuple[Source, ...]
     pickled: bytes
     foreign: bool

@@ -19,8 +19,8 @@ from arena.engine.seeds import Match
 from arena.entrants.entrant import Entrant
 from arena.entrants.pickled_game import blame_the_rules
 from arena.matches.player_factory import Hiring
-from arena.sandbox.confine import shortfall
-from arena.sandbox.remote import Cell, Usage
+from arena.sandbox.confine import isolation_warning
+from arena.sandbox.remote import SandboxSpec, Usage
 from arena.sandbox.watchdog import AVERAGED_ROUNDS
 from arena.tournament.progress import reporter
 from arena.tournament.schedule import Sitting
@@ -37,7 +37,7 @@ class Conduct:
     exclusions: dict[str, Excluded] = field(default_factory=dict)
     logs: dict[str, str] = field(default_factory=dict)
     usage: dict[str, Usage] = field(default_factory=dict)
-    shortfall: str = ""
+    isolation_warning: str = ""
 
 
 class Played(NamedTuple):
@@ -57,7 +57,7 @@ class Played(NamedTuple):
 @dataclass(frozen=True)
 class Chunk:
     entrants: Mapping[str, Entrant]
-    cell: Cell
+    cell: SandboxSpec
     rounds: int
     seed: int
     sittings: Sequence[Sitting]
@@ -99,7 +99,7 @@ class Audition:
     """A submission plays every seat against random stand-ins, so that most faults show early."""
 
     entrants: Mapping[str, Entrant]  # just one
-    cell: Cell
+    cell: SandboxSpec
     rounds: int
 
     def __call__(self) -> Conduct:
@@ -109,7 +109,7 @@ class Audition:
         with seated(self.entrants, self.cell, self.rounds, 0, matches) as (batch, conduct):
             # Trusted code is only loaded: whoever debugs it expects to see real matches alone.
             for _ in islice(batch.play(), AVERAGED_ROUNDS if entrant.isolated else 0):
-                if batch.parties[name].exclusion:
+                if batch.seated[name].exclusion:
                     break
         return conduct
 
@@ -117,7 +117,7 @@ class Audition:
 @contextmanager
 def seated(
     entrants: Mapping[str, Entrant],
-    cell: Cell,
+    cell: SandboxSpec,
     rounds: int,
     seed: int,
     matches: Sequence[Match],
@@ -129,13 +129,13 @@ def seated(
     conduct = Conduct()
     with _one_at_a_time, Hiring(entrants, cell, seed, matches[0]) as hiring:
 
-        def hire(name: str, seats: Seats) -> Player:
-            return others[name](seats) if name in others else hiring.hire(name, seats)
+        def make_player(name: str, seats: Seats) -> Player:
+            return others[name](seats) if name in others else hiring.make_player(name, seats)
 
         with blame_the_rules(cell.parcel.foreign):
-            batch = Batch(cell.parcel.open(), rounds, seed, matches, hire, listener)
+            batch = Batch(cell.parcel.open(), rounds, seed, matches, make_player, listener)
             yield batch, conduct
-        for name, party in batch.parties.items():
+        for name, party in batch.seated.items():
             remote = hiring.remote.get(name)
             if remote and not party.exclusion:
                 try:
@@ -150,7 +150,7 @@ def seated(
                 output = remote.output() if remote else ""
                 log += [f"Its output:\n{output}"] if output else []
                 conduct.logs[name] = "\n\n".join(part.strip() for part in log)
-        conduct.shortfall = shortfall() if hiring.remote else ""
+        conduct.isolation_warning = isolation_warning() if hiring.remote else ""
 
 
 def _pack(rounds: Array) -> bytes:

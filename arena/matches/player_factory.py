@@ -1,4 +1,4 @@
-"""Turns entrants into the players of one batch, and clears up after them."""
+"""Cursor entrants into the players of one batch, and clears up after them."""
 
 import random
 from collections.abc import Mapping
@@ -11,16 +11,16 @@ from arena.engine.players.player import Excluded, Player, Seats
 from arena.engine.seeds import Match, derive
 from arena.entrants.entrant import Entrant, Submission
 from arena.matches.trusted import TrustedPlayer, seat_class
-from arena.sandbox.remote import Cell, RemotePlayer
+from arena.sandbox.remote import RemotePlayer, SandboxSpec
 from arena.sandbox.watchdog import Watchdog
 
 
 @dataclass
 class Hiring:
-    """A context in which `hire` can be given to a `Batch`."""
+    """A context in which `make_player` can be given to a `Batch`."""
 
     entrants: Mapping[str, Entrant]
-    cell: Cell
+    cell: SandboxSpec
     seed: int
     first: Match
     """Of the batch: in this process, the global generators are seeded once for it."""
@@ -40,7 +40,7 @@ class Hiring:
     def __exit__(self, *error: object) -> None:
         self._cleanup.close()
 
-    def hire(self, name: str, seats: Seats) -> Player:
+    def make_player(self, name: str, seats: Seats) -> Player:
         entrant = self.entrants[name]
         if not isinstance(entrant.code, Submission):
             return seat_class(entrant.code, entrant, seats)

@@ -9,10 +9,10 @@ from pathlib import Path
 from types import ModuleType
 
 from arena.agent import Agent, BatchAgent
-from arena.engine.fields import Facts
+from arena.engine.fields import Fields
 from arena.engine.players.batch_agent import BatchPlayer
 from arena.engine.players.plain import PlainPlayer
-from arena.engine.players.plain_views import Briefing
+from arena.engine.players.plain_views import GameInfo
 from arena.engine.players.player import Player, Reply, Seats
 from arena.entrants.entrant import Entrant, Submission
 from arena.entrants.loading import PACKAGE, helper_folders, load_agent, with_helpers
@@ -21,7 +21,7 @@ from arena.entrants.loading import PACKAGE, helper_folders, load_agent, with_hel
 def seat_class(cls: type[Agent] | type[BatchAgent], entrant: Entrant, seats: Seats) -> Player:
     if issubclass(cls, BatchAgent):
         return BatchPlayer(cls, entrant.params, seats)
-    return PlainPlayer(cls, entrant.params, Briefing.of(seats.game), seats.rounds, seats.seeds)
+    return PlainPlayer(cls, entrant.params, GameInfo.of(seats.game), seats.rounds, seats.seeds)
 
 
 class TrustedPlayer(Player):
@@ -42,14 +42,14 @@ class TrustedPlayer(Player):
             cls = load_agent(self._main, submission.class_name, entrant.params)
             self._player = seat_class(cls, entrant, seats)
 
-    def observe(self, last: Facts) -> None:
+    def observe(self, last: Fields) -> None:
         self._player.observe(last)
 
-    def answer(self, method: str, facts: Facts) -> Reply:
+    def answer(self, method: str, fields: Fields) -> Reply:
         if self._alone:
-            return self._player.answer(method, facts)
+            return self._player.answer(method, fields)
         with self._at_home():
-            return self._player.answer(method, facts)
+            return self._player.answer(method, fields)
 
     @contextmanager
     def _at_home(self) -> Iterator[None]:

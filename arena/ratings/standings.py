@@ -164,8 +164,8 @@ def _identical(stored: Stored) -> list[list[str]]:
     """Groups of submissions with the same code. One file entered twice on purpose is no news."""
     groups = defaultdict(list)
     for entrant in stored.entrants:
-        if entrant.likeness:
-            groups[entrant.likeness].append(entrant)
+        if entrant.normalised_hash:
+            groups[entrant.normalised_hash].append(entrant)
     return [
         [entrant.name for entrant in group]
         for group in groups.values()

@@ -15,7 +15,7 @@ from typing import IO, Any, NamedTuple, NoReturn
 
 from arena.agent import BatchAgent
 from arena.engine.players.batch_agent import BatchPlayer
-from arena.engine.players.plain import PlainPlayer, Turns
+from arena.engine.players.plain import Cursor, PlainPlayer
 from arena.engine.players.player import Excluded, Player, Refused, Seats, cannot
 from arena.entrants.loading import BadParams, helper_folders, load_agent, with_helpers
 from arena.sandbox import wire
@@ -26,7 +26,7 @@ from arena.sandbox.shared_state import snapshot
 MAX_OUTPUT = 16_000  # bytes
 
 
-class Orders(NamedTuple):
+class StartMessage(NamedTuple):
     """The first message. It is all that the process learns of the tournament, but for the rules."""
 
     scratch: str
@@ -47,11 +47,11 @@ def main() -> NoReturn:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     try:
-        orders: Orders = pickle.loads(wire.receive(down))
-        _move_in(orders)
+        start: StartMessage = pickle.loads(wire.receive(down))
+        _move_in(start)
         if sys.platform != "linux":  # there the kernel sees to it
-            threading.Thread(target=_leave_with, args=(orders.worker,), daemon=True).start()
-        _serve(orders, down, up)
+            threading.Thread(target=_leave_with, args=(start.worker,), daemon=True).start()
+        _serve(start, down, up)
     except (EOFError, BrokenPipeError):
         pass
     except BaseException as error:
@@ -66,40 +66,40 @@ def main() -> NoReturn:
         os._exit(0)
 
 
-def _move_in(orders: Orders) -> None:
-    scratch = Path(orders.scratch)
-    home = (scratch / orders.main).parent
+def _move_in(start: StartMessage) -> None:
+    scratch = Path(start.scratch)
+    home = (scratch / start.main).parent
     os.chdir(home)
-    os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), orders.scratch))
-    if orders.has_helpers:
-        sys.path = with_helpers(sys.path, helper_folders(scratch, orders.main))
-    sys.argv = [Path(orders.main).name]
+    os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), start.scratch))
+    if start.has_helpers:
+        sys.path = with_helpers(sys.path, helper_folders(scratch, start.main))
+    sys.argv = [Path(start.main).name]
     sys.stdin, sys.breakpointhook = _NoInput(), _no_debugger
     sys.stdout = sys.stderr = io.TextIOWrapper(_Log(), "utf-8", "replace", write_through=True)
     faulthandler.enable(2, all_threads=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, 2, False)  # the watchdog asks where it is stuck
-    confine(scratch, orders.memory_mb)
+    confine(scratch, start.memory_mb)
 
 
-def _serve(orders: Orders, down: IO[bytes], up: IO[bytes]) -> None:
-    scratch = Path(orders.scratch)
-    generators = GlobalGenerators(orders.import_seed)
-    cls = load_agent(scratch / orders.main, orders.class_name, orders.params)
-    before = snapshot(scratch) if orders.inspect else {}
+def _serve(start: StartMessage, down: IO[bytes], up: IO[bytes]) -> None:
+    scratch = Path(start.scratch)
+    generators = GlobalGenerators(start.import_seed)
+    cls = load_agent(scratch / start.main, start.class_name, start.params)
+    before = snapshot(scratch) if start.inspect else {}
     batched = issubclass(cls, BatchAgent)
     wire.send(up, wire.encode_note(kind="batch" if batched else "plain"))
 
     rules, rounds, seat, seeds = pickle.loads(wire.receive(down))
-    turns = Turns()
-    generators.current_seed = lambda: seeds[turns.row]
+    cursor = Cursor()
+    generators.current_seed = lambda: seeds[cursor.row]
     generators.used.clear()
     player: Player
     if batched:
-        player = BatchPlayer(cls, orders.params, Seats(rules.open(), rounds, seat, seeds))
+        player = BatchPlayer(cls, start.params, Seats(rules.open(), rounds, seat, seeds))
     else:
-        threading.Thread(target=_pulse, args=(turns, up, orders.pulse_s), daemon=True).start()
-        player = PlainPlayer(cls, orders.params, rules, rounds, seeds, turns)
+        threading.Thread(target=_pulse, args=(cursor, up, start.pulse_s), daemon=True).start()
+        player = PlainPlayer(cls, start.params, rules, rounds, seeds, cursor)
     wire.send(up, wire.encode_note())
 
     unpacker = wire.Unpacker()
@@ -116,13 +116,13 @@ def _serve(orders: Orders, down: IO[bytes], up: IO[bytes]) -> None:
         wire.send(up, wire.encode_reply(player.answer(method, now)))
 
 
-def _pulse(turns: Turns, up: IO[bytes], interval_s: float) -> None:
+def _pulse(cursor: Cursor, up: IO[bytes], interval_s: float) -> None:
     """Tell the watchdog whenever one long message has got on to another call."""
     seen = None
     with suppress(OSError):
         while True:
             time.sleep(interval_s)
-            if (now := (id(turns.done), len(turns.done))) != seen:
+            if (now := (id(cursor.done), len(cursor.done))) != seen:
                 wire.send(up, wire.PULSE)
             seen = now
 

@@ -28,7 +28,7 @@ _FILE_RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}  # and 16 from then on
 _SET_PDEATHSIG, _GET_SECCOMP, _SET_SECCOMP, _SET_NO_NEW_PRIVS = 1, 21, 22, 38
 
 
-def shortfall() -> str:
+def isolation_warning() -> str:
     """What this system cannot stop, as one line; empty if it can confine in full."""
     missing = []
     if not _landlock_version():

@@ -14,25 +14,25 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from arena.engine.fields import Facts
-from arena.engine.players.plain_views import Briefing
+from arena.engine.fields import Fields
+from arena.engine.players.plain_views import GameInfo
 from arena.engine.players.player import OUR_CODE, Excluded, Player, Reply, Seats
 from arena.entrants.entrant import Submission
 from arena.entrants.loading import BadParams
-from arena.entrants.pickled_game import Parcel
+from arena.entrants.pickled_game import PickledGame
 from arena.sandbox import launch, wire
-from arena.sandbox.child import MAX_OUTPUT, Orders
+from arena.sandbox.child import MAX_OUTPUT, StartMessage
 from arena.sandbox.watchdog import AVERAGED_ROUNDS, Limits, Meter, Watchdog
 
 T = TypeVar("T")
 MAX_NOTE = 500_000  # bytes
 
 
-class Cell(NamedTuple):
+class SandboxSpec(NamedTuple):
     """What every submission's process is set up with."""
 
     limits: Limits
-    parcel: Parcel
+    parcel: PickledGame
     temp: str | None = None
     """Where scratch folders go, if this machine has it."""
     inspect: bool = False
@@ -47,7 +47,7 @@ class Usage(NamedTuple):
 
 
 class RemotePlayer(Player):
-    def __init__(self, cell: Cell, watchdog: Watchdog, cleanup: ExitStack) -> None:
+    def __init__(self, cell: SandboxSpec, watchdog: Watchdog, cleanup: ExitStack) -> None:
         self._cell = cell
         parent = cell.temp if cell.temp and Path(cell.temp).is_dir() else None
         scratch = tempfile.TemporaryDirectory(None, "arena-", parent, ignore_cleanup_errors=True)
@@ -75,7 +75,7 @@ class RemotePlayer(Player):
                 raise
             raise Excluded("one of its files has too long a name") from None
         limits, self._seats = self._cell.limits, seats
-        orders = Orders(
+        start = StartMessage(
             scratch=str(self._scratch),
             main=submission.main,
             has_helpers=len(submission.files) > 1,
@@ -87,26 +87,26 @@ class RemotePlayer(Player):
             inspect=self._cell.inspect,
             worker=os.getpid(),
         )
-        self._send(orders)
+        self._send(start)
         batched = self._receive(wire.decode_note).get("kind") == "batch"
         self._meter.loaded(planned_moves=len(seats.seat) * min(seats.rounds, AVERAGED_ROUNDS))
         self._meter.stage = "while being built"
-        rules = self._cell.parcel if batched else Briefing.of(seats.game)
+        rules = self._cell.parcel if batched else GameInfo.of(seats.game)
         self._send((rules, seats.rounds, seats.seat, seats.seeds))
         self._receive(wire.decode_note)
 
-    def observe(self, last: Facts) -> None:
+    def observe(self, last: Fields) -> None:
         """The round goes down with the next question."""
         if not last.round:
             self._meter.warmed_up()
         self._unsent.append(self._packer.pack(last.round, last.records()))
 
-    def submit(self, method: str, facts: Facts) -> None:
-        records = facts.records()
+    def submit(self, method: str, fields: Fields) -> None:
+        records = fields.records()
         self._options = len(self._seats.game.options[method])
-        self._meter.stage = f"in round {facts.round}"
+        self._meter.stage = f"in round {fields.round}"
         self._meter.moves += int(np.count_nonzero(records["active"]))
-        self._send((method, [*self._unsent, self._packer.pack(facts.round, records)]))
+        self._send((method, [*self._unsent, self._packer.pack(fields.round, records)]))
         self._unsent = []
 
     def collect(self) -> Reply:
@@ -120,8 +120,8 @@ class RemotePlayer(Player):
     def finish(self) -> Usage:
         """Hold the whole batch against the limits one last time."""
         self._meter.look(0, thorough=True)
-        if self._meter.verdict:
-            raise Excluded(self._meter.verdict)
+        if self._meter.breach:
+            raise Excluded(self._meter.breach)
         if not self._cell.inspect:
             return Usage(self._meter.move_ms, self._meter.peak_mb)
         self._send((None, []))
@@ -165,7 +165,7 @@ class RemotePlayer(Player):
             return decode(message)
         except (EOFError, OSError):
             status = self._end()
-            reason = self._meter.verdict or f"{_death(status)} {self._meter.stage}"
+            reason = self._meter.breach or f"{_death(status)} {self._meter.stage}"
             dump = self.output().rpartition("most recent call first)")[2][-4000:]
             where = re.search(r'File "([^/"][^"]*)", line (\d+) in', dump)
             raise Excluded(

@@ -42,7 +42,7 @@ class Meter:
         self._limits, self._scratch, self._alone = limits, scratch, alone
         self._family = [psutil.Process(pid)]
         self._lock = threading.RLock()
-        self.verdict = ""
+        self.breach = ""
         self.stage = "on import"
         self.waiting = False
         self.messages = self.pulses = self.moves = self.planned_moves = 0
@@ -77,7 +77,7 @@ class Meter:
     def look(self, elapsed: float, thorough: bool = False) -> None:
         """Account for the `elapsed` seconds, and kill the process if it is over a limit."""
         with self._lock:
-            if self.verdict or not self._family:
+            if self.breach or not self._family:
                 return
             if thorough:
                 self._find_family()
@@ -93,8 +93,8 @@ class Meter:
                 self._in_call + used + asleep if self.waiting and now == self._seen else 0
             )
             self._seen = now
-            self.verdict = self._judge() or (self._judge_scratch() if thorough else "")
-            if self.verdict:
+            self.breach = self._judge() or (self._judge_scratch() if thorough else "")
+            if self.breach:
                 if self.waiting and sys.platform != "win32":
                     with suppress(psutil.Error):
                         self._family[0].send_signal(signal.SIGUSR1)  # it logs where it is

@@ -10,7 +10,7 @@ from typing import IO, Any
 import numpy as np
 
 from arena.arrays import Array
-from arena.engine.fields import Packed
+from arena.engine.fields import WireFields
 from arena.engine.players.player import Reply
 
 _LENGTH = struct.Struct("<I")
@@ -39,7 +39,7 @@ Packet = tuple[int, int, "np.dtype[Any] | None", bytes | None]
 
 
 class Packer:
-    """Facts as bytes. A layout is sent once, and rows that did not change are not sent again."""
+    """Fields as bytes. A layout is sent once, and rows that did not change are not sent again."""
 
     def __init__(self) -> None:
         self._sent: dict[np.dtype[Any], tuple[int, Array]] = {}
@@ -55,11 +55,11 @@ class Unpacker:
     def __init__(self) -> None:
         self._last: dict[int, Array] = {}
 
-    def unpack(self, packet: Packet) -> Packed:
+    def unpack(self, packet: Packet) -> WireFields:
         round, number, layout, data = packet
         if data is not None:
             self._last[number] = np.frombuffer(data, layout or self._last[number].dtype)
-        return Packed(round, self._last[number])
+        return WireFields(round, self._last[number])
 
 
 def encode_note(**fields: object) -> bytes:

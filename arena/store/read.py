@@ -28,7 +28,7 @@ class StoredEntrant:
     name: str
     use: str
     source_hash: str
-    likeness: str | None
+    normalised_hash: str | None
     reason: str | None
 
 

@@ -47,7 +47,7 @@ CREATE TABLE replays (table_id INTEGER PRIMARY KEY, rounds BLOB NOT NULL);
 """
 
 
-class Verdict(NamedTuple):
+class Eligibility(NamedTuple):
     """What is known of an entrant under some limits. It has no reason if it may play."""
 
     limits: str
@@ -104,12 +104,14 @@ def read_meta(database: sqlite3.Connection) -> dict[str, Any]:
         raise sqlite3.DatabaseError("its settings cannot be read") from None
 
 
-def read_verdicts(database: sqlite3.Connection, entrants: Sequence[Entrant]) -> dict[str, Verdict]:
+def read_eligibility(
+    database: sqlite3.Connection, entrants: Sequence[Entrant]
+) -> dict[str, Eligibility]:
     query = f"SELECT limits, reason FROM entrants {BY_IDENTITY}"
     rows = {
         entrant.name: database.execute(query, _identity(entrant)).fetchone() for entrant in entrants
     }
-    return {name: Verdict(*row) for name, row in rows.items() if row}
+    return {name: Eligibility(*row) for name, row in rows.items() if row}
 
 
 class Writer:
@@ -123,7 +125,7 @@ class Writer:
         database: sqlite3.Connection,
         meta: Mapping[str, Any],
         entrants: Sequence[Entrant],
-        verdicts: Mapping[str, Verdict],
+        eligibility: Mapping[str, Eligibility],
         logs: Mapping[str, str],
         tables: Sequence[Table],
     ) -> None:
@@ -133,7 +135,7 @@ class Writer:
             database.executemany("REPLACE INTO meta VALUES (?, ?)", rows)
             database.execute("UPDATE entrants SET current = 0")
             database.execute("UPDATE tables SET current = 0")
-            self._entrants = {e.name: self._enter(e, verdicts[e.name]) for e in entrants}
+            self._entrants = {e.name: self._enter(e, eligibility[e.name]) for e in entrants}
             self._tables = {table: self._seat(table) for table in tables}
             for name, text in logs.items():
                 self._log(name, "", text)
@@ -178,15 +180,15 @@ class Writer:
                 ((keys[i][0], played.replays[i]) for i in kept if i in played.replays),
             )
 
-    def _enter(self, entrant: Entrant, verdict: Verdict) -> int:
+    def _enter(self, entrant: Entrant, verdict: Eligibility) -> int:
         database, identity = self._database, _identity(entrant)
-        likeness = entrant.code.likeness if isinstance(entrant.code, Submission) else None
+        normalised = entrant.code.normalised_hash if isinstance(entrant.code, Submission) else None
         database.execute(f"INSERT OR IGNORE INTO entrants ({IDENTITY}) VALUES (?,?,?,?)", identity)
         (number,) = database.execute(f"SELECT id FROM entrants {BY_IDENTITY}", identity).fetchone()
         database.execute(
             "UPDATE entrants SET (current, use, likeness, limits, reason) = (1, ?, ?, ?, ?) "
             "WHERE id = ?",
-            (printable(entrant.use), likeness, *verdict, number),
+            (printable(entrant.use), normalised, *verdict, number),
         )
         if not verdict.reason:
             database.execute("DELETE FROM logs WHERE entrant = ? AND chunk = ''", (number,))

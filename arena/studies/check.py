@@ -13,7 +13,7 @@ from arena.engine.scoring import credited
 from arena.engine.seeds import Match
 from arena.entrants.entrant import Entrant
 from arena.matches.play import Conduct, seated
-from arena.sandbox.remote import Cell, Usage
+from arena.sandbox.remote import SandboxSpec, Usage
 from arena.sandbox.watchdog import AVERAGED_ROUNDS
 from arena.tournament import chunks
 from arena.tournament.schedule import Sitting
@@ -29,7 +29,7 @@ class Checkup:
     scores: dict[str, float] = field(default_factory=dict)
     rows: int = 0
     rounds: int = 0
-    shortfall: str = ""
+    isolation_warning: str = ""
 
     @property
     def passed(self) -> bool:
@@ -42,7 +42,9 @@ class _Trial(NamedTuple):
     moves: list[Ints]  # by round: those of the first sitting
 
 
-def check(entrant: Entrant, opponents: Sequence[Entrant], cell: Cell, rounds: int) -> Checkup:
+def check(
+    entrant: Entrant, opponents: Sequence[Entrant], cell: SandboxSpec, rounds: int
+) -> Checkup:
     """First a match in every seat, then a batch of the real size for as long as time allows."""
     cell, game, name = cell._replace(inspect=True), cell.parcel.open(), entrant.name
     present = {each.name: each for each in (*opponents, entrant)}
@@ -59,9 +61,13 @@ def check(entrant: Entrant, opponents: Sequence[Entrant], cell: Cell, rounds: in
     ]
     small = _trial(name, present, cell, rounds, matches[: game.players], np.inf)
     if name in small.conduct.logs:
-        return Checkup(log=small.conduct.logs[name], shortfall=small.conduct.shortfall)
+        return Checkup(
+            log=small.conduct.logs[name], isolation_warning=small.conduct.isolation_warning
+        )
     big = _trial(name, present, cell, rounds, matches, BIG_BATCH_S) if entrant.isolated else small
-    result = Checkup(rows=len(matches), rounds=len(big.moves), shortfall=big.conduct.shortfall)
+    result = Checkup(
+        rows=len(matches), rounds=len(big.moves), isolation_warning=big.conduct.isolation_warning
+    )
     result.log, result.usage = big.conduct.logs.get(name, ""), big.conduct.usage.get(name)
     if result.usage and len(big.moves) < len(small.moves):  # later rounds may be the slow ones
         slowest = max(result.usage.move_ms, small.conduct.usage[name].move_ms)
@@ -78,7 +84,7 @@ def check(entrant: Entrant, opponents: Sequence[Entrant], cell: Cell, rounds: in
 def _trial(
     name: str,
     present: Mapping[str, Entrant],
-    cell: Cell,
+    cell: SandboxSpec,
     rounds: int,
     matches: Sequence[Match],
     seconds: float,
@@ -90,6 +96,6 @@ def _trial(
         for outcome in islice(batch.play(), AVERAGED_ROUNDS):
             points += credited(outcome)[own]
             moves.append(outcome.moves[:, : batch.game.players].copy())
-            if batch.parties[name].exclusion or time.monotonic() > deadline:
+            if batch.seated[name].exclusion or time.monotonic() > deadline:
                 break
     return _Trial(conduct, points / len(moves), moves)

@@ -16,22 +16,22 @@ from arena.entrants.pickled_game import blame_the_rules
 from arena.errors import InputError
 from arena.matches.play import Audition
 from arena.matches.trusted import seat_class
-from arena.sandbox.remote import Cell
+from arena.sandbox.remote import SandboxSpec
 from arena.sandbox.watchdog import Limits
 from arena.solvers import equilibrium
-from arena.store.write import Verdict
+from arena.store.write import Eligibility
 from arena.text import count
 from arena.tournament.progress import Remarks
 from arena.tournament.workers import Workers
 
 
 class Admission(NamedTuple):
-    verdicts: dict[str, Verdict]
+    eligibility: dict[str, Eligibility]
     logs: dict[str, str]
     """Of those newly excluded."""
 
 
-def prepare(entrants: Sequence[Entrant], rules: Rules, config: Config) -> Cell:
+def prepare(entrants: Sequence[Entrant], rules: Rules, config: Config) -> SandboxSpec:
     """Build each installed batch agent once, here, which checks its params.
 
     If any agent wants the game solved, that happens now, and the solution travels with the game.
@@ -48,13 +48,13 @@ def prepare(entrants: Sequence[Entrant], rules: Rules, config: Config) -> Cell:
             except Excluded as exclusion:
                 if isinstance(cause := exclusion.__cause__, InputError):
                     raise InputError(f"{entrant.place}: {entrant.name}: {cause}") from None
-    return Cell(Limits(**config.settings.limits.model_dump()), rules.parcel())
+    return SandboxSpec(Limits(**config.settings.limits.model_dump()), rules.parcel())
 
 
 def admit(
     entrants: Sequence[Entrant],
-    stored: Mapping[str, Verdict],
-    cell: Cell,
+    stored: Mapping[str, Eligibility],
+    cell: SandboxSpec,
     rounds: int,
     workers: Workers,
     remarks: Remarks,
@@ -69,15 +69,18 @@ def admit(
     }
     if old := sum(bool(verdict.reason) for verdict in known.values()):
         remarks.tell(f"Kept {count(old, 'earlier exclusion')}. New code or limits get a new try.")
-    verdicts = {e.name: known.get(e.name, Verdict(limits, None)) for e in entrants}
+    eligibility = {e.name: known.get(e.name, Eligibility(limits, None)) for e in entrants}
     new = {e.name: e for e in entrants if isinstance(e.code, Submission) and e.name not in known}
     if len(new) > 5:
         remarks.tell(f"Trying out {len(new)} submissions.")
     logs = {}
     for conduct in workers.map(Audition({name: new[name]}, cell, rounds) for name in new):
-        remarks.warn(conduct.shortfall)
+        remarks.warn(conduct.isolation_warning)
         for name, exclusion in conduct.exclusions.items():
             if isinstance(exclusion, BadParams) and new[name].place:
                 raise InputError(f"{new[name].place}: {exclusion.reason}")
-            verdicts[name], logs[name] = Verdict(limits, exclusion.reason), conduct.logs[name]
-    return Admission(verdicts, logs)
+            eligibility[name], logs[name] = (
+                Eligibility(limits, exclusion.reason),
+                conduct.logs[name],
+            )
+    return Admission(eligibility, logs)

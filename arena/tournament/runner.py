@@ -35,7 +35,7 @@ class Earlier:
     """What a folder holds that this run can go on from."""
 
     meta: dict[str, Any] = field(default_factory=dict)
-    verdicts: dict[str, store.Verdict] = field(default_factory=dict)
+    eligibility: dict[str, store.Eligibility] = field(default_factory=dict)
     obsolete: str = ""
     """Why it holds results that must be set aside."""
 
@@ -55,11 +55,11 @@ class Tournament:
         temp = tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True)
         self._cell = self._cell._replace(temp=workers.enter_context(temp))
         earlier = self._earlier(path, fresh)
-        verdicts, logs = admit(
-            self._entrants, earlier.verdicts, self._cell, settings.rounds, workers, remarks
+        eligibility, logs = admit(
+            self._entrants, earlier.eligibility, self._cell, settings.rounds, workers, remarks
         )
-        names = [name for name, verdict in verdicts.items() if not verdict.reason]
-        reasons = "".join(f"\n  {name}: {v.reason}" for name, v in verdicts.items() if v.reason)
+        names = [name for name, verdict in eligibility.items() if not verdict.reason]
+        reasons = "".join(f"\n  {name}: {v.reason}" for name, v in eligibility.items() if v.reason)
         challengers = self._seatable(names, f"\nThese were excluded:{reasons}")
         seed = earlier.meta.get("seed", settings.seed)
         seed = secrets.randbits(63) if seed is None else seed
@@ -76,7 +76,7 @@ class Tournament:
         secret = earlier.meta.get("secret", settings.seed is None)
         meta = self._meta | {"seed": seed, "secret": secret, "draw": plan.draw}
         with store.connect(path, create=not path.exists()) as database:
-            writer = store.Writer(database, meta, self._entrants, verdicts, logs, plan.tables)
+            writer = store.Writer(database, meta, self._entrants, eligibility, logs, plan.tables)
             excluded = self._play_missing(writer, plan.tables, seed, workers, Path(temp.name))
         seated = {name for table in plan.tables if excluded.isdisjoint(table) for name in table}
         if excluded and set(names) - excluded - seated:  # exclusions took all of someone's tables
@@ -113,7 +113,7 @@ class Tournament:
         with closing(Progress(missing, temp, self._remarks.quiet)) as progress:
             for played in workers.map(tasks(progress)) if missing else ():
                 writer.add(played)
-                self._remarks.warn(played.conduct.shortfall)
+                self._remarks.warn(played.conduct.isolation_warning)
                 excluded.update(played.conduct.exclusions)
                 progress.finish(key(played.sittings), len(played.sittings) * game.players)
         return excluded
@@ -125,7 +125,7 @@ class Tournament:
             return Earlier(obsolete="A fresh run was asked for")
         with store.connect(path) as database:
             meta = store.read_meta(database)
-            verdicts = store.read_verdicts(database, self._entrants)
+            eligibility = store.read_eligibility(database, self._entrants)
         if not meta:
             return Earlier()
         if meta["rules"] != self._meta["rules"]:
@@ -136,7 +136,7 @@ class Tournament:
         if meta["versions"] != self._meta["versions"]:
             old = ", ".join(f"{name} {number}" for name, number in meta["versions"].items())
             self._remarks.warn(f"The stored matches were played with other versions: {old}.")
-        return Earlier(meta, verdicts)
+        return Earlier(meta, eligibility)
 
     def _seatable(self, names: Sequence[str], context: str = "") -> list[str] | None:
         """The challengers among `names`, once it is known that these can make a tournament."""

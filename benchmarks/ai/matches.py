@@ -36,7 +36,7 @@ def play(
         lambda name, seats: BatchPlayer(seated[name], {}, seats),
     )
     scores = score(batch)
-    for side in batch.parties.values():
+    for side in batch.seated.values():
         if side.faults or side.exclusion:
             raise RuntimeError(side.faults or side.exclusion)
     return scores

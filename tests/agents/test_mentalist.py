@@ -185,7 +185,7 @@ class Recorder(Mentalist):
         return mixes
 
 
-class Turns(Game):
+class Cursor(Game):
     """Pennies with three sides, played in turn. One side is out of bounds in each round."""
 
     players, moves = 2, 3
@@ -204,7 +204,7 @@ class Turns(Game):
 
 @pytest.mark.parametrize(
     "table",
-    [CALLER, RPS, DILEMMA, ELIMINATION, MULTIPLES | {"players": 9, "max_stones": 11}, duel, Turns],
+    [CALLER, RPS, DILEMMA, ELIMINATION, MULTIPLES | {"players": 9, "max_stones": 11}, duel, Cursor],
 )
 def test_a_row_gives_the_same_bits_in_any_batch_however_often_it_is_asked(table):
     game = table() if callable(table) else game_of(table)

@@ -60,7 +60,7 @@ def test_an_illegal_answer_forfeits_and_says_what_came_and_what_was_legal(answer
     scores = score(batch)
     assert scores.forfeited.tolist() == [[True] * 2, [False] * 2, [False] * 2]
     assert not scores.score[0].any() and not scores.raw_score[0].any()
-    line = batch.parties["0"].faults[0].partition("\n")[0]
+    line = batch.seated["0"].faults[0].partition("\n")[0]
     assert shown in line and "legal: 0, 1, 2, 3" in line
 
 

@@ -151,9 +151,9 @@ def test_a_secret_changes_no_byte_that_another_seat_is_sent(form, secret, reveal
         sent = []
 
         class Listener(Player):
-            def submit(self, method, facts):
-                sent.append((method, facts.records().tobytes()))
-                super().submit(method, facts)
+            def submit(self, method, fields):
+                sent.append((method, fields.records().tobytes()))
+                super().submit(method, fields)
 
             def observe(self, last):
                 sent.append(("round", last.records().tobytes()))
@@ -162,7 +162,7 @@ def test_a_secret_changes_no_byte_that_another_seat_is_sent(form, secret, reveal
         setattr(keeper, secret, lambda self, view: view.legal[option])
         batch = batch_of(game, [keeper] + ["fixed"] * (game.players - 1), rounds=2)
         listener = Listener()
-        batch.parties["1"].player = listener
+        batch.seated["1"].player = listener
         list(batch.play())
         return sent
 

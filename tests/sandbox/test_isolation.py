@@ -30,7 +30,9 @@ from tests.helpers import (
     wait_until,
 )
 
-confined = pytest.mark.skipif(bool(confine.shortfall()), reason="this system cannot confine")
+confined = pytest.mark.skipif(
+    bool(confine.isolation_warning()), reason="this system cannot confine"
+)
 TIGHT = {"hang_s": 0.5, "memory_mb": 64}
 HONEST = "return self.rng.choice(view.legal)"
 TOP = "import ctypes, mmap, os, sys, time"

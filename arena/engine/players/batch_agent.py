@@ -8,7 +8,7 @@ import numpy as np
 
 from arena.agent import BatchAgent
 from arena.arrays import Array
-from arena.engine.fields import Facts
+from arena.engine.fields import Fields
 from arena.engine.players.player import Player, Reply, Seats, cannot, fault, shorten
 from arena.view import BatchView
 
@@ -31,22 +31,22 @@ class BatchPlayer(Player):
         except BaseException as error:
             raise cannot("while being built", error) from error
 
-    def _view(self, facts: Facts) -> BatchView:
+    def _view(self, fields: Fields) -> BatchView:
         game, rounds, seat, _ = self._seats
-        return BatchView(game, facts.round, rounds, seat, facts.field)
+        return BatchView(game, fields.round, rounds, seat, fields.field)
 
-    def observe(self, last: Facts) -> None:
+    def observe(self, last: Fields) -> None:
         try:
             if not self._fault:
                 self._agent.observe(self._view(last))
         except BaseException as error:
             self._fault = fault(error)
 
-    def answer(self, method: str, facts: Facts) -> Reply:
+    def answer(self, method: str, fields: Fields) -> Reply:
         rows, options = len(self._seats.seat), len(self._seats.game.options[method])
         try:
             if not self._fault:
-                returned = getattr(self._agent, method)(self._view(facts))
+                returned = getattr(self._agent, method)(self._view(fields))
                 answers = np.asarray(returned)
                 if answers.dtype.kind in "biuf" and answers.shape in ((rows,), (rows, options)):
                     return Reply(answers)

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from arena.agent import Agent
-from arena.engine.fields import Facts
+from arena.engine.fields import Fields
 from arena.engine.players.answers import IllegalAnswer, read_choice, read_mix, read_plain_numbers
-from arena.engine.players.plain_views import Briefing, History, Question, Translator
+from arena.engine.players.plain_views import GameInfo, History, Question, ViewBuilder
 from arena.engine.players.player import (
     DETAILED_FAULTS,
     Player,
@@ -27,7 +27,7 @@ from arena.engine.players.player import (
 _new_tuple: Any = tuple.__new__
 
 
-class Turns:
+class Cursor:
     """How far the instances have got, one after another, with what they were last asked."""
 
     def __init__(self) -> None:
@@ -50,17 +50,17 @@ class PlainPlayer(Player):
         self,
         cls: type[Agent],
         params: Mapping[str, Any],
-        briefing: Briefing,
+        info: GameInfo,
         rounds: int,
         seeds: list[int],
-        turns: Turns | None = None,
+        cursor: Cursor | None = None,
     ) -> None:
-        self._options = briefing.options
-        self._translator = Translator(briefing, rounds)
+        self._options = info.options
+        self._views = ViewBuilder(info, rounds)
         self._histories = [History() for _ in seeds]
-        self._turns = turns or Turns()
+        self._cursor = cursor or Cursor()
         self._faults = 0
-        self._agents = self._turns.begin(range(len(seeds)))
+        self._agents = self._cursor.begin(range(len(seeds)))
         for seed in seeds:
             try:
                 agent = cls.__new__(cls)
@@ -70,15 +70,15 @@ class PlainPlayer(Player):
                 raise cannot("while being built", error) from error
             self._agents.append(agent)
 
-    def observe(self, last: Facts) -> None:
-        rounds = self._translator.rounds(last.records())
+    def observe(self, last: Fields) -> None:
+        rounds = self._views.rounds(last.records())
         deque(map(list.append, self._histories, rounds), maxlen=0)
 
-    def answer(self, method: str, facts: Facts) -> Reply:
-        question = self._translator.question(method, facts.records())
+    def answer(self, method: str, fields: Fields) -> Reply:
+        question = self._views.question(method, fields.records())
         if not question:
             return Reply(None)
-        answers, faults = self._ask(method, question, facts.round)
+        answers, faults = self._ask(method, question, fields.round)
         chosen = np.zeros(len(self._agents), np.int64)
         rows = question.rows if len(answers) < len(chosen) else slice(None)
         if (usual := read_plain_numbers(answers, question.mask)) is not None:
@@ -97,9 +97,9 @@ class PlainPlayer(Player):
                 why = "".join(f": {reason}" for reason in error.args)
                 legal = list_legal(list(question.legal[index]))
                 line = f"{method} returned {shorten(answer)}{why}; {legal}\n"
-                faults[row] = self._with_view(line, question, index, facts.round)
+                faults[row] = self._with_view(line, question, index, fields.round)
             except BaseException as error:
-                faults[row] = self._with_view(fault(error), question, index, facts.round)
+                faults[row] = self._with_view(fault(error), question, index, fields.round)
         if not mixes:
             return Reply(chosen, faults)
         weights = np.zeros((len(chosen), options))
@@ -115,7 +115,7 @@ class PlainPlayer(Player):
             histories = [histories[row] for row in question.rows]
         contents = map(operator.add, question.fields, zip(repeat(round), histories))
         pairs = zip(agents, map(_new_tuple, repeat(question.cls), contents), strict=False)
-        answers = self._turns.begin(question.rows)
+        answers = self._cursor.begin(question.rows)
         faults: dict[int, str] = {}
         acting = method == "act"
         while len(answers) < len(agents):

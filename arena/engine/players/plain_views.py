@@ -1,4 +1,4 @@
-"""Turns rows of arrays into the immutable views that plain agents read."""
+"""Cursor rows of arrays into the immutable views that plain agents read."""
 
 from collections import namedtuple
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +14,7 @@ from arena.view import Round, View
 CACHED_ROWS = 20_000
 
 
-class Briefing(NamedTuple):
+class GameInfo(NamedTuple):
     """All that plain agents need of a game, as data that any process can load."""
 
     players: int
@@ -23,7 +23,7 @@ class Briefing(NamedTuple):
     constants: list[dict[str, Any]]  # by seat
 
     @classmethod
-    def of(cls, game: Game) -> "Briefing":
+    def of(cls, game: Game) -> "GameInfo":
         constants = [game.constants(seat) for seat in range(game.players)]
         return cls(game.players, game.options, game.labels, constants)
 
@@ -58,11 +58,11 @@ class Question(NamedTuple):
     mask: Bools | None  # (rows, options), where the choices are the option numbers themselves
 
 
-class Translator:
+class ViewBuilder:
     """Most rows repeat what an earlier row held, so each distinct one is translated once."""
 
-    def __init__(self, briefing: Briefing, rounds: int) -> None:
-        self._briefing = briefing
+    def __init__(self, info: GameInfo, rounds: int) -> None:
+        self._info = info
         self._rounds = rounds
         self._memos: dict[object, _Memo] = {}
         self._shared: dict[object, Any] = {}
@@ -80,7 +80,7 @@ class Translator:
             question = None
             if rows.size:
                 classes, fields, legal = zip(*decisions, strict=True)
-                mask = asked["legal"] if isinstance(self._briefing.options[method], range) else None
+                mask = asked["legal"] if isinstance(self._info.options[method], range) else None
                 question = Question(rows.tolist(), classes[0], list(fields), list(legal), mask)
             self._last[method] = records, question
         return self._last[method][1]
@@ -102,7 +102,7 @@ class Translator:
             key = (name, field, row[offset : offset + field.itemsize])
             if key not in self._shared:
                 value = np.frombuffer(key[2], field)[0].tolist()
-                self._shared[key] = _freeze(value, self._briefing.labels.get(name))
+                self._shared[key] = _freeze(value, self._info.labels.get(name))
             fields[name] = self._shared[key]
         return fields
 
@@ -113,12 +113,12 @@ class Translator:
         del fields["active"]
         key = (method, fields["legal"])
         if key not in self._shared:
-            options = self._briefing.options[method]
+            options = self._info.options[method]
             numbers = {options[number]: number for number, ok in enumerate(key[1]) if ok}
             self._shared[key] = numbers, tuple(numbers)
         numbers, fields["legal"] = self._shared[key]
-        fields |= {"players": self._briefing.players, "rounds": self._rounds}
-        fields |= self._briefing.constants[fields["seat"]]
+        fields |= {"players": self._info.players, "rounds": self._rounds}
+        fields |= self._info.constants[fields["seat"]]
         cls = _record_class(View, (*fields, "round", "history"))
         return cls, tuple(fields.values()), numbers
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.arrays import Array, Ints
-from arena.engine.fields import Facts
+from arena.engine.fields import Fields
 from arena.engine.players.hints import hint
 from arena.games.game import Game
 from arena.text import one_line
@@ -55,16 +55,16 @@ class Player:
 
     answers_last = False
 
-    def observe(self, last: Facts) -> None:
+    def observe(self, last: Fields) -> None:
         """Take note of a finished round."""
 
-    def submit(self, method: str, facts: Facts) -> None:
-        self.question = (method, facts)
+    def submit(self, method: str, fields: Fields) -> None:
+        self.question = (method, fields)
 
     def collect(self) -> Reply:
         return self.answer(*self.question)
 
-    def answer(self, method: str, facts: Facts) -> Reply:
+    def answer(self, method: str, fields: Fields) -> Reply:
         return Reply(None)
 
 
