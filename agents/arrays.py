@@ -5,20 +5,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from arena import ordered_sum
+
 Array: TypeAlias = NDArray[Any]
-
-
-def total(values: Array) -> Array:
-    """The sum down the first axis, strictly in order, which `sum` and `@` do not promise."""
-    result: Array = values[0].copy()
-    for value in values[1:]:
-        result += value
-    return result
 
 
 def earnings(payoffs: Array, forecast: Array) -> Array:
     """(moves, rows), from a view's `payoffs` and weights (rests, rows) on the rest's play."""
-    return total(payoffs.T * forecast[:, None])
+    return ordered_sum(payoffs.T * forecast[:, None])
 
 
 def best(earned: Array, legal: Array) -> Array:

@@ -1,3 +1,5 @@
+"""The house agent `biased`: a fixed mix of moves."""
+
 import math
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""The house agent `copycat`: repeats its neighbour's last move."""
+
 import numpy as np
 
 from arena import BatchAgent, BatchView

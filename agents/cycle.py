@@ -1,3 +1,5 @@
+"""The house agent `cycle`: goes round a list of moves."""
+
 import numpy as np
 
 from arena import BatchAgent, BatchView, InputError

@@ -1,3 +1,5 @@
+"""The house agent `fictitious-play`: replies to the others' frequencies."""
+
 import numpy as np
 
 from arena import BatchView, InputError

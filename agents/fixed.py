@@ -1,3 +1,5 @@
+"""The house agent `fixed`: always the same move."""
+
 from collections.abc import Iterable
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""The house agent `hedge`: a softmax of what each move would have earned."""
+
 import numpy as np
 
 from arena import BatchView, InputError

@@ -1,3 +1,5 @@
+"""What the learning house agents have in common."""
+
 from arena import BatchView
 
 from .arrays import Array

@@ -1,3 +1,5 @@
+"""The house agent `markov`: replies to what followed the last few plays."""
+
 import numpy as np
 
 from arena import BatchView, InputError

@@ -1,3 +1,5 @@
+"""The house agent `nash`: plays the solver's mix."""
+
 from arena import BatchAgent, BatchView, equilibrium
 
 from .arrays import Array

@@ -1,3 +1,5 @@
+"""The house agent `regret-matching`: mixes by regret."""
+
 import numpy as np
 
 from arena import BatchView

@@ -1,3 +1,5 @@
+"""The house agent `shannon`: the mind-reading machine of 1953."""
+
 import numpy as np
 
 from arena import BatchView

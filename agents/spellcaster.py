@@ -1,10 +1,12 @@
+"""How the learning house agents choose a spell."""
+
 from typing import Any
 
 import numpy as np
 
-from arena import BatchView
+from arena import BatchView, ordered_sum
 
-from .arrays import Array, total
+from .arrays import Array
 
 WORTH_CASTING = 0.02  # the least gain in the chance of a right call
 
@@ -44,7 +46,7 @@ class Spellcaster:
     def chances(self, view: BatchView) -> Array:
         """(casts, rows): the chance that the call is right after each cast."""
         held, rows = np.arange(self.counts.shape[1])[:, None], np.arange(view.rows)
-        hands = self.counts / total(self.counts.swapaxes(0, 1))[:, None]
+        hands = self.counts / ordered_sum(self.counts.swapaxes(0, 1))[:, None]
         hands = np.where(view.playing.T[:, None], hands, held == 0)
         hands[view.seat, :, rows] = (held == view.move).T
         # before[seat] is the remainder of the earlier seats' total, after[seat] of the later ones'.
@@ -58,10 +60,12 @@ class Spellcaster:
         for seat in range(view.players):
             right = _add(before[seat], after[seat])[wanted, rows]  # by this hand's remainder
             aimed = self.target % view.players == seat
-            chances[aimed] = total(right[self.effect[aimed].T] * hands[seat][:, None])
+            chances[aimed] = ordered_sum(right[self.effect[aimed].T] * hands[seat][:, None])
         return chances
 
 
 def _add(remainders: Array, hand: Array) -> Array:
     """The chances of each remainder once `hand` is added."""
-    return total(np.array([np.roll(remainders, held, axis=0) * p for held, p in enumerate(hand)]))
+    return ordered_sum(
+        np.array([np.roll(remainders, held, axis=0) * p for held, p in enumerate(hand)])
+    )

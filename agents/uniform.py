@@ -1,3 +1,5 @@
+"""The house agent `random`: any legal choice alike."""
+
 from arena import BatchAgent, BatchView
 
 from .arrays import Array

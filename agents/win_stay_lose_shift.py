@@ -1,3 +1,5 @@
+"""The house agent `win-stay-lose-shift`: changes its move after a loss."""
+
 import numpy as np
 
 from arena import BatchAgent, BatchView

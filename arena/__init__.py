@@ -7,16 +7,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from arena.agent import Agent, BatchAgent
+from arena.arrays import ordered_sum
 from arena.errors import InputError
+from arena.games.field import Field
 from arena.games.game import Dealer, Game, Outcome
-from arena.games.spells import Casts, Spell
-from arena.view import BatchView, Cast, Round, View
+from arena.games.spells import Cast, Casts, Spell
+from arena.view import BatchView, Round, View
 
 if TYPE_CHECKING:
-    from arena.api import load, run
+    from arena.api import load, run, solve
     from arena.report.results import Results
-    from arena.solvers import equilibrium
-    from arena.tournament.solving import solve
+    from arena.solvers import equilibrium, register_solver
 
 __all__ = [
     "Agent",
@@ -25,6 +26,7 @@ __all__ = [
     "Cast",
     "Casts",
     "Dealer",
+    "Field",
     "Game",
     "InputError",
     "Outcome",
@@ -34,6 +36,8 @@ __all__ = [
     "View",
     "equilibrium",
     "load",
+    "ordered_sum",
+    "register_solver",
     "run",
     "solve",
 ]
@@ -43,8 +47,9 @@ _LAZY = {
     "Results": "arena.report.results",
     "equilibrium": "arena.solvers",
     "load": "arena.api",
+    "register_solver": "arena.solvers",
     "run": "arena.api",
-    "solve": "arena.tournament.solving",
+    "solve": "arena.api",
 }
 
 if not TYPE_CHECKING:
@@ -53,3 +58,6 @@ if not TYPE_CHECKING:
         if name not in _LAZY:
             raise AttributeError(f"module 'arena' has no attribute {name!r}")
         return getattr(import_module(_LAZY[name]), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, *(name for name in globals() if name.startswith("__"))]

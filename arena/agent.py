@@ -6,7 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from arena.arrays import Array
-from arena.view import BatchView, Cast, View
+from arena.games.spells import Cast
+from arena.view import BatchView, View
 
 
 class Agent:

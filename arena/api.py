@@ -1,18 +1,18 @@
-"""The functions behind `arena.run` and `arena.load`, and behind their commands."""
+"""The Python entry points. The commands of the same names call them too."""
 
 import os
-import tempfile
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
-from arena.config.entrants import build_roster
-from arena.config.rules import build_rules
-from arena.config.settings import ConfigSource, read_config
+from arena.config.load import Config
+from arena.config.settings import ConfigSource
 from arena.ratings.standings import rate
 from arena.report.files import write_files, write_logs
 from arena.report.results import Results
-from arena.store import write as store
+from arena.sandbox.temp_folder import temp_folder
+from arena.store.database import FILE
 from arena.store.folder import locked
 from arena.store.read import find_store, open_stored
 from arena.tournament.runner import Tournament
@@ -38,22 +38,28 @@ def run(
     names or paths. Files go to `out`: by default results/<the config's stem>, and for a dict
     nowhere. `quiet` hides progress, but not warnings. Bad input raises `InputError`.
     """
-    checked = read_config(config, seed)
+    checked = Config(config, seed)
     extra = [agents] if isinstance(agents, type | str | os.PathLike) else list(agents)
+    entrants = checked.entrants(extra, trust)
     tournament = Tournament(
-        checked, build_rules(checked), build_roster(checked, extra, trust), quiet
+        checked.rules, checked.setup, entrants, checked.schedule(entrants), quiet
     )
     if out is None and isinstance(config, str | os.PathLike):
         out = Path("results", Path(config).stem)
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
+        folder = Path(stack.enter_context(temp_folder()) / "results" if out is None else out)
         stack.enter_context(locked(folder))
         with Workers(jobs, cluster) as workers:
             tournament.play(folder, workers, fresh)
         if out is None:
-            with open_stored(folder / store.FILE) as stored:
+            with open_stored(folder / FILE) as stored:
                 return Results(stored, rate(stored), None)
-        return _publish(folder / store.FILE, report)
+        return _publish(folder / FILE, report)
+
+
+def solve(config: ConfigSource) -> dict[str, Any]:
+    """The equilibrium or the exact odds of a config's game, as `arena solve --json` prints them."""
+    return Config(config).setup.solution().as_dict()
 
 
 def load(results: str | os.PathLike[str], *, rebuild: bool = False) -> Results:

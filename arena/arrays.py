@@ -26,9 +26,11 @@ def running_sum(values: Floats) -> Floats:
     return sums
 
 
-def ordered_sum(values: Floats) -> Floats:
-    """The sum down the first axis, added strictly in order."""
-    total: Floats = running_sum(values)[-1]
+def ordered_sum(values: Array) -> Array:
+    """The sum down the first axis, added strictly in order, and so the same in any batch."""
+    total: Array = values[0].copy()
+    for value in values[1:]:
+        total += value
     return total
 
 

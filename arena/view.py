@@ -1,8 +1,7 @@
-"""What an agent is shown. docs/agents.md has the table of fields by game and method."""
+"""What an agent is shown. docs/agent-reference.md has the table of fields by game and method."""
 
 from __future__ import annotations
 
-from collections import namedtuple
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,21 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints
-
-if TYPE_CHECKING:
-    from arena.games.game import Game
-
-
-class Cast(namedtuple("Cast", "spell target amount")):
-    """One spell, by name, on the hand of seat `target`. Spells without an amount have 0."""
-
-    __slots__ = ()
-    spell: str
-    target: int
-    amount: int
-
-    def __new__(cls, spell: str, target: int, amount: int | None = 0) -> Cast:
-        return super().__new__(cls, spell, target, 0 if amount is None else amount)
+from arena.games.game import Game
+from arena.games.spells import Cast as Cast  # agents' own pickles name it here
 
 
 class Round:
@@ -86,6 +72,8 @@ class BatchView:
         try:
             value = vars(self)["_fetch"](name)
         except KeyError:
+            if name.endswith("_") and not name.startswith("_"):  # `rows_` for a game's `rows`
+                return self.__getattr__(name[:-1])
             raise AttributeError(f"this view has no field {name!r}") from None
         value.setflags(write=False)
         vars(self)[name] = value

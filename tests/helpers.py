@@ -10,14 +10,14 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
+import numpy as np
 import psutil
 
 import arena
 from arena.cli import main
-from arena.config.rules import build_rules
-from arena.config.settings import read_config
+from arena.config.load import Config
 from arena.engine.batch import Batch
-from arena.engine.scoring import score
+from arena.engine.recorders import Replays, Scores, record
 from arena.engine.seeds import Match
 from arena.entrants.installed import registry
 from arena.matches.trusted import seat_class
@@ -30,7 +30,7 @@ MULTIPLES = {"name": "multiples", "players": 3, "max_stones": 3}
 
 def game_of(table):
     """The game of a [game] table."""
-    return build_rules(read_config({"game": table})).game
+    return Config({"game": table}).rules.game
 
 
 def batch_of(game, agents, rounds=50, matches=20, seed=0):
@@ -44,17 +44,23 @@ def batch_of(game, agents, rounds=50, matches=20, seed=0):
         )
 
     def make_player(name, seats):
-        cls, params = seated[name]
-        return seat_class(cls, SimpleNamespace(params=params), seats)
+        return seat_class(*seated[name], seats)
 
     numbers = range(matches) if isinstance(matches, int) else matches
     return Batch(game, rounds, seed, [Match(tuple(seated), n) for n in numbers], make_player)
 
 
+def score(batch):
+    """The `Scores` of a batch, and every match's rounds as `replays`."""
+    scores = Scores(batch.game.players, batch.matches, batch.rounds)
+    replays = Replays(range(batch.matches))
+    record(batch, [scores, replays], np.arange(batch.matches))
+    scores.replays = np.array(list(replays.rounds.values()))
+    return scores
+
+
 def play(game, agents, rounds=50, matches=20, seed=0):
-    """The `Scores` of a batch, with every match recorded."""
-    batch = batch_of(game, agents, rounds, matches, seed)
-    return score(batch, range(batch.matches))
+    return score(batch_of(game, agents, rounds, matches, seed))
 
 
 def agrees(samples, value):

@@ -1,5 +1,6 @@
 """What is released must keep working. Add to these lists; never take away."""
 
+import ast
 import inspect
 import subprocess
 import sys
@@ -9,12 +10,16 @@ import typer.main
 
 import arena
 from arena.cli import app
+from tests.helpers import ROOT
 
 FUNCTIONS = {
     "run": "config agents out jobs seed fresh trust report cluster quiet",
     "load": "results rebuild",
     "solve": "config",
     "equilibrium": "game",
+    "register_solver": "game",
+    "ordered_sum": "values",
+    "Field": "name low high by_seat shape kind labels title in_view in_round show marks_playing",
     "Cast": "spell target amount",
     "Outcome": "moves points public expected neutralised",
     "Dealer.ask": "self method asked legal public private",
@@ -29,7 +34,8 @@ MEMBERS = {
     "View": "seat players round rounds legal history",
     "Round": "moves points",
     "BatchView": "game round rounds rows players seat active legal own payoffs rest",
-    "Game": "players moves points start play lowest total move_names options payoffs roles",
+    "Game": "players moves points start play lowest total move_names options payoffs roles "
+    "describe_fields",
     "Dealer": "round matches",
     "Spell": "cost",
     "Casts": "target amount hit total agreed",
@@ -76,3 +82,18 @@ def test_nothing_heavy_is_imported_early(module):
     ).stdout.split()
     assert "numpy" in loaded
     assert not {"scipy", "joblib", "pydantic", "jinja2", "arena_agents"}.intersection(loaded)
+
+
+def test_dir_lists_the_public_names():
+    assert [name for name in dir(arena) if name[0] != "_"] == sorted(arena.__all__)
+
+
+def test_every_module_and_class_says_what_it_is_for():
+    silent = [
+        f"{path.name} {getattr(node, 'name', '')}"
+        for folder in ("arena", "agents")
+        for path in (ROOT / folder).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Module | ast.ClassDef) and not ast.get_docstring(node)
+    ]
+    assert silent == []

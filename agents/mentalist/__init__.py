@@ -8,7 +8,8 @@
 - `safe_responder`: the best reply, looking ahead by `steering` where both sides can gain
 - `bank`: how much may be staked on that reply
 
-`duel` takes the place of `safe_responder` in two-player magic, and `caller` picks sides in a crowd.
+`duel` takes the place of `safe_responder` in two-player magic, and `caller` picks
+sides in a crowd.
 """
 
 from arena import BatchView, InputError

@@ -16,7 +16,9 @@ MOST_READ_APART = 7  # players; in a larger crowd, no read of one seat says much
 
 
 def is_stones(game: Game) -> bool:
-    return "call" in game.options and {"modulus", "max_stones"} <= game.constants(0).keys()
+    return "call" in game.options and all(
+        hasattr(game, name) for name in ("modulus", "max_stones", "magic")
+    )
 
 
 class Opponents:

@@ -1,3 +1,5 @@
+"""`arena check` tests an agent as a tournament would run it."""
+
 from __future__ import annotations
 
 from pathlib import Path
@@ -8,8 +10,8 @@ from typer import Argument, Exit, Option
 from arena.text import count, printable
 
 if TYPE_CHECKING:
-    from arena.sandbox.watchdog import Limits
-    from arena.studies.check import Checkup
+    from arena.sandbox.limits import Limits
+    from arena.studies.check import CheckResult
 
 OPPONENTS = ("random", "cycle", "markov", "nash")
 
@@ -26,37 +28,29 @@ def check(
 ) -> None:
     """Test an agent as a tournament would run it."""
     from dataclasses import replace
-    from importlib.resources import files
 
-    from arena.config.entrants import build_roster
-    from arena.config.rules import build_rules
-    from arena.config.settings import read_config
-    from arena.sandbox import launch
-    from arena.studies import check as checkup
-    from arena.tournament.admission import prepare
+    from arena.config.load import DEFAULT_CONFIG, Config
+    from arena.sandbox.sandbox import Sandbox
+    from arena.studies.check import check_entrant
     from arena.tournament.progress import Remarks
 
-    checked = read_config(config or str(files("arena.configs") / "multiples.toml")).with_agents([])
-    rules, entrants = build_rules(checked), build_roster(checked, [path], trust, one_author=True)
+    checked = Config(config or DEFAULT_CONFIG)
+    rules, entrants = checked.rules, checked.agents(path, trust, one_author=True)
     # A line break keeps the opponents' names apart from any that an author can have.
-    opponents = [replace(e, name=f"{e.name}\n") for e in build_roster(checked, OPPONENTS)]
-    cell, passed = prepare([*opponents, *entrants], rules, checked), True
-    try:
+    opponents = [replace(e, name=f"{e.name}\n") for e in checked.house_agents(OPPONENTS)]
+    setup, passed = checked.setup.prepared_for([*opponents, *entrants]), True
+    with Sandbox() as sandbox:
         for entrant in entrants:
-            print(
-                printable(f"Checking {entrant.name} in {rules.name} for {rules.game.players}."),
-                flush=True,
-            )
-            result = checkup.check(entrant, opponents, cell, checked.settings.rounds)
-            print(printable("\n".join(_lines(result, cell.limits))))
+            heading = f"Checking {entrant.name} in {rules.name} for {rules.game.players}."
+            print(printable(heading), flush=True)
+            result = check_entrant(entrant, opponents, setup, sandbox)
+            print(printable("\n".join(_lines(result, setup.limits))))
             passed &= result.passed
-    finally:
-        launch.stop()
     Remarks().warn(result.isolation_warning)
     raise Exit(0 if passed else 1)
 
 
-def _lines(result: Checkup, limits: Limits) -> list[str]:
+def _lines(result: CheckResult, limits: Limits) -> list[str]:
     lines = []
     if result.scores:
         scores = ", ".join(f"{name.strip()} {score:.3f}" for name, score in result.scores.items())

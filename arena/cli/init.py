@@ -1,3 +1,5 @@
+"""`arena init` copies the example configs."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -1,3 +1,5 @@
+"""`arena list` shows the games, house agents and spells."""
+
 import inspect
 import json
 

@@ -1,3 +1,5 @@
+"""`arena new` writes a starter agent."""
+
 import keyword
 import re
 import sys

@@ -1,3 +1,5 @@
+"""`arena play` seats a person against agents."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -25,43 +27,27 @@ def play(
     from dataclasses import replace
     from statistics import fmean
 
-    from arena.cli import terminal_game as match
-    from arena.config.entrants import build_roster
-    from arena.config.rules import build_rules
-    from arena.config.settings import read_config
-    from arena.sandbox import launch
-    from arena.text import canonical
-    from arena.tournament.admission import prepare
-    from arena.tournament.solving import solve_rules
+    from arena.cli.terminal_game import YOU, TerminalGame
+    from arena.config.load import Config
 
-    checked = read_config(config or DEFAULT)
-    rules = build_rules(checked)
-    others = rules.game.players - 1
-    rounds = checked.settings.rounds if rounds is None else rounds
+    checked = Config(config or DEFAULT)
+    others = checked.rules.game.players - 1
+    rounds = checked.setup.rounds if rounds is None else rounds
     require_range("--seat", seat, 0, others)
     require_range("--rounds", rounds, 1, 1_000_000)
-    chosen = []
-    for use in against or ["mentalist"]:
-        entries = [
-            e for e in checked.settings.agents if e.name and canonical(e.name) == canonical(use)
-        ]
-        chosen += build_roster(checked.with_agents(entries), [] if entries else [use])
+    chosen = [entrant for use in against or ["mentalist"] for entrant in checked.agents(use)]
     if len(chosen) > others:
         raise InputError(f"--against gives {len(chosen)} agents, but the game seats {others} more.")
     opponents = [chosen[number % len(chosen)] for number in range(others)]
-    names = [match.YOU, *(entrant.name for entrant in opponents)]
+    names = [YOU, *(entrant.name for entrant in opponents)]
     opponents = [
         replace(entrant, name=f"{entrant.name}-{number}")
         if names.count(entrant.name) > 1
         else entrant
         for number, entrant in enumerate(opponents, 1)
     ]
-    solution = solve_rules(rules, checked)
+    setup = checked.setup.solved()
+    solution = setup.solution()
     fair = fmean(solution.values) if solution.places else solution.values[seat]
-    cell = prepare(opponents, rules, checked)
-    try:
-        match.play(
-            opponents, seat, cell, rounds, secrets.randbits(63) if seed is None else seed, fair
-        )
-    finally:
-        launch.stop()
+    setup = replace(setup, rounds=rounds, seed=secrets.randbits(63) if seed is None else seed)
+    TerminalGame(setup.prepared_for(opponents), checked.rules.fields, opponents, seat).play(fair)

@@ -1,4 +1,4 @@
-"""The person as an agent: it asks at the keyboard until the answer is legal."""
+"""Asks a person at the keyboard, until the answer is legal."""
 
 import re
 import shutil
@@ -7,13 +7,13 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from arena.agent import Agent
-from arena.games.game import Game
-from arena.text import canonical, printable
-from arena.view import Cast, View
+import numpy as np
 
-SHOWN = ("chips", "centre", "mana", "calls")  # by seat or for all; other fields follow them
-UNSHOWN = {"seat", "players", "round", "rounds", "legal", "history", "playing", "first", "move"}
+from arena.games.field import Field
+from arena.games.game import Game
+from arena.games.spells import Cast
+from arena.matches.session import ROLL, Question
+from arena.text import canonical, printable
 
 
 class Quit(KeyboardInterrupt):
@@ -44,20 +44,40 @@ def read(prompt: str) -> str:
     return line.strip()
 
 
-class Person(Agent):
-    def __init__(self, game: Game, names: Sequence[str]) -> None:
-        self.game, self.names = game, names
+def field_line(
+    field: Field, value: Any, names: Sequence[str], playing: Sequence[bool] | None = None
+) -> str:
+    """Such as 'Mana: you 4, markov 1.', or nothing if there is nothing to show."""
+    words = field.word(value)
+    if field.by_seat:
+        seats = zip(names, map(field.word, value), playing or [True] * len(names), strict=True)
+        words = ", ".join(f"{name} {word}" for name, word, here in seats if here and word)
+    return f"{field.heading}: {words}." if words else ""
 
-    def call(self, view: View) -> int:
-        return self._choose(view, "call", self.game.shown.get("calls", ()))
 
-    def act(self, view: View) -> int:
-        return self._choose(view, "move", self.game.move_names)
+class Prompts:
+    """Puts a session's questions to the person."""
 
-    def cast(self, view: View) -> Cast | None:
-        casts: list[Cast] = [cast for cast in view.legal if cast]
+    def __init__(self, game: Game, fields: Sequence[Field], names: Sequence[str]) -> None:
+        self._game, self._names = game, names
+        self._shown = [f for f in fields if f.in_view and f.show in ("always", "before")]
+        calls = next((field.labels for field in fields if field.name == "calls"), ())
+        self._labels = {"call": calls, "act": game.move_names}
+
+    def ask(self, question: Question) -> int:
+        """The number of a legal option."""
+        row = question.rows[0]
+        legal = np.flatnonzero(row["legal"]).tolist()
+        if question.method == ROLL:
+            read("  Press Enter to roll: ")
+            return 0
+        if question.method == "cast":
+            return self._cast({self._game.options["cast"][n]: n for n in legal if n})
+        return self._choose(question.method, legal, row)
+
+    def _cast(self, casts: Mapping[Cast, int]) -> int:
         if not casts:
-            return None
+            return 0
         amounts: dict[str, list[int]] = {}
         for cast in casts:
             amounts.setdefault(cast.spell, []).append(cast.amount)
@@ -65,27 +85,30 @@ class Person(Agent):
             f"{spell} SEAT" + f" AMOUNT ({min(values)}-{max(values)})" * any(values)
             for spell, values in amounts.items()
         )
-        targets = ", ".join(f"{t} {self.names[t]}" for t in sorted({c.target for c in casts}))
+        targets = ", ".join(f"{t} {self._names[t]}" for t in sorted({c.target for c in casts}))
         say(f"  Spells: {spells}. Seats: {targets}.")
+        typeable = {
+            " ".join(map(str, cast if any(amounts[cast.spell]) else cast[:2])): number
+            for cast, number in casts.items()
+        }
         while words := read("  Your spell (Enter for none): ").lower().split():
             if words in (["none"], ["no"], ["n"], ["-"], ["0"]):
                 break
-            typed = [canonical(words[0]), *words[1:]]
-            for cast in casts:
-                if typed == list(map(str, cast if any(amounts[cast.spell]) else cast[:2])):
-                    return cast
-            example = " ".join(map(str, casts[-1] if casts[-1].amount else casts[-1][:2]))
+            if (typed := " ".join([canonical(words[0]), *words[1:]])) in typeable:
+                return typeable[typed]
+            example = list(typeable)[-1]
             say(f"  You cannot cast that. Type a spell, a seat and any amount, as in '{example}'.")
-        return None
+        return 0
 
-    def _choose(self, view: View, what: str, names: Sequence[str | None]) -> int:
-        legal: Sequence[int] = view.legal
-        labels = dict(enumerate(names))
-        named = {move: name for move in legal if (name := labels.get(move)) and name != str(move)}
+    def _choose(self, method: str, legal: Sequence[int], row: np.void) -> int:
+        what, labels = "move" if method == "act" else method, self._labels.get(method, ())
+        named = {n: name for n, name in enumerate(labels) if n in legal and name and name != str(n)}
         if len(legal) == 1:
             say(f"  Your {what} can only be {named.get(legal[0], legal[0])}.")
             return legal[0]
-        if situation := self._situation(view):
+        present = [field for field in self._shown if field.name in (row.dtype.names or ())]
+        lines = [field_line(field, row[field.name].tolist(), self._names) for field in present]
+        if situation := " ".join(filter(None, lines)):
             say(f"  {situation}")
         offer = ", ".join(_offer(move, named.get(move, str(move))) for move in legal)
         if not named and len(legal) > 2 and legal[-1] - legal[0] == len(legal) - 1:
@@ -93,23 +116,6 @@ class Person(Agent):
         while (move := _understand(read(f"  Your {what} ({offer}): "), legal, named)) is None:
             say(f"  That is not a legal {what}. Type one of {offer}, or q to stop.")
         return move
-
-    def _situation(self, view: Any) -> str:
-        fields = view._asdict()
-        hidden = UNSHOWN | self.game.constants(view.seat).keys()
-        parts = []
-        for name in dict.fromkeys([*SHOWN, *fields]):
-            value = fields.get(name)
-            if value is None or name in hidden:
-                continue
-            if name in SHOWN and isinstance(value, tuple):
-                labels = self.game.shown.get(name)
-                known = [(n, v) for n, v in zip(self.names, value, strict=True) if v is not None]
-                value = ", ".join(f"{n} {labels[v] if labels else v}" for n, v in known)
-            elif isinstance(value, tuple):
-                value = " ".join(map(str, value))
-            parts += [f"{name.capitalize()}: {value}."] * (value != "")
-        return " ".join(parts)
 
 
 def _offer(move: int, name: str) -> str:

@@ -1,3 +1,5 @@
+"""`arena replay` prints a stored match."""
+
 from pathlib import Path
 from typing import Annotated
 

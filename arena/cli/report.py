@@ -1,3 +1,5 @@
+"""`arena report` rebuilds a result's files from its store."""
+
 from pathlib import Path
 from typing import Annotated
 

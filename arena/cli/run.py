@@ -1,3 +1,5 @@
+"""`arena run` plays a tournament."""
+
 import sys
 from pathlib import Path
 from typing import Annotated

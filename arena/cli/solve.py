@@ -1,3 +1,5 @@
+"""`arena solve` solves a config's game."""
+
 import json
 from pathlib import Path
 from typing import Annotated
@@ -10,15 +12,12 @@ def solve(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Find the equilibrium or the exact odds of a game."""
-    from arena.config.rules import build_rules
-    from arena.config.settings import read_config
+    from arena.config.load import Config
     from arena.report.solution import as_text
-    from arena.tournament.solving import solve_rules
 
-    checked = read_config(config)
-    rules = build_rules(checked)
-    solution = solve_rules(rules, checked)
+    checked = Config(config)
+    game, solution = checked.rules.game, checked.setup.solution()
     if as_json:
         print(json.dumps(solution.as_dict(), indent=1))
     else:
-        print(as_text(solution, rules.game.describe(), rules.game.move_names))
+        print(as_text(solution, game.describe(), game.move_names))

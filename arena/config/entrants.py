@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.agent import Agent, BatchAgent
-from arena.config.settings import MAX_ENTRANTS, AgentEntry, Config, Origin
+from arena.config.origin import Origin
+from arena.config.settings import MAX_ENTRANTS, AgentEntry
 from arena.entrants import installed
 from arena.entrants.entrant import Entrant, Submission
 from arena.entrants.loading import require_act
@@ -23,6 +24,8 @@ BASES = (Agent, BatchAgent)
 
 
 class _Request(NamedTuple):
+    """An entry, with where it was asked for."""
+
     entry: AgentEntry
     origin: Origin
     keys: tuple[str | int, ...]  # empty for an agent that is not from the config
@@ -43,14 +46,15 @@ class _Request(NamedTuple):
         return path if looks_like or (source and not class_name and os.path.exists(path)) else None  # noqa: PTH110
 
 
-def build_roster(
-    config: Config, extra: Sequence[Any] = (), trust: bool = False, one_author: bool = False
+def build_entrants(
+    entries: Sequence[AgentEntry],
+    origin: Origin,
+    extra: Sequence[Any] = (),
+    trust: bool = False,
+    one_author: bool = False,
 ) -> list[Entrant]:
     """All entrants, by name. `extra` holds paths, house names or classes."""
-    requests = [
-        _Request(entry, config.origin, ("agents", index))
-        for index, entry in enumerate(config.settings.agents)
-    ]
+    requests = [_Request(entry, origin, ("agents", index)) for index, entry in enumerate(entries)]
     requests += [
         _Request(AgentEntry(use=use), Origin("added agent"), (), one_author) for use in extra
     ]
@@ -76,22 +80,23 @@ def build_roster(
             taken = named.keys() | {other.name for other in renamable}
             name = next(new for n in count(2) if (new := f"{entrant.name}-{n}") not in taken)
             entrant = replace(entrant, name=name)
-        with config.origin.at():
+        with origin.at():
             _enter(entrant, named)
     return [named[name] for name in sorted(named)]
 
 
-def find_challengers(config: Config, entrants: Sequence[Entrant]) -> list[str] | None:
-    wanted = config.settings.challengers
+def find_challengers(
+    wanted: Sequence[str] | None, entrants: Sequence[Entrant], origin: Origin
+) -> list[str] | None:
     if wanted is None:
         return None
     names = [entrant.name for entrant in entrants]
     found = {respell(name, names) for name in wanted}
     for name in sorted(found.difference(names)):
         message = f"challengers names {name!r}, which is not an entrant. {suggest(name, names)}"
-        raise config.origin.error(message, "challengers")
+        raise origin.error(message, "challengers")
     if not found:
-        raise config.origin.error("challengers is empty. Name one, or remove it.", "challengers")
+        raise origin.error("challengers is empty. Name one, or remove it.", "challengers")
     return sorted(found)
 
 

@@ -5,20 +5,16 @@ import json
 import re
 import sys
 from dataclasses import dataclass, fields
-from itertools import islice
 from typing import Any, get_args
 
-import numpy as np
-
-from arena.config.settings import Config, Origin
-from arena.engine.batch import Batch
-from arena.engine.players.player import Player
-from arena.engine.seeds import Match
+from arena.config.origin import Origin
+from arena.engine.game_fields import infer_fields
 from arena.entrants import installed
 from arena.entrants.loading import parameters, pick_class, run_source
 from arena.entrants.options import checked_options, checked_value
 from arena.entrants.pickled_game import PickledGame, Source, blame_the_rules
 from arena.errors import InputError, require_range, suggest
+from arena.games.field import Field
 from arena.games.game import MAX_PLAYERS, Game
 from arena.games.magic import MagicOptions
 from arena.games.spells import HOUSE_SPELLS, Spell
@@ -29,40 +25,25 @@ MAX_MOVES = 10_000
 
 @dataclass(frozen=True)
 class Rules:
+    """A game as a config chose it."""
+
     name: str
     game: Game
+    pickled: PickledGame
+    fields: list[Field]
     options: dict[str, Any]
     """The [game] table with its defaults filled in."""
-    sources: tuple[Source, ...]
-    foreign: tuple[type, ...]
-    """The game and spell classes that are not ours."""
     source_hashes: tuple[str, ...]
-
-    def parcel(self) -> PickledGame:
-        ours = {source.module for source in self.sources}
-        classes = [cls for cls in self.foreign if cls.__module__ not in ours]
-        with blame_the_rules(bool(self.foreign)):
-            pickled = installed.dumps(self.game, classes)
-        return PickledGame(self.sources, pickled, bool(self.foreign))
-
-    def summary(self) -> dict[str, Any]:
-        """What a report needs to know of the game, without its code."""
-        game = self.game
-        return {
-            "name": self.name,
-            "players": game.players,
-            "rules": game.describe(),
-            "total": game.total,
-            "pure_chance": not game.options,
-            "shown": game.shown,
-        }
+    """Of the user's own game and spells."""
 
 
-def build_rules(config: Config) -> Rules:
-    return _Builder(config.origin).build(dict(config.settings.game))
+def build_rules(table: dict[str, Any], origin: Origin) -> Rules:
+    return _Builder(origin).build(dict(table))
 
 
 class _Builder:
+    """Finds the game and its spells, and notes which of them are a user's code."""
+
     def __init__(self, origin: Origin) -> None:
         self._origin = origin
         self._sources: list[Source] = []
@@ -89,13 +70,14 @@ class _Builder:
             options["magic"], resolved["magic"] = self._magic({} if magic is True else magic)
         with origin.at("game", among=[*table, "magic"]), blame_the_rules(bool(self._foreign)):
             game = cls(**options)
-            if self._foreign:
-                _try_out(game)
+            if cls in self._foreign:
+                _require_size(game)
+            inferred = infer_fields(game) if self._foreign else None  # which also tries a spell
+            described = inferred if inferred and cls in self._foreign else game.describe_fields()
         resolved = {"name": self._uses[cls]} | resolved | game._defaults
         plain = json.loads(json.dumps(resolved, default=repr))
-        return Rules(
-            _name(cls), game, plain, tuple(self._sources), tuple(self._foreign), tuple(self._hashes)
-        )
+        pickled = PickledGame.of(game, self._sources, self._foreign)
+        return Rules(_name(cls), game, pickled, described, plain, tuple(self._hashes))
 
     def _magic(self, given: object) -> tuple[MagicOptions, dict[str, Any]]:
         keys = ("game", "magic")
@@ -114,11 +96,9 @@ class _Builder:
                 if name in spells or HOUSE_SPELLS.get(name, cls) is not cls:
                     raise InputError(f"two spells are called {name!r}. Remove or rename one.")
                 spells[name] = cls()
-        costs = {canonical(name): cost for name, cost in costs.items()}
-        prices = {name: costs.get(name, spell.cost) for name, spell in spells.items()}
+        magic = MagicOptions(mana, refill, spells, {canonical(n): c for n, c in costs.items()})
         uses = [self._uses[type(spell)] for spell in spells.values()]
-        resolved = {"mana": mana, "refill": refill, "spells": uses, "costs": prices}
-        return MagicOptions(mana, refill, spells, costs), resolved
+        return magic, {"mana": mana, "refill": refill, "spells": uses, "costs": magic.prices}
 
     def _find(self, use: object, base: type) -> Any:
         if isinstance(use, type) and issubclass(use, base):
@@ -163,22 +143,8 @@ def _name(cls: type) -> str:
     return canonical(re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__))
 
 
-def _try_out(game: Game) -> None:
-    """Play a few rounds at random, so that a faulty game fails before anything is stored."""
+def _require_size(game: Game) -> None:
     for name, low, high in (("players", 2, MAX_PLAYERS), ("moves", 1, MAX_MOVES)):
         if not isinstance(getattr(game, name, None), int):
             raise InputError(f"{type(game).__name__} must set {name} to a whole number.")
         require_range(name, getattr(game, name), low, high)
-    matches = [Match(("",) * game.players, number) for number in range(game.players + 20)]
-    for outcome in islice(Batch(game, 3, 0, matches, lambda *_: Player()).play(), 3):
-        shape = (game.players, len(matches))
-        if outcome.points.shape != shape or not np.isfinite(outcome.points).all():
-            raise InputError(
-                f"{type(game).__name__} must give finite points in an array shaped like moves: "
-                "(players, matches)."
-            )
-        if outcome.points.min() < game.lowest:
-            raise InputError(
-                f"{type(game).__name__} can give {outcome.points.min():g} points, so a forfeit at "
-                f"{game.lowest:g} would pay. Set lowest to the fewest that a round can give."
-            )

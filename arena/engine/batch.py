@@ -1,4 +1,4 @@
-"""The match loop."""
+"""The round loop: it plays many matches of one game in lock-step."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -20,6 +20,13 @@ from arena.engine.players.player import (
 from arena.engine.seeds import Match, Streams, match_keys
 from arena.games.game import Choices, Game, Outcome
 
+# Every view has these, so a game's own field of such a name gets an underscore after it.
+VIEW_NAMES = frozenset({"seat", "players", "round", "rounds", "legal", "history", "active"})
+
+
+def view_name(field: str) -> str:
+    return f"{field}_" if field in VIEW_NAMES else field
+
 
 @dataclass
 class SeatedEntrant:
@@ -32,9 +39,6 @@ class SeatedEntrant:
     faults: list[str] = field(default_factory=list)
     exclusion: Excluded | None = None
 
-    def exclude(self, exclusion: Excluded) -> None:
-        self.exclusion, self.player, self.reply = exclusion, Player(), Reply(None)
-
 
 class Batch:
     """Many matches of one game. It is the game's `Dealer`."""
@@ -46,12 +50,15 @@ class Batch:
         seed: int,
         matches: Sequence[Match],
         make_player: Callable[[str, Seats], Player],
-        listener: Callable[[str], None] | None = None,
+        seed_names: Mapping[str, str] | None = None,
     ) -> None:
+        """`seed_names` gives entrants another name for seeding, so that two can share luck."""
         self.game, self.rounds, self.round, self.matches = game, rounds, 0, len(matches)
         self._shape = (game.players, self.matches)
-        self._names, self._listener = matches[0].seating, listener
-        keys = match_keys(seed, matches)
+        self._forced = [(i, m.forced) for i, m in enumerate(matches) if m.forced is not None]
+        self._void = np.zeros(self.matches, bool)  # those that seat an excluded entrant
+        self.all_void = False
+        keys = match_keys(seed, matches, seed_names)
         self._chance, self._draws = Streams(keys.chance), Streams(keys.draws.ravel())
         self._seat = frozen(np.repeat(np.arange(game.players), self.matches))
         self._everyone = frozen(np.ones(self._seat.shape, bool))
@@ -76,10 +83,7 @@ class Batch:
             try:
                 entrant.player = make_player(name, Seats(game, rounds, self._seat[slot], seeds))
             except Excluded as exclusion:
-                entrant.exclude(exclusion)
-        self._in_turn = sorted(
-            self.seated.values(), key=lambda entrant: entrant.player.answers_last
-        )
+                self.exclude(entrant, exclusion)
         self._column_of_slot = np.concatenate([s.rows.slot for s in self.seated.values()]).argsort()
 
     def play(self) -> Iterator[Outcome]:
@@ -96,7 +100,7 @@ class Batch:
                 try:
                     entrant.player.observe(LocalFields(self.round, public, {}, entrant.rows))
                 except Excluded as exclusion:
-                    entrant.exclude(exclusion)
+                    self.exclude(entrant, exclusion)
 
     def ask(
         self,
@@ -115,7 +119,9 @@ class Batch:
             active = asked = np.broadcast_to(asked, self._shape).ravel()
         if self.forfeited.any():
             active = active & ~self.forfeited.ravel()
-        own = {name: a.reshape(*a.shape[:-2], -1) for name, a in (private or {}).items()}
+        if public and not VIEW_NAMES.isdisjoint(public):
+            public = {view_name(name): array for name, array in public.items()}
+        own = {view_name(name): a.reshape(*a.shape[:-2], -1) for name, a in (private or {}).items()}
         own |= {"seat": self._seat, "active": active, "legal": allowed}
         weights = self._gather_weights(method, public or {}, own)
         sums = self._replace_unsound(method, weights, allowed, asked)
@@ -124,14 +130,31 @@ class Batch:
         passed = (sums[:-1] <= luck).view(np.uint8)
         chosen = passed.sum(axis=0, dtype=np.min_scalar_type(len(sums))).astype(np.int64)
         weights /= sums[-1]
+        if self._forced and method == "act":
+            self._force(chosen, weights, allowed, asked)
         return Choices(chosen.reshape(self._shape), weights.reshape(shape))
 
     def roll(self, sides: int, matches: Ints | None = None) -> Ints:
         return (self._chance.uniform_at(matches) * sides).astype(np.int64)
 
     def announce(self, line: Callable[[Sequence[str]], str]) -> None:
-        if self._listener:
-            self._listener(line(self._names))
+        """Nobody watches a plain batch."""
+
+    def exclude(self, entrant: SeatedEntrant, exclusion: Excluded) -> None:
+        """A random stand-in takes the entrant's seats."""
+        entrant.exclusion, entrant.player, entrant.reply = exclusion, Player(), Reply(None)
+        self._void[entrant.rows.slot % self.matches] = True
+        self.all_void = bool(self._void.all())
+
+    def _force(self, chosen: Ints, mixes: Floats, allowed: Bools, asked: Bools | None) -> None:
+        """Put the matches' forced moves in place of the answers, wherever they are legal."""
+        forced = np.full(self._shape, -1)
+        for index, moves in self._forced:
+            if self.round < len(moves):
+                forced[:, index] = moves[self.round]
+        slots = np.flatnonzero((forced.ravel() >= 0) & (True if asked is None else asked))
+        slots = slots[allowed[forced.flat[slots], slots]]
+        overrule(chosen, mixes, slots, forced.flat[slots])
 
     def _gather_weights(
         self, method: str, public: Mapping[str, Array], own: Mapping[str, Array]
@@ -140,7 +163,9 @@ class Batch:
         active, allowed = own["active"], own["legal"]
         everyone = active is self._everyone
         seated = [
-            entrant for entrant in self._in_turn if everyone or active[entrant.rows.slot].any()
+            entrant
+            for entrant in self.seated.values()
+            if everyone or active[entrant.rows.slot].any()
         ]
         for entrant in seated:
             entrant.player.submit(method, LocalFields(self.round, public, own, entrant.rows))
@@ -150,7 +175,7 @@ class Batch:
             try:
                 entrant.reply = entrant.player.collect()
             except Excluded as exclusion:
-                entrant.exclude(exclusion)
+                self.exclude(entrant, exclusion)
             answers, faults = entrant.reply
             if answers is None:
                 weights[:, entrant.columns] = allowed[:, entrant.rows.slot]
@@ -200,3 +225,9 @@ class Batch:
         if len(entrant.faults) < DETAILED_FAULTS and not self.forfeited.flat[slot]:
             entrant.faults.append(f"round {self.round}, seat {self._seat[slot]}: {text}")
         self.forfeited.flat[slot] = True
+
+
+def overrule(chosen: Ints, mixes: Floats, slots: Ints, options: Ints) -> None:
+    """Make `options` the sure answers of `slots`, in `chosen` (slots,) and `mixes`."""
+    chosen[slots] = options
+    mixes[:, slots] = np.arange(len(mixes))[:, None] == options

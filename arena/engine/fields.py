@@ -11,6 +11,8 @@ from arena.arrays import Array, Ints
 
 
 class Fields(Protocol):
+    """What a player reads its views from, in this process or another."""
+
     @property
     def round(self) -> int: ...
 
@@ -18,7 +20,7 @@ class Fields(Protocol):
         """One field, rows first. Raises KeyError for an unknown name."""
 
     def records(self) -> Array:
-        """All fields, as one record a row."""
+        """All fields, as one record a row. It is a copy, which later play does not change."""
 
 
 class Rows:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,12 @@ from arena.arrays import Bools, Floats, Ints
 
 
 class Match(NamedTuple):
+    """Who sits where. With the seed, `seating` and `repetition` fix all of its luck."""
+
     seating: tuple[str, ...]
     repetition: int
+    forced: Ints | None = None
+    """(first rounds, players): moves to play whatever `act` answers, or -1 for its own."""
 
 
 class Keys(NamedTuple):
@@ -34,12 +38,17 @@ def derive(*parts: object) -> int:
     return int.from_bytes(digest(8, *parts), "little")
 
 
-def match_keys(seed: int, matches: Sequence[Match]) -> Keys:
-    players = len(matches[0].seating)
-    tables = {seating: digest(32, "match", seed, seating) for seating in {m[0] for m in matches}}
+def match_keys(
+    seed: int, matches: Sequence[Match], seed_names: Mapping[str, str] | None = None
+) -> Keys:
+    players, names = len(matches[0].seating), seed_names or {}
+    tables = {
+        seating: digest(32, "match", seed, [names.get(name, name) for name in seating])
+        for seating in {m[0] for m in matches}
+    }
     hashes = b"".join(
         hashlib.shake_256(b"%b%d" % (tables[seating], repetition)).digest(8 * (1 + 2 * players))
-        for seating, repetition in matches
+        for seating, repetition, _ in matches
     )
     words = np.frombuffer(hashes, "<u8").reshape(len(matches), -1).T.copy()
     return Keys(words[0], words[1 : 1 + players], words[1 + players :])

@@ -64,6 +64,8 @@ class Submission:
 
 @dataclass(frozen=True)
 class Entrant:
+    """One line of the leaderboard to be: a class or a submission, with its name and params."""
+
     name: str
     use: str
     params: Mapping[str, Any]
@@ -72,6 +74,15 @@ class Entrant:
     isolated: bool = False
     place: str = ""
     """The config entry that names this very agent; empty for one found in a folder or zip."""
+    seed_name: str = ""
+    """The name that its matches are seeded by, if not its own. Two that share one share luck."""
+    inspected: bool = False
+    """Whether its process is searched for state that matches share."""
+
+    @property
+    def house(self) -> bool:
+        """Whether it is one of ours, which are known to leave the process as they find it."""
+        return isinstance(self.code, type) and self.code.__module__.startswith("arena_agents.")
 
     @property
     def batched(self) -> bool:

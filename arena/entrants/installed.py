@@ -6,6 +6,7 @@ import pickletools
 import re
 import secrets
 import sys
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -77,7 +78,7 @@ def source_hash(cls: type) -> str:
 def value_hash(value: object) -> str:
     """A hash of an object made in this program, with all that it refers to."""
     try:
-        pickled = dumps(value, [value] if isinstance(value, type) else [])
+        pickled = dumps(value, modules_of([value]))
     except Exception:
         return secrets.token_hex(32)  # it cannot be compared, so its matches are never reused
     # cloudpickle gives each class a random id, which says nothing about its code.
@@ -100,10 +101,14 @@ def _local_code(names: list[str]) -> bytes:
     return b"".join(source for _, source in sorted(sources.items()))
 
 
-def dumps(value: object, classes: list[type]) -> bytes:
-    """Pickle `value`, with the code of those `classes` that no other process could import."""
-    names = {base.__module__ for cls in classes for base in cls.__mro__} & sys.modules.keys()
-    modules = [sys.modules[name] for name in names if not importable(name)]
+def modules_of(values: Iterable[object]) -> set[str]:
+    """The modules that define the classes among `values`, and their bases."""
+    return {base.__module__ for cls in values if isinstance(cls, type) for base in cls.__mro__}
+
+
+def dumps(value: object, names: Iterable[str]) -> bytes:
+    """Pickle `value`, with the code of those named modules that no other process could import."""
+    modules = [sys.modules[name] for name in sys.modules.keys() & names if not importable(name)]
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:

@@ -2,7 +2,7 @@
 
 import pickle
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -21,10 +21,33 @@ class Source(NamedTuple):
 
 
 class PickledGame(NamedTuple):
-    sources: tuple[Source, ...]
+    """A game with the code that it needs. Each `open` gives a copy of its own."""
+
     pickled: bytes
-    foreign: bool
-    """Whether any of its code is a user's."""
+    sources: tuple[Source, ...]
+    modules: tuple[str, ...]
+    """The user's other modules that the game comes from."""
+
+    @classmethod
+    def of(
+        cls, game: Game, sources: Sequence[Source] = (), classes: Sequence[type] = ()
+    ) -> "PickledGame":
+        """`classes` are the game's and its spells', where those are a user's."""
+        modules = {base.__module__ for each in classes for base in each.__mro__}
+        modules -= {source.module for source in sources}
+        return cls(b"", tuple(sources), tuple(sorted(modules))).repacked(game)
+
+    @property
+    def foreign(self) -> bool:
+        """Whether any of its code is a user's."""
+        return bool(self.sources or self.modules)
+
+    def repacked(self, game: Game) -> "PickledGame":
+        """With `game`, a copy that has since been solved, in place of the one held."""
+        from arena.entrants import installed  # too slow an import for a submission's process
+
+        with blame_the_rules(self.foreign):
+            return self._replace(pickled=installed.dumps(game, self.modules))
 
     def open(self) -> Game:
         for source in self.sources:

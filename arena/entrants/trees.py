@@ -6,9 +6,11 @@ import re
 import stat
 import unicodedata
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from importlib.resources import files
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -18,16 +20,8 @@ from arena.text import one_line
 MAX_ZIP_MB = 200
 MAX_FILES = 20_000
 CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "node_modules"}
-# By the file that gives it away: our own examples, an environment, and a result folder.
+# By the file that gives it away: an environment, and a result folder.
 FOREIGN = {
-    "even_minus_odd.toml": {
-        "submissions",
-        "echo.py",
-        "cautious.py",
-        "tit_for_tat.py",
-        "vanish.py",
-        "lowest_unique.py",
-    },
     "pyvenv.cfg": {"pyvenv.cfg", "bin", "scripts", "lib", "lib64", "include", "share", "etc"},
     "matches.sqlite": {
         "matches.sqlite",
@@ -40,6 +34,8 @@ FOREIGN = {
 
 
 class File(NamedTuple):
+    """A file that is read only when needed."""
+
     size: int
     read: Callable[[], bytes]
 
@@ -51,7 +47,7 @@ def read_folder(folder: Path) -> Tree:
     """Links are not followed: one could lead to a rival's file or to the config."""
     tree: Tree = {}
     for root, folders, names in os.walk(folder):
-        foreign = {name for marker in FOREIGN.keys() & names for name in FOREIGN[marker]}
+        foreign = _foreign(Path(root).name, names)
         folders[:] = [name for name in folders if not _clutter(name, foreign)]
         for name in names:
             path = Path(root, name)
@@ -89,8 +85,13 @@ def read_zip(data: bytes, label: str) -> Tree:
         regular = not name.endswith(("/", "\\")) and not stat.S_ISLNK(member.external_attr >> 16)
         if regular and path.parts and not any(map(_clutter, path.parts)):
             tree[path] = File(member.file_size, partial(_read_member, archive, member))
+    folders = defaultdict(list)
+    for path in tree:
+        folders[path.parent].append(path.name)
     foreign = {
-        str(path.parent / name).lower() for path in tree for name in FOREIGN.get(path.name, ())
+        str(folder / name).lower()
+        for folder, names in folders.items()
+        for name in _foreign(folder.name, names)
     }
     return {
         path: tree[path]
@@ -108,6 +109,23 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
             return file.read(member.file_size + 1)
     except Exception as error:  # damaged, encrypted, or packed by a method that Python lacks
         raise OSError(f"cannot unpack {member.filename}: {error}") from None
+
+
+def _foreign(folder: str, names: Collection[str]) -> set[str]:
+    """What is nobody's work in a folder that holds the files `names`."""
+    foreign = {name for marker in FOREIGN.keys() & names for name in FOREIGN[marker]}
+    configs, examples = _bundled()
+    copied = len(configs.intersection(names))
+    made_by_init = copied > len(configs) / 2 or (copied and folder == "configs")
+    return foreign | examples if made_by_init else foreign
+
+
+@cache
+def _bundled() -> tuple[set[str], set[str]]:
+    """The names of the configs that `arena init` copies, and of the examples beside them."""
+    names = {entry.name for entry in files("arena.configs").iterdir() if entry.name[0] != "_"}
+    configs = {name for name in names if name.endswith(".toml")}
+    return configs, names - configs
 
 
 def _clutter(name: str, foreign: Collection[str] = ()) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from arena.arrays import Floats, Ints
 from arena.errors import require_range
+from arena.games.field import Field
 from arena.games.game import MAX_PLAYERS, Dealer, Game, Outcome
 
 MAX_CHIPS = 1000
@@ -30,7 +31,6 @@ class EvenMinusOdd(Game):
         self.wins, self.reroll = wins, reroll
         self.moves = 2
         self.move_names = ("keep", "reroll")
-        self.shown = {}  # in the history a move is a count of rerolls, not to be named
         self.options = {"act": range(2)} if reroll else {}
         self.total = 1.0
 
@@ -117,6 +117,23 @@ class EvenMinusOdd(Game):
         taken, centre = result
         verb = "takes" if self.values[throw] > 0 else "pays"
         return f"{rolled}, {verb} {abs(taken)}; {centre} in the centre"
+
+    def describe_fields(self) -> list[Field]:
+        total, asks, values = self.players * self.chips, self.reroll, self.values
+        after = partial(Field, in_view=False, show="never")
+        before = [
+            Field("centre", 0, total, in_round=False),
+            Field("roll", int(values.min()), int(values.max()), in_round=False),
+            Field("dice", 1, 6, shape=self.throws.shape[:1], in_round=False),
+        ]
+        return [
+            Field("chips", 0, total, by_seat=True, in_view=asks),
+            *(before if asks else []),
+            Field("first", 0, self.players - 1, in_view=asks, show="never"),
+            after("turns", 0, self.max_turns),
+            after("moves", 0, self.max_turns, by_seat=True, title="Rerolls"),
+            after("points", 0, 1, by_seat=True, kind="float"),
+        ]
 
     def constants(self, seat: int) -> dict[str, Any]:
         return {"wins": self.wins}

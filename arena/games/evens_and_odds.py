@@ -42,7 +42,7 @@ class EvensAndOdds(Stones):
         self.order = list(range(players)) if order is None else order
         if sorted(self.order) != list(range(players)):
             raise InputError(f"order must list each seat from 0 to {players - 1} once.")
-        self.shown["calls"] = (*SIDES, None)
+        self.call_names = SIDES
         self._defaults = {"calls": self.calls}
         if players > 2:
             self._defaults |= {"scoring": self.scoring, "order": self.order}

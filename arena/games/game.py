@@ -3,14 +3,14 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints, ordered_sum
 from arena.errors import InputError
-from arena.view import BatchView
+from arena.games.field import Field
 
 MAX_PLAYERS = 100
 MAX_TABULATED = 50_000  # joint moves
@@ -53,6 +53,15 @@ class Dealer(Protocol):
         """Tell a watching person what just happened in match 0, given the seats' names."""
 
 
+class RowFields(Protocol):
+    """A view of many rows as a game reads it: each field is an attribute, with the rows first."""
+
+    rows: int
+    seat: Ints
+
+    def __getattr__(self, name: str) -> Any: ...
+
+
 @dataclass(frozen=True)
 class Outcome:
     """One round of every match. `moves`, `points` and `public` enter the agents' history."""
@@ -77,6 +86,7 @@ class Game:
 
     _defaults: Mapping[str, Any] = {}  # the values of config keys whose default is not fixed
     _solution: Any = None  # set by the solvers, so that it travels to the workers with the game
+    _fetch_solution: Callable[[], Any] | None = None  # where another process does the solving
 
     def points(self, moves: Ints) -> Array:
         """Each seat's points (players, matches) for the moves (players, matches)."""
@@ -99,6 +109,32 @@ class Game:
         """A line for that person on how the round of match 0 came out, if it needs one."""
         return ""
 
+    def describe_fields(self) -> list[Field]:
+        """What the fields mean, for prompts, replays and pages. What is left out is inferred."""
+        # Both are by seat in finished rounds. The points have a line of their own.
+        by_seat = partial(Field, by_seat=True, in_view=False)
+        return [
+            by_seat("moves", 0, self.moves - 1, labels=tuple(self.move_names)),
+            by_seat("points", self.lowest, kind="float", show="never"),
+        ]
+
+    def played_as_chosen(self, outcome: Outcome) -> Bools:
+        """(players, matches): where `outcome.moves` holds what that seat itself chose."""
+        return np.ones(outcome.moves.shape, bool)
+
+    def require_sound(self, outcome: Outcome, matches: int) -> None:
+        """Refuse points that no tournament could rank by."""
+        name, points = type(self).__name__, outcome.points
+        if points.shape != (self.players, matches) or not np.isfinite(points).all():
+            raise InputError(
+                f"{name} must give finite points in an array shaped like moves: (players, matches)."
+            )
+        if points.min() < self.lowest:
+            raise InputError(
+                f"{name} can give {points.min():g} points, so a forfeit at {self.lowest:g} would "
+                "pay. Set lowest to the fewest that a round can give."
+            )
+
     def constants(self, seat: int) -> dict[str, Any]:
         """Fields that every view of that seat has. The values must be immutable."""
         return {}
@@ -117,11 +153,6 @@ class Game:
     def move_names(self) -> Sequence[str]:
         """The moves as they are shown to people."""
         return [str(move) for move in range(self.moves)]
-
-    @cached_property
-    def shown(self) -> dict[str, Sequence[str | None]]:
-        """For fields that hold option numbers, what a person sees in their place."""
-        return {"moves": self.move_names}
 
     @cached_property
     def lowest(self) -> float:
@@ -144,11 +175,11 @@ class Game:
         own_first = [np.moveaxis(table, seat, 0) for seat, table in enumerate(self._table)]
         return np.reshape(own_first, (self.players, self.moves, -1))
 
-    def roles(self, view: BatchView) -> Ints:
+    def roles(self, view: RowFields) -> Ints:
         """(rows, players): which of `payoffs` each seat plays for in this round."""
         return np.repeat(np.arange(self.players)[:, None], view.rows, axis=1).T
 
-    def rest(self, last: BatchView) -> Ints:
+    def rest(self, last: RowFields) -> Ints:
         """(rows,): the other seats' moves as an index into the last axis of `payoffs`."""
         rest = np.zeros(last.rows, dtype=np.int64)
         for seat in range(self.players):

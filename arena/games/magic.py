@@ -8,8 +8,7 @@ import numpy as np
 
 from arena.arrays import Bools, Ints
 from arena.errors import InputError, require_range, suggest
-from arena.games.spells import HOUSE_SPELLS, Casts, Spell
-from arena.view import Cast
+from arena.games.spells import HOUSE_SPELLS, Cast, Casts, Spell
 
 MAX_MANA = 1_000_000
 MAX_CASTS = 20_000
@@ -26,6 +25,11 @@ class MagicOptions:
         default_factory=lambda: {name: spell() for name, spell in HOUSE_SPELLS.items()}
     )
     costs: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def prices(self) -> dict[str, int]:
+        """What each spell costs: its own price, unless `costs` gives another."""
+        return {name: self.costs.get(name, spell.cost) for name, spell in self.spells.items()}
 
 
 class Magic:
@@ -46,7 +50,7 @@ class Magic:
         # A user's spells change what is held, so they come before illusion changes the count.
         rank = {name: place for place, name in enumerate(HOUSE_SPELLS)} | {"illusion": 99}
         self.spells = dict(sorted(options.spells.items(), key=lambda item: rank.get(item[0], 50)))
-        self.costs = {name: options.costs.get(name, s.cost) for name, s in self.spells.items()}
+        self.costs = {name: options.prices[name] for name in self.spells}
         casts: list[Cast] = []
         self.names: list[str | None] = [None]
         for name, spell in self.spells.items():
@@ -88,6 +92,11 @@ class Magic:
                 aim = Casts(np.where(casting, self._target[own], -1), casting * self._amount[own])
                 hands[:, where] = _checked(name, spell, hands[:, where], aim)
         return hands
+
+    def touched(self, casts: Ints) -> Bools:
+        """(players, matches): the hands that some spell was aimed at."""
+        aimed = np.where(casts > 0, self._target[casts], -1)
+        return np.asarray((aimed[:, None] == np.arange(len(casts))[:, None]).any(axis=0))
 
     def describe(self) -> str:
         mana = " / ".join(map(str, self.mana)) if np.ptp(self.mana) else self.mana[0]

@@ -1,11 +1,24 @@
 """Spells: each is given the hands and returns the hands."""
 
+from collections import namedtuple
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from arena.arrays import Bools, Ints
+
+
+class Cast(namedtuple("Cast", "spell target amount")):
+    """One spell, by name, on the hand of seat `target`. Spells without an amount have 0."""
+
+    __slots__ = ()
+    spell: str
+    target: int
+    amount: int
+
+    def __new__(cls, spell: str, target: int, amount: int | None = 0) -> "Cast":
+        return super().__new__(cls, spell, target, 0 if amount is None else amount)
 
 
 @dataclass(frozen=True)

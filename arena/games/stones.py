@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints, frozen
 from arena.errors import require_range
-from arena.games.game import MAX_PLAYERS, Dealer, Game, Outcome
-from arena.games.magic import Magic, MagicOptions
-from arena.view import BatchView
+from arena.games.field import Field
+from arena.games.game import MAX_PLAYERS, Dealer, Game, Outcome, RowFields
+from arena.games.magic import MAX_HAND, Magic, MagicOptions
 
 MAX_STONES = 1000
 NO_CALL = -1
@@ -19,6 +19,8 @@ NO_CALL = -1
 
 @dataclass(frozen=True)
 class State:
+    """What a stones game carries from one round to the next."""
+
     playing: Bools  # (players, matches)
     mana: Ints  # (players, matches)
     stalls: Ints  # (matches,): rounds in a row in which nobody left the bout
@@ -44,10 +46,9 @@ class Stones(Game):
         self.magic = Magic(magic, players, max_stones, modulus) if magic else None
         self.options = {"call": range(calls.stop), "act": range(self.moves)}
         self.labels = {"calls": (*range(calls.stop), None)}  # NO_CALL indexes the last
-        self.shown = {"calls": (*map(str, range(calls.stop)), None)}
+        self.call_names: Sequence[str] = [str(call) for call in range(calls.stop)]
         if self.magic:
             self.options["cast"] = self.labels["casts"] = self.magic.casts
-            self.shown["casts"] = self.magic.names
 
     def make_calls(self, state: State, dealer: Dealer, public: dict[str, Array]) -> Ints:
         """Every seat's call (players, matches), with NO_CALL for those who sit out."""
@@ -119,6 +120,28 @@ class Stones(Game):
                 chances += twice[modulus - held : 2 * modulus - held] * folded[held, seat]
         return chances
 
+    def describe_fields(self) -> list[Field]:
+        by_seat, magic = partial(Field, by_seat=True), self.magic
+        calls = (*self.call_names, None)
+        fields = [by_seat("playing", 0, 1, kind="bool", show="never", marks_playing=True)]
+        if magic:
+            fields.append(by_seat("mana", 0, int(magic.mana.max()), show="before"))
+        fields.append(by_seat("calls", NO_CALL, len(calls) - 2, labels=calls, show="before"))
+        if magic:
+            last, names = len(magic.casts) - 1, tuple(magic.names)
+            fields.append(Field("move", 0, self.max_stones, in_round=False, show="never"))
+            fields.append(by_seat("casts", 0, last, labels=names, title="Spells", in_view=False))
+        most = MAX_HAND if magic else self.max_stones
+        return [
+            *fields,
+            by_seat("moves", 0, most, title="Hands", in_view=False),
+            by_seat("points", 0, 1, kind="float", in_view=False, show="never"),
+        ]
+
+    def played_as_chosen(self, outcome: Outcome) -> Bools:
+        playing: Bools = outcome.public["playing"]
+        return playing & ~self.magic.touched(outcome.public["casts"]) if self.magic else playing
+
     def constants(self, seat: int) -> dict[str, Any]:
         constants: dict[str, Any] = {"modulus": self.modulus, "max_stones": self.max_stones}
         if self.magic:
@@ -135,10 +158,10 @@ class Stones(Game):
         """The payoffs are quicker to list again than to send to another process."""
         return {key: value for key, value in vars(self).items() if key != "payoffs"}
 
-    def roles(self, view: BatchView) -> Ints:
+    def roles(self, view: RowFields) -> Ints:
         return self.remainder(view.calls)
 
-    def rest(self, last: BatchView) -> Ints:
+    def rest(self, last: RowFields) -> Ints:
         return self.remainder(last.moves.sum(axis=1) - last.own(last.moves))
 
     def _with_magic(self, lines: Sequence[str]) -> str:

@@ -1,12 +1,13 @@
-"""Runs a submission in this process, for `--trust`."""
+"""Players that run in this process: installed classes, and submissions under `--trust`."""
 
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from arena.agent import Agent, BatchAgent
 from arena.engine.fields import Fields
@@ -18,14 +19,16 @@ from arena.entrants.entrant import Entrant, Submission
 from arena.entrants.loading import PACKAGE, helper_folders, load_agent, with_helpers
 
 
-def seat_class(cls: type[Agent] | type[BatchAgent], entrant: Entrant, seats: Seats) -> Player:
+def seat_class(
+    cls: type[Agent] | type[BatchAgent], params: Mapping[str, Any], seats: Seats
+) -> Player:
     if issubclass(cls, BatchAgent):
-        return BatchPlayer(cls, entrant.params, seats)
-    return PlainPlayer(cls, entrant.params, GameInfo.of(seats.game), seats.rounds, seats.seeds)
+        return BatchPlayer(cls, params, seats)
+    return PlainPlayer(cls, params, GameInfo.of(seats.game), seats.rounds, seats.seeds)
 
 
 class TrustedPlayer(Player):
-    """While it plays, its folder and helper modules are the current ones, as if it were alone."""
+    """Seats a submission unconfined. While it plays, its folder and modules are current."""
 
     def __init__(
         self, entrant: Entrant, submission: Submission, seats: Seats, cleanup: ExitStack
@@ -40,7 +43,7 @@ class TrustedPlayer(Player):
         self._modules: dict[str, ModuleType] = {}
         with self._at_home():
             cls = load_agent(self._main, submission.class_name, entrant.params)
-            self._player = seat_class(cls, entrant, seats)
+            self._player = seat_class(cls, entrant.params, seats)
 
     def observe(self, last: Fields) -> None:
         self._player.observe(last)

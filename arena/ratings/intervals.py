@@ -12,6 +12,8 @@ LEVEL = 0.95
 
 
 class Estimate(NamedTuple):
+    """The entrants' scores, and how uncertain they are."""
+
     score: Floats  # (entrants,)
     covariance: Floats  # (entrants, entrants): one's gain at a table is another's loss
     freedom: Floats  # (entrants,): degrees of freedom

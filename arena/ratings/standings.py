@@ -19,6 +19,8 @@ DIGITS = 12
 
 
 class Standing(NamedTuple):
+    """One line of the leaderboard."""
+
     rank: int
     agent: str
     score: float
@@ -48,6 +50,8 @@ class Undecided(NamedTuple):
 
 
 class NashRating(NamedTuple):
+    """One line of the ranking by Nash averaging."""
+
     rank: int
     agent: str
     rating: float
@@ -56,6 +60,8 @@ class NashRating(NamedTuple):
 
 @dataclass(frozen=True)
 class Ratings:
+    """All that the reports say of a tournament."""
+
     standings: list[Standing]
     profiles: dict[str, Profile]
     undecided: list[Undecided]

@@ -11,6 +11,8 @@ from arena.store.read import TableScores
 
 @dataclass(frozen=True)
 class Tally:
+    """The means and the noise at every table."""
+
     entrants: int
     members: Ints  # (tables, players)
     repetitions: Ints  # (tables,)

@@ -1,38 +1,32 @@
 """A stored tournament written out as a config again."""
 
-import json
 from typing import Any
+
+import tomli_w
 
 from arena.store.read import Stored
 
 
 def config_text(stored: Stored) -> str:
     """A secret seed is left out: the page gets mailed, and the contest may go on."""
-    settings = {key: value for key, value in stored.config.items() if not isinstance(value, dict)}
     secret = "# The seed is secret. The organiser has it in matches.sqlite."
+    agents = [
+        {"use": entrant.use, "name": entrant.name, "params": entrant.params or None}
+        for entrant in stored.entrants
+    ]
     lines = [
         secret if stored.meta["secret"] else f"seed = {stored.meta['seed']}",
-        *_pairs(settings),
+        tomli_w.dumps(_without_nulls(stored.config | {"agents": agents})),
+        "# The source hashes:",
+        *(f"# {entrant.source_hash[:16]}  {entrant.name}" for entrant in stored.entrants),
     ]
-    for table in ("game", "limits"):
-        lines += ["", f"[{table}]", *_pairs(stored.config[table])]
-    for entrant in stored.entrants:
-        entry = {"use": entrant.use, "name": entrant.name, "params": entrant.params or None}
-        lines += ["", f"[[agents]]  # source hash {entrant.source_hash[:16]}", *_pairs(entry)]
-    return "\n".join(line[:50_000] for line in lines)
+    return "\n".join(lines)
 
 
-def _pairs(table: dict[str, Any]) -> list[str]:
-    return [
-        f"{key if key.isascii() and key.isidentifier() else _value(key)} = {_value(value)}"
-        for key, value in table.items()
-        if value is not None
-    ]
-
-
-def _value(value: Any) -> str:
+def _without_nulls(value: Any) -> Any:
+    """TOML has no null: a key that is left out has its default."""
     if isinstance(value, dict):
-        return "{ " + ", ".join(_pairs(value)) + " }"
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
     if isinstance(value, list):
-        return "[" + ", ".join(map(_value, value)) + "]"
-    return json.dumps(value, ensure_ascii=False)
+        return ["None" if item is None else _without_nulls(item) for item in value]
+    return value

@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from arena.engine.scoring import stretch_ends
+from arena.engine.recorders import stretch_ends
 from arena.ratings.standings import Ratings
 from arena.report import remarks, viewer
 from arena.report.charts import Scale, shade

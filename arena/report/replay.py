@@ -1,34 +1,33 @@
-"""A stored match as text, for any game: its fields are shown by name."""
+"""A stored match as text, for any game: it shows the fields that the game describes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from arena.arrays import Array
 from arena.errors import InputError, suggest
+from arena.games.field import Field
 from arena.report import terminal
 from arena.store.read import Replay, Stored
 from arena.text import printable, respell
 
-Labels = Mapping[str, Sequence[str | None]]
+COUNTING = "Rounds count from 0, as view.round does."
 
 
-def fields(rounds: Array, players: int) -> tuple[list[str], list[str]]:
-    """The names of the fields worth showing: those by seat, and those of the whole table."""
-    names = [n for n in rounds.dtype.names or () if rounds[n].dtype != bool or not rounds[n].all()]
-    by_seat = [name for name in names if rounds[name].shape[1:] == (players,)]
-    return by_seat, [name for name in names if name not in by_seat]
+def columns(replay: Replay) -> tuple[list[Field], list[Field]]:
+    """The fields worth showing: those by seat, and those of the whole table."""
+    rounds = replay.rounds
+    shown = [f for f in replay.fields if rounds[f.name].dtype != bool or not rounds[f.name].all()]
+    return [f for f in shown if f.by_seat], [f for f in shown if not f.by_seat]
 
 
-def cell(field: str, value: Any, labels: Labels) -> str:
-    if isinstance(value, list):
-        return " ".join(cell(field, item, labels) for item in value)
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int) and value < len(names := labels.get(field, ())) and names:
-        return names[max(value, -1)] or "-"
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+def total_heading(replay: Replay) -> str:
+    """For the points so far. The game may have a `total` of its own."""
+    return "points so far" if "total" in (replay.rounds.dtype.names or ()) else "total"
+
+
+def cell(field: Field, value: Any) -> str:
+    return field.word(value) or "-"
 
 
 def find(stored: Stored, agents: Sequence[str]) -> Replay:
@@ -53,24 +52,20 @@ def find(stored: Stored, agents: Sequence[str]) -> Replay:
 
 
 def as_text(stored: Stored, replay: Replay) -> str:
-    rounds, labels = replay.rounds, stored.game["shown"]
-    by_seat, shared = fields(rounds, len(replay.seating))
-    columns = {name: rounds[name].tolist() for name in (*by_seat, *shared)}
-    columns["total"] = rounds["points"].cumsum(axis=0, dtype=np.float64).tolist()
+    by_seat, shared = columns(replay)
+    shown = [*shared, *by_seat, Field(total_heading(replay), by_seat=True)]
+    values = [replay.rounds[field.name].tolist() for field in shown[:-1]]
+    values.append(replay.rounds["points"].cumsum(axis=0, dtype=np.float64).tolist())
+
+    def text(field: Field, value: Any) -> str:
+        return " | ".join(cell(field, own) for own in (value if field.by_seat else [value]))
+
     rows = [
-        [
-            number,
-            *(cell(name, columns[name][number], labels) for name in shared),
-            *(
-                " | ".join(cell(name, value, labels) for value in columns[name][number])
-                for name in (*by_seat, "total")
-            ),
-        ]
-        for number in range(len(rounds))
+        [number, *map(text, shown, row)] for number, row in enumerate(zip(*values, strict=True))
     ]
     seats = [
         f"seat {seat}: {name}" + " (forfeited; a random stand-in finished the match)" * forfeit
         for seat, (name, forfeit) in enumerate(zip(replay.seating, replay.forfeits, strict=True))
     ]
-    grid = terminal.table(["round", *shared, *by_seat, "total"], rows, fit=False)
-    return printable("\n".join([stored.game["rules"], "", *seats, "", grid]))
+    grid = terminal.table(["round", *(field.name for field in shown)], rows, fit=False)
+    return printable("\n".join([stored.game["rules"], "", *seats, "", COUNTING, grid]))

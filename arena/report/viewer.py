@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from arena.ratings.standings import Ratings
-from arena.report.replay import cell, fields
+from arena.report.replay import cell, columns, total_heading
 from arena.store.read import Replay, Stored
 
 BUDGET = 1_500_000
@@ -21,7 +21,7 @@ def matches(stored: Stored, ratings: Ratings) -> list[dict[str, Any]]:
     size = 0
     for members in _most_telling_first(stored, ratings):
         if replay := stored.replay(members):
-            match = _encode(replay, stored)
+            match = _encode(replay)
             size += len(json.dumps(match))
             if size > BUDGET or len(chosen) == MAX_MATCHES:
                 break
@@ -44,26 +44,25 @@ def _most_telling_first(stored: Stored, ratings: Ratings) -> Iterator[tuple[int,
     return iter(dict.fromkeys([*first, *stored.tables]))
 
 
-def _encode(replay: Replay, stored: Stored) -> dict[str, Any]:
+def _encode(replay: Replay) -> dict[str, Any]:
     """Rounds repeat, so each distinct one is spelt out once."""
-    players, labels = len(replay.seating), stored.game["shown"]
-    rounds = replay.rounds[: min(MAX_ROUNDS, 20_000 // players)]
-    by_seat, shared = fields(rounds, players)
+    rounds = replay.rounds[: min(MAX_ROUNDS, 20_000 // len(replay.seating))]
+    by_seat, shared = columns(replay)
     raw = np.ascontiguousarray(rounds).view(f"V{rounds.dtype.itemsize}")
     _, firsts, kinds = np.unique(raw, return_index=True, return_inverse=True)
-    columns = {name: rounds[name][firsts].tolist() for name in (*by_seat, *shared)}
+    values = {f.name: rounds[f.name][firsts].tolist() for f in replay.fields}
     distinct = [
         [
-            [[cell(name, value, labels) for value in columns[name][kind]] for name in by_seat],
-            ", ".join(f"{name}: {cell(name, columns[name][kind], labels)}" for name in shared),
-            columns["points"][kind],
+            [[cell(f, value) for value in values[f.name][kind]] for f in by_seat],
+            ", ".join(f"{f.name}: {cell(f, values[f.name][kind])}" for f in shared),
+            values["points"][kind],
         ]
         for kind in range(len(firsts))
     ]
     return {
         "seating": replay.seating,
         "forfeits": replay.forfeits,
-        "columns": by_seat,
+        "columns": [*(field.name for field in by_seat), total_heading(replay)],
         "distinct": distinct,
         "rounds": kinds.tolist(),
     }

@@ -1,5 +1,5 @@
 """Runs a submission in a confined process of its own.
 
-The worker's side is `remote`, with `launch` and `watchdog`. The submission's side is `child`,
-with `confine` and `seccomp`. They talk by `wire`.
+The worker's side is `sandbox`, `remote` and `watchdog`. The submission's side is `child`, with
+`confine` and `seccomp`. They talk by `wire`.
 """

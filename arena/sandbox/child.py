@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple, NoReturn
 
@@ -96,7 +97,9 @@ def _serve(start: StartMessage, down: IO[bytes], up: IO[bytes]) -> None:
     generators.used.clear()
     player: Player
     if batched:
-        player = BatchPlayer(cls, start.params, Seats(rules.open(), rounds, seat, seeds))
+        game = rules.open()
+        game._fetch_solution = partial(_fetch_solution, down, up)
+        player = BatchPlayer(cls, start.params, Seats(game, rounds, seat, seeds))
     else:
         threading.Thread(target=_pulse, args=(cursor, up, start.pulse_s), daemon=True).start()
         player = PlainPlayer(cls, start.params, rules, rounds, seeds, cursor)
@@ -114,6 +117,12 @@ def _serve(start: StartMessage, down: IO[bytes], up: IO[bytes]) -> None:
         for last in finished:
             player.observe(last)
         wire.send(up, wire.encode_reply(player.answer(method, now)))
+
+
+def _fetch_solution(down: IO[bytes], up: IO[bytes]) -> object:
+    """The worker solves the game, since solving here would count against the agent's limits."""
+    wire.send(up, wire.SOLVE)
+    return pickle.loads(wire.receive(down)).open()._solution
 
 
 def _pulse(cursor: Cursor, up: IO[bytes], interval_s: float) -> None:
@@ -137,6 +146,8 @@ def _leave_with(worker: int) -> None:
 
 
 class _Log(io.RawIOBase):
+    """Standard output and error, of which only the start is kept."""
+
     room = MAX_OUTPUT
 
     def writable(self) -> bool:
@@ -158,6 +169,8 @@ def _no_debugger(*args: object, **kwargs: object) -> NoReturn:
 
 
 class _NoInput(io.StringIO):
+    """Standard input, which refuses to be read."""
+
     def _refuse(self, *args: object) -> NoReturn:
         raise Refused("waited for input(), but nobody types in a tournament")
 

@@ -5,11 +5,9 @@ import os
 import pickle
 import re
 import signal
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -19,10 +17,14 @@ from arena.engine.players.plain_views import GameInfo
 from arena.engine.players.player import OUR_CODE, Excluded, Player, Reply, Seats
 from arena.entrants.entrant import Submission
 from arena.entrants.loading import BadParams
-from arena.entrants.pickled_game import PickledGame
-from arena.sandbox import launch, wire
+from arena.entrants.pickled_game import PickledGame, blame_the_rules
+from arena.sandbox import wire
 from arena.sandbox.child import MAX_OUTPUT, StartMessage
-from arena.sandbox.watchdog import AVERAGED_ROUNDS, Limits, Meter, Watchdog
+from arena.sandbox.limits import AVERAGED_ROUNDS, Limits
+from arena.sandbox.sandbox import Sandbox
+from arena.sandbox.temp_folder import remove_folder
+from arena.sandbox.watchdog import Meter, Watchdog
+from arena.solvers import equilibrium
 
 T = TypeVar("T")
 MAX_NOTE = 500_000  # bytes
@@ -32,31 +34,34 @@ class SandboxSpec(NamedTuple):
     """What every submission's process is set up with."""
 
     limits: Limits
-    parcel: PickledGame
-    temp: str | None = None
-    """Where scratch folders go, if this machine has it."""
+    game: PickledGame
     inspect: bool = False
     """Whether to look for state shared between matches."""
 
 
 class Usage(NamedTuple):
+    """What a submission's process took in one batch."""
+
     move_ms: float
     memory_mb: float
+    asked_solution: bool
     shared: Sequence[str] = ()
     generators: Sequence[str] = ()
 
 
 class RemotePlayer(Player):
-    def __init__(self, cell: SandboxSpec, watchdog: Watchdog, cleanup: ExitStack) -> None:
-        self._cell = cell
-        parent = cell.temp if cell.temp and Path(cell.temp).is_dir() else None
-        scratch = tempfile.TemporaryDirectory(None, "arena-", parent, ignore_cleanup_errors=True)
-        cleanup.callback(_remove, scratch)
-        self._scratch = Path(scratch.name).resolve()
-        self._log = cleanup.enter_context(tempfile.TemporaryFile(dir=parent))  # noqa: SIM115
-        self._process = launch.start(self._scratch, self._log)
+    """Seats a submission that runs in a process of its own."""
+
+    def __init__(
+        self, spec: SandboxSpec, sandbox: Sandbox, watchdog: Watchdog, cleanup: ExitStack
+    ) -> None:
+        self._spec, self._asked_solution = spec, False
+        self._scratch = sandbox.scratch_folder()
+        cleanup.callback(remove_folder, self._scratch)
+        self._log = cleanup.enter_context(sandbox.log_file())
+        self._process = sandbox.start(self._scratch, self._log)
         self._status: int | None = None
-        self._meter = Meter(self._process.pid, cell.limits, self._scratch, alone=launch.FORK)
+        self._meter = Meter(self._process.pid, spec.limits, self._scratch, alone=sandbox.forks)
         cleanup.callback(self._end)
         watchdog.meters.append(self._meter)
         self._packer = wire.Packer()
@@ -74,7 +79,7 @@ class RemotePlayer(Player):
             if error.errno != errno.ENAMETOOLONG:  # a full disk is not the submission's fault
                 raise
             raise Excluded("one of its files has too long a name") from None
-        limits, self._seats = self._cell.limits, seats
+        limits, self._seats = self._spec.limits, seats
         start = StartMessage(
             scratch=str(self._scratch),
             main=submission.main,
@@ -84,14 +89,14 @@ class RemotePlayer(Player):
             import_seed=import_seed,
             memory_mb=limits.memory_mb,
             pulse_s=limits.pulse_s,
-            inspect=self._cell.inspect,
+            inspect=self._spec.inspect,
             worker=os.getpid(),
         )
         self._send(start)
         batched = self._receive(wire.decode_note).get("kind") == "batch"
         self._meter.loaded(planned_moves=len(seats.seat) * min(seats.rounds, AVERAGED_ROUNDS))
         self._meter.stage = "while being built"
-        rules = self._cell.parcel if batched else GameInfo.of(seats.game)
+        rules = self._spec.game if batched else GameInfo.of(seats.game)
         self._send((rules, seats.rounds, seats.seat, seats.seeds))
         self._receive(wire.decode_note)
 
@@ -122,12 +127,14 @@ class RemotePlayer(Player):
         self._meter.look(0, thorough=True)
         if self._meter.breach:
             raise Excluded(self._meter.breach)
-        if not self._cell.inspect:
-            return Usage(self._meter.move_ms, self._meter.peak_mb)
+        if not self._spec.inspect:
+            return Usage(self._meter.move_ms, self._meter.peak_mb, self._asked_solution)
         self._send((None, []))
         note = self._receive(wire.decode_note)
         shared, generators = (note.get(key, "").splitlines() for key in ("shared", "generators"))
-        return Usage(self._meter.move_ms, self._meter.peak_mb, shared, generators)
+        return Usage(
+            self._meter.move_ms, self._meter.peak_mb, self._asked_solution, shared, generators
+        )
 
     def output(self) -> str:
         """What the process printed, capped. A crash is reported at the end, so that is kept."""
@@ -153,8 +160,11 @@ class RemotePlayer(Player):
     def _receive(self, decode: Callable[[bytes], T], limit: int = MAX_NOTE) -> T:
         self._meter.waiting = True
         try:
-            while (message := wire.receive(self._process.up, limit)) == wire.PULSE:
-                self._meter.pulses += self._meter.planned_moves > 0  # an import is one call
+            while (message := wire.receive(self._process.up, limit)) in (wire.PULSE, wire.SOLVE):
+                if message == wire.PULSE:
+                    self._meter.pulses += self._meter.planned_moves > 0  # an import is one call
+                else:
+                    self._send_solution()
             if message[:1] == wire.NOTE and "end" in (note := wire.decode_note(message)):
                 kind = (
                     BadParams if note["end"] == "params" and self._meter.messages == 1 else Excluded
@@ -177,6 +187,16 @@ class RemotePlayer(Player):
         finally:
             self._meter.waiting = False
 
+    def _send_solution(self) -> None:
+        """Solve the game for the agent, once. The time that this takes is not the agent's."""
+        if self._asked_solution or not self._meter.planned_moves:
+            raise ValueError("the solution was asked for out of turn")
+        self._asked_solution, self._meter.waiting = True, False
+        with blame_the_rules(self._spec.game.foreign):
+            equilibrium(self._seats.game)
+        self._send(self._spec.game.repacked(self._seats.game))
+        self._meter.waiting = True
+
     def _end(self) -> int:
         if self._status is None:
             self._meter.kill()
@@ -197,8 +217,3 @@ def _death(status: int) -> str:
     with suppress(ValueError):
         return f"its process crashed with {signal.Signals(-status).name}"
     return f"its process crashed with signal {-status}"
-
-
-def _remove(scratch: "tempfile.TemporaryDirectory[str]") -> None:
-    with suppress(RecursionError):  # folders nested thousands deep
-        scratch.cleanup()

@@ -10,29 +10,17 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
+from arena.sandbox.limits import Limits
+
 TICK_S = 0.05
 SWEEP_TICKS = 5  # processes that we are not waiting for are looked at less often
-AVERAGED_ROUNDS = 1000  # an agent may spend the time of so many rounds in advance
 GRACE_S = 0.25
 MESSAGE_S = 0.0002  # our own work in the submission's process
 MAX_SCRATCH_FILES = 10_000
-
-
-@dataclass(frozen=True)
-class Limits:
-    move_ms: float = 2.0
-    hang_s: float = 5.0
-    memory_mb: int = 1024
-
-    @property
-    def pulse_s(self) -> float:
-        """How often a process that is working through many rows shows that it gets on."""
-        return min(0.1, self.hang_s / 10)
 
 
 class Meter:
@@ -163,8 +151,9 @@ class Watchdog:
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
 
-    def __enter__(self) -> None:
+    def __enter__(self) -> "Watchdog":
         self._thread.start()
+        return self
 
     def __exit__(self, *error: object) -> None:
         self._done.set()

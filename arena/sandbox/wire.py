@@ -14,7 +14,7 @@ from arena.engine.fields import WireFields
 from arena.engine.players.player import Reply
 
 _LENGTH = struct.Struct("<I")
-PULSE, NOTE, CHOICES, MIXES, ANY = b".", b"N", b"C", b"M", b"A"
+PULSE, SOLVE, NOTE, CHOICES, MIXES, ANY = b".", b"S", b"N", b"C", b"M", b"A"
 
 
 def send(pipe: IO[bytes], message: bytes) -> None:
@@ -52,6 +52,8 @@ class Packer:
 
 
 class Unpacker:
+    """The other end of a `Packer`."""
+
     def __init__(self) -> None:
         self._last: dict[int, Array] = {}
 

@@ -9,6 +9,7 @@ from arena.arrays import Array, Bools, Floats, Ints
 from arena.games.dice import EvenMinusOdd
 from arena.games.game import Outcome
 from arena.solvers.policy import FALL_BACK, Policy, Solution
+from arena.solvers.registry import register_solver
 from arena.view import BatchView
 
 MAX_STATES = 300_000
@@ -51,6 +52,8 @@ class DicePolicy(Policy):
 
 
 class PerfectRerolls(DicePolicy):
+    """For two players: throws again exactly when that raises its share of the win."""
+
     def __init__(self, game: EvenMinusOdd) -> None:
         super().__init__(game)
         self.share, self.rerolls = best_rerolls(game)
@@ -74,6 +77,7 @@ class PerfectRerolls(DicePolicy):
         )
 
 
+@register_solver(EvenMinusOdd)
 def solve(game: EvenMinusOdd) -> Policy:
     small = game.players == 2 and game.chips <= MAX_REROLL_CHIPS[game.wins]
     return PerfectRerolls(game) if game.reroll and small else DicePolicy(game)

@@ -9,7 +9,9 @@ import numpy as np
 from arena.arrays import Array, Bools, Floats, Ints, ordered_sum
 from arena.games.magic import Magic
 from arena.games.stones import Stones
+from arena.solvers import stones  # noqa: F401 - registered first, so that it is the fall-back
 from arena.solvers.policy import Policy, Solution
+from arena.solvers.registry import register_solver
 from arena.solvers.zero_sum import minimax
 from arena.view import BatchView
 
@@ -48,6 +50,8 @@ class Moves:
 
 
 class Duel(Policy):
+    """The mix over stones and casts for every state of the duel."""
+
     game: Stones
 
     def __init__(self, game: Stones, magic: Magic) -> None:
@@ -189,10 +193,12 @@ class Duel(Policy):
         )
 
 
+@register_solver(Stones)
 def solve(game: Stones) -> Duel | None:
-    """None if the duel is too large to solve in seconds."""
+    """None if the game is no duel, or too large to solve in seconds."""
     magic = game.magic
-    assert magic
+    if not magic or game.players != 2:
+        return None
     moves = game.moves * len(magic.casts)
     stages = magic.refill * len(_sides(game)) ** 2 * int(np.prod(_useful_mana(magic) + 1.0))
     small = moves <= MAX_MOVES and stages * max(1, moves / 300) <= MAX_STAGES

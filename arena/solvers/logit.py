@@ -52,6 +52,8 @@ def follow(earnings: Earnings, legal: Bools) -> Floats:
 
 
 class _Path:
+    """The equations of the logit path, and a step along it."""
+
     def __init__(self, earnings: Earnings, legal: Bools) -> None:
         self._earnings, self._legal = earnings, legal
 

@@ -10,6 +10,7 @@ from arena.games.game import Game
 from arena.games.matrix import Matrix
 from arena.solvers import logit
 from arena.solvers.policy import EXACT, Policy, Solution
+from arena.solvers.registry import register_solver
 from arena.solvers.zero_sum import minimax
 from arena.view import BatchView
 
@@ -31,10 +32,11 @@ class SeatMixes(Policy):
         return self._solution
 
 
-def solve(game: Game) -> Policy:
+@register_solver(Game)
+def solve(game: Game) -> Policy | None:
     table = game._table
     if table is None:
-        return Policy(game)
+        return None
     sizes = game.tables.shape[1:] if isinstance(game, Matrix) else table.shape[1:]
     legal = np.arange(game.moves) < np.array(sizes)[:, None]
     span = np.ptp(table.reshape(game.players, -1), axis=1)

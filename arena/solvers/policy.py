@@ -81,3 +81,23 @@ class Policy(BatchAgent):
             exact=False,
             notes=[f"The values come from {count:,} simulated {rounds}-round matches.", note],
         )
+
+
+class OwnPolicy(Policy):
+    """The play that a user's own solver gave. Its values are simulated."""
+
+    def __init__(self, game: Game, agent: BatchAgent) -> None:
+        super().__init__(game)
+        self._agent = agent
+
+    def call(self, view: BatchView) -> Array:
+        return self._agent.call(view)
+
+    def act(self, view: BatchView) -> Array:
+        return self._agent.act(view)
+
+    def cast(self, view: BatchView) -> Array:
+        return self._agent.cast(view)
+
+    def solution(self, rounds: int) -> Solution:
+        return self.estimate(rounds, "All play as the game's own solver says.")

@@ -11,6 +11,7 @@ from arena.games.stones import Stones
 from arena.solvers import logit
 from arena.solvers.normal_form import LOGIT_NOTE, ROUGH_NOTE
 from arena.solvers.policy import EXACT, FALL_BACK, Policy, Solution
+from arena.solvers.registry import register_solver
 from arena.solvers.zero_sum import maximin
 from arena.view import BatchView
 
@@ -75,6 +76,7 @@ class StonesPolicy(Policy):
         )
 
 
+@register_solver(Stones)
 def solve(game: Stones) -> Policy:
     if game.moves >= game.modulus:
         return StonesPolicy(game, np.array([maximin(payoffs) for payoffs in game.payoffs]))

@@ -1,14 +1,15 @@
 """A result folder: one writer at a time, and nothing in it is ever destroyed."""
 
 import shutil
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from arena.errors import InputError
-from arena.store import write as store
+from arena.store.database import FILE
 
 LOCK = ".lock"
 CSV, JSON, PAGE, LOGS = "leaderboard.csv", "leaderboard.json", "report.html", "logs"
@@ -17,31 +18,26 @@ LOG_HEADER = "Arena log for "
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """SQLite's own lock works on every system, and is released when its holder dies."""
-    made = not folder.exists()
+    """Keep other runs out. The system frees the lock if its holder dies."""
+    made, lock = not folder.exists(), FileLock(folder.absolute() / LOCK, blocking=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = sqlite3.connect(folder / LOCK, timeout=0)
-    except (OSError, sqlite3.Error) as error:
-        cause = getattr(error, "strerror", error)
-        raise InputError(f"cannot write to {folder} ({cause}). Choose another --out.") from None
-    with closing(lock):
-        try:
-            lock.execute("PRAGMA journal_mode = OFF")
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.Error as error:
-            if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
-                raise InputError(
-                    f"cannot write to {folder} ({error}). Choose another --out."
-                ) from None
-            raise InputError(
-                f"{folder} is in use by another run. Wait for it to end, or choose another --out."
-            ) from None
-        try:
-            yield
-        finally:
-            if made and [path.name for path in folder.iterdir()] == [LOCK]:
-                shutil.rmtree(folder, ignore_errors=True)
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"{folder} is in use by another run. Wait for it to end, or choose another --out."
+        ) from None
+    except OSError as error:
+        raise InputError(
+            f"cannot write to {folder} ({error.strerror}). Choose another --out."
+        ) from None
+    try:
+        yield
+    finally:
+        unused = made and {path.name for path in folder.iterdir()} <= {LOCK}
+        lock.release()
+        if unused:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def set_aside(folder: Path) -> Path:
@@ -51,7 +47,7 @@ def set_aside(folder: Path) -> Path:
     aside = next(name for name in names if not name.exists())
     aside.mkdir()
     # The store goes last: until it has gone, an interrupted run would set it aside again.
-    last = [folder / name for name in (CSV, JSON, PAGE, f"{store.FILE}-journal", store.FILE)]
+    last = [folder / name for name in (CSV, JSON, PAGE, f"{FILE}-journal", FILE)]
     for path in [*our_logs(folder), *filter(Path.exists, last)]:
         target = aside / path.relative_to(folder)
         target.parent.mkdir(exist_ok=True)

@@ -1,9 +1,7 @@
 """Reads the current tournament out of a store. It needs no agent's or game's code."""
 
-import io
 import json
 import sqlite3
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,13 +13,16 @@ import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints
 from arena.errors import InputError
-from arena.store import write as store
+from arena.games.field import Field
+from arena.store.database import FILE, connect, read_meta, unpack_rounds
 
 _SCORE = np.dtype([("entrant", "i8"), ("score", "f8"), ("raw_score", "f8"), ("forfeit", "?")])
 
 
 @dataclass(frozen=True)
 class StoredEntrant:
+    """An entrant of the current tournament. It has a `reason` if it was excluded."""
+
     id: int
     log: str
     params: dict[str, Any]
@@ -45,15 +46,20 @@ class TableScores(NamedTuple):
 
 
 class Replay(NamedTuple):
+    """One match, round by round."""
+
     seating: list[str]
     rounds: Array  # records
+    fields: list[Field]  # of those records
     forfeits: list[bool]
 
 
 class Stored:
+    """The current tournament of an open store."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        self.meta = store.read_meta(database)
+        self.meta = read_meta(database)
         if not self.meta:
             raise InputError("this store holds no tournament yet. Run it again.")
         self.config: dict[str, Any] = self.meta["config"]
@@ -115,17 +121,27 @@ class Stored:
         found = self._database.execute("SELECT rounds FROM replays WHERE table_id = ?", (number,))
         if not (row := found.fetchone()):
             return None
-        try:
-            rounds = np.load(io.BytesIO(zlib.decompress(row[0])), allow_pickle=False)
-        except (zlib.error, ValueError, TypeError):
-            raise sqlite3.DatabaseError("a stored match cannot be read") from None
+        rounds = unpack_rounds(row[0])
         seats = self._database.execute(
             "SELECT entrant, forfeit FROM scores "
             "WHERE table_id = ? AND repetition = 0 AND rotation = 0 ORDER BY seat",
             (number,),
         ).fetchall()
         names = [self.playing[self._place[entrant]].name for entrant, _ in seats]
-        return Replay(names, rounds, [bool(forfeit) for _, forfeit in seats])
+        return Replay(names, rounds, self._fields(rounds), [bool(forfeit) for _, forfeit in seats])
+
+    def _fields(self, rounds: Array) -> list[Field]:
+        """The first release stored only the labels, so there the rest is taken from the shapes."""
+        described = {f["name"]: Field(**f) for f in self.game.get("fields", ()) if f["in_round"]}
+        return [
+            described.get(name)
+            or Field(
+                name,
+                by_seat=rounds[name].shape[1:] == (self.game["players"],),
+                labels=self.game.get("shown", {}).get(name, ()),
+            )
+            for name in rounds.dtype.names or ()
+        ]
 
     def _log(self, entrant: int) -> str:
         query = "SELECT text FROM logs WHERE entrant = ? ORDER BY chunk"
@@ -134,10 +150,10 @@ class Stored:
 
 def find_store(results: Path) -> Path:
     """The store of a result folder. The file itself may be given too."""
-    path = results if results.is_file() else results / store.FILE
+    path = results if results.is_file() else results / FILE
     if not path.is_file():
         raise InputError(
-            f"{results} holds no {store.FILE}. Give the folder that 'arena run' wrote, "
+            f"{results} holds no {FILE}. Give the folder that 'arena run' wrote, "
             "such as results/multiples."
         )
     return path
@@ -145,5 +161,5 @@ def find_store(results: Path) -> Path:
 
 @contextmanager
 def open_stored(path: Path) -> Iterator[Stored]:
-    with store.connect(path) as database:
+    with connect(path) as database:
         yield Stored(database)

@@ -1,107 +1,22 @@
-"""matches.sqlite: all that a run leaves behind. docs/results.md describes the format."""
+"""Writes a tournament's entrants, tables and matches into a store."""
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from arena.arrays import Bools
 from arena.entrants.entrant import Entrant, Submission
 from arena.entrants.installed import value_hash
-from arena.errors import InputError
-from arena.matches.play import Conduct, Played
+from arena.store.records import ChunkResult, Eligibility, Table
 from arena.text import printable
-from arena.tournament.schedule import Table
 
-FILE = "matches.sqlite"
-FORMAT = 1
-APPLICATION_ID = 0x41524E41  # "ARNA"
 IDENTITY = "name, source_hash, params, isolated"
 BY_IDENTITY = f"WHERE ({IDENTITY}) = (?, ?, ?, ?)"
 LOGS_KEPT = 3
 MAX_LOG = 20_000  # characters
-
-SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
-CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE entrants (
-    id INTEGER PRIMARY KEY, name TEXT NOT NULL, source_hash TEXT NOT NULL, params TEXT NOT NULL,
-    isolated INTEGER NOT NULL, use TEXT, likeness TEXT, current INTEGER, limits TEXT, reason TEXT,
-    UNIQUE (name, source_hash, params, isolated));
-CREATE TABLE logs (
-    entrant INTEGER, chunk TEXT, text TEXT NOT NULL, PRIMARY KEY (entrant, chunk));
-CREATE TABLE tables (id INTEGER PRIMARY KEY, entrants TEXT NOT NULL UNIQUE, current INTEGER);
-CREATE TABLE sittings (
-    table_id INTEGER, repetition INTEGER, neutralised INTEGER, curves BLOB NOT NULL,
-    PRIMARY KEY (table_id, repetition)) WITHOUT ROWID;
-CREATE TABLE scores (
-    table_id INTEGER, repetition INTEGER, rotation INTEGER, seat INTEGER,
-    entrant INTEGER NOT NULL, score REAL NOT NULL, raw_score REAL NOT NULL,
-    forfeit INTEGER NOT NULL, PRIMARY KEY (table_id, repetition, rotation, seat)) WITHOUT ROWID;
-CREATE TABLE replays (table_id INTEGER PRIMARY KEY, rounds BLOB NOT NULL);
-"""
-
-
-class Eligibility(NamedTuple):
-    """What is known of an entrant under some limits. It has no reason if it may play."""
-
-    limits: str
-    reason: str | None
-
-
-@contextmanager
-def connect(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
-    """The store at `path`. Whatever goes wrong with it becomes a clear message."""
-    try:
-        if create:
-            # Built aside and moved in, so that a store is never half made.
-            draft = path.with_name(f"{path.name}.new")
-            draft.unlink(missing_ok=True)
-            with closing(sqlite3.connect(draft)) as database:
-                database.executescript(f"BEGIN; {SCHEMA} COMMIT;")
-            draft.replace(path)
-        with closing(sqlite3.connect(path, timeout=30)) as database:
-            _check(database, path)
-            yield database
-    except sqlite3.DatabaseError as error:
-        name = getattr(error, "sqlite_errorname", "")
-        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
-            raise InputError(
-                f"cannot write {path} ({error}). Finished matches are safe. "
-                "Free some space or mend the permissions, then run the same command."
-            ) from None
-        if name.startswith("SQLITE_BUSY"):
-            raise InputError(f"{path} is in use by another program. Close that.") from None
-        raise InputError(
-            f"{path} is damaged ({error}). Restore a copy, or run with --fresh, "
-            "which sets it aside and starts again."
-        ) from None
-
-
-def _check(database: sqlite3.Connection, path: Path) -> None:
-    (application,) = database.execute("PRAGMA application_id").fetchone()
-    (version,) = database.execute("PRAGMA user_version").fetchone()
-    if application == APPLICATION_ID and version > FORMAT:
-        raise InputError(
-            f"{path} has format {version}, from a newer Arena; this one reads format {FORMAT}. "
-            "Upgrade Arena, or use another --out."
-        )
-    if (application, version) != (APPLICATION_ID, FORMAT):
-        raise sqlite3.DatabaseError("it is not an Arena store")
-    if (verdict := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-        raise sqlite3.DatabaseError(verdict.splitlines()[-1])
-
-
-def read_meta(database: sqlite3.Connection) -> dict[str, Any]:
-    try:
-        return {key: json.loads(value) for key, value in database.execute("SELECT * FROM meta")}
-    except (ValueError, TypeError):
-        raise sqlite3.DatabaseError("its settings cannot be read") from None
 
 
 def read_eligibility(
@@ -150,14 +65,12 @@ class Writer:
             played[table][np.fromiter((row[0] for row in found), np.int64)] = True
         return played
 
-    def add(self, played: Played) -> None:
+    def add(self, played: ChunkResult) -> None:
         """One chunk, in one transaction. Matches with an excluded entrant are left out."""
-        database, excluded = self._database, played.conduct.exclusions.keys()
-        kept = [
-            i for i, sitting in enumerate(played.sittings) if excluded.isdisjoint(sitting.table)
-        ]
+        database, excluded = self._database, played.exclusions.keys()
+        kept = [i for i, (table, _) in enumerate(played.sittings) if excluded.isdisjoint(table)]
         keys = [(self._tables[table], repetition) for table, repetition in played.sittings]
-        members = np.array([[self._entrants[name] for name in s.table] for s in played.sittings])
+        members = np.array([[self._entrants[name] for name in s[0]] for s in played.sittings])
         seat = np.arange(members.shape[1])
         rotation = seat[:, None]
         entrant = np.take_along_axis(members, played.order, 1)[:, (rotation + seat) % len(seat)]
@@ -166,7 +79,7 @@ class Writer:
             *(rotation, seat, entrant, played.score, played.raw_score, played.forfeited * 1),
         )
         with database:
-            self._note(played.conduct, json.dumps(played.sittings[0][::-1]))
+            self._note(played, json.dumps(played.sittings[0][::-1]))
             database.executemany(
                 "INSERT INTO sittings VALUES (?, ?, ?, ?)",
                 ((*keys[i], played.neutralised[i], played.curves[i].tobytes()) for i in kept),
@@ -180,7 +93,7 @@ class Writer:
                 ((keys[i][0], played.replays[i]) for i in kept if i in played.replays),
             )
 
-    def _enter(self, entrant: Entrant, verdict: Eligibility) -> int:
+    def _enter(self, entrant: Entrant, known: Eligibility) -> int:
         database, identity = self._database, _identity(entrant)
         normalised = entrant.code.normalised_hash if isinstance(entrant.code, Submission) else None
         database.execute(f"INSERT OR IGNORE INTO entrants ({IDENTITY}) VALUES (?,?,?,?)", identity)
@@ -188,9 +101,9 @@ class Writer:
         database.execute(
             "UPDATE entrants SET (current, use, likeness, limits, reason) = (1, ?, ?, ?, ?) "
             "WHERE id = ?",
-            (printable(entrant.use), normalised, *verdict, number),
+            (printable(entrant.use), normalised, *known, number),
         )
-        if not verdict.reason:
+        if not known.reason:
             database.execute("DELETE FROM logs WHERE entrant = ? AND chunk = ''", (number,))
         return int(number)
 
@@ -205,14 +118,14 @@ class Writer:
             database.execute("SELECT id FROM tables WHERE entrants = ?", members).fetchone()[0]
         )
 
-    def _note(self, conduct: Conduct, chunk: str) -> None:
-        for name, exclusion in conduct.exclusions.items():
+    def _note(self, played: ChunkResult, chunk: str) -> None:
+        for name, reason in played.exclusions.items():
             self._database.execute(
                 "UPDATE entrants SET reason = coalesce(reason, ?) WHERE id = ?",
-                (exclusion.reason, self._entrants[name]),
+                (reason, self._entrants[name]),
             )
-        for name, text in conduct.logs.items():
-            self._log(name, "" if name in conduct.exclusions else chunk, text)
+        for name, text in played.logs.items():
+            self._log(name, "" if name in played.exclusions else chunk, text)
 
     def _log(self, name: str, chunk: str, text: str) -> None:
         """The same few logs are kept in whatever order the chunks finish."""

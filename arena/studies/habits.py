@@ -7,13 +7,15 @@ import numpy as np
 from scipy.special import bdtr, bdtrc, stdtr
 
 from arena.arrays import Array, Bools, Floats, Ints
-from arena.games.game import Game
+from arena.games.game import Game, Outcome
 
 SURPRISING = 0.05
 FEWEST_TRIALS = 5
 
 
 class Habit(NamedTuple):
+    """A pattern that a player may follow."""
+
     words: str
     followed: Bools  # for each occasion
     chance: float  # how often someone without the habit would follow it, at most
@@ -36,6 +38,15 @@ def luck(points: Floats, fair: float) -> str:
     odds = f"about 1 time in {1 / chance:,.0f}" if chance > 1e-4 else "under 1 time in 10,000"
     side = "better" if mean > fair else "worse"
     return f"{against} That is {side} than luck explains: such a gap comes {odds}."
+
+
+def habit_of_seat(game: Game, outcomes: Sequence[Outcome], seat: int) -> str | None:
+    """The plainest habit in match 0, over the rounds in which the seat's move was its own."""
+    own = [outcome for outcome in outcomes if game.played_as_chosen(outcome)[seat, 0]]
+    moves = np.array([outcome.moves[seat, 0] for outcome in own], np.int64)
+    points = np.array([outcome.points[:, 0] for outcome in own]).reshape(-1, game.players)
+    mine, best = points[:, seat], points.max(axis=1)
+    return plainest_habit(game, moves, (mine == best) & (mine > points.min(axis=1)), mine < best)
 
 
 def plainest_habit(game: Game, moves: Ints, won: Bools, lost: Bools) -> str | None:

@@ -1,1 +1,1 @@
-"""From a config to stored matches: config, rules, roster, schedule, chunks, store."""
+"""Chooses a tournament's matches, plays them on workers, and resumes where it left off."""

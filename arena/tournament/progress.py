@@ -3,31 +3,34 @@
 import sys
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from tqdm import tqdm
 
+from arena.arrays import Ints
+from arena.engine.batch import Batch
+from arena.engine.recorders import Recorder
+from arena.games.game import Outcome
 from arena.text import printable
 
 INTERVAL_S = 0.5
 
 
-def reporter(file: str | None, matches_a_round: float) -> Callable[[int], None] | None:
-    """For a worker: notes in `file` how far its chunk is, since slow agents make chunks long."""
-    if not file:
-        return None
-    due = time.monotonic() + INTERVAL_S
+class ProgressNotes(Recorder):
+    """For a worker: notes in a file how far its chunk is, since slow agents make chunks long."""
 
-    def report(rounds: int) -> None:
-        nonlocal due
-        if time.monotonic() > due:
-            due = time.monotonic() + INTERVAL_S
+    def __init__(self, file: str) -> None:
+        self._file, self._due = Path(file), time.monotonic() + INTERVAL_S
+
+    def begin(self, batch: Batch, places: Ints) -> None:
+        self._matches_a_round = batch.matches / batch.rounds
+
+    def add(self, round: int, outcome: Outcome) -> None:
+        if time.monotonic() > self._due:
+            self._due = time.monotonic() + INTERVAL_S
             with suppress(OSError):  # on a cluster the folder is not there
-                Path(file).write_text(str(int(rounds * matches_a_round)))
-
-    return report
+                self._file.write_text(str(int((round + 1) * self._matches_a_round)))
 
 
 class Progress:

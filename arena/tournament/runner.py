@@ -3,90 +3,98 @@
 import json
 import platform
 import secrets
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from arena.config.entrants import find_challengers
 from arena.config.rules import Rules
-from arena.config.settings import Config
+from arena.config.schedule_options import ScheduleOptions
 from arena.engine.seeds import derive
 from arena.entrants.entrant import Entrant
 from arena.errors import InputError
-from arena.matches.play import Chunk
-from arena.store import write as store
+from arena.matches.setup import MatchSetup
+from arena.store.database import FILE, connect, read_meta
 from arena.store.folder import set_aside
+from arena.store.records import Eligibility, Table
+from arena.store.write import Writer, read_eligibility
 from arena.text import count
 from arena.tournament import chunks, schedule
-from arena.tournament.admission import admit, prepare
+from arena.tournament.admission import admit
 from arena.tournament.progress import Progress, Remarks
-from arena.tournament.schedule import Sitting, Table
+from arena.tournament.tasks import ChunkTask
 from arena.tournament.workers import Workers
 
 ENGINE = 1  # raised by any change that makes the same seed give other matches
 
 
 @dataclass
-class Earlier:
+class ResumeState:
     """What a folder holds that this run can go on from."""
 
     meta: dict[str, Any] = field(default_factory=dict)
-    eligibility: dict[str, store.Eligibility] = field(default_factory=dict)
+    eligibility: dict[str, Eligibility] = field(default_factory=dict)
     obsolete: str = ""
     """Why it holds results that must be set aside."""
 
 
 class Tournament:
-    def __init__(self, config: Config, rules: Rules, entrants: list[Entrant], quiet: bool) -> None:
-        self._origin, self._settings = config.origin, config.settings
-        self._rules, self._entrants, self._remarks = rules, entrants, Remarks(quiet)
-        self._challengers = find_challengers(config, entrants)
+    """Entrants, the matches that they are to play, and the means to play what is missing."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        setup: MatchSetup,
+        entrants: list[Entrant],
+        options: ScheduleOptions,
+        quiet: bool,
+    ) -> None:
+        self._rules, self._setup, self._options = rules, setup, options
+        self._entrants, self._remarks = entrants, Remarks(quiet)
         self._seatable([entrant.name for entrant in entrants])
-        self._cell = prepare(entrants, rules, config)
+        self._setup = setup.prepared_for(entrants)
         self._meta = self._describe()
 
     def play(self, folder: Path, workers: Workers, fresh: bool) -> None:
         """Nothing in `folder` changes until the tournament is known to be playable."""
-        path, settings, remarks = folder / store.FILE, self._settings, self._remarks
-        temp = tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True)
-        self._cell = self._cell._replace(temp=workers.enter_context(temp))
+        path, options, remarks = folder / FILE, self._options, self._remarks
         earlier = self._earlier(path, fresh)
-        eligibility, logs = admit(
-            self._entrants, earlier.eligibility, self._cell, settings.rounds, workers, remarks
+        eligibility, logs, asked_solution = admit(
+            self._entrants, earlier.eligibility, self._setup, workers, remarks
         )
-        names = [name for name, verdict in eligibility.items() if not verdict.reason]
+        if asked_solution:
+            self._setup = self._setup.solved()
+        names = [name for name, known in eligibility.items() if not known.reason]
         reasons = "".join(f"\n  {name}: {v.reason}" for name, v in eligibility.items() if v.reason)
         challengers = self._seatable(names, f"\nThese were excluded:{reasons}")
-        seed = earlier.meta.get("seed", settings.seed)
+        seed = earlier.meta.get("seed", options.seed)
         seed = secrets.randbits(63) if seed is None else seed
         players, draw = self._rules.game.players, earlier.meta.get("draw")
-        plan = schedule.plan(names, challengers, players, settings.max_tables, seed, draw)
+        plan = schedule.plan(names, challengers, players, options.max_tables, seed, draw)
         if len(plan.tables) < plan.possible:
             remarks.tell(
                 f"Playing a balanced sample of {len(plan.tables):,} of {plan.possible:,} tables "
-                f"(max_tables = {settings.max_tables})."
+                f"(max_tables = {options.max_tables})."
             )
         if earlier.obsolete:
             aside = set_aside(folder)
             remarks.warn(f"{earlier.obsolete}, so the old results were set aside as {aside}.")
-        secret = earlier.meta.get("secret", settings.seed is None)
+        secret = earlier.meta.get("secret", options.seed is None)
         meta = self._meta | {"seed": seed, "secret": secret, "draw": plan.draw}
-        with store.connect(path, create=not path.exists()) as database:
-            writer = store.Writer(database, meta, self._entrants, eligibility, logs, plan.tables)
-            excluded = self._play_missing(writer, plan.tables, seed, workers, Path(temp.name))
+        with connect(path, create=not path.exists()) as database:
+            writer = Writer(database, meta, self._entrants, eligibility, logs, plan.tables)
+            excluded = self._play_missing(writer, plan.tables, seed, workers)
         seated = {name for table in plan.tables if excluded.isdisjoint(table) for name in table}
         if excluded and set(names) - excluded - seated:  # exclusions took all of someone's tables
             self.play(folder, workers, fresh=False)
 
     def _play_missing(
-        self, writer: store.Writer, tables: list[Table], seed: int, workers: Workers, temp: Path
+        self, writer: Writer, tables: list[Table], seed: int, workers: Workers
     ) -> set[str]:
         """Returns those who were excluded on the way."""
-        rounds, repetitions = self._settings.rounds, self._settings.repetitions
+        rounds, repetitions = self._setup.rounds, self._options.repetitions
         game, stored = self._rules.game, writer.stored(repetitions)
         reused = game.players * sum(int(done.sum()) for done in stored.values())
         missing = game.players * len(tables) * repetitions - reused
@@ -96,10 +104,10 @@ class Tournament:
         entrants = {entrant.name: entrant for entrant in self._entrants if entrant.name in seated}
         excluded: set[str] = set()
 
-        def key(sittings: Sequence[Sitting]) -> str:
+        def key(sittings: Sequence[tuple[Table, int]]) -> str:
             return str(derive(sittings[0]))
 
-        def tasks(progress: Progress) -> Iterator[Chunk]:
+        def tasks(progress: Progress) -> Iterator[ChunkTask]:
             # The whole schedule is cut, stored or not, so a resumed run has the same chunks.
             for chunk in chunks.cut(tables, entrants, game, rounds, repetitions):
                 new = [each for each in chunk if not stored[each.table][each.repetition]]
@@ -108,55 +116,73 @@ class Tournament:
                     progress.finish("", (len(new) - len(due)) * game.players)
                 if due:
                     present = {name: entrants[name] for each in due for name in each.table}
-                    yield Chunk(present, self._cell, rounds, seed, due, progress.file(key(due)))
+                    yield ChunkTask(
+                        replace(self._setup, seed=seed), present, due, progress.file(key(due))
+                    )
 
-        with closing(Progress(missing, temp, self._remarks.quiet)) as progress:
-            for played in workers.map(tasks(progress)) if missing else ():
+        with closing(Progress(missing, workers.temp, self._remarks.quiet)) as progress:
+            for played, faults in workers.map(tasks(progress)) if missing else ():
                 writer.add(played)
-                self._remarks.warn(played.conduct.isolation_warning)
-                excluded.update(played.conduct.exclusions)
+                self._remarks.warn(faults.isolation_warning)
+                excluded.update(played.exclusions)
                 progress.finish(key(played.sittings), len(played.sittings) * game.players)
         return excluded
 
-    def _earlier(self, path: Path, fresh: bool) -> Earlier:
+    def _earlier(self, path: Path, fresh: bool) -> ResumeState:
         if not path.exists():
-            return Earlier()
+            return ResumeState()
         if fresh:
-            return Earlier(obsolete="A fresh run was asked for")
-        with store.connect(path) as database:
-            meta = store.read_meta(database)
-            eligibility = store.read_eligibility(database, self._entrants)
+            return ResumeState(obsolete="A fresh run was asked for")
+        with connect(path) as database:
+            meta = read_meta(database)
+            eligibility = read_eligibility(database, self._entrants)
         if not meta:
-            return Earlier()
+            return ResumeState()
         if meta["rules"] != self._meta["rules"]:
-            return Earlier(obsolete="The rules changed")
-        seed = self._settings.seed
+            return ResumeState(obsolete="The rules changed")
+        seed = self._options.seed
         if not (meta["secret"] if seed is None else meta["seed"] == seed):
-            return Earlier(obsolete="The seed changed")
+            return ResumeState(obsolete="The seed changed")
         if meta["versions"] != self._meta["versions"]:
             old = ", ".join(f"{name} {number}" for name, number in meta["versions"].items())
             self._remarks.warn(f"The stored matches were played with other versions: {old}.")
-        return Earlier(meta, eligibility)
+        return ResumeState(meta, eligibility)
 
     def _seatable(self, names: Sequence[str], context: str = "") -> list[str] | None:
         """The challengers among `names`, once it is known that these can make a tournament."""
-        challengers = self._challengers and [name for name in self._challengers if name in names]
+        options, players = self._options, self._rules.game.players
+        challengers = options.challengers and [
+            name for name in options.challengers if name in names
+        ]
         try:
-            schedule.check_size(names, challengers, self._rules.game.players, self._settings)
+            schedule.check_size(names, challengers, players, self._setup.rounds, options)
         except InputError as error:
-            raise self._origin.error(f"{error}{context}") from None
+            raise InputError(f"{options.source}: {error}{context}") from None
         return challengers
 
     def _describe(self) -> dict[str, Any]:
-        rules, settings = self._rules, self._settings
-        config = settings.model_dump(exclude={"agents", "seed"})
-        config |= {"game": rules.options, "challengers": self._challengers}
+        """What the store keeps, so that it can be read and resumed without any code."""
+        rules, game, setup, options = self._rules, self._rules.game, self._setup, self._options
         versions = {name: version(name) for name in ("stone-arena", "numpy", "scipy")}
         versions |= {"Python": platform.python_version(), platform.system(): platform.machine()}
-        same = [ENGINE, rules.options, rules.source_hashes, settings.rounds]
+        same = [ENGINE, rules.options, rules.source_hashes, setup.rounds]
         return {
-            "config": config,
+            "config": {
+                "rounds": setup.rounds,
+                "repetitions": options.repetitions,
+                "max_tables": options.max_tables,
+                "challengers": options.challengers,
+                "game": rules.options,
+                "limits": asdict(setup.limits),
+            },
             "rules": json.dumps(same, sort_keys=True),
-            "game": rules.summary(),
+            "game": {
+                "name": rules.name,
+                "players": game.players,
+                "rules": game.describe(),
+                "total": game.total,
+                "pure_chance": not game.options,
+                "fields": [asdict(field) for field in rules.fields],
+            },
             "versions": versions,
         }

@@ -20,6 +20,8 @@ def draw_sample(seats: int, size: int, seed: int, kept: Sequence[Group], new: Bo
 
 
 class _Sample:
+    """Tables, with a count of how often each entrant sits and each pair meets."""
+
     def __init__(self, seats: int, seed: int, kept: Sequence[Group], new: Bools) -> None:
         self._seats, self._random, self._new = seats, np.random.default_rng(seed), new
         self._sat = np.zeros(len(new), np.int64)

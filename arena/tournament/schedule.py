@@ -1,4 +1,4 @@
-"""Who sits with whom."""
+"""Chooses the tables: who sits with whom."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -8,42 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arena.config.settings import Settings
-from arena.engine.seeds import Match, derive, digest
+from arena.config.schedule_options import ScheduleOptions
+from arena.engine.seeds import derive
 from arena.errors import InputError
+from arena.store.records import Table
 from arena.text import count
 from arena.tournament.sample import draw_sample
 
 MAX_MATCHES = 100_000_000
 MAX_ROUNDS = 100_000_000_000
 
-Table = tuple[str, ...]  # names, sorted
-
-
-class Sitting(NamedTuple):
-    """One repetition at one table: a match in every seat rotation."""
-
-    table: Table
-    repetition: int
-
-    def order(self, seed: int) -> list[int]:
-        """The seating of rotation 0, as places in `table`.
-
-        Two can sit round a table in only one way, and three in two, which they take in turn.
-        """
-        if len(self.table) == 2:
-            return [0, 1]
-        pair, mirrored = divmod(self.repetition, 2 if len(self.table) == 3 else 1)
-        keys = digest(8 * len(self.table), "seating", seed, self.table, pair)
-        order = sorted(range(len(self.table)), key=lambda place: keys[8 * place : 8 * place + 8])
-        return order[::-1] if mirrored else order
-
-    def matches(self, order: Sequence[int]) -> list[Match]:
-        players, twice = len(order), tuple(map(self.table.__getitem__, order)) * 2
-        return [Match(twice[turn : turn + players], self.repetition) for turn in range(players)]
-
 
 class Schedule(NamedTuple):
+    """The tables to play, out of `possible` ones."""
+
     tables: list[Table]
     possible: int
     draw: dict[str, Any]
@@ -51,7 +29,11 @@ class Schedule(NamedTuple):
 
 
 def check_size(
-    names: Sequence[str], challengers: Sequence[str] | None, players: int, settings: Settings
+    names: Sequence[str],
+    challengers: Sequence[str] | None,
+    players: int,
+    rounds: int,
+    options: ScheduleOptions,
 ) -> None:
     """Refuse at once a tournament that cannot be seated, or is beyond the stated limits."""
     field, seats = _field(names, challengers, players)
@@ -64,13 +46,13 @@ def check_size(
             f"and it has {len(field)}. Add [[agents]] entries or copies, or lower players."
         )
     each = len(challengers or [""])
-    if (least := each if challengers else -(-len(field) // seats)) > settings.max_tables:
+    if (least := each if challengers else -(-len(field) // seats)) > options.max_tables:
         raise InputError(f"max_tables is too few to seat everyone. Raise it to {least} or more.")
-    tables = min(each * comb(len(field), seats), settings.max_tables)
-    matches = tables * players * settings.repetitions
-    if matches > MAX_MATCHES or matches * settings.rounds > MAX_ROUNDS:
+    tables = min(each * comb(len(field), seats), options.max_tables)
+    matches = tables * players * options.repetitions
+    if matches > MAX_MATCHES or matches * rounds > MAX_ROUNDS:
         raise InputError(
-            f"{count(matches, 'match')} of {count(settings.rounds, 'round')} is over the limit of "
+            f"{count(matches, 'match')} of {count(rounds, 'round')} is over the limit of "
             f"{MAX_MATCHES:,} matches and {MAX_ROUNDS:,} rounds in all. "
             "Lower repetitions, rounds or max_tables."
         )

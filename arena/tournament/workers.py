@@ -6,10 +6,9 @@ import signal
 import sys
 import threading
 import time
-import warnings
-from collections.abc import Generator, Iterable, Iterator, Mapping
-from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from typing import Any, Protocol, TypeVar
 
@@ -18,59 +17,61 @@ import psutil
 from arena.entrants import installed
 from arena.entrants.entrant import Entrant
 from arena.errors import InputError
-from arena.sandbox import launch
+from arena.sandbox.sandbox import Sandbox
+from arena.sandbox.temp_folder import temp_folder
 from arena.text import one_line
 
 T_co = TypeVar("T_co", covariant=True)
+THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+_workers_sandbox: Sandbox | None = None  # in a worker process, which serves one run only
 
 
 class Task(Protocol[T_co]):
+    """Work that can be pickled, and done in any process."""
+
     @property
     def entrants(self) -> Mapping[str, Entrant]: ...
 
-    def __call__(self) -> T_co: ...
+    def __call__(self, sandbox: Sandbox) -> T_co: ...
 
 
 class Workers(ExitStack):
-    """A context that leaves no process behind."""
+    """The processes of one run. It is a context, and leaves none of them behind."""
 
-    def __init__(self, jobs: int | None, cluster: str | None) -> None:
+    def __init__(self, jobs: int | None, cluster: str | None = None) -> None:
         super().__init__()
         if jobs is not None and not (1 <= jobs <= 1024 or jobs == -1):
             raise InputError(
                 f"jobs must be from 1 to 1,024, not {jobs}. Leave it out for all cores."
             )
-        self._jobs, self._cluster = jobs or -1, cluster
+        self._jobs, self._cluster = None if jobs == -1 else jobs, cluster
         self._client: Any = self._connect(cluster) if cluster else None
-        self._started = False
-        self.callback(launch.stop)
+        self._executor: Any = None
+        self.temp = self.enter_context(temp_folder())
+        self._sandbox = self.enter_context(Sandbox(str(self.temp)))
 
     def map(self, tasks: Iterable[Task[T_co]]) -> Iterator[T_co]:
         """The results, as they are finished. Tasks are taken only as workers come free."""
         rest = iter(tasks)
         first = list(islice(rest, 2))
         if not first or (not self._cluster and (self._jobs == 1 or len(first) < 2)):
-            return (task() for task in chain(first, rest))
-        return self.enter_context(closing(self._parallel(chain(first, rest))))
+            return (task(self._sandbox) for task in chain(first, rest))
+        return self._in_parallel(chain(first, rest))
 
-    def _parallel(self, tasks: Iterable[Task[T_co]]) -> Generator[T_co, None, None]:
-        from joblib import Parallel, delayed, parallel_config
-
-        if self._client:
-            backend = parallel_config("dask", client=self._client, wait_for_workers_timeout=30)
-        else:
-            backend = parallel_config("loky", initializer=_follow, initargs=(os.getpid(),))
-            if not self._started:
-                self._started = True
-                self.callback(_stop_workers)
-        calls = (delayed(_run)(_pack(task)) for task in tasks)
+    def _in_parallel(self, tasks: Iterator[Task[T_co]]) -> Iterator[T_co]:
+        running: set[Future[T_co]] = set()
         try:
-            with backend, warnings.catch_warnings():
-                warnings.filterwarnings("ignore", ".* tasks (have been|which were)")
-                parallel = Parallel(self._jobs, batch_size=1, return_as="generator_unordered")
-                with _deaf_children():
-                    results = parallel(calls)
-                yield from results
+            self._executor = self._executor or self._start()
+            while True:
+                for task in islice(tasks, max(0, self._capacity() - len(running))):
+                    with _deaf_children():
+                        running.add(self._executor.submit(_run, _pack(task), str(self.temp)))
+                if not running:
+                    return
+                # With a time-out, since on Windows an endless wait cannot be interrupted.
+                done, running = wait(running, 1, FIRST_COMPLETED)
+                yield from (future.result() for future in done)
         except BrokenExecutor:
             raise InputError(
                 "a worker process died: trusted code crashed it, or memory ran out. Finished "
@@ -84,6 +85,30 @@ class Workers(ExitStack):
                 "matches are stored. Check that its workers have this Arena, and run again."
             ) from None
 
+    def _capacity(self) -> int:
+        """How many tasks to have under way: a spare one for each worker, so that none idles."""
+        if not self._client:
+            return 2 * (self._jobs or 1)
+        self._client.wait_for_workers(1, timeout=30)
+        return 2 * sum(self._client.nthreads().values()) or 1
+
+    def _start(self) -> Any:
+        if self._client:
+            return self._client.get_executor(pure=False)
+        # Not joblib.Parallel, whose one pool would be shared with every other run in the process.
+        from joblib import cpu_count
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        self._jobs = self._jobs or cpu_count()
+        executor = ProcessPoolExecutor(
+            self._jobs,
+            initializer=_become_worker,
+            initargs=(os.getpid(), str(self.temp)),
+            env={name: os.environ.get(name, "1") for name in THREAD_LIMITS},
+        )
+        self.callback(executor.shutdown, kill_workers=True)
+        return executor
+
     def _connect(self, address: str) -> Any:
         try:
             from distributed import Client
@@ -92,27 +117,48 @@ class Workers(ExitStack):
                 '--cluster needs Dask. In Arena\'s folder, run: pip install ".[cluster]"'
             ) from None
         try:
-            return self.enter_context(Client(address, timeout=10))  # type: ignore[no-untyped-call]
+            client = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError, TypeError) as error:
             raise InputError(
                 f"no Dask scheduler answers at {address} ({one_line(str(error))}). "
                 "Start one with 'dask scheduler', and give the address that it prints."
             ) from None
+        self.callback(client.close)
+        return client
 
 
 def _pack(task: Task[Any]) -> bytes:
-    """joblib would scatter a large object to one Dask worker, and lose it with that worker."""
-    classes = [entrant.code for entrant in task.entrants.values() if isinstance(entrant.code, type)]
+    """With the code of any class that a worker could not import."""
     try:
-        return installed.dumps(task, classes)
+        return installed.dumps(task, installed.modules_of(e.code for e in task.entrants.values()))
     except (TypeError, pickle.PicklingError) as error:
         raise InputError(
             f"an agent or its params cannot be sent to a worker ({error}). Run with jobs=1."
         ) from None
 
 
-def _run(task: bytes) -> Any:
-    return pickle.loads(task)()
+def _run(task: bytes, temp: str) -> Any:
+    if _workers_sandbox:
+        return pickle.loads(task)(_workers_sandbox)
+    with Sandbox(temp) as sandbox:  # a Dask worker outlives the run, so it keeps nothing
+        return pickle.loads(task)(sandbox)
+
+
+def _become_worker(main: int, temp: str) -> None:
+    """Leave Ctrl-C to the main process, and end if that dies."""
+    global _workers_sandbox
+    _workers_sandbox = Sandbox(temp)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        try:
+            process = psutil.Process(main)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
+        finally:
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
@@ -132,24 +178,3 @@ def _deaf_children() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _follow(main: int) -> None:
-    """In a worker: leave Ctrl-C to the main process, and end if that dies."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def watch() -> None:
-        try:
-            process = psutil.Process(main)
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.2)
-        finally:
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _stop_workers() -> None:
-    from joblib.externals.loky import get_reusable_executor
-
-    get_reusable_executor(reuse=True).shutdown(kill_workers=True)

@@ -9,7 +9,7 @@ from arena import BatchAgent, Game
 from arena.arrays import Floats
 from arena.engine.batch import Batch
 from arena.engine.players.batch_agent import BatchPlayer
-from arena.engine.scoring import Scores, score
+from arena.engine.recorders import Scores, record
 from arena.engine.seeds import Match
 
 SEED = 20_260  # of the published figures; never used for tuning
@@ -35,7 +35,8 @@ def play(
         [Match(tuple(seated), number) for number in matches],
         lambda name, seats: BatchPlayer(seated[name], {}, seats),
     )
-    scores = score(batch)
+    scores = Scores(game.players, batch.matches, rounds)
+    record(batch, [scores], np.arange(batch.matches))
     for side in batch.seated.values():
         if side.faults or side.exclusion:
             raise RuntimeError(side.faults or side.exclusion)

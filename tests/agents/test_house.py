@@ -1,6 +1,7 @@
 """What every house agent must do, and what each simple one is meant to play."""
 
 import ast
+import re
 from functools import cache
 
 import numpy as np
@@ -50,6 +51,19 @@ def test_house_agents_import_only_the_public_api():
         for alias in node.names
     ]
     assert imported and set(imported) <= {("arena", name) for name in arena.__all__}
+
+
+def test_house_agents_read_only_what_the_manual_describes():
+    ours = {"view", "last", "game", "magic", "policy", "solver"}
+    read = {
+        node.attr
+        for path in (ROOT / "agents").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Attribute) and ast.unparse(node.value).split(".")[-1] in ours
+    }
+    manual = (ROOT / "docs" / "agent-reference.md").read_text("utf-8")
+    described = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", manual))))
+    assert "payoffs" in read and read - described == set()
 
 
 def moves(agent, opponent, game=PENNIES, rounds=6):

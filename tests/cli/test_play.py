@@ -46,12 +46,19 @@ def test_spells_are_typed_and_shown():
     assert "Hands: you 0, fixed-1 2, fixed-2 0" in out and "Mana: you 1, fixed-1 4" in out
 
 
-def test_the_machines_move_does_not_depend_on_what_is_typed():
-    def machines_last_hand(last, seed):
-        out = play(PENNIES, ["0", "1", "1", last], "--seed", seed).out
-        return [line for line in out.splitlines() if "Hands" in line][-1].split()[-1]
+def test_the_machine_has_moved_before_the_person_is_asked(monkeypatch):
+    events = []
 
-    assert all(machines_last_hand("0", seed) == machines_last_hand("1", seed) for seed in range(6))
+    def act(self, view):
+        events.append("machine")
+        return view.legal
+
+    monkeypatch.setattr("arena_agents.uniform.Uniform.act", act)
+    monkeypatch.setattr("builtins.input", lambda prompt: events.append("person") or "0")
+    monkeypatch.setattr("arena.matches.setup.MatchSetup.prepared_for", lambda setup, _: setup)
+    for seat in (0, 1):
+        play(PENNIES, [], "--against", "random", "--rounds", 3, "--seat", seat)
+    assert events == ["machine", "person"] * 6
 
 
 def test_a_habit_is_punished_and_named():

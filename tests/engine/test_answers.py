@@ -13,9 +13,8 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from arena import Agent, BatchAgent
-from arena.engine.scoring import score
 from arena.engine.seeds import Match, Streams, match_keys
-from tests.helpers import MULTIPLES, PENNIES, agrees, batch_of, game_of, play
+from tests.helpers import MULTIPLES, PENNIES, agrees, batch_of, game_of, play, score
 
 GAME = game_of(MULTIPLES)
 

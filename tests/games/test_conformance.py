@@ -8,11 +8,10 @@ import pytest
 
 from arena import Agent
 from arena.engine.players.player import Player
-from arena.engine.scoring import score
 from arena.entrants.installed import registry
 from tests import plain_rules
 from tests.forms import DICE, FORMS, STONES
-from tests.helpers import agrees, batch_of, game_of, play
+from tests.helpers import agrees, batch_of, game_of, play, score
 
 GENERAL = {"seat", "players", "round", "rounds", "legal", "history"}
 
@@ -104,7 +103,7 @@ def asker(game, logs):
 def test_stones_agree_with_the_plain_rules(table):
     game = game_of(table)
     batch, logs = recorded_play(game, rounds=40, matches=25)
-    for match, seats in zip(score(batch, range(25)).replays, logs, strict=True):
+    for match, seats in zip(score(batch).replays, logs, strict=True):
         history = seats[0][0][1].history
         hands, points = zip(*plain_rules.stones_match(table, 40, asker(game, seats)), strict=True)
         assert match["moves"].tolist() == list(hands)
@@ -126,7 +125,7 @@ def test_dice_agree_with_the_plain_rules(table, monkeypatch):
         return rolled
 
     monkeypatch.setattr(batch, "roll", noted_roll)
-    for match, seats, thrown in zip(score(batch, range(25)).replays, logs, throws, strict=True):
+    for match, seats, thrown in zip(score(batch).replays, logs, throws, strict=True):
         for played in match:
             chips, points = plain_rules.dice_game(table, thrown.popleft, asker(game, seats))
             assert played["chips"].tolist() == chips

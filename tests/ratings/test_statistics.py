@@ -11,12 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from arena.matches.sitting import Sitting
 from arena.ratings import ranks
 from arena.ratings.intervals import Estimate, estimate
 from arena.ratings.nash_averaging import nash_average
 from arena.ratings.tally import tally
 from arena.store.read import TableScores
-from arena.tournament.schedule import Sitting, plan
+from arena.tournament.schedule import plan
 from tests.helpers import MULTIPLES, agent_file, agent_source, by_name, game_of, play, run, write
 
 RPS = {"name": "matrix", "payoffs": [[0, -1, 1], [1, 0, -1], [-1, 1, 0]]}

@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.sandbox import confine, launch, wire
+from arena.sandbox import confine, sandbox, wire
 from tests.helpers import (
     ARENA,
     MULTIPLES,
@@ -91,13 +91,13 @@ def test_faulty_entries_are_excluded_with_reasons_and_change_no_standing():
 
 
 def test_the_limits_hold_without_fork(monkeypatch):
-    monkeypatch.setattr(launch, "FORK", False)
+    monkeypatch.setattr(sandbox, "FORK", False)
     field = ["markov", agent_file("honest.py", HONEST)]
     names = ["loop-init", "hard-exit"]
     faulty = [agent_file(f"{name}.py", **({"top": TOP} | FAULTS[name][0])) for name in names]
     spawned = run(["fixed", *field, *faulty], rounds=60, limits={"hang_s": 1})
     assert "hung" in reasons(spawned)["loop-init"] and "status 3" in reasons(spawned)["hard-exit"]
-    monkeypatch.setattr(launch, "FORK", sys.platform == "linux")
+    monkeypatch.setattr(sandbox, "FORK", sys.platform == "linux")
     assert spawned.standings == run(["fixed", *field], rounds=60).standings
 
 
@@ -208,7 +208,7 @@ def search():
 
 def test_patching_arena_changes_nothing_for_anyone_else():
     patch = """
-        import arena.engine.batch, arena.engine.players.answers, arena.games.stones as stones
+        import arena.engine.batch, arena.engine.players.plain, arena.games.stones as stones
         stones.Stones.settle = arena.engine.batch.Batch.ask = None
         arena.engine.players.plain.read_choice = lambda *_: 99
     """

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import arena
-from arena.solvers import stones
+from arena.solvers import registry
 from tests.forms import FORMS, OTHERS, STONES
 from tests.helpers import ROOT, agrees, game_of, play
 
@@ -138,9 +138,9 @@ def test_the_fall_back_for_rerolls_beats_keeping_every_roll():
 
 
 def test_a_game_is_solved_once_a_tournament(monkeypatch):
-    solves, solve_stones = [], stones.solve
-    monkeypatch.setattr(stones, "solve", lambda game: solves.append(1) or solve_stones(game))
-    monkeypatch.setattr("arena.tournament.chunks.MAX_MATCHES", 3)
+    solves, solve = [], registry._solve
+    monkeypatch.setattr(registry, "_solve", lambda game: solves.append(1) or solve(game))
+    monkeypatch.setattr("arena.matches.batch_size.MAX_MATCHES", 3)
     config = {"game": {"name": "multiples"}, "rounds": 2, "agents": ["nash", "markov", "cycle"]}
     assert arena.run(config, jobs=1, quiet=True).standings[0]["matches"] == 30
     assert len(solves) == 1

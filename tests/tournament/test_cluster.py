@@ -52,25 +52,34 @@ def cluster(tmp_path):
             process.wait()
 
 
-def test_a_cluster_gives_the_same_bytes_even_when_a_worker_is_killed(cluster):
+def test_a_cluster_gives_the_same_bytes_even_when_a_worker_is_killed(cluster, tmp_path):
     address, workers = cluster
     write("class/a/helper.py", "MOVE = 1")
+    # Once the far run has begun, this agent holds up its worker until the gate opens.
+    held = f"exists({str(tmp_path / 'far/matches.sqlite')!r}) > exists({str(tmp_path / 'gate')!r})"
     agent_file(
-        "class/a/agent.py", "return random.choice([0, helper.MOVE])", "import helper, random"
+        "class/a/agent.py",
+        "return random.choice([0, helper.MOVE])",
+        "import helper, random, time; from os.path import exists",
+        f"while {held}: time.sleep(0.01)",
     )
     agent_file("class/quitter.py", "import os; os._exit(1)")
-    field = ["class", "markov", "cycle", "nash"]
-    config = config_file(field, MULTIPLES, rounds=60, repetitions=600)
-    arena.run(config, out="local", quiet=True)
+    field, limits = ["class", "markov", "cycle", "nash"], {"hang_s": 600}
+    config = config_file(field, MULTIPLES, rounds=20, repetitions=300, limits=limits)
+    arena.run(config, out="local", jobs=1, quiet=True)
+
+    def busy():
+        families = [psutil.Process(worker.pid).children(recursive=True) for worker in workers]
+        return next((pair for pair in zip(workers, families, strict=True) if len(pair[1]) > 1), 0)
 
     arguments = [*ARENA, "run", config, "--out", "far", "--cluster", address]
     with subprocess.Popen(arguments, stderr=subprocess.PIPE) as main:
-        wait_until(lambda: stored_matches("far") or main.poll() is not None)
+        wait_until(Path("far/matches.sqlite").exists)
         Path("class").rename("moved")  # the workers never needed the files
-        victim = psutil.Process(workers[0].pid)
-        family = wait_until(lambda: len(found := victim.children(recursive=True)) > 1 and found)
+        victim, family = wait_until(busy)
         victim.kill()
-        assert stored_matches("far") < 7200
+        assert stored_matches("far") == 0
+        Path("gate").touch()
         assert main.wait(120) == 0, main.stderr.read()
     assert leaderboards("far") == leaderboards("local")
     assert not any(map(alive, family))

@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 import arena
+from arena.report.replay import COUNTING
 from arena.store.folder import locked
 from tests.helpers import (
     ARENA,
@@ -151,7 +152,7 @@ def test_a_secret_seed_and_exclusions_carry_over(monkeypatch):
     for name in ("leaderboard.json", "leaderboard.csv", "report.html"):
         assert seed not in Path("out", name).read_text() + first.out + first.err
     with monkeypatch.context() as patch:
-        patch.delattr("arena.sandbox.launch.start")
+        patch.delattr("arena.sandbox.sandbox.Sandbox.start")
         again = arena_run(field, seed=None)
     assert again.reused_and_played == (24, 0) and again.out == first.out and "gone" in again.out
     command("run", "t.toml", "--seed", seed, "--out", "copy")
@@ -293,7 +294,7 @@ def test_a_full_disk_gets_a_message_and_the_run_resumes(long_run):
 
 
 def test_memory_stays_flat_with_a_hundred_times_the_repetitions(monkeypatch):
-    monkeypatch.setattr("arena.tournament.chunks.MAX_MATCHES", 256)
+    monkeypatch.setattr("arena.matches.batch_size.MAX_MATCHES", 256)
 
     def peak(repetitions):
         tracemalloc.start()
@@ -316,7 +317,8 @@ def test_the_first_released_format_still_opens_and_goes_on():
     )
     for now, then in zip(results.standings, released["standings"], strict=True):
         assert {key: now[key] for key in then} == pytest.approx(then)
-    assert command("replay", "old", "markov").out == Path("old/replay.txt").read_text()
+    replay = command("replay", "old", "markov").out.replace(f"{COUNTING}\n", "")
+    assert replay == Path("old/replay.txt").read_text()
     assert (
         command("report", "old").status == 0
         and "Forfeit" in Path("old/logs/clumsy.log").read_text()

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.entrants.entrant import Entrant, Submission
+from arena.matches.sitting import Sitting
 from arena.tournament import chunks
-from arena.tournament.schedule import Sitting, plan
+from arena.tournament.schedule import plan
 from tests.helpers import MULTIPLES, by_name, game_of, run
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from arena.arrays import Array, Bools
-from arena.view import Cast
+from arena.games.spells import Cast
 
 
 class IllegalAnswer(Exception):

@@ -1,5 +1,6 @@
-"""Seats a `BatchAgent`."""
+"""The player for a `BatchAgent`, which answers for all of its rows in one call."""
 
+import weakref
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from typing import Any
@@ -8,13 +9,13 @@ import numpy as np
 
 from arena.agent import BatchAgent
 from arena.arrays import Array
-from arena.engine.fields import Fields
+from arena.engine.fields import Fields, WireFields
 from arena.engine.players.player import Player, Reply, Seats, cannot, fault, shorten
 from arena.view import BatchView
 
 
 class BatchPlayer(Player):
-    """If the agent raises, or answers in the wrong shape, all of its rows forfeit."""
+    """Seats a `BatchAgent`. If it raises, or answers in the wrong shape, all its rows forfeit."""
 
     def __init__(
         self, cls: Callable[..., BatchAgent], params: Mapping[str, Any], seats: Seats
@@ -31,14 +32,24 @@ class BatchPlayer(Player):
         except BaseException as error:
             raise cannot("while being built", error) from error
 
-    def _view(self, fields: Fields) -> BatchView:
+    def _show(self, method: str, fields: Fields) -> Any:
+        """Call the agent's method with a view.
+
+        A view picks a field out of the game's arrays only when it is read. The game may change
+        those arrays later, so a view that the agent has kept is given a copy of every field.
+        """
         game, rounds, seat, _ = self._seats
-        return BatchView(game, fields.round, rounds, seat, fields.field)
+        view = BatchView(game, fields.round, rounds, seat, fields.field)
+        returned, reference = getattr(self._agent, method)(view), weakref.ref(view)
+        del view
+        if kept := reference():
+            vars(kept)["_fetch"] = WireFields(fields.round, fields.records()).field
+        return returned
 
     def observe(self, last: Fields) -> None:
         try:
             if not self._fault:
-                self._agent.observe(self._view(last))
+                self._show("observe", last)
         except BaseException as error:
             self._fault = fault(error)
 
@@ -46,7 +57,7 @@ class BatchPlayer(Player):
         rows, options = len(self._seats.seat), len(self._seats.game.options[method])
         try:
             if not self._fault:
-                returned = getattr(self._agent, method)(self._view(fields))
+                returned = self._show(method, fields)
                 answers = np.asarray(returned)
                 if answers.dtype.kind in "biuf" and answers.shape in ((rows,), (rows, options)):
                     return Reply(answers)

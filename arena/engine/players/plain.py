@@ -46,6 +46,8 @@ class Cursor:
 
 
 class PlainPlayer(Player):
+    """Seats an `Agent` class. An instance that raises forfeits only its own match."""
+
     def __init__(
         self,
         cls: type[Agent],

@@ -59,7 +59,7 @@ class Question(NamedTuple):
 
 
 class ViewBuilder:
-    """Most rows repeat what an earlier row held, so each distinct one is translated once."""
+    """Makes views and rounds from records. Most rows repeat, so each distinct one is made once."""
 
     def __init__(self, info: GameInfo, rounds: int) -> None:
         self._info = info
@@ -124,6 +124,8 @@ class ViewBuilder:
 
 
 class _Memo(dict[bytes, Any]):
+    """Makes the value for a row when it is first looked up."""
+
     def __init__(self, make: Callable[[bytes], Any]) -> None:
         self._make = make
 
@@ -142,7 +144,12 @@ def _freeze(value: Any, labels: Sequence[Any] | None) -> Any:
 def _record_class(base: type, names: tuple[str, ...]) -> Any:
     """A named tuple that is a `base`: as quick to make as a tuple, and as hard to change."""
     members = {"__slots__": (), "__reduce__": lambda self: (_rebuild, (base, names, tuple(self)))}
-    return type(base.__name__, (namedtuple(base.__name__, names), base), members)
+    fields: Any = namedtuple(base.__name__, names, rename=True)  # type: ignore[misc]
+    renamed: tuple[str, ...] = fields._fields
+    for name, usable in zip(names, renamed, strict=True):
+        if name != usable:  # a game's field may be called `class`, or `my field`
+            members[name] = members[f"{name}_"] = getattr(fields, usable)
+    return type(base.__name__, (fields, base), members)
 
 
 def _rebuild(base: type, names: tuple[str, ...], values: tuple[Any, ...]) -> Any:

@@ -43,6 +43,8 @@ class Seats(NamedTuple):
 
 
 class Reply(NamedTuple):
+    """A player's answers to one question, for all of its rows."""
+
     answers: Array | None  # (rows,) options or (rows, options) weights; None for any legal one
     faults: Mapping[int, str] = {}  # by row: a line on what went wrong, then any details
 
@@ -52,8 +54,6 @@ class Player:
 
     This base plays uniformly at random, and is the stand-in for an excluded entrant.
     """
-
-    answers_last = False
 
     def observe(self, last: Fields) -> None:
         """Take note of a finished round."""

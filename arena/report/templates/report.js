@@ -27,7 +27,7 @@ function showRound() {
   byId("next").disabled = round === match.rounds.length - 1;
   const table = byId("seats");
   table.replaceChildren();
-  addRow(table, "th", ["seat", "agent", ...match.columns, "total"]);
+  addRow(table, "th", ["seat", "agent", ...match.columns]);
   match.seating.forEach((name, seat) => {
     const total = played.reduce((sum, each) => sum + each[2][seat], 0);
     const label = match.forfeits[seat] ? `${name} (forfeited)` : name;

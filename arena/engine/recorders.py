@@ -1,0 +1,127 @@
+"""Recorders reduce the rounds of matches to what is kept, as they are played."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+
+from arena.arrays import Array, Bools, Floats, Ints
+from arena.engine.batch import Batch
+from arena.games.game import Outcome
+
+CURVE_POINTS = 20
+
+
+class Recorder:
+    """Watches a list of matches, which may be played in several batches.
+
+    A match that is played again replaces what was recorded of it.
+    """
+
+    def begin(self, batch: Batch, places: Ints) -> None:
+        """A batch starts. `places` are its matches' indices in the whole list."""
+
+    def add(self, round: int, outcome: Outcome) -> None:
+        """A round has ended. The arrays are the game's own, so copy what is kept."""
+
+    def end(self, batch: Batch) -> None:
+        """The batch has ended."""
+
+
+def record(
+    batch: Batch, recorders: Sequence[Recorder], places: Ints, most_rounds: int | None = None
+) -> None:
+    """Play a batch, until its end or until every match in it has lost an entrant."""
+    for recorder in recorders:
+        recorder.begin(batch, places)
+    for round, outcome in enumerate(islice(batch.play(), most_rounds)):
+        for recorder in recorders:
+            recorder.add(round, outcome)
+        if batch.all_void:
+            break
+    for recorder in recorders:
+        recorder.end(batch)
+
+
+def stretch_ends(rounds: int) -> list[int]:
+    """The rounds after which each point of a curve is taken."""
+    points = min(rounds, CURVE_POINTS)
+    return [rounds * (point + 1) // points for point in range(points)]
+
+
+def credited(outcome: Outcome) -> Floats:
+    """What a round adds to `score`: its expected points, where the game can tell them."""
+    return outcome.points if outcome.expected is None else outcome.expected
+
+
+class Scores(Recorder):
+    """Each seat's mean points a round. No round is kept, so memory stays flat."""
+
+    def __init__(self, players: int, matches: int, rounds: int) -> None:
+        self._ends = stretch_ends(rounds)
+        self.score: Floats = np.zeros((players, matches))
+        """With the luck of each round's last draw taken out."""
+        self.raw_score: Floats = np.zeros((players, matches))
+        self.forfeited: Bools = np.zeros((players, matches), bool)
+        self.curve: Floats = np.zeros((len(self._ends), players, matches))
+        """`score` over successive stretches of rounds."""
+        self.neutralised: Bools | None = np.ones(matches, bool)
+        """Whether every round was; None if the game cannot tell."""
+
+    def begin(self, batch: Batch, places: Ints) -> None:
+        self._places, self._stretch = places, 0
+        self._raw = np.zeros(batch.forfeited.shape)
+        self._sums = np.zeros((len(self._ends), *self._raw.shape))
+        self._always = np.ones(batch.matches, bool)
+
+    def add(self, round: int, outcome: Outcome) -> None:
+        self._stretch += round == self._ends[self._stretch]
+        self._raw += outcome.points
+        self._sums[self._stretch] += credited(outcome)
+        if outcome.neutralised is None:
+            self.neutralised = None
+        else:
+            self._always &= outcome.neutralised
+
+    def end(self, batch: Batch) -> None:
+        def mean(points: Floats, rounds: int | Array) -> Floats:
+            return np.where(batch.forfeited, batch.game.lowest, points / rounds)
+
+        places, lengths = self._places, np.diff([0, *self._ends])[:, None, None]
+        self.score[:, places] = mean(self._sums.cumsum(axis=0)[-1], batch.rounds)
+        self.raw_score[:, places] = mean(self._raw, batch.rounds)
+        self.forfeited[:, places] = batch.forfeited
+        self.curve[..., places] = mean(self._sums, lengths)
+        if self.neutralised is not None:
+            self.neutralised[places] = self._always
+
+
+class Replays(Recorder):
+    """Every round of the `wanted` matches, as one record a round."""
+
+    def __init__(self, wanted: Sequence[int]) -> None:
+        self._wanted = wanted
+        self.rounds: dict[int, Array] = {}
+
+    def begin(self, batch: Batch, places: Ints) -> None:
+        self._kept = np.flatnonzero(np.isin(places, self._wanted))
+        self._places, self._length = places[self._kept].tolist(), batch.rounds
+        self._columns: dict[str, Array] = {}  # each (rounds, ..., kept matches)
+
+    def add(self, round: int, outcome: Outcome) -> None:
+        if not self._places:
+            return
+        fields = {**outcome.public, "moves": outcome.moves, "points": outcome.points}
+        for name, array in fields.items():
+            if not round:
+                compact = {"b": "?", "f": "<f4"}.get(array.dtype.kind, "<i4")
+                shape = (self._length, *array.shape[:-1], len(self._kept))
+                self._columns[name] = np.zeros(shape, compact)
+            self._columns[name][round] = array.take(self._kept, axis=-1)
+
+    def end(self, batch: Batch) -> None:
+        layout = [(name, a.dtype, a.shape[1:-1]) for name, a in self._columns.items()]
+        records = np.empty((len(self._places), self._length), layout)
+        for name, column in self._columns.items():
+            records[name] = np.moveaxis(column, -1, 0)
+        self.rounds.update(zip(self._places, records, strict=True))

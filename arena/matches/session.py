@@ -1,0 +1,242 @@
+"""Matches that pause for answers from outside: a person, a page or a training loop.
+
+A game blocks in `dealer.ask` until it has its answers. So the batch runs in a thread of its own,
+and waits there on a queue whenever an outside seat is asked.
+"""
+
+import threading
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from queue import SimpleQueue
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arena.arrays import Array, Ints
+from arena.engine.batch import Batch, overrule
+from arena.engine.fields import Fields
+from arena.engine.players.player import Player, Reply, Seats
+from arena.engine.seeds import Match
+from arena.entrants.entrant import Entrant
+from arena.entrants.pickled_game import blame_the_rules
+from arena.errors import InputError
+from arena.games.game import Choices, Outcome
+from arena.matches.player_factory import PlayerFactory
+from arena.matches.setup import MatchSetup
+from arena.sandbox.sandbox import Sandbox
+
+ROLL = "roll"  # asked before each round of a game without decisions; the one answer is 0
+
+
+class Question(NamedTuple):
+    """One decision for the outside seats. They are its rows, by seat and then by match."""
+
+    method: str
+    round: int
+    rows: Array
+    """A record for each, with `seat`, `active`, the mask `legal`, and the game's fields."""
+    drawn: Ints
+    """(players, matches): what the other seats have already answered. It is still secret."""
+
+
+class FinishedRound(NamedTuple):
+    """A round that ended, with what the game announced in it since the last question."""
+
+    number: int
+    announcements: list[str]
+    outcome: Outcome
+
+
+@dataclass
+class Step:
+    """All that happened between two pauses."""
+
+    rounds: list[FinishedRound] = field(default_factory=list)
+    announcements: list[str] = field(default_factory=list)
+    """Of the round under way, in the first match."""
+    faults: dict[str, str] = field(default_factory=dict)
+    """The first fault of each entrant that has had one. A stand-in has then taken over."""
+    question: Question | None = None
+    """None once the matches have ended."""
+
+
+class Session:
+    """Plays `matches`, in which the seats called `outside` are answered by the caller.
+
+    Closing it, or dropping it, ends its thread and its submissions' processes.
+    """
+
+    def __init__(
+        self,
+        setup: MatchSetup,
+        entrants: Mapping[str, Entrant],
+        matches: Sequence[Match],
+        outside: str,
+        sandbox: Sandbox | None = None,
+    ) -> None:
+        self._queues = queues = _Queues(SimpleQueue(), SimpleQueue())
+        self._question: Question | None = None
+        # The thread must not refer to the session, or a dropped one would never be collected.
+        self._thread = threading.Thread(
+            target=_play, args=(queues, setup, entrants, matches, outside, sandbox), daemon=True
+        )
+        self._stop = weakref.finalize(self, queues.answers.put, None)
+
+    def start(self) -> Step:
+        """Play up to the first question. An entrant that cannot be built is an `InputError`."""
+        self._thread.start()
+        return self._next()
+
+    def answer(self, choices: ArrayLike) -> Step:
+        """Give an option number for each row, and play up to the next question.
+
+        An illegal one raises `InputError`, and the question still stands.
+        """
+        if self._question is None:
+            raise InputError("no question is waiting for an answer.")
+        rows, numbers = self._question.rows, np.atleast_1d(choices)
+        if numbers.shape != rows.shape or numbers.dtype.kind not in "iub":
+            raise InputError(f"the answer must be whole numbers, one for each of {len(rows)} rows.")
+        numbers = np.where(rows["active"], numbers, 0).astype(np.int64)
+        allowed = (rows["legal"] & (np.arange(rows["legal"].shape[1]) == numbers[:, None])).any(1)
+        for row in np.flatnonzero(rows["active"] & ~allowed)[:1]:
+            raise InputError(f"{numbers[row]} is not a legal answer for seat {rows['seat'][row]}.")
+        self._question = None
+        self._queues.answers.put(numbers)
+        return self._next()
+
+    def close(self) -> None:
+        self._question = None
+        self._stop()
+        if self._thread.ident:
+            self._thread.join()
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _next(self) -> Step:
+        step = self._queues.steps.get()
+        if isinstance(step, BaseException):
+            raise step
+        self._question = step.question
+        return step
+
+
+class _Queues(NamedTuple):
+    """How a session and its thread talk."""
+
+    steps: "SimpleQueue[Step | BaseException]"
+    answers: "SimpleQueue[Ints | None]"  # None closes the session
+
+
+class _Closed(BaseException):
+    """Unwinds the thread. It is no Exception, so that no game catches it."""
+
+
+class _OutsidePlayer(Player):
+    """Notes its question, and lets a stand-in's answer hold the place of the real one."""
+
+    rows: Array | None = None
+
+    def answer(self, method: str, fields: Fields) -> Reply:
+        self.rows = fields.records()
+        return Reply(None)
+
+
+class _PausingBatch(Batch):
+    """Draws all other seats' answers as usual, and only then waits for the outside ones."""
+
+    def __init__(
+        self,
+        queues: _Queues,
+        setup: MatchSetup,
+        factory: PlayerFactory,
+        matches: Sequence[Match],
+        outside: str,
+    ) -> None:
+        self._queues, self._factory, self._names = queues, factory, matches[0].seating
+        self._outside, self._step = _OutsidePlayer(), Step()
+
+        def make_player(name: str, seats: Seats) -> Player:
+            return self._outside if name == outside else factory.make_player(name, seats)
+
+        game = setup.game.open()
+        super().__init__(game, setup.rounds, setup.seed, matches, make_player, factory.seed_names)
+        self._slots = self.seated[outside].rows.slot
+        for name, seated in self.seated.items():
+            if seated.exclusion:
+                raise InputError(f"{name} cannot play: {seated.exclusion.reason}")
+
+    def play_through(self) -> Step:
+        """Returns the last step."""
+        rounds = self.play()
+        for number in range(self.rounds):
+            if not self.game.options:
+                self._pause(self._roll_question(number))
+            outcome = deepcopy(next(rounds))  # the game may use its arrays again
+            self._step.rounds.append(FinishedRound(number, self._step.announcements, outcome))
+            self._step.announcements = []
+        return self._finish_step(None)
+
+    def ask(self, method: str, **question: Any) -> Choices:
+        choices = super().ask(method, **question)
+        rows, self._outside.rows = self._outside.rows, None
+        if rows is not None:
+            drawn = choices.chosen.copy()
+            drawn.flat[self._slots] = -1
+            numbers = self._pause(Question(method, self.round, rows, drawn))
+            mixes = choices.mixes.reshape(len(choices.mixes), -1)
+            overrule(choices.chosen.reshape(-1), mixes, self._slots, numbers)
+        return choices
+
+    def announce(self, line: Callable[[Sequence[str]], str]) -> None:
+        self._step.announcements.append(line(self._names))
+
+    def _roll_question(self, round: int) -> Question:
+        rows = np.ones(len(self._slots), [("seat", int), ("active", bool), ("legal", bool, (1,))])
+        rows["seat"] = self._slots // self.matches
+        return Question(ROLL, round, rows, np.full(self.forfeited.shape, -1))
+
+    def _finish_step(self, question: Question | None) -> Step:
+        step, self._step = self._step, Step()
+        step.question = question
+        for name, seated in self.seated.items():
+            if seated.exclusion:
+                step.faults[name] = seated.exclusion.reason
+            elif seated.faults:
+                step.faults[name] = seated.faults[0].partition("\n")[0]
+        return step
+
+    def _pause(self, question: Question) -> Ints:
+        with self._factory.paused():
+            self._queues.steps.put(self._finish_step(question))
+            if (numbers := self._queues.answers.get()) is None:
+                raise _Closed
+        return numbers
+
+
+def _play(
+    queues: _Queues,
+    setup: MatchSetup,
+    entrants: Mapping[str, Entrant],
+    matches: Sequence[Match],
+    outside: str,
+    sandbox: Sandbox | None,
+) -> None:
+    try:
+        with (
+            PlayerFactory(setup, entrants, matches, sandbox) as factory,
+            blame_the_rules(setup.game.foreign),
+        ):
+            last = _PausingBatch(queues, setup, factory, matches, outside).play_through()
+        queues.steps.put(last)
+    except _Closed:
+        pass
+    except BaseException as error:
+        queues.steps.put(error)

@@ -1,0 +1,52 @@
+"""All that a match needs besides its entrants."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from arena.engine.players.player import Excluded, Seats
+from arena.entrants.entrant import Entrant
+from arena.entrants.pickled_game import PickledGame, blame_the_rules
+from arena.errors import InputError
+from arena.matches.trusted import seat_class
+from arena.sandbox.limits import Limits
+from arena.solvers import equilibrium
+from arena.solvers.policy import Solution
+
+
+@dataclass(frozen=True)
+class MatchSetup:
+    """The game, the length of a match, the limits on submissions, and the seed."""
+
+    game: PickledGame
+    rounds: int
+    limits: Limits = field(default_factory=Limits)
+    seed: int = 0
+
+    def prepared_for(self, entrants: Iterable[Entrant]) -> "MatchSetup":
+        """Build each installed batch agent once, which checks its params.
+
+        If one asks for the solution, that then travels with the game to every worker.
+        """
+        game = self.game.open()
+        seats = Seats(game, self.rounds, np.zeros(1, np.int64), [0])
+        for entrant in entrants:
+            if isinstance(entrant.code, type) and entrant.batched:
+                try:
+                    seat_class(entrant.code, entrant.params, seats)
+                except Excluded as exclusion:
+                    if isinstance(cause := exclusion.__cause__, InputError):
+                        raise InputError(f"{entrant.place}: {entrant.name}: {cause}") from None
+        return replace(self, game=self.game.repacked(game))
+
+    def solved(self) -> "MatchSetup":
+        """The same, with the solution in the game."""
+        game = self.game.open()
+        with blame_the_rules(self.game.foreign):
+            equilibrium(game)
+        return replace(self, game=self.game.repacked(game))
+
+    def solution(self) -> Solution:
+        with blame_the_rules(self.game.foreign):
+            return equilibrium(self.game.open()).solution(self.rounds)

@@ -1,0 +1,29 @@
+"""The matches that give everyone at a table every seat."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from arena.engine.seeds import Match, digest
+
+
+class Sitting(NamedTuple):
+    """One repetition at one table: a match in every seat rotation."""
+
+    table: tuple[str, ...]
+    repetition: int
+
+    def order(self, seed: int) -> list[int]:
+        """The seating of rotation 0, as places in `table`.
+
+        Two can sit round a table in only one way, and three in two, which they take in turn.
+        """
+        if len(self.table) == 2:
+            return [0, 1]
+        pair, mirrored = divmod(self.repetition, 2 if len(self.table) == 3 else 1)
+        keys = digest(8 * len(self.table), "seating", seed, self.table, pair)
+        order = sorted(range(len(self.table)), key=lambda place: keys[8 * place : 8 * place + 8])
+        return order[::-1] if mirrored else order
+
+    def matches(self, order: Sequence[int]) -> list[Match]:
+        players, twice = len(order), tuple(map(self.table.__getitem__, order)) * 2
+        return [Match(twice[turn : turn + players], self.repetition) for turn in range(players)]

@@ -1,0 +1,19 @@
+"""What a submission may use."""
+
+from dataclasses import dataclass
+
+AVERAGED_ROUNDS = 1000  # an agent may spend the time of so many rounds in advance
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The keys of a config's [limits] table."""
+
+    move_ms: float = 2.0
+    hang_s: float = 5.0
+    memory_mb: int = 1024
+
+    @property
+    def pulse_s(self) -> float:
+        """How often a process that is working through many rows shows that it gets on."""
+        return min(0.1, self.hang_s / 10)

@@ -1,0 +1,139 @@
+"""Starts and ends submissions' processes, with nothing inherited from the organiser."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+from arena.sandbox.temp_folder import PREFIX
+
+FORK = sys.platform == "linux"
+# What Python itself may need to start.
+PASSED_ON = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
+FIXED = {
+    "PYTHONHASHSEED": "0",  # sets of strings then iterate in a repeatable order
+    "PYTHONUTF8": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+}
+
+
+class Process(NamedTuple):
+    """A submission's process, with the pipes down to it and up from it."""
+
+    pid: int
+    down: IO[bytes]
+    up: IO[bytes]
+    end: Callable[[], int]
+    """Kills it if need be, and gives its exit status. Until then the pid stays reserved."""
+
+
+class Sandbox:
+    """Starts submissions' processes. It is a context, and none of them outlives it.
+
+    Nothing is started or made until it is needed. Several threads may share one.
+    """
+
+    def __init__(self, parent: str | None = None) -> None:
+        """Scratch folders go under `parent`, if this machine has it."""
+        self._parent = parent if parent and Path(parent).is_dir() else None
+        self._server, self.forks = _ForkServer(), FORK
+
+    def __enter__(self) -> "Sandbox":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._server.stop()
+
+    def scratch_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(prefix=PREFIX, dir=self._parent)).resolve()
+
+    def log_file(self) -> IO[bytes]:
+        return tempfile.TemporaryFile(dir=self._parent)
+
+    def start(self, scratch: Path, log: IO[bytes]) -> Process:
+        return self._server.fork(scratch, log) if self.forks else _spawn(log)
+
+
+def _spawn(log: IO[bytes]) -> Process:
+    child = _python("child", stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
+    assert child.stdin and child.stdout
+
+    def end() -> int:
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.killpg(child.pid, 9)
+        child.kill()
+        return child.wait()
+
+    return Process(child.pid, child.stdin, child.stdout, end)
+
+
+def _python(module: str, **streams: Any) -> "subprocess.Popen[bytes]":
+    packages = [entry for entry in sys.path if entry.endswith("-packages")]
+    packages += [str(Path(np.__file__).parents[1]), str(Path(__file__).parents[2])]
+    code = (
+        "import sys; sys.path += [entry for entry in sys.argv[1:] if entry not in sys.path]; "
+        f"from arena.sandbox.{module} import main; main()"
+    )
+    return subprocess.Popen(
+        [sys.executable, "-P", "-B", "-c", code, *dict.fromkeys(packages)],
+        env=FIXED | {name: os.environ[name] for name in PASSED_ON if name in os.environ},
+        cwd=Path(sys.executable).anchor,
+        start_new_session=True,  # Ctrl-C is for us to handle
+        **streams,
+    )
+
+
+class _ForkServer:
+    """Our end of `fork_server`. It ends, with all its children, when its socket closes."""
+
+    def __init__(self) -> None:
+        self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+        self._lock = threading.RLock()
+
+    def fork(self, scratch: Path, log: IO[bytes]) -> Process:
+        with self._lock:
+            if not self._running or self._running[0].poll() is not None:
+                ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+                with theirs:
+                    server = _python("fork_server", stdin=theirs, stdout=subprocess.DEVNULL)
+                self._running = server, ours
+            (child_in, down), (up, child_out) = os.pipe(), os.pipe()
+            try:
+                pid = self._request(os.fsencode(scratch), [child_in, child_out, log.fileno()])
+            finally:
+                os.close(child_in)
+                os.close(child_out)
+        return Process(pid, os.fdopen(down, "wb"), os.fdopen(up, "rb"), lambda: self._end(pid))
+
+    def stop(self) -> None:
+        with self._lock:
+            if self._running:
+                (server, control), self._running = self._running, None
+                control.close()
+                server.wait()
+
+    def _end(self, pid: int) -> int:
+        with self._lock:
+            return self._request(b"%d" % pid, []) if self._running else -9
+
+    def _request(self, request: bytes, handles: list[int]) -> int:
+        assert self._running
+        try:
+            socket.send_fds(self._running[1], [request], handles)
+            if not (answer := self._running[1].recv(64)):
+                raise OSError("the process that starts submissions has died")
+        except BaseException:  # an answer left unread would be taken for the next one
+            self.stop()
+            raise
+        return int(answer)

@@ -1,0 +1,48 @@
+"""Which solver serves which game."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from arena.agent import BatchAgent
+from arena.games.game import Game
+from arena.solvers.policy import OwnPolicy, Policy
+
+Solver = TypeVar("Solver", bound=Callable[[Any], BatchAgent | None])
+
+_solvers: defaultdict[type, list[Callable[[Any], BatchAgent | None]]] = defaultdict(list)
+
+
+def register_solver(game: type[Game]) -> Callable[[Solver], Solver]:
+    """A decorator for the function that solves this class of game, and its subclasses.
+
+    The function is given the game. It returns a stateless `BatchAgent` that plays the solution,
+    or None to leave this game to the next solver.
+    """
+
+    def register(solver: Solver) -> Solver:
+        _solvers[game].append(solver)
+        return solver
+
+    return register
+
+
+def equilibrium(game: Game) -> Policy:
+    """The solver's play for `game`: a stateless `BatchAgent` whose mixes any agent may borrow.
+
+    It is solved once and kept with the game. Where no exact answer is in reach it is the
+    fall-back that docs/solvers.md describes.
+    """
+    if game._solution is None:
+        game._solution = game._fetch_solution() if game._fetch_solution else _solve(game)
+    policy: Policy = game._solution
+    return policy
+
+
+def _solve(game: Game) -> Policy:
+    """By the solver of the nearest class, and among those the latest, that takes the game."""
+    for cls in type(game).__mro__:
+        for solver in reversed(_solvers.get(cls, [])):
+            if (found := solver(game)) is not None:
+                return found if isinstance(found, Policy) else OwnPolicy(game, found)
+    return Policy(game)

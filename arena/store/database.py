@@ -1,0 +1,104 @@
+"""matches.sqlite: its format, and opening it safely. docs/results.md describes the tables."""
+
+import io
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from arena.arrays import Array
+from arena.errors import InputError
+
+FILE = "matches.sqlite"
+FORMAT = 1
+APPLICATION_ID = 0x41524E41  # "ARNA"
+
+SCHEMA = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE entrants (
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL, source_hash TEXT NOT NULL, params TEXT NOT NULL,
+    isolated INTEGER NOT NULL, use TEXT, likeness TEXT, current INTEGER, limits TEXT, reason TEXT,
+    UNIQUE (name, source_hash, params, isolated));
+CREATE TABLE logs (
+    entrant INTEGER, chunk TEXT, text TEXT NOT NULL, PRIMARY KEY (entrant, chunk));
+CREATE TABLE tables (id INTEGER PRIMARY KEY, entrants TEXT NOT NULL UNIQUE, current INTEGER);
+CREATE TABLE sittings (
+    table_id INTEGER, repetition INTEGER, neutralised INTEGER, curves BLOB NOT NULL,
+    PRIMARY KEY (table_id, repetition)) WITHOUT ROWID;
+CREATE TABLE scores (
+    table_id INTEGER, repetition INTEGER, rotation INTEGER, seat INTEGER,
+    entrant INTEGER NOT NULL, score REAL NOT NULL, raw_score REAL NOT NULL,
+    forfeit INTEGER NOT NULL, PRIMARY KEY (table_id, repetition, rotation, seat)) WITHOUT ROWID;
+CREATE TABLE replays (table_id INTEGER PRIMARY KEY, rounds BLOB NOT NULL);
+"""
+
+
+@contextmanager
+def connect(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
+    """The store at `path`. Whatever goes wrong with it becomes a clear message."""
+    try:
+        if create:
+            # Built aside and moved in, so that a store is never half made.
+            draft = path.with_name(f"{path.name}.new")
+            draft.unlink(missing_ok=True)
+            with closing(sqlite3.connect(draft)) as database:
+                database.executescript(f"BEGIN; {SCHEMA} COMMIT;")
+            draft.replace(path)
+        with closing(sqlite3.connect(path, timeout=30)) as database:
+            _check(database, path)
+            yield database
+    except sqlite3.DatabaseError as error:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
+            raise InputError(
+                f"cannot write {path} ({error}). Finished matches are safe. "
+                "Free some space or mend the permissions, then run the same command."
+            ) from None
+        if name.startswith("SQLITE_BUSY"):
+            raise InputError(f"{path} is in use by another program. Close that.") from None
+        raise InputError(
+            f"{path} is damaged ({error}). Restore a copy, or run with --fresh, "
+            "which sets it aside and starts again."
+        ) from None
+
+
+def _check(database: sqlite3.Connection, path: Path) -> None:
+    (application,) = database.execute("PRAGMA application_id").fetchone()
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if application == APPLICATION_ID and version > FORMAT:
+        raise InputError(
+            f"{path} has format {version}, from a newer Arena; this one reads format {FORMAT}. "
+            "Upgrade Arena, or use another --out."
+        )
+    if (application, version) != (APPLICATION_ID, FORMAT):
+        raise sqlite3.DatabaseError("it is not an Arena store")
+    if (verdict := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+        raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+
+
+def read_meta(database: sqlite3.Connection) -> dict[str, Any]:
+    try:
+        return {key: json.loads(value) for key, value in database.execute("SELECT * FROM meta")}
+    except (ValueError, TypeError):
+        raise sqlite3.DatabaseError("its settings cannot be read") from None
+
+
+def pack_rounds(rounds: Array) -> bytes:
+    """A match's records as the store keeps them."""
+    buffer = io.BytesIO()
+    np.save(buffer, rounds, allow_pickle=False)
+    return zlib.compress(buffer.getvalue(), 3)
+
+
+def unpack_rounds(packed: bytes) -> Array:
+    try:
+        return np.asarray(np.load(io.BytesIO(zlib.decompress(packed)), allow_pickle=False))
+    except (zlib.error, ValueError, TypeError):
+        raise sqlite3.DatabaseError("a stored match cannot be read") from None

@@ -1,0 +1,79 @@
+"""The work that a worker is given. A task carries all that it needs, so no disk is shared."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from arena.arrays import Array
+from arena.engine.recorders import Replays, Scores
+from arena.entrants.entrant import Entrant
+from arena.matches.faults import FaultReport
+from arena.matches.play import play_matches
+from arena.matches.player_factory import STAND_IN
+from arena.matches.setup import MatchSetup
+from arena.matches.sitting import Sitting
+from arena.sandbox.limits import AVERAGED_ROUNDS
+from arena.sandbox.sandbox import Sandbox
+from arena.store.database import pack_rounds
+from arena.store.records import ChunkResult
+from arena.tournament.progress import ProgressNotes
+
+
+@dataclass(frozen=True)
+class ChunkTask:
+    """Plays some sittings of the schedule, and puts the results as the store wants them."""
+
+    setup: MatchSetup
+    entrants: Mapping[str, Entrant]
+    sittings: Sequence[Sitting]
+    progress_file: str
+
+    def __call__(self, sandbox: Sandbox) -> tuple[ChunkResult, FaultReport]:
+        orders = [sitting.order(self.setup.seed) for sitting in self.sittings]
+        matches = [
+            m for s, order in zip(self.sittings, orders, strict=True) for m in s.matches(order)
+        ]
+        count, players = len(orders), len(orders[0])
+        firsts = [index for index, sitting in enumerate(self.sittings) if not sitting.repetition]
+        scores = Scores(players, len(matches), self.setup.rounds)
+        replays = Replays([index * players for index in firsts])
+        recorders = [scores, replays, ProgressNotes(self.progress_file)]
+        faults = play_matches(self.setup, self.entrants, matches, recorders, sandbox)
+
+        def by_sitting(array: Array) -> Array:
+            return array.T.reshape(count, players, players, *array.shape[:-2])
+
+        order, turns = np.array(orders), np.arange(players)
+        seats = (order.argsort(axis=1)[:, None] - turns[:, None]) % players  # by rotation and place
+        curves = np.take_along_axis(by_sitting(scores.curve), seats[..., None], axis=2)
+        flat = scores.neutralised
+        result = ChunkResult(
+            self.sittings,
+            order,
+            by_sitting(scores.score),
+            by_sitting(scores.raw_score),
+            by_sitting(scores.forfeited),
+            (curves.cumsum(axis=1)[:, -1] / players).astype("<f4"),
+            [None] * count if flat is None else [all(f) for f in flat.reshape(count, -1).tolist()],
+            {place // players: pack_rounds(rounds) for place, rounds in replays.rounds.items()},
+            {name: exclusion.reason for name, exclusion in faults.exclusions.items()},
+            faults.logs,
+        )
+        return result, faults
+
+
+@dataclass(frozen=True)
+class TrialTask:
+    """A submission plays every seat against random stand-ins, so that most faults show early."""
+
+    setup: MatchSetup
+    entrants: Mapping[str, Entrant]  # just one
+
+    def __call__(self, sandbox: Sandbox) -> FaultReport:
+        ((name, entrant),) = self.entrants.items()
+        players = self.setup.game.open().players
+        matches = Sitting((name, *[STAND_IN] * (players - 1)), 0).matches(range(players))
+        # Trusted code is only loaded: whoever debugs it expects to see real matches alone.
+        rounds = AVERAGED_ROUNDS if entrant.isolated else 0
+        return play_matches(self.setup, self.entrants, matches, (), sandbox, rounds)
