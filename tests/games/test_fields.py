@@ -1,5 +1,6 @@
 """Games describe their fields, and a user's game may call its own anything."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import arena
 from arena.config.load import Config
 from arena.engine.game_fields import infer_fields
 from tests.forms import FORMS
-from tests.helpers import agent_file, by_name, command, config_file, play, run, write
+from tests.helpers import agent_file, by_name, command, config_file, game_of, play, run, write
 
 GAME = """
     import numpy as np
@@ -36,16 +37,33 @@ def own_game(name, fields="[]"):
 
 @pytest.mark.parametrize("table", FORMS.values(), ids=FORMS)
 def test_the_description_agrees_with_what_is_shown(table):
-    rules = Config({"game": table}).rules
+    rules, silent = Config({"game": table}).rules, game_of(table)
+    silent.describe_fields = list  # or the inference would copy from the description
 
     def layouts(fields):
         return {(f.name, f.by_seat, f.shape, f.kind, f.in_view, f.in_round) for f in fields}
 
-    assert layouts(rules.fields) == layouts(infer_fields(rules.game))
-    rounds = play(rules.game, ["random"] * rules.game.players).replays
-    for field in (field for field in rules.fields if field.in_round):
-        values = rounds[field.name]
-        assert field.low <= values.min() and (field.high is None or values.max() <= field.high)
+    assert layouts(rules.fields) == layouts(infer_fields(silent))
+
+
+@pytest.mark.parametrize("table", FORMS.values(), ids=FORMS)
+def test_views_and_rounds_keep_to_the_described_ranges(table):
+    rules, shown = Config({"game": table}).rules, defaultdict(list)
+
+    class Watcher(arena.BatchAgent):
+        def act(self, view):
+            for field in rules.fields:
+                if field.in_view and hasattr(view, field.name):
+                    shown[field.name] += getattr(view, field.name)[view.active].ravel().tolist()
+            return view.legal
+
+        call = cast = act
+
+    rounds = play(rules.game, [Watcher] * rules.game.players, rounds=20).replays
+    for field in rules.fields:
+        assert bool(shown[field.name]) == field.in_view
+        values = shown[field.name] + (rounds[field.name].ravel().tolist() if field.in_round else [])
+        assert field.low <= min(values) and (field.high is None or max(values) <= field.high)
 
 
 @pytest.mark.parametrize("name", TAKEN + OTHERS)

@@ -120,7 +120,7 @@ def test_a_faulty_game_is_refused_with_its_line(points, message):
         game_of({"name": "g.py"})
 
 
-def test_a_users_game_with_state_chance_and_turns_plays_on_two_workers():
+def test_a_users_game_with_state_chance_and_secrets_plays_on_two_workers():
     write(
         "guess.py",
         '''
@@ -138,12 +138,13 @@ def test_a_users_game_with_state_chance_and_turns_plays_on_two_workers():
                 coin = dealer.roll(2)
                 shown = np.stack([coin, np.full_like(coin, -1)])
                 moves = dealer.ask("act", public={"heads": heads}, private={"coin": shown}).chosen
-                return heads + coin, Outcome(moves, (moves == coin).astype(float))
+                return heads + coin, Outcome(moves, 1.0 * (moves == coin), {"fell": coin})
         ''',
     )
 
     class Reader(Agent):
         def act(self, view):
+            assert view.heads == sum(past.fell for past in view.history)
             return max(view.coin, 0)
 
     results = run(

@@ -109,6 +109,7 @@ def test_report_rebuilds_every_file_without_the_agents_code():
 
 def test_a_mended_agent_loses_its_log_and_other_files_stay():
     run(["nash", agent_file("a.py", "return 7")], out="out")
+    assert Path("out/logs/a.log").exists()
     Path("out/logs/mine.log").write_text("notes")
     run(["nash", agent_file("a.py")], out="out")
     assert [path.name for path in Path("out/logs").iterdir()] == ["mine.log"]
