@@ -50,6 +50,8 @@ def test_house_agents_import_only_the_public_api():
         if isinstance(node, ast.ImportFrom) and not node.level and node.module.startswith("arena")
         for alias in node.names
     ]
+    for path in (ROOT / "agents").rglob("*.py"):
+        assert not re.search(r"(?m)^\s*import arena\.", path.read_text("utf-8")), path
     assert imported and set(imported) <= {("arena", name) for name in arena.__all__}
 
 

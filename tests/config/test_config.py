@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import re
 from pathlib import Path
 
 import numpy as np
@@ -90,7 +91,7 @@ def test_other_ways_to_save_or_spell_it_give_the_same_result(data):
         ("params = { move = 1 }", "move = 1", ["line 16", "params = { move = ... }"]),
         ("max_stones", "mana", ["line 7", "[game.magic]"]),
         ("evens-and-odds", "evens-odds", ["line 6", "Did you mean 'evens-and-odds'?"]),
-        ("fictitious-play", "fictitous", ["line 1", "agent 1", "Did you mean 'fictitious-play'?"]),
+        ("fictitious-play", "fictitous", ["line 10", "agent 1", "Did you mean 'fictitious-play'?"]),
         ("move = 1", "mvoe = 1", ["agent 2", "Did you mean 'move'?"]),
         ("move = 1", "move = 7", ["agent 2", "7 is not a move", "0 to 2"]),
         ("move = 1", 'move = "1"', ["agent 2", "whole number", "quotes"]),
@@ -122,6 +123,10 @@ def test_a_mistake_gets_one_message_and_leaves_results_untouched(old, new, expec
     done = run_bytes(CLEAN.replace(old, new, 1).encode(), "out")
     assert (done.status, done.out, done.err.count("Error:")) == (2, "", 1)
     assert [words for words in ["t.toml", *expected] if words not in done.err] == [], done.err
+    assert re.findall(r"line \d+", " ".join(expected)) in (
+        [],
+        re.findall(r"line \d+", done.err)[:1],
+    )
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
     assert not list(Path().glob("out.*"))
 

@@ -72,8 +72,8 @@ def test_an_illegal_answer_forfeits_and_says_what_came_and_what_was_legal(answer
         lambda view: np.full((view.rows, 4), np.nan),
         lambda view: np.tile([2, -1, 0, 0], (view.rows, 1)),
         lambda view: None,
-        lambda view: view.calls.__setitem__(0, 1),
-        lambda view: setattr(view, "round", 1),
+        lambda view: view.calls.__setitem__(0, 1) or view.legal,
+        lambda view: setattr(view, "round", 1) or view.legal,
     ],
 )
 def test_a_batch_agent_forfeits_likewise(act):
@@ -151,6 +151,7 @@ def test_each_seat_sees_the_moves_the_right_way_round(seat):
     class Checker(Agent):
         def act(self, view):
             assert (view.seat, view.players, view.rounds) == (seat, 3, 3)
+            assert len(view.history) == view.round
             for past in copy.deepcopy(view).history:
                 assert past.moves == (0, 1, 2) and past.points == (0, 0, 1)
             assert pickle.loads(pickle.dumps(view)) == view

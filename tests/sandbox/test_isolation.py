@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from arena.sandbox import confine, sandbox, wire
@@ -274,6 +274,8 @@ def test_megabytes_of_printing_leave_our_output_clean_and_the_log_capped():
     assert "NOISE" in log and "act returned 9" in log and len(log) < 70_000
 
 
+@example(b"A", b'{"2": "x"}')
+@example(b"A", b'{"-1": "x"}')
 @given(
     st.sampled_from([b"C", b"M", b"A", b"N", b""]),
     st.binary() | st.text('[]{}":1-,a').map(str.encode),

@@ -323,4 +323,6 @@ def test_the_first_released_format_still_opens_and_goes_on():
         command("report", "old").status == 0
         and "Forfeit" in Path("old/logs/clumsy.log").read_text()
     )
-    assert command("run", "old/config.toml", "--out", "old").status == 0
+    done = command("run", "old/config.toml", "--out", "old")
+    assert done.status == 0 and "Kept 1 earlier exclusion" in done.err
+    assert not list(Path().glob("old.old-*"))
