@@ -9,12 +9,13 @@ import struct
 import sys
 import sysconfig
 from contextlib import suppress
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from arena.sandbox import seccomp
+from arena.sandbox.limits import MAX_FILE_MB, MAX_OPEN_FILES
 
-MAX_FILE_MB = 64
 SYSTEM_FILES = (
     "/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/nix/store", "/etc/ld.so.cache",
     "/usr/share/zoneinfo", "/etc/localtime", "/dev/urandom", "/proc/cpuinfo",
@@ -33,7 +34,7 @@ def isolation_warning() -> str:
     missing = []
     if not _landlock_version():
         missing.append("files")
-    if not _can_filter():
+    if not can_filter():
         missing.append("the network or other processes")
     if not missing:
         return ""
@@ -50,7 +51,7 @@ def confine(scratch: Path, memory_mb: int) -> None:
     import resource
 
     limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: MAX_FILE_MB * 2**20}
-    limits[resource.RLIMIT_NOFILE] = 256
+    limits[resource.RLIMIT_NOFILE] = MAX_OPEN_FILES
     if sys.platform == "linux":
         # The watchdog judges real use. This only stops a burst between two of its looks, and
         # leaves room for what is reserved but never touched.
@@ -67,7 +68,7 @@ def confine(scratch: Path, memory_mb: int) -> None:
     _check(libc.prctl(_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
     if version := _landlock_version():
         _landlock(libc, version, scratch)
-    if _can_filter():
+    if can_filter():
         code = seccomp.program(platform.machine(), os.getpid())
         buffer = ctypes.create_string_buffer(code)
         header = struct.pack("HP", len(code) // 8, ctypes.addressof(buffer))
@@ -110,7 +111,9 @@ def _landlock_version() -> int:
     return max(0, int(ctypes.CDLL(None).syscall(_CREATE_RULESET, None, 0, 1)))
 
 
-def _can_filter() -> bool:
+@cache
+def can_filter() -> bool:
+    """Whether this system has the seccomp filter."""
     known = platform.machine() in seccomp.ARCHITECTURES and sys.maxsize > 2**32
     return sys.platform == "linux" and known and ctypes.CDLL(None).prctl(_GET_SECCOMP) >= 0
 

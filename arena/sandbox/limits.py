@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 AVERAGED_ROUNDS = 1000  # an agent may spend the time of so many rounds in advance
+MAX_FILE_MB = 64
+MAX_OPEN_FILES = 256
+MAX_SCRATCH_FILES = 10_000
 
 
 @dataclass(frozen=True)

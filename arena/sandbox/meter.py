@@ -1,0 +1,191 @@
+"""Holds one submission's process to the limits, from outside.
+
+A process is charged for the CPU that it uses and for the time that it sleeps while we wait for
+it. It is never charged for waiting its turn, so a busy machine excludes nobody.
+"""
+
+import os
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from arena.sandbox.gauges import descendants, gauge_of
+from arena.sandbox.limits import MAX_SCRATCH_FILES, Limits
+
+GRACE_S = 0.25
+MESSAGE_S = 0.0002  # our own work in the submission's process
+WEIGH_AFTER_S = 0.01  # filling memory takes CPU time, so it is read only after so much more
+LAST_WORDS_S = 0.05
+KILL = signal.SIGTERM if sys.platform == "win32" else signal.SIGKILL
+
+
+class Meter:
+    """One process's account. The worker says what it waits for; the watchdog calls `look`."""
+
+    def __init__(self, pid: int, limits: Limits, scratch: Path, alone: bool) -> None:
+        self._pid, self._limits, self._scratch, self.alone = pid, limits, scratch, alone
+        self._family = {pid: gauge_of(pid)}
+        self._lock = threading.RLock()
+        self.breach = ""
+        self.out_of_memory = False
+        """Whether the breach is about memory or scratch space."""
+        self.stage = "on import"
+        self.waiting = False
+        self.messages = self.pulses = self.moves = self.planned_moves = 0
+        self.peak_mb = 0.0
+        self.private_mb = 0.0
+        """The peak of what this process alone adds to the machine. Until the first thorough look,
+        it includes the pages shared with the fork server."""
+        self._shared_mb = 0.0
+        self._cpu = self._asleep = self._in_call = 0.0
+        self._weighed_at, self._searched_at = -WEIGH_AFTER_S, 0.0
+        self._free_cpu: float | None = None
+        self._grace, self._warm = limits.hang_s, False
+        self._seen = (-1, -1)
+
+    def loaded(self, planned_moves: int) -> None:
+        """Time counts towards the moves from here on."""
+        with self._lock:
+            self._find_family()
+            self._clock()
+            self._weigh()
+            self._free_cpu, self.planned_moves, self._asleep = self._cpu, planned_moves, 0.0
+
+    def warmed_up(self) -> None:
+        """Building and the first round are forgiven up to `hang_s`, for imports made there."""
+        with self._lock:
+            self._clock()
+            self._weigh_if_due()
+            self._grace, self._warm = min(self._grace, self.spent), True
+
+    def forgive(self) -> None:
+        """No time used so far counts towards `move_ms`, and the present call starts afresh."""
+        with self._lock:
+            self._clock()
+            if self._free_cpu is not None:
+                self._free_cpu = self._cpu
+            if self._warm:  # what the grace stood for has just been forgiven
+                self._grace = 0.0
+            self._asleep = self._in_call = 0.0
+
+    @property
+    def spent(self) -> float:
+        """CPU seconds since the import, or since they were last forgiven."""
+        return 0.0 if self._free_cpu is None else self._cpu - self._free_cpu
+
+    @property
+    def move_ms(self) -> float:
+        """The mean CPU time of a move, once warmed up."""
+        return 1000 * max(0, self.spent - self._grace) / max(1, self.moves)
+
+    @property
+    def unsearched(self) -> float:
+        """CPU seconds since the last thorough look, in which it may have hidden something."""
+        return self._cpu - self._searched_at if self._family else 0.0
+
+    def look(self, elapsed: float, thorough: bool = False) -> None:
+        """Account for the `elapsed` seconds, and kill the process if it is over a limit."""
+        with self._lock:
+            if self.breach or not self._family:
+                return
+            if thorough:
+                self._find_family()
+            used = self._account(elapsed)
+            self.breach = self._judge_space(thorough)
+            self.out_of_memory = bool(self.breach)
+            # After Ctrl-Z much has happened, and the pulses that tell of it are not yet read.
+            self.breach = self.breach or self._judge_time(unsure=max(0.0, used - 2 * elapsed))
+            if self.breach:
+                if self.waiting and sys.platform != "win32":
+                    self._family[self._pid].signal(signal.SIGUSR1)  # it logs where it is
+                    time.sleep(LAST_WORDS_S)
+                self.kill()
+
+    def kill(self) -> None:
+        with self._lock:
+            for gauge in self._family.values():
+                gauge.signal(KILL)
+            self._family = {}
+
+    def _find_family(self) -> None:
+        """On Windows even the interpreter itself may be a child of the process that we started."""
+        if self._family and not self.alone:
+            for pid in descendants(self._pid):
+                if pid not in self._family:
+                    self._family[pid] = gauge_of(pid)
+
+    def _clock(self) -> None:
+        self._cpu = max(self._cpu, sum(gauge.cpu() for gauge in self._family.values()))
+
+    def _account(self, elapsed: float) -> float:
+        """Charge the time since the last look. Returns the CPU time used in it."""
+        before, now = self._cpu, (self.messages, self.pulses)
+        self._clock()
+        used, asleep = self._cpu - before, 0.0
+        same_message = self.waiting and now[0] == self._seen[0]
+        if same_message and used < elapsed and all(g.asleep(used) for g in self._family.values()):
+            asleep = elapsed - used
+        self._asleep += asleep
+        self._in_call = self._in_call + used + asleep if same_message and now == self._seen else 0
+        self._seen = now
+        return used
+
+    def _weigh_if_due(self) -> None:
+        if self._cpu - self._weighed_at >= WEIGH_AFTER_S:
+            self._weigh()
+
+    def _weigh(self, hidden: int = 0) -> None:
+        self._weighed_at = self._cpu
+        memory = hidden + sum(gauge.resident() for gauge in self._family.values())
+        self.peak_mb = max(self.peak_mb, memory / 2**20)
+        self.private_mb = max(0.0, self.peak_mb - self._shared_mb)
+
+    def _judge_space(self, thorough: bool) -> str:
+        limit, overflows = self._limits.memory_mb, False
+        if thorough:
+            self._searched_at, gauges = self._cpu, self._family.values()
+            hidden = [gauge.hidden(self._scratch) for gauge in gauges]
+            self._shared_mb = sum(gauge.shared() for gauge in gauges) / 2**20 or self._shared_mb
+            self._weigh(sum(use.memory for use in hidden))
+            overflows = _overflows(self._scratch, limit * 2**20 - sum(use.files for use in hidden))
+        else:
+            self._weigh_if_due()
+        if self.peak_mb > limit:
+            return f"used more than {limit} MB of memory (memory_mb)"
+        if overflows:
+            return (
+                f"wrote more than {limit} MB or {MAX_SCRATCH_FILES:,} files to its scratch folder"
+            )
+        return ""
+
+    def _judge_time(self, unsure: float) -> str:
+        limits = self._limits
+        budget = max(self.moves, self.planned_moves) * limits.move_ms / 1000
+        if self._in_call - unsure > limits.hang_s + limits.pulse_s:
+            return f"hung: no answer within {limits.hang_s:g} s {self.stage} (hang_s)"
+        # A call that is still running may yet prove to be a hang, which says more.
+        if self.spent - self._in_call > budget + self._grace + GRACE_S + self.messages * MESSAGE_S:
+            return f"too slow: over {limits.move_ms:g} ms of CPU time a move on average (move_ms)"
+        if self._asleep - self._in_call > budget + limits.hang_s + limits.pulse_s:
+            return f"too slow: slept over {limits.move_ms:g} ms a move on average (move_ms)"
+        return ""
+
+
+def _overflows(scratch: Path, room: int) -> bool:
+    """Whether the folder holds more than `room` bytes, or too many files."""
+    folders, files = [str(scratch)], 0
+    while folders:
+        with suppress(OSError), os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                files += 1
+                with suppress(OSError):  # it has just been removed
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+                    else:
+                        room -= os.lstat(entry).st_size
+                if room < 0 or files > MAX_SCRATCH_FILES:
+                    return True
+    return room < 0
