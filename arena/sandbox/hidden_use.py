@@ -47,10 +47,9 @@ def _open_deleted_files(folder: str, inside: bytes) -> dict[int, int]:
     sizes = {}
     for handle in proc.names(f"{folder}/fd"):
         with suppress(OSError):
-            link = os.fsencode(f"{folder}/fd/{handle}")
-            if (path := os.readlink(link)).startswith(inside) and path.endswith(DELETED):
-                if not (file := os.stat(link)).st_nlink:
-                    sizes[file.st_ino] = _filled(file)
+            link = Path(f"{folder}/fd/{handle}")
+            if not (file := link.stat()).st_nlink and bytes(link.readlink()).startswith(inside):
+                sizes[file.st_ino] = _filled(file)
     return sizes
 
 
@@ -90,7 +89,7 @@ def _exact_size(mappings: list[_Mapping]) -> int | None:
     total = 0
     for mapping in mappings:
         try:
-            total += _filled(os.stat(mapping.link))
+            total += _filled(Path(mapping.link).stat())
         except PermissionError:
             return None
         except OSError:

@@ -62,14 +62,21 @@ class Meter:
             self._grace, self._warm = min(self._grace, self.spent), True
 
     def forgive(self) -> None:
-        """No time used so far counts towards `move_ms`, and the present call starts afresh."""
+        """Clear the breach and start the accounts of time, moves and memory afresh, to retry.
+
+        A process that was killed stays dead: the one that replaces it needs a new meter.
+        """
         with self._lock:
+            self.breach, self.out_of_memory = "", False
+            self.messages = self.pulses = self.moves = 0
+            self.peak_mb = self._asleep = self._in_call = 0.0
+            self._seen = (-1, -1)
             self._clock()
+            self._weigh()
             if self._free_cpu is not None:
                 self._free_cpu = self._cpu
             if self._warm:  # what the grace stood for has just been forgiven
                 self._grace = 0.0
-            self._asleep = self._in_call = 0.0
 
     @property
     def spent(self) -> float:

@@ -53,7 +53,7 @@ def number(text: bytes, key: bytes) -> int:
 
 def names(folder: str) -> list[str]:
     with suppress(OSError):
-        return os.listdir(folder)
+        return os.listdir(folder)  # noqa: PTH208 (a Path for each name would cost more)
     return []
 
 
