@@ -14,6 +14,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from arena.sandbox import seccomp
+from arena.sandbox.file_metadata import skip_metadata_changes
 from arena.sandbox.limits import MAX_FILE_MB, MAX_OPEN_FILES
 
 SYSTEM_FILES = (
@@ -73,6 +74,7 @@ def confine(scratch: Path, memory_mb: int) -> None:
         buffer = ctypes.create_string_buffer(code)
         header = struct.pack("HP", len(code) // 8, ctypes.addressof(buffer))
         _check(libc.prctl(_SET_SECCOMP, 2, header, 0, 0))
+        skip_metadata_changes(scratch)
 
 
 def installation() -> list[str]:

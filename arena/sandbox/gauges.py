@@ -85,13 +85,13 @@ class LinuxGauge:
                 os.kill(self._pid, number)
 
     def _all_sleep(self) -> bool:
-        """Waiting for a core (R) or the disk (D) is the machine's doing. So is being stopped (T),
-        but only where the filter keeps a process from stopping itself."""
-        states = "SZX" if can_filter() else "SZXT"
+        """Waiting for a core (R) is the machine's doing. So is waiting for the disk (D), but only
+        where the filter keeps a process from entering that state for good."""
+        held_up = "RD" if can_filter() else "R"
         main = proc.stat(self._folder)
-        return main.state in states and (
+        return main.state not in held_up and (
             main.threads == 1
-            or all(proc.stat(thread).state in states for thread in proc.threads(self._folder))
+            or all(proc.stat(thread).state not in held_up for thread in proc.threads(self._folder))
         )
 
     def _live_thread(self) -> tuple[str, proc.Stat]:

@@ -37,20 +37,21 @@ class Meter:
         self.messages = self.pulses = self.moves = self.planned_moves = 0
         self.peak_mb = 0.0
         self.private_mb = 0.0
-        """The peak of what this process alone adds to the machine. Until the first thorough look,
-        it includes the pages shared with the fork server."""
+        """The peak of what this process alone adds to the machine. Until it has loaded,
+        this may include the pages shared with the fork server."""
         self._shared_mb = 0.0
         self._cpu = self._asleep = self._in_call = 0.0
         self._weighed_at, self._searched_at = -WEIGH_AFTER_S, 0.0
         self._free_cpu: float | None = None
         self._grace, self._warm = limits.hang_s, False
-        self._seen = (-1, -1)
+        self._seen, self._forgiven_messages = (-1, -1), 0
 
     def loaded(self, planned_moves: int) -> None:
         """Time counts towards the moves from here on."""
         with self._lock:
             self._find_family()
             self._clock()
+            self._find_shared()
             self._weigh()
             self._free_cpu, self.planned_moves, self._asleep = self._cpu, planned_moves, 0.0
 
@@ -68,7 +69,7 @@ class Meter:
         """
         with self._lock:
             self.breach, self.out_of_memory = "", False
-            self.messages = self.pulses = self.moves = 0
+            self.moves, self._forgiven_messages = 0, self.messages
             self.peak_mb = self._asleep = self._in_call = 0.0
             self._seen = (-1, -1)
             self._clock()
@@ -140,6 +141,10 @@ class Meter:
         self._seen = now
         return used
 
+    def _find_shared(self) -> None:
+        if shared := sum(gauge.shared() for gauge in self._family.values()):  # none if it has gone
+            self._shared_mb = shared / 2**20
+
     def _weigh_if_due(self) -> None:
         if self._cpu - self._weighed_at >= WEIGH_AFTER_S:
             self._weigh()
@@ -155,7 +160,7 @@ class Meter:
         if thorough:
             self._searched_at, gauges = self._cpu, self._family.values()
             hidden = [gauge.hidden(self._scratch) for gauge in gauges]
-            self._shared_mb = sum(gauge.shared() for gauge in gauges) / 2**20 or self._shared_mb
+            self._find_shared()
             self._weigh(sum(use.memory for use in hidden))
             overflows = _overflows(self._scratch, limit * 2**20 - sum(use.files for use in hidden))
         else:
@@ -171,10 +176,11 @@ class Meter:
     def _judge_time(self, unsure: float) -> str:
         limits = self._limits
         budget = max(self.moves, self.planned_moves) * limits.move_ms / 1000
+        ours = (self.messages - self._forgiven_messages) * MESSAGE_S
         if self._in_call - unsure > limits.hang_s + limits.pulse_s:
             return f"hung: no answer within {limits.hang_s:g} s {self.stage} (hang_s)"
         # A call that is still running may yet prove to be a hang, which says more.
-        if self.spent - self._in_call > budget + self._grace + GRACE_S + self.messages * MESSAGE_S:
+        if self.spent - self._in_call > budget + self._grace + GRACE_S + ours:
             return f"too slow: over {limits.move_ms:g} ms of CPU time a move on average (move_ms)"
         if self._asleep - self._in_call > budget + limits.hang_s + limits.pulse_s:
             return f"too slow: slept over {limits.move_ms:g} ms a move on average (move_ms)"
