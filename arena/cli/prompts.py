@@ -72,10 +72,10 @@ class Prompts:
             read("  Press Enter to roll: ")
             return 0
         if question.method == "cast":
-            return self._cast({self._game.options["cast"][n]: n for n in legal if n})
+            return self._cast({self._game.options["cast"][n]: n for n in legal if n}, row)
         return self._choose(question.method, legal, row)
 
-    def _cast(self, casts: Mapping[Cast, int]) -> int:
+    def _cast(self, casts: Mapping[Cast, int], row: np.void) -> int:
         if not casts:
             return 0
         amounts: dict[str, list[int]] = {}
@@ -94,40 +94,61 @@ class Prompts:
         while words := read("  Your spell (Enter for none): ").lower().split():
             if words in (["none"], ["no"], ["n"], ["-"], ["0"]):
                 break
-            if (typed := " ".join([canonical(words[0]), *words[1:]])) in typeable:
+            spell = canonical(words[0])
+            if (typed := " ".join([spell, *words[1:]])) in typeable:
                 return typeable[typed]
-            example = list(typeable)[-1]
-            say(f"  You cannot cast that. Type a spell, a seat and any amount, as in '{example}'.")
+            how = f"Type a spell, a seat and any amount, as in '{list(typeable)[-1]}'."
+            say(f"  You cannot cast that. {self._too_dear(spell, row) or how}")
         return 0
+
+    def _too_dear(self, spell: str, row: np.void) -> str:
+        """Why the person cannot afford `spell`, or nothing if its cost is not the trouble."""
+        seat = int(row["seat"])
+        costs = dict(self._game.constants(seat).get("costs", ()))
+        if spell in costs and costs[spell] > (mana := row["mana"][seat]):
+            return f"The cost of {spell} is {costs[spell]} mana, and you have {mana} left."
+        return ""
 
     def _choose(self, method: str, legal: Sequence[int], row: np.void) -> int:
         what, labels = "move" if method == "act" else method, self._labels.get(method, ())
-        named = {n: name for n, name in enumerate(labels) if n in legal and name and name != str(n)}
+        names = {move: (labels[move] if move < len(labels) else "") or str(move) for move in legal}
         if len(legal) == 1:
-            say(f"  Your {what} can only be {named.get(legal[0], legal[0])}.")
+            say(f"  Your {what} can only be {names[legal[0]]}.")
             return legal[0]
         present = [field for field in self._shown if field.name in (row.dtype.names or ())]
         lines = [field_line(field, row[field.name].tolist(), self._names) for field in present]
         if situation := " ".join(filter(None, lines)):
             say(f"  {situation}")
-        offer = ", ".join(_offer(move, named.get(move, str(move))) for move in legal)
-        if not named and len(legal) > 2 and legal[-1] - legal[0] == len(legal) - 1:
-            offer = f"{legal[0]}-{legal[-1]}"
-        while (move := _understand(read(f"  Your {what} ({offer}): "), legal, named)) is None:
+        # Beside moves that are named 1 and 2, the numbers 0 and 1 would be misread.
+        numbered = not any(
+            _is_number(name) and name != str(n) for n, name in enumerate(labels) if name
+        )
+        offer = _offer(names, numbered)
+        while (move := _understand(read(f"  Your {what} ({offer}): "), names, numbered)) is None:
             say(f"  That is not a legal {what}. Type one of {offer}, or q to stop.")
         return move
 
 
-def _offer(move: int, name: str) -> str:
-    return name if name.isdigit() else f"{move} {name}"
+def _is_number(name: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?\d+(\.\d+)?", name))
 
 
-def _understand(typed: str, legal: Sequence[int], named: Mapping[int, str]) -> int | None:
-    """A move by its name, its number, or the start of its name."""
-    exact = [move for move, name in named.items() if name.lower() == typed.lower()]
-    if not exact and re.fullmatch(r"\d{1,9}", typed):
-        return int(typed) if int(typed) in legal else None
-    matches = exact or [
-        move for move, name in named.items() if name.lower().startswith(typed.lower())
-    ]
-    return matches[0] if typed and len(matches) == 1 else None
+def _offer(names: Mapping[int, str], numbered: bool) -> str:
+    """Such as '0-5', '1, 2' or '0 evens, 1 odds'."""
+    first, last = min(names), max(names)
+    if len(names) > 2 and [*names.values()] == [str(move) for move in range(first, last + 1)]:
+        return f"{first}-{last}"
+    return ", ".join(
+        f"{move} {name}" if numbered and name != str(move) else name for move, name in names.items()
+    )
+
+
+def _understand(typed: str, names: Mapping[int, str], numbered: bool) -> int | None:
+    """A move by its name, the start of its name or, if the moves are `numbered`, its number."""
+    if numbered and re.fullmatch(r"\d{1,9}", typed):
+        return int(typed) if int(typed) in names else None
+    matches = [move for move, name in names.items() if name.lower() == typed.lower()]
+    if typed and not matches:
+        words = {move: name.lower() for move, name in names.items() if not _is_number(name)}
+        matches = [move for move, word in words.items() if word.startswith(typed.lower())]
+    return matches[0] if len(matches) == 1 else None

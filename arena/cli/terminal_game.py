@@ -9,7 +9,7 @@ from arena.engine.seeds import Match
 from arena.entrants.entrant import Entrant
 from arena.games.field import Field
 from arena.games.game import Outcome
-from arena.matches.session import Session, Step
+from arena.matches.session import Question, Session, Step
 from arena.matches.setup import MatchSetup
 from arena.studies import habits
 from arena.text import count
@@ -31,6 +31,8 @@ class TerminalGame:
         self._fields = [field for field in fields if field.in_round]
         self._outcomes: list[Outcome] = []
         self._totals = np.zeros(len(self._names))
+        self._playing = next((field.name for field in fields if field.marks_playing), "")
+        self._told_out: tuple[int, list[str]] = (-1, [])  # the round, and who sat out
         self._asked_in = self._headed = -1  # the last round with a question, and with a heading
         self._faulty: set[str] = set()
 
@@ -53,9 +55,22 @@ class TerminalGame:
             say(f"Seats: {seats}. Type q to stop.")
             self._show(step)
             while step.question:
-                self._tell(step.question.round, step.announcements)
-                self._asked_in = step.question.round
-                self._show(step := session.answer(self._prompts.ask(step.question)))
+                self._show(step := session.answer(self._ask(step.question, step.announcements)))
+
+    def _ask(self, question: Question, announcements: Sequence[str]) -> int:
+        row = question.rows[0]
+        playing = row[self._playing].tolist() if self._playing in (row.dtype.names or ()) else None
+        self._tell(question.round, [self._sitting_out(question.round, playing), *announcements])
+        self._asked_in = question.round
+        return self._prompts.ask(question)
+
+    def _sitting_out(self, round: int, playing: Sequence[bool] | None) -> str:
+        """Who sits out, unless the person has been told so in this round."""
+        out = [name for name, here in zip(self._names, playing or (), strict=False) if not here]
+        if not out or self._told_out == (round, out):
+            return ""
+        self._told_out = (round, out)
+        return f"Sitting out: {', '.join(out)}."
 
     def _tell(self, round: int, lines: Sequence[str]) -> None:
         if round != self._headed:
@@ -72,14 +87,15 @@ class TerminalGame:
         for name in sorted(step.faults.keys() - self._faulty):
             self._faulty.add(name)
             say(f"  {name} forfeits, and a random stand-in takes its seat: {step.faults[name]}")
+            if "round " in step.faults[name]:
+                say("  In that message rounds count from 0, as view.round does.")
 
     def _round_lines(self, number: int, outcome: Outcome) -> list[str]:
         arrays = {**outcome.public, "moves": outcome.moves, "points": outcome.points}
         values = {name: array[..., 0].tolist() for name, array in arrays.items()}
         names = self._names
-        playing = next((values[f.name] for f in self._fields if f.marks_playing), None)
-        out = [name for name, here in zip(names, playing or (), strict=False) if not here]
-        lines = [f"Sitting out: {', '.join(out)}." * bool(out)]
+        playing = values.get(self._playing)
+        lines = [self._sitting_out(number, playing)]
         # Someone who was not asked has not yet seen what the players saw.
         times = ("always", "after") if number == self._asked_in else ("always", "after", "before")
         lines += [

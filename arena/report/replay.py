@@ -67,5 +67,7 @@ def as_text(stored: Stored, replay: Replay) -> str:
         f"seat {seat}: {name}" + " (forfeited; a random stand-in finished the match)" * forfeit
         for seat, (name, forfeit) in enumerate(zip(replay.seating, replay.forfeits, strict=True))
     ]
-    grid = terminal.table(["round", *(field.name for field in shown)], rows, fit=False)
+    # The game may have a `round` of its own.
+    headings = ["game's round" if field.name == "round" else field.name for field in shown]
+    grid = terminal.table(["round", *headings], rows, fit=False)
     return printable("\n".join([stored.game["rules"], "", *seats, "", COUNTING, grid]))

@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 
@@ -8,7 +9,17 @@ from scipy.stats import binomtest
 
 from arena.studies import habits
 from tests.forms import FORMS
-from tests.helpers import ARENA, MULTIPLES, PENNIES, agent_file, command, config_file, game_of
+from tests.helpers import (
+    ARENA,
+    MULTIPLES,
+    PENNIES,
+    agent_file,
+    command,
+    config_file,
+    game_of,
+    run,
+    write,
+)
 
 
 def play(table, typed, *options):
@@ -46,6 +57,61 @@ def test_spells_are_typed_and_shown():
     assert "Hands: you 0, fixed-1 2, fixed-2 0" in out and "Mana: you 1, fixed-1 4" in out
 
 
+def test_a_spell_that_is_too_dear_is_refused_with_its_cost_and_the_mana_left():
+    table = MULTIPLES | {"magic": {"mana": [0, 6, 0], "costs": {"illusion": 5}}}
+    typed = ["0", "split 0", "0", "Illusion 0 1", "plant 9 1", "fly 0", "plant 0 1", "q"]
+    out = play(table, typed, "--against", "fixed", "--seat", 1).out
+    assert "The cost of illusion is 5 mana, and you have 4 left." in out  # 6, less 2 for split
+    assert out.count("The cost of") == 1 and out.count("cannot cast that") == 3
+    assert "you plant 1 on seat 0" in out
+
+
+@pytest.mark.parametrize(
+    ("names", "offer", "slips"),
+    [
+        (["1", "2"], "1, 2", ["0"]),
+        (["10", "20"], "10, 20", ["0", "1", "2"]),
+        (["-1", "0"], "-1, 0", ["1", "-"]),
+        (["1", "many"], "1, many", ["0"]),
+    ],
+)
+def test_moves_that_are_named_by_numbers_are_typed_by_name_alone(names, offer, slips):
+    table = {"name": "matrix", "payoffs": [[1, 0], [0, 1]], "moves": names}
+    out = play(table, [*slips, *names], "--against", "fixed").out
+    assert f"Your move ({offer})" in out and out.count("not a legal move") == len(slips)
+    assert re.findall(r"Moves: you (.*),", out) == names
+
+
+def test_who_sits_out_is_told_once_a_round_and_before_any_question():
+    table = FORMS["simultaneous-elimination"]
+    out = play(table, ["0"] * 60, "--against", "random", "--rounds", 20, "--seed", 1).out
+    rounds = [text.splitlines() for text in out.split("\nRound ") if "Sitting out" in text]
+    assert any("Your move" in line for lines in rounds for line in lines)
+    for lines in rounds:
+        assert [n for n, line in enumerate(lines) if "Sitting out" in line] == [1]
+
+
+def test_a_games_own_names_do_not_clash_with_those_of_a_replay():
+    write(
+        "ante.py",
+        """
+        from arena import Game, Outcome
+
+        class Ante(Game):
+            players = moves = 2
+
+            def play(self, state, dealer):
+                moves = dealer.ask("act").chosen
+                total = moves.sum(axis=0)
+                return state, Outcome(moves, 1.0 * moves, {"round": total, "total": total})
+        """,
+    )
+    run(["random", "fixed"], {"name": "ante.py"}, out="out")
+    lines = command("replay", "out", "fixed").out.splitlines()
+    headings = re.split(r"  +", next(line for line in lines if line.startswith("round")))
+    assert headings == ["round", "game's round", "total", "moves", "points", "points so far"]
+
+
 def test_the_machine_has_moved_before_the_person_is_asked(monkeypatch):
     events = []
 
@@ -71,9 +137,8 @@ def test_a_submission_can_be_faced_and_a_broken_one_is_named():
         "Hands: you 0, mine 1"
         in play(PENNIES, ["0"], "--against", agent_file("mine.py", "return 1")).out
     )
-    assert (
-        "mine forfeits" in play(PENNIES, ["0"], "--against", agent_file("mine.py", "return 5")).out
-    )
+    out = play(PENNIES, ["0"], "--against", agent_file("mine.py", "return 5")).out
+    assert re.search(r"mine forfeits.*: round 0, .*\n.*rounds count from 0", out)
     done = play(PENNIES, ["0"], "--against", agent_file("mine.py", top="1 / 0"))
     assert done.status == 2 and "mine.py line 2" in done.err
 
