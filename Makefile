@@ -1,6 +1,7 @@
 PYTHON ?= python3
 CONFIG ?= configs/multiples.toml
 BIN := .venv/bin
+INSTALL ?= $(BIN)/python -m pip install --quiet
 
 .PHONY: run test lint
 
@@ -20,9 +21,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e .
+	$(INSTALL) -e .
 	touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e ".[dev]"
+	$(INSTALL) -e ".[dev]"
 	touch $@ .venv/.installed
