@@ -1,3 +1,6 @@
+import ctypes
+import sys
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -9,6 +12,16 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+WINDOWS = sys.platform == "win32"
+WINE = WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version")
+
+
+def pytest_itemcollected(item):
+    if WINDOWS and item.get_closest_marker("posix"):
+        item.add_marker(pytest.mark.skip(reason="needs POSIX"))
+    if WINE and item.get_closest_marker("time_limits"):
+        item.add_marker(pytest.mark.skip(reason="wine misreports a child's CPU time"))
 
 
 @pytest.fixture(autouse=True)

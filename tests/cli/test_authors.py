@@ -76,7 +76,7 @@ def test_check_reports_scores_time_and_memory_at_the_real_batch_size():
         ({"act": "return [0.5, 0.5]"}, ["a mix is a dict"]),
         ({"act": "breakpoint()"}, ["a.py line", "needs --trust"]),
         ({"top": "open('data.txt')"}, ["submit a folder"]),
-        ({"act": thinking(0.004)}, ["too slow"]),
+        pytest.param({"act": thinking(0.004)}, ["too slow"], marks=pytest.mark.time_limits),
     ],
 )
 def test_check_shows_the_authors_own_error(source, expected):

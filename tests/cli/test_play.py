@@ -143,6 +143,7 @@ def test_a_submission_can_be_faced_and_a_broken_one_is_named():
     assert done.status == 2 and "mine.py line 2" in done.err
 
 
+@pytest.mark.posix
 def test_ctrl_c_ends_with_the_score():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([*ARENA, "play", config_file([])], **pipes) as game:

@@ -55,6 +55,7 @@ def test_a_view_that_a_batch_agent_keeps_is_a_snapshot(trust):
     assert by_name(results)["keeper"]["forfeits"] == 0
 
 
+@pytest.mark.time_limits
 def test_solving_is_not_charged_to_a_submission_however_it_asks():
     source = """
         from arena import BatchAgent, equilibrium as solve

@@ -73,6 +73,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.posix
 def test_faulty_entries_are_excluded_with_reasons_and_change_no_standing():
     field = ["fixed", "markov", "cycle", agent_file("honest.py", HONEST)]
     habit = "return random.choice([0, 1, int(numpy.random.rand() < 0.5)])"
@@ -90,6 +91,7 @@ def test_faulty_entries_are_excluded_with_reasons_and_change_no_standing():
     assert "arena-" not in Path("out/leaderboard.json").read_text()
 
 
+@pytest.mark.time_limits
 def test_the_limits_hold_without_fork(monkeypatch):
     monkeypatch.setattr(sandbox, "FORK", False)
     field = ["markov", agent_file("honest.py", HONEST)]
@@ -109,6 +111,7 @@ def test_a_system_that_cannot_confine_says_so_in_one_line(monkeypatch):
     assert done.status == 0 and done.err.count("cannot keep submissions from files") == 1
 
 
+@pytest.mark.time_limits
 def test_many_honest_calls_in_one_batch_are_no_hang():
     busy = thinking(0.02)
     limits = {"hang_s": 0.2, "move_ms": 40}
@@ -162,6 +165,7 @@ def test_each_match_has_global_generators_of_its_own():
     assert row["high"] - row["score"] == pytest.approx(1.96 * 0.5 / 20, rel=0.15)
 
 
+@pytest.mark.time_limits
 def test_a_slow_start_is_forgiven_also_when_a_call_comes_first():
     agent_file("a.py", f"if READY: return 0\nREADY.append(1)\n{thinking(0.6)}", "READY = []")
     assert not run(["a.py", "fixed"], {"name": "evens-and-odds"}, repetitions=1).excluded
@@ -287,6 +291,7 @@ def test_any_bytes_from_a_child_are_a_sound_reply_or_refused(kind, rest):
         assert faults.keys() <= {0, 1}
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("jobs", ["1", "2"])
 @pytest.mark.parametrize("how", ["ctrl-c", "kill"])
 def test_no_child_outlives_the_run(how, jobs, tmp_path):

@@ -261,19 +261,21 @@ def long_run(tmp_path_factory):
     return config, leaderboards(folder / "whole")
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.posix
+@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 def test_an_interrupted_run_resumes_to_the_same_bytes(how, long_run):
     config, whole = long_run
     arguments = [*ARENA, "run", config, "--out", "out", "--jobs", "2"]
     with subprocess.Popen(arguments, stderr=subprocess.DEVNULL, start_new_session=True) as main:
         wait_until(lambda: stored_matches("out"))
-        os.killpg(main.pid, how)
+        os.killpg(main.pid, signal.Signals[how])
     assert 0 < stored_matches("out") < 8000
     assert "unfinished" in command("report", "out").out
     assert "Reused" in command("run", config, "--out", "out", "--jobs", 1).err
     assert leaderboards("out") == whole
 
 
+@pytest.mark.posix
 def test_a_full_disk_gets_a_message_and_the_run_resumes(long_run):
     config, whole = long_run
     limited = (
