@@ -3,7 +3,7 @@ CONFIG ?= configs/multiples.toml
 BIN := .venv/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet
 
-.PHONY: run test lint
+.PHONY: run test lint windows
 
 run: .venv/.installed
 	$(BIN)/arena run $(CONFIG)
@@ -16,6 +16,9 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+windows:
+	.ci/windows $(TESTS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
