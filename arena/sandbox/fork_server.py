@@ -12,13 +12,14 @@ import socket
 from contextlib import suppress
 from typing import NoReturn
 
-from arena.sandbox import child
+from arena.sandbox import child, confine
 
 
 def main() -> NoReturn:
     """Serve the socket on standard input: start a child in a folder, or end the child of a pid."""
     control = socket.socket(fileno=0)
     scratch: dict[int, bytes] = {}
+    confine.installation()  # so that no child has to load what this needs
     gc.freeze()  # so that a child's collector does not copy every inherited page
     with suppress(OSError):
         while True:

@@ -11,6 +11,7 @@ import pytest
 
 from arena.sandbox import gauges, hidden_use, meter
 from arena.sandbox.limits import Limits
+from arena.sandbox.watchdog import Watchdog
 from tests.helpers import wait_until
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -171,6 +172,17 @@ def test_nothing_counts_twice_or_before_it_is_used(code, metered, either_user):
     account, _ = metered(code, memory_mb=40)
     account.look(0, thorough=True)
     assert not account.breach
+
+
+@linux
+def test_the_watchdog_finds_a_hoard_in_a_process_that_nobody_waits_for(metered):
+    honest, _ = metered("", memory_mb=40)
+    hoarder, _ = metered(DROPPED_MAP, memory_mb=40)
+    honest.waiting = hoarder.waiting = False
+    with Watchdog() as watchdog:
+        watchdog.meters += [honest, hoarder]
+        wait_until(lambda: hoarder.breach)
+    assert not honest.breach
 
 
 def test_forgiving_clears_a_breach(metered, either_gauge):
