@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from arena.studies.check import CheckResult
 
 OPPONENTS = ("random", "cycle", "markov", "nash")
+SEVERAL = (
+    "{path} holds {number} entrants. To hand it in as one, call the main file agent.py, "
+    "and leave out the agents that it does not use."
+)
 
 
 def check(
@@ -35,10 +39,12 @@ def check(
     from arena.tournament.progress import Remarks
 
     checked = Config(config or DEFAULT_CONFIG)
-    rules, entrants = checked.rules, checked.agents(path, trust, one_author=True)
+    rules, entrants = checked.rules, checked.agents(path, trust)
     # A line break keeps the opponents' names apart from any that an author can have.
     opponents = [replace(e, name=f"{e.name}\n") for e in checked.house_agents(OPPONENTS)]
     setup, passed = checked.setup.prepared_for([*opponents, *entrants]), True
+    if len(entrants) > 1:
+        print(printable(SEVERAL.format(path=path, number=len(entrants))))
     with Sandbox() as sandbox:
         for entrant in entrants:
             heading = f"Checking {entrant.name} in {rules.name} for {rules.game.players}."

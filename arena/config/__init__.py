@@ -1,1 +1,1 @@
-"""Cursor a TOML file or a dict into a match set-up, entrants and a schedule's options."""
+"""Turns a TOML file or a dict into a match set-up, entrants and a schedule's options."""

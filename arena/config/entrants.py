@@ -1,26 +1,44 @@
-"""Cursor [[agents]] entries and `--agent` options into named entrants."""
+"""Turns [[agents]] entries and `--agent` options into named entrants."""
 
-import os
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from enum import IntEnum
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.agent import Agent, BatchAgent
+from arena.config.code_path import CodePath
 from arena.config.origin import Origin
 from arena.config.settings import MAX_ENTRANTS, AgentEntry
 from arena.entrants import installed
-from arena.entrants.entrant import Entrant, Submission
+from arena.entrants.entrant import Entrant
 from arena.entrants.loading import require_act
 from arena.entrants.options import checked_options
-from arena.entrants.submissions import MAX_NAME, find_file, find_many
+from arena.entrants.submissions import MAX_NAME, Finder
 from arena.errors import InputError, suggest
 from arena.text import canonical, printable, respell
 
 BASES = (Agent, BatchAgent)
+MAX_TYPED_NAME = MAX_NAME + 20  # a report's config holds names with their numbers, as in 'ann-2'
+
+
+class _Claim(IntEnum):
+    """How firmly an entrant holds its name. When two clash, the lower one keeps it."""
+
+    ORGANISERS = 0
+    ONLY_UPLOAD = 1
+    AUTHORS = 2
+
+
+class _Candidate(NamedTuple):
+    """An entrant whose name may yet change."""
+
+    entrant: Entrant
+    claim: _Claim
+    label: str
 
 
 class _Request(NamedTuple):
@@ -29,56 +47,38 @@ class _Request(NamedTuple):
     entry: AgentEntry
     origin: Origin
     keys: tuple[str | int, ...]  # empty for an agent that is not from the config
-    one_author: bool = False
-
-    def path(self) -> Path | None:
-        """Where the code is, if it is given by path."""
-        use = self.entry.use
-        if isinstance(use, os.PathLike):
-            use = os.fspath(use)
-        elif not isinstance(use, str) or canonical(use) in installed.registry("arena.agents"):
-            return None
-        source, class_name = installed.split_use(use)
-        path = self.origin.resolve(source)
-        if not os.path.exists(path) and os.path.exists(f"{path}.py") and not class_name:  # noqa: PTH110
-            raise InputError(f"cannot use {source}: no such file. Did you mean '{source}.py'?")
-        looks_like = source.lower().endswith((".py", ".zip")) or "/" in source or "\\" in source
-        return path if looks_like or (source and not class_name and os.path.exists(path)) else None  # noqa: PTH110
 
 
 def build_entrants(
-    entries: Sequence[AgentEntry],
-    origin: Origin,
-    extra: Sequence[Any] = (),
-    trust: bool = False,
-    one_author: bool = False,
+    entries: Sequence[AgentEntry], origin: Origin, extra: Sequence[Any] = (), trust: bool = False
 ) -> list[Entrant]:
     """All entrants, by name. `extra` holds paths, house names or classes."""
     requests = [_Request(entry, origin, ("agents", index)) for index, entry in enumerate(entries)]
-    requests += [
-        _Request(AgentEntry(use=use), Origin("added agent"), (), one_author) for use in extra
-    ]
+    requests += [_Request(AgentEntry(use=use), Origin("added agent"), ()) for use in extra]
     rivals = set()
     for request in requests:
         with suppress(InputError):
-            rivals.add(request.path())
+            if given := CodePath.of(request.entry.use, request.origin):
+                rivals.add(given.path)
+    finder = Finder(rivals)
     named: dict[str, Entrant] = {}
     renamable = []
     for request in requests:
         with request.origin.at(*request.keys, among=["use", "name", "copies"]):
-            for entrant in _entrants(request, rivals - {None}, trust):  # type: ignore[arg-type]
-                if request.keys and entrant.place:
-                    _enter(entrant, named)
+            for candidate in _candidates(request, finder, origin.folder, trust):
+                if candidate.claim is _Claim.ORGANISERS:
+                    _enter(candidate.entrant, named)
                 else:
-                    renamable.append(entrant)
+                    renamable.append(candidate)
                 if len(named) + len(renamable) > MAX_ENTRANTS:
                     raise InputError(f"there are over {MAX_ENTRANTS:,} entrants. Enter fewer.")
     # Authors do not know each other's names, so a clash here must not stop the tournament.
-    for entrant in sorted(renamable, key=lambda entrant: (entrant.name, entrant.use)):
+    taken = named.keys() | {candidate.entrant.name for candidate in renamable}
+    for entrant, *_ in sorted(renamable, key=lambda c: (c.claim, c.entrant.name, c.label)):
         twin = named.get(entrant.name)
-        if twin and (twin.use, twin.source_hash) != (entrant.use, entrant.source_hash):
-            taken = named.keys() | {other.name for other in renamable}
+        if twin and not _given_twice(twin, entrant):
             name = next(new for n in count(2) if (new := f"{entrant.name}-{n}") not in taken)
+            taken.add(name)
             entrant = replace(entrant, name=name)
         with origin.at():
             _enter(entrant, named)
@@ -109,46 +109,35 @@ def _enter(entrant: Entrant, named: dict[str, Entrant]) -> None:
     named[entrant.name] = entrant
 
 
-def _entrants(request: _Request, rivals: Collection[Path], trust: bool) -> Iterator[Entrant]:
+def _given_twice(one: Entrant, other: Entrant) -> bool:
+    first, second = ((e.use, e.source_hash, repr(e.params)) for e in (one, other))
+    return first == second
+
+
+def _candidates(request: _Request, finder: Finder, home: Path, trust: bool) -> Iterator[_Candidate]:
     entry, place = request.entry, request.origin.place(*request.keys)
-    if path := request.path():
-        submissions = _submissions(path, request, rivals)
+    claim = _Claim.ORGANISERS if request.keys else _Claim.AUTHORS
+    if given := CodePath.of(entry.use, request.origin):
+        codes = given.submissions(finder, home)
+        if len(codes) > 1 and entry.name:
+            raise InputError(
+                f"name is for one agent, but {given.path.name} holds several. Remove it."
+            )
+        if given.holds_uploads and not entry.name:
+            claim = max(claim, _Claim.ONLY_UPLOAD if len(codes) == 1 else _Claim.AUTHORS)
+        place = "" if len(codes) > 1 or given.member else place
         found = [
-            Entrant(code.name, code.label, entry.params, code, code.source_hash, not trust)
-            for code in submissions
+            (Entrant(c.name, use, entry.params, c, c.source_hash, not trust, place), c.label)
+            for use, c in codes
         ]
-        if len(found) == 1:
-            found = [replace(found[0], place=place)]
-        elif entry.name:
-            raise InputError(f"name is for one agent, but {path.name} holds several. Remove it.")
     else:
-        found = [replace(_installed(entry), place=place)]
-    for entrant in found:
+        entrant = replace(_installed(entry), place=place)
+        found = [(entrant, entrant.use)]
+    for entrant, label in found:
         name = entrant.name if entry.name is None else _checked_name(entry.name)
         for copy in range(1, entry.copies + 1):
-            yield replace(entrant, name=f"{name}-{copy}" if entry.copies > 1 else name)
-
-
-def _submissions(path: Path, request: _Request, rivals: Collection[Path]) -> list[Submission]:
-    source, class_name = installed.split_use(os.fspath(request.entry.use))
-    try:
-        if not path.exists():
-            near = [other.name for other in path.parent.glob("*") if other.suffix == path.suffix]
-            hint = suggest(path.name, near)
-            hint = (
-                hint if hint.startswith("Did") else "A path in a config is relative to the config."
-            )
-            raise InputError(f"cannot use {source}: no such file or folder. {hint}")
-        if path.is_dir() or path.suffix.lower() == ".zip":
-            return [
-                replace(found, class_name=class_name)
-                for found in find_many(path, request.one_author)
-            ]
-        if path.suffix.lower() != ".py":
-            raise InputError(f"cannot use {source}. Give a .py file, a folder or a .zip.")
-        return [find_file(path, class_name, rivals)]
-    except OSError as error:
-        raise InputError(f"cannot use {source}: {error.strerror}.") from None
+            numbered = f"{name}-{copy}" if entry.copies > 1 else name
+            yield _Candidate(replace(entrant, name=numbered), claim, label)
 
 
 def _installed(entry: AgentEntry) -> Entrant:
@@ -172,6 +161,6 @@ def _installed(entry: AgentEntry) -> Entrant:
 
 def _checked_name(name: str) -> str:
     name = unicodedata.normalize("NFC", name.strip().replace("\u00a0", " "))
-    if not 0 < len(name) <= MAX_NAME:
-        raise InputError(f"name must have 1 to {MAX_NAME} characters.")
+    if not 0 < len(name) <= MAX_TYPED_NAME:
+        raise InputError(f"name must have 1 to {MAX_TYPED_NAME} characters.")
     return printable(name).replace("\n", "\\n")

@@ -30,14 +30,14 @@ class Config:
         """The config's entrants and the `extra` ones: paths, house names or classes."""
         return build_entrants(self._settings.agents, self._origin, extra, trust)
 
-    def agents(self, use: Any, trust: bool = False, one_author: bool = False) -> list[Entrant]:
+    def agents(self, use: Any, trust: bool = False) -> list[Entrant]:
         """What a command's AGENT stands for: a name from the config, a house name or a path."""
         named = [
             entry
             for entry in self._settings.agents
             if entry.name and canonical(entry.name) == canonical(str(use))
         ]
-        return build_entrants(named, self._origin, [] if named else [use], trust, one_author)
+        return build_entrants(named, self._origin, [] if named else [use], trust)
 
     def house_agents(self, names: Sequence[str]) -> list[Entrant]:
         """With their default params, whatever the config's own entrants are called."""

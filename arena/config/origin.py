@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from arena.config.toml_file import find_line
+from arena.config.toml_file import Keys, key_lines
 from arena.errors import InputError, suggest
 from arena.text import canonical, respell
 
@@ -32,8 +33,15 @@ class Origin:
     text: str = ""
     folder: Path = Path()
 
+    @cached_property
+    def _lines(self) -> dict[Keys, int]:
+        return key_lines(self.text)
+
     def place(self, *keys: Key) -> str:
-        line = find_line(self.text, keys)
+        """The line of a key, or of the nearest thing that holds it."""
+        wanted = tuple(canonical(key) if isinstance(key, str) else key for key in keys)
+        holders = (wanted[:depth] for depth in range(len(wanted), 0, -1))
+        line = next(filter(None, map(self._lines.get, holders)), None)
         where = f"{self.label} line {line}" if line else self.label
         if keys[:1] == ("agents",) and len(keys) > 1:
             return f"{where}, agent {int(keys[1]) + 1}"

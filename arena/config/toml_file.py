@@ -1,54 +1,111 @@
 """Reads a TOML file as people really save it, and finds its keys' lines for messages."""
 
 import codecs
+import json
+import os
 import re
 import tomllib
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+from arena.entrants.installed import split_use
 from arena.errors import InputError, suggest
 from arena.text import canonical, one_line
 
+Keys: TypeAlias = tuple[str | int, ...]
+
 MAX_BYTES = 2_000_000
 CURLY_QUOTES = "\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb"
+MAX_KEY_PARTS = 20
+MAX_DIGITS = 300
+MAX_NESTING = 50
 # A quoted path: the value of `use`, or any text that ends like a Python file.
-_PATH = re.compile(r'(?i)(\buse[ \t]*=[ \t]*"[^"\n]*"|"[^"\n=]*\.py(?::\w+)?")')
-_BACKSLASH = re.compile(r"\\\\|\\(?!u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
+_PATH = re.compile(
+    r'(?im)(\buse[ \t]*=[ \t]*)("(?:[^"\\\n]|\\.)*+"(?=[ \t]*(?:$|[,}#]))|"[^"\n]*")'
+    r'|("[^"\n=]*\.py(?::\w+)?")'
+)
+_TEXT_OR_COMMENT = re.compile(
+    r'"""(?:[^"\\]|\\[\s\S]|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.)*+"?'
+    r"|'''(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*'?|#.*"
+)
+_EXCESS = re.compile(
+    rf"(?P<key>(?:\.[ \t]*+[\w-]++[ \t]*+){{{MAX_KEY_PARTS}}})"
+    rf"|(?P<number>(?<![0-9a-fA-F_])[0-9a-fA-F_]{{{MAX_DIGITS + 1}}})"
+    r"|(?P<open>[\[{])|(?P<close>[\]}])"
+)
 _HEADER = re.compile(r"\s*(\[\[?)\s*([^\[\],]+?)\s*\]\]?\s*(#.*)?$")
 
 
 def read_toml(path: Path) -> tuple[dict[str, Any], str]:
     """The file's tables, and its text."""
     text = _decode(_read(path), path).replace("\r\n", "\n").replace("\r", "\n")
-    # In "bots\new.py" TOML would see a line break, and nobody means that in a path.
-    text = _PATH.sub(lambda match: _BACKSLASH.sub("/", match[0]), text)
+    text = _PATH.sub(lambda m: (m[1] or "") + _as_meant(m[2] or m[3], path.parent), text)
     text = re.sub("(?m)^[^\"'#\n]*", lambda match: match[0].replace("\u00a0", " "), text)
+    _refuse_excess(text, path)
     try:
         return tomllib.loads(text), text
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise InputError(_syntax_message(path, text, error)) from None
 
 
-def find_line(text: str, keys: tuple[str | int, ...]) -> int | None:
-    """The line of a key such as ('agents', 2, 'use'), or of the nearest thing that holds it."""
-    wanted = tuple(canonical(key) if isinstance(key, str) else key for key in keys)
-    table: tuple[str | int, ...] = ()
+def key_lines(text: str) -> dict[Keys, int]:
+    """The first line of each table and key, such as ('agents', 2, 'use'), in canonical spelling."""
+    table: Keys = ()
     entries: Counter[str] = Counter()
-    best, depth = None, 0
+    lines: dict[Keys, int] = {}
     for number, line in enumerate(text.split("\n"), 1):
         if header := _HEADER.match(line[:300]):
             first, *rest = _dotted(header[2])
             entries[first] += header[1] == "[["
             index: list[str | int] = [entries[first] - 1] if entries[first] else []
-            table = here = (first, *index, *rest)
+            table = (first, *index, *rest)
+            lines.setdefault(table, number)
         elif "=" in line and not line.lstrip().startswith("#"):
-            here = (*table, *_dotted(line.partition("=")[0]))
+            lines.setdefault((*table, *_dotted(line.partition("=")[0])), number)
+    return lines
+
+
+def _as_meant(quoted: str, folder: Path) -> str:
+    r"""A quoted path with slashes for its backslashes.
+
+    TOML sees a line break in "bots\new.py" and a letter in "bots\u1234567". Its reading is taken
+    only if that path exists and the typed one does not.
+    """
+    if "\\" not in quoted:
+        return quoted
+    meant = re.sub(r"\\+", "/", quoted[1:-1])
+    meant = f"/{meant}" if quoted.startswith('"\\\\') else meant  # a server's share
+    with suppress(ValueError):
+        escaped = tomllib.loads(f"path = {quoted}")["path"].replace("\\", "/")
+        if escaped != meant and _exists(folder, escaped) and not _exists(folder, meant):
+            meant = escaped
+    return json.dumps(meant, ensure_ascii=False)
+
+
+def _exists(folder: Path, use: str) -> bool:
+    source = os.path.expanduser(split_use(use)[0])  # noqa: PTH111
+    return any(os.path.exists(folder / path) for path in (source, source.rsplit("#", 1)[0]))  # noqa: PTH110
+
+
+def _refuse_excess(text: str, path: Path) -> None:
+    """The parser would take minutes over these, or fail without naming a line."""
+    bare = _TEXT_OR_COMMENT.sub(lambda match: "s" + "\n" * match[0].count("\n"), text)
+    depth = 0
+    for match in _EXCESS.finditer(bare):
+        kind = match.lastgroup
+        depth += (kind == "open") - (kind == "close")
+        if kind == "key":
+            problem = f"a key has over {MAX_KEY_PARTS} dotted parts. Shorten it."
+        elif kind == "number":
+            problem = f"a number has over {MAX_DIGITS} digits. Shorten it."
+        elif depth > MAX_NESTING:
+            problem = f"brackets are nested over {MAX_NESTING} deep. Close or remove some."
         else:
             continue
-        if len(here) > depth and here == wanted[: len(here)]:
-            best, depth = number, len(here)
-    return best
+        line = bare.count("\n", 0, match.start()) + 1
+        raise InputError(f"{path} line {line}: {problem}")
 
 
 def _dotted(key: str) -> list[str]:

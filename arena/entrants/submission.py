@@ -1,11 +1,33 @@
 """A submission: the files of one author's agent."""
 
+import errno
 import hashlib
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+
+from arena.engine.players.player import Excluded
+from arena.text import one_line
+
+WINDOWS = os.name == "nt"
+# Windows refuses these, or else takes them for a device, a drive or a stream of another file.
+_NOT_ON_WINDOWS = re.compile(
+    r'(?i)[<>:"|?*\x00-\x1f]|(^|/)(con|prn|aux|nul|com[1-9]|lpt[1-9]) *($|[./])'
+)
+_CLASH = "another file or folder has that name"
+_BAD_NAME = "this system does not allow that name"
+_NAME_FAULTS = {
+    errno.ENAMETOOLONG: "its path is too long",
+    errno.ENOENT: "its path is too long",  # as Windows puts it
+    errno.EINVAL: _BAD_NAME,
+    errno.EILSEQ: _BAD_NAME,
+    errno.EEXIST: _CLASH,
+    errno.EISDIR: _CLASH,
+    errno.ENOTDIR: _CLASH,
+}
 
 
 @dataclass(frozen=True)
@@ -50,8 +72,26 @@ class Submission:
         ).hexdigest()
 
     def unpack(self, folder: Path) -> None:
+        """A bad name is `Excluded`. A fault of the machine, such as a full disk, is an OSError."""
+        written: dict[str, Path] = {}
         for name, data in self.files.items():
-            if not (folder / name).is_relative_to(folder):  # on Windows, a name such as 'D:x'
-                raise ValueError(name)
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(data)
+            path = folder / name
+            if WINDOWS and _NOT_ON_WINDOWS.search(name):
+                raise _cannot_write(name, _BAD_NAME)
+            try:
+                twin = written.setdefault(name.casefold(), path)  # some disks ignore case
+                same = twin is not path and path.exists() and path.samefile(twin)
+                if path.is_dir() or (same and twin.read_bytes() != data):
+                    raise _cannot_write(name, _CLASH)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(data)
+            except ValueError:
+                raise _cannot_write(name, _BAD_NAME) from None
+            except OSError as error:
+                if error.errno not in _NAME_FAULTS or not folder.is_dir():
+                    raise
+                raise _cannot_write(name, _NAME_FAULTS[error.errno]) from None
+
+
+def _cannot_write(name: str, cause: str) -> Excluded:
+    return Excluded(f"cannot unpack {one_line(name, 80)}: {cause}. Rename it or leave it out.")

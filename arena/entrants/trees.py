@@ -4,21 +4,28 @@ import io
 import os
 import re
 import stat
+import struct
 import unicodedata
 import zipfile
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from functools import cache, partial
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from importlib.resources import files
+from itertools import accumulate
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import NoReturn
 
 from arena.errors import InputError
 from arena.text import one_line
 
 MAX_ZIP_MB = 200
 MAX_FILES = 20_000
+MAX_LISTED = 200_000  # in one author's zip, ignored files included
+MAX_DEPTH = 100
+UNICODE_PATH = 0x7075  # an extra field: section 4.6.9 of the zip format's APPNOTE
 CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "node_modules"}
 # By the file that gives it away: an environment, and a result folder.
 FOREIGN = {
@@ -33,11 +40,37 @@ FOREIGN = {
 }
 
 
-class File(NamedTuple):
-    """A file that is read only when needed."""
+class Overdrawn(Exception):
+    """A zip has yielded more than its allowance. No single author's share can be that large."""
+
+
+class Allowance:
+    """How much more may be unpacked from one zip and from all the zips in it."""
+
+    def __init__(self) -> None:
+        self._bytes, self._files = MAX_ZIP_MB * 2**20, MAX_FILES
+
+    def spend(self, size: int) -> None:
+        self._bytes -= size
+        self._files -= 1
+        if self._bytes < 0 or self._files < 0:
+            raise Overdrawn(f"{MAX_ZIP_MB} MB or {MAX_FILES:,} files")
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    """A file that is read only when needed, so that one that is left out costs nothing."""
 
     size: int
     read: Callable[[], bytes]
+    allowance: Allowance | None = None
+
+    @cached_property
+    def data(self) -> bytes:
+        data = self.read()
+        if self.allowance:
+            self.allowance.spend(len(data))
+        return data
 
 
 Tree = dict[PurePosixPath, File]
@@ -46,58 +79,119 @@ Tree = dict[PurePosixPath, File]
 def read_folder(folder: Path) -> Tree:
     """Links are not followed: one could lead to a rival's file or to the config."""
     tree: Tree = {}
-    for root, folders, names in os.walk(folder):
+
+    def unreadable(error: OSError) -> None:
+        if Path(error.filename) == folder:
+            raise error
+        parts = Path(error.filename).relative_to(folder).parts
+        tree[PurePosixPath(*parts, "?")] = _unreadable(
+            f"cannot read {one_line(parts[-1], 80)}: {error.strerror}"
+        )
+
+    for root, folders, names in os.walk(folder, onerror=unreadable):
+        parts = Path(root).relative_to(folder).parts
         foreign = _foreign(Path(root).name, names)
         folders[:] = [name for name in folders if not _clutter(name, foreign)]
+        if len(parts) >= MAX_DEPTH:
+            tree[PurePosixPath(*parts, "?")] = _too_deep()
+            folders.clear()
         for name in names:
-            path = Path(root, name)
-            status = path.lstat()
-            if stat.S_ISREG(status.st_mode) and not _clutter(name, foreign):
-                relative = PurePosixPath(*path.relative_to(folder).parts)
-                tree[relative] = File(status.st_size, path.read_bytes)
+            if not _clutter(name, foreign) and (file := _on_disk(Path(root, name))):
+                tree[PurePosixPath(*parts, name)] = file
     return dict(sorted(tree.items()))
 
 
-def read_zip(data: bytes, label: str) -> Tree:
-    """Nothing is unpacked to disk here, and no member can yield more than its stated size."""
+def read_zip(data: bytes, label: str, allowance: Allowance | None) -> Tree:
+    """Nothing is unpacked here, and no member can yield more than its stated size."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
         raise InputError(f"{label} is not a readable zip ({error}). Export it again.") from None
-    members = archive.infolist()
-    if len(members) > MAX_FILES or sum(m.file_size for m in members) > MAX_ZIP_MB * 2**20:
-        raise InputError(
-            f"{label} unpacks to more than {MAX_ZIP_MB} MB or {MAX_FILES:,} files, so it is "
-            "refused. Remove the large files from it."
-        )
     tree: Tree = {}
-    for member in members:
-        name = member.filename
-        if not member.flag_bits & 0x800:  # macOS writes UTF-8 without saying so
+    for member in archive.infolist():
+        name = _member_name(member)
+        parts = [part for part in name.split("/") if part not in ("", ".")]
+        if re.match(r"/|[A-Za-z]:/", name) or parts[:1] == [".."]:  # it is in nobody's folder
+            raise InputError(f"{label} holds {_escapes(name)}, so it is refused. Remove it.")
+        if name.endswith("/") or stat.S_ISLNK(member.external_attr >> 16) or not parts:
+            continue
+        file = File(member.file_size, partial(_read_member, archive, member), allowance)
+        if ".." in parts:
+            parts = [*parts[: parts.index("..")], "?"]
+            file = _unreadable(f"it holds {_escapes(name)}. Remove that file.")
+        if len(parts) > MAX_DEPTH:
+            parts, file = parts[:MAX_DEPTH], _too_deep()
+        if not any(map(_clutter, parts)):
+            tree[PurePosixPath(*parts)] = file
+    return _without_foreign(tree)
+
+
+def read_inner_zip(file: File, label: str) -> Tree:
+    """One author's zip. It draws on the allowance of the zip that it is in."""
+    if file.size <= MAX_ZIP_MB * 2**20:
+        data = file.read()
+        if data.count(b"PK\1\2") <= MAX_LISTED:  # the mark of each file in a zip's listing
+            return read_zip(data, label, file.allowance)
+    raise InputError(
+        f"{label} is over {MAX_ZIP_MB} MB or {MAX_LISTED:,} files. Zip only what the agent needs."
+    )
+
+
+def _on_disk(path: Path) -> File | None:
+    try:
+        status = path.lstat()
+    except OSError:
+        return File(0, path.read_bytes)  # which fails too, and then costs only its author
+    return File(status.st_size, path.read_bytes) if stat.S_ISREG(status.st_mode) else None
+
+
+def _unreadable(problem: str) -> File:
+    def read() -> NoReturn:
+        raise OSError(problem)
+
+    return File(0, read)
+
+
+def _too_deep() -> File:
+    return _unreadable(f"its folders are nested {MAX_DEPTH} deep. Use fewer.")
+
+
+def _escapes(name: str) -> str:
+    return f"{one_line(name, 80)!r}, which would escape its folder"
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """From the raw fields, since only Python 3.12 and later read the Unicode Path themselves."""
+    name, extra = member.orig_filename, member.extra
+    raw = name.encode("utf-8" if member.flag_bits & 0x800 else "cp437")
+    with suppress(UnicodeError):  # macOS writes UTF-8 without saying so
+        name = raw.decode()
+    current = struct.pack("<BI", 1, zlib.crc32(raw))  # or else the file was renamed since
+    start = 0
+    while start + 4 <= len(extra):
+        kind, size = struct.unpack_from("<HH", extra, start)
+        field, start = extra[start + 4 : start + 4 + size], start + 4 + size
+        if kind == UNICODE_PATH and field.startswith(current):
             with suppress(UnicodeError):
-                name = name.encode("cp437").decode()
-        path = PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))
-        if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:", name):
-            raise InputError(
-                f"{label} holds {one_line(name, 80)!r}, which would escape its folder, so it is "
-                "refused. Remove that entry."
-            )
-        regular = not name.endswith(("/", "\\")) and not stat.S_ISLNK(member.external_attr >> 16)
-        if regular and path.parts and not any(map(_clutter, path.parts)):
-            tree[path] = File(member.file_size, partial(_read_member, archive, member))
+                name = field.removeprefix(current).decode() or name
+    return unicodedata.normalize("NFC", name.partition("\0")[0]).replace("\\", "/")
+
+
+def _without_foreign(tree: Tree) -> Tree:
     folders = defaultdict(list)
     for path in tree:
-        folders[path.parent].append(path.name)
+        folders[path.parts[:-1]].append(path.name)
     foreign = {
-        str(folder / name).lower()
+        "/".join([*folder, name]).lower()
         for folder, names in folders.items()
-        for name in _foreign(folder.name, names)
+        for name in _foreign(folder[-1] if folder else "", names)
     }
-    return {
-        path: tree[path]
-        for path in sorted(tree)
-        if foreign.isdisjoint(str(part).lower() for part in (path, *path.parents))
-    }
+    kept = [
+        path
+        for path in tree
+        if foreign.isdisjoint(accumulate(str(path).lower().split("/"), "{}/{}".format))
+    ]
+    return {path: tree[path] for path in sorted(kept)}
 
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
@@ -108,7 +202,7 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         with archive.open(member) as file:
             return file.read(member.file_size + 1)
     except Exception as error:  # damaged, encrypted, or packed by a method that Python lacks
-        raise OSError(f"cannot unpack {member.filename}: {error}") from None
+        raise OSError(f"cannot unpack {one_line(_member_name(member), 80)}: {error}") from None
 
 
 def _foreign(folder: str, names: Collection[str]) -> set[str]:

@@ -15,6 +15,7 @@ def config_text(stored: Stored) -> str:
         for entrant in stored.entrants
     ]
     lines = [
+        "# Save this beside the first config, since its paths start from there.",
         secret if stored.meta["secret"] else f"seed = {stored.meta['seed']}",
         tomli_w.dumps(_without_nulls(stored.config | {"agents": agents})),
         "# The source hashes:",

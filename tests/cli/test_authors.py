@@ -180,10 +180,10 @@ def test_solve_explains_and_prints_json():
     )
 
 
-def test_check_judges_a_folder_as_a_contest_would():
+def test_check_says_when_a_folder_holds_several_entrants():
     command("init", "mine")
     agent_file("mine/draft.py")
     assert command("check", "mine", "--trust").status == 0
     agent_file("mine/final.py")
-    done = command("check", "mine")
-    assert done.status == 1 and "Call one of them agent.py" in done.out
+    done = command("check", "mine", "--trust")
+    assert "holds 2 entrants" in done.out and "call the main file agent.py" in done.out

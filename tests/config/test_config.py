@@ -114,8 +114,15 @@ def test_other_ways_to_save_or_spell_it_give_the_same_result(data):
         ("\n[[agents]]", '[game.magic]\nspells = ["splt"]\n[[agents]]', ["line 10", "'split'?"]),
         ("\n[[agents]]", "[game.magic]\nmana = [1]\n[[agents]]", ["one for each seat"]),
         ("\n[[agents]]", "[limits]\nhang = 1\n[[agents]]", ["line 10", "'hang_s'?"]),
+        ("seed = 1", "seed = " + "9" * 5000, ["line 1:", "digits"]),
+        ("rounds = 5", "rounds = 0x" + "f" * 5000, ["line 2:", "digits"]),
+        ("rounds", "a." * 20_000 + "a", ["line 2:", "dotted parts"]),
+        ("[game]", "[" + '"a" . ' * 2000 + "a]", ["line 5:", "dotted parts"]),
+        ("move =", "a." * 2000 + "a =", ["line 16:", "dotted parts"]),
+        ("rounds = 5", "rounds = " + "[" * 5000, ["line 2:", "nested"]),
         ("[game]", "[games]", ["line 5", "Did you mean 'game'?"]),
     ],
+    ids=lambda value: str(value)[:30],
 )
 def test_a_mistake_gets_one_message_and_leaves_results_untouched(old, new, expected):
     run_bytes(CLEAN.encode(), "out")

@@ -1,17 +1,23 @@
 """Folders and zips as course sites export them."""
 
 import io
+import struct
 import zipfile
+import zlib
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from arena import InputError
-from arena.entrants import trees
+from arena.config.load import Config
+from arena.entrants import place, trees
 from arena.entrants.submissions import find_many
-from tests.helpers import agent_file, agent_source, by_name, reasons, run, write
+from tests.helpers import PENNIES, agent_file, agent_source, by_name, reasons, run, write
 
 AGENT = agent_source()
+FUNCTION = "def act(view):\n    return 0\n"
+RUNS_BRAIN = agent_source(top="import runpy\nbrain = runpy.run_path('brain.py')")
 
 
 def zipped(files):
@@ -80,7 +86,7 @@ def test_forty_zipped_agents_of_one_name_are_named_for_their_folders():
                 "a/configs/even_minus_odd.toml": "",
                 "b.py": AGENT,
             },
-            {"a": "a holds no .py file. Save the agent as one.", "b": ["b.py"]},
+            {"a": "bot.ipynb is not a .py file. Save the agent as one.", "b": ["b.py"]},
         ),
         (
             {"a.py": "import tools\n" + AGENT, "b.py": AGENT, "tools.py": "# For my Agent"},
@@ -116,6 +122,34 @@ def test_forty_zipped_agents_of_one_name_are_named_for_their_folders():
             },
             {"a": ["agent.py"], "b": "b holds no .py file. Save the agent as one."},
         ),
+        ({"agent.py": RUNS_BRAIN, "brain.py": AGENT}, {"class": ["agent.py", "brain.py"]}),
+        ({"mine.py": RUNS_BRAIN, "brain.py": FUNCTION}, {"class": ["brain.py", "mine.py"]}),
+        (
+            {"agent.py": AGENT, "spar.py": "import agent\n" + AGENT},
+            {"class": ["agent.py", "spar.py"]},
+        ),
+        ({"agent.py": AGENT, "bo.py": AGENT}, {"agent": ["agent.py"], "bo": ["bo.py"]}),
+        ({"a.py": FUNCTION, "b.py": AGENT}, {"a": ["a.py"], "b": ["b.py"]}),
+        (
+            {"mine.py": "import tools\n" + FUNCTION, "tools.py": ""},
+            {"class": ["mine.py", "tools.py"]},
+        ),
+        (
+            {"a.py": "from tools import act\n" + AGENT, "tools.py": FUNCTION, "b.py": FUNCTION},
+            {"a": ["a.py", "tools.py"], "b": ["b.py"]},
+        ),
+        (
+            {"a.py": "from arena import View\n" + AGENT, "View.py": FUNCTION},
+            {"a": ["a.py"], "View": ["View.py"]},
+        ),
+        (
+            {"a.py": "import b", "b.py": "import a", "c.py": AGENT},
+            {"a": ["a.py", "b.py"], "b": ["a.py", "b.py"], "c": ["c.py"]},
+        ),
+        (
+            {"a/hw.zip": zipped({"x.py": AGENT}), "b/hw.zip": zipped({"y.py": AGENT})},
+            {"a": ["x.py"], "b": ["y.py"]},
+        ),
     ],
 )
 def test_layouts(files, expected, as_zip):
@@ -142,9 +176,7 @@ def test_an_authors_name_that_is_taken_does_not_stop_the_run():
     assert by_name(run(["nash", "class"])).keys() == {"nash", "nash-2", "b", "b-2"}
 
 
-@pytest.mark.parametrize(
-    "name", ["../out.py", "a/../../out.py", "/out.py", "..\\out.py", "C:/out.py"]
-)
+@pytest.mark.parametrize("name", ["../out.py", "/out.py", "..\\out.py", "C:/out.py"])
 def test_a_zip_that_escapes_is_refused(name, tmp_path):
     Path("bad.zip").write_bytes(zipped({"a.py": AGENT, name: AGENT}))
     with pytest.raises(InputError, match=r"bad\.zip holds .* escape its folder"):
@@ -152,11 +184,66 @@ def test_a_zip_that_escapes_is_refused(name, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["bad.zip"]
 
 
-def test_a_zip_that_unpacks_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(trees, "MAX_ZIP_MB", 1)
-    Path("big.zip").write_bytes(zipped({"a.py": AGENT, "zeros": bytes(2**20)}))
-    with pytest.raises(InputError, match="unpacks to more than 1 MB"):
-        run(["nash", "big.zip"])
+@pytest.mark.parametrize(("limit", "value"), [("MAX_ZIP_MB", 1), ("MAX_FILES", 20)])
+def test_the_cap_is_on_the_sum_of_the_zips_in_a_zip(monkeypatch, limit, value):
+    monkeypatch.setattr(trees, limit, value)
+    upload = zipped({"agent.py": AGENT, "zeros": bytes(100_000)})
+    assert len(found({f"{n}.zip": upload for n in range(10)}, as_zip=True)) == 10
+    uploads = {f"{n}.zip": upload for n in range(11)}
+    with pytest.raises(InputError, match=r"class\.zip unpacks to more than .* give the folder"):
+        found(uploads, as_zip=True)
+    assert list(found(uploads, as_zip=False).values()) == [["agent.py", "zeros"]] * 11
+
+
+def test_ignored_files_and_oversized_entries_do_not_count_towards_the_cap(monkeypatch):
+    monkeypatch.setattr(trees, "MAX_FILES", 20)
+    monkeypatch.setattr(place, "MAX_SUBMISSION_FILES", 5)
+    monkeypatch.setattr(trees, "MAX_ZIP_MB", 2)
+    monkeypatch.setattr(place, "MAX_SUBMISSION_MB", 1)
+    files = {f"{author}/agent.py": AGENT for author in "abcd"} | {"b/env/pyvenv.cfg": ""}
+    files |= {f"{bulk}/{n}.py": "" for bulk in ("a/.venv", "b/env/lib", "c/x") for n in range(21)}
+    files |= {"d/data": bytes(3 * 2**20), "Agent.py": bytes(3 * 2**20), "f.py": AGENT}
+    files["e.zip"] = zipped({"agent.py": AGENT, ".venv/big": bytes(3 * 2**20)})
+    over = "it is over 1 MB or 5 files. Leave some out."
+    expected = dict.fromkeys("abe", ["agent.py"]) | dict.fromkeys(["c", "d", "Agent"], over)
+    assert found(files, as_zip=True) == expected | {"f": ["f.py"]}
+
+
+@pytest.mark.parametrize("trust", [False, True])
+def test_no_name_in_one_authors_folder_stops_the_run(trust):
+    names = ["../../out.py", "x" * 300, "x" * 200 + "/y" * 15_000, "agent.py/x"]
+    files = {f"{n}/{name}": AGENT for n, odd in enumerate(names) for name in ("agent.py", odd)}
+    Path("class.zip").write_bytes(zipped(files))
+    results = run(["nash", "random", "class.zip"], trust=trust, rounds=1, repetitions=1)
+    causes = ["escape", "too long", "nested", "has that name"]
+    assert [c for n, c in enumerate(causes) if c not in reasons(results)[str(n)]] == []
+
+
+@pytest.mark.parametrize(("stale", "name"), [(False, "Zoë Łuk"), (True, "Zo_ _uk")])
+def test_a_name_in_the_unicode_path_field(stale, name):
+    member = zipfile.ZipInfo("Zo_ _uk/agent.py")
+    checksum = zlib.crc32(member.filename.encode()) ^ stale
+    field = struct.pack("<BI", 1, checksum) + "Zoë Łuk/agent.py".encode()
+    member.extra = struct.pack("<HHBHH", 0x5455, 1, 0, 0x7075, len(field)) + field
+    assert found({member: AGENT, "b.py": AGENT}, as_zip=True).keys() == {name, "b"}
+
+
+@pytest.mark.parametrize("others", [{}, {"b.py": AGENT}, {"ann/tools.py": "", "b.py": AGENT}])
+def test_a_hidden_txt_ending_is_named(others):
+    *_, problem = found({"ann/agent.py.txt": AGENT} | others, as_zip=False).values()
+    assert "agent.py.txt is not a .py file" in problem
+
+
+@pytest.mark.parametrize("one_by_one", [False, True])
+def test_each_file_is_read_once_and_scanned_at_most_twice(monkeypatch, one_by_one):
+    paths = [write(f"class/s{n}.py", f"import tools  # {n}\n{AGENT}") for n in range(30)]
+    write("class/tools.py", "")
+    reads, scans = Counter(), Counter()
+    read, scan = Path.read_bytes, place.Source
+    monkeypatch.setattr(Path, "read_bytes", lambda path: reads.update([path]) or read(path))
+    monkeypatch.setattr(place, "Source", lambda data: scans.update([data]) or scan(data))
+    assert len(Config({"game": PENNIES}).entrants(paths if one_by_one else ["class"])) == 30
+    assert set(reads.values()) == {1} and max(scans.values()) <= 2
 
 
 def test_one_authors_bad_upload_costs_only_that_author():
@@ -188,6 +275,13 @@ def test_a_single_file_cannot_import_another_entrant():
         ({"src/mine.py": AGENT, "test_mine.py": AGENT}, "src/mine.py"),
         ({"base.py": AGENT, "final.py": "import base\n" + AGENT}, "final.py"),
         ({"one.py": AGENT, "two.py": AGENT}, ""),
+        ({"mine.py": RUNS_BRAIN, "brain.py": AGENT}, "mine.py"),
+        ({"mine.py": FUNCTION, "train.py": "import mine"}, "mine.py"),
+        ({"mine.py": FUNCTION.encode("utf-16"), "notes.py": ""}, "mine.py"),
+        ({"mine.py": AGENT, "tools.py": "def act(state, rng): ..."}, "mine.py"),
+        ({"src/mine.py": "import tools\n" + AGENT, "tools.py": FUNCTION}, "src/mine.py"),
+        ({"agent.py": FUNCTION, "spar.py": "import agent\n" + AGENT}, "agent.py"),
+        ({"one.py": AGENT, "two.py": FUNCTION}, ""),
     ],
 )
 def test_which_of_an_authors_files_is_the_agent(files, main):

@@ -1,0 +1,115 @@
+"""A `use` that gives code by its path: read from a config, and written back for a report."""
+
+import os
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from arena.config.origin import Origin
+from arena.entrants import installed
+from arena.entrants.submission import Submission
+from arena.entrants.submissions import Finder, not_python
+from arena.errors import InputError, suggest
+from arena.text import canonical
+
+_exists = os.path.exists  # unlike Path.exists, it takes any name without an error
+
+
+@dataclass(frozen=True)
+class CodePath:
+    """The parts of 'class.zip#ann.py:Bot'. Only the first is needed."""
+
+    typed: str
+    path: Path
+    member: str
+    """One upload in a folder or zip, or empty for all of them."""
+    class_name: str | None
+
+    @classmethod
+    def of(cls, use: object, origin: Origin) -> "CodePath | None":
+        """None if `use` stands for installed code."""
+        if isinstance(use, os.PathLike):
+            use = os.fspath(use)
+        elif not isinstance(use, str) or canonical(use) in installed.registry("arena.agents"):
+            return None
+        source, class_name = installed.split_use(str(use))
+        holder, _, member = source.rpartition("#")
+        whole = _exists(origin.folder / source)
+        if holder and member and not whole and _exists(origin.resolve(holder)):
+            return cls(holder, origin.resolve(holder), member, class_name)
+        path = origin.resolve(source)
+        if not _exists(path) and not class_name:
+            if _exists(f"{path}.py"):
+                raise InputError(f"cannot use {source}: no such file. Did you mean '{source}.py'?")
+            if _exists(f"{path}.py.txt"):
+                raise InputError(f"cannot use {source}: {not_python(f'{path.name}.py.txt')}")
+        looks_like = source.lower().endswith((".py", ".zip")) or "/" in source or "\\" in source
+        if looks_like or (source and not class_name and _exists(path)):
+            return cls(source, path, "", class_name)
+        return None
+
+    @property
+    def holds_uploads(self) -> bool:
+        return self.path.is_dir() or self.path.suffix.lower() == ".zip"
+
+    def submissions(self, finder: Finder, home: Path) -> list[tuple[str, Submission]]:
+        """Each with the `use` that gives just that one, in a config in the folder `home`."""
+        try:
+            self._require_code()
+            found = finder.find(self.path)
+        except OSError as error:
+            raise InputError(f"cannot use {self.typed}: {error.strerror}.") from None
+        several, path = len(found) > 1, self._relative(home)
+        if self.member:
+            found = self._picked(found)
+        suffix = f":{self.class_name}" if self.class_name else ""
+        return [
+            (
+                f"{path}#{_member(code)}{suffix}" if several else path + suffix,
+                replace(code, class_name=self.class_name),
+            )
+            for code in found
+        ]
+
+    def _require_code(self) -> None:
+        path = self.path
+        if not path.exists():
+            if _exists(f"{path}.txt"):
+                raise InputError(f"cannot use {self.typed}: {not_python(f'{path.name}.txt')}")
+            near = [other.name for other in path.parent.glob("*") if other.suffix == path.suffix]
+            hint = suggest(path.name, near)
+            hint = (
+                hint if hint.startswith("Did") else "A path in a config is relative to the config."
+            )
+            raise InputError(f"cannot use {self.typed}: no such file or folder. {hint}")
+        if not self.holds_uploads and path.suffix.lower() != ".py":
+            if path.name.lower().endswith(".py.txt"):
+                raise InputError(not_python(self.typed))
+            raise InputError(f"cannot use {self.typed}. Give a .py file, a folder or a .zip.")
+
+    def _picked(self, found: list[Submission]) -> list[Submission]:
+        ending = "/" + unquote(self.member, errors="surrogatepass")
+        for code in found:
+            if code.label.endswith(ending) and code.label.count("/") == ending.count("/"):
+                return [code]
+        hint = suggest(self.member, map(_member, found))
+        raise InputError(f"{self.typed} holds no upload called {self.member!r}. {hint}")
+
+    def _relative(self, home: Path) -> str:
+        """Never absolute, since a report gets mailed."""
+        try:
+            path = Path(os.path.relpath(self.path, home.resolve())).as_posix()
+        except ValueError:  # on another drive
+            path = self.path.name
+        plain = "/" in path or path.lower().endswith((".py", ".zip"))
+        return path if plain and path[0] not in "~ " else f"./{path}"
+
+
+def _member(code: Submission) -> str:
+    """An upload's path in its folder or zip. What `use` would misread is written as in a URL."""
+    member = "".join(
+        char if char.isprintable() and char not in '#%:"\\' else quote(char, errors="surrogatepass")
+        for char in code.label.partition("/")[2]
+    )
+    return re.sub(" $", "%20", member)
