@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from arena.entrants.sources import Source
 from arena.entrants.trees import Tree
+from arena.errors import InputError
 
 MAX_SUBMISSION_MB = 20
 MAX_SUBMISSION_FILES = 2000
@@ -52,6 +53,11 @@ class Place:
         sizes = [self.tree[path].size for path in paths]
         return sum(sizes) <= MAX_SUBMISSION_MB * 2**20 and len(sizes) <= MAX_SUBMISSION_FILES
 
+    def require_small(self, paths: Iterable[PurePosixPath]) -> None:
+        if not self.small(paths):
+            limit = f"{MAX_SUBMISSION_MB} MB or {MAX_SUBMISSION_FILES:,} files"
+            raise InputError(f"it is over {limit}. Leave some out.")
+
     def source(self, path: PurePosixPath) -> Source:
         if path not in self._sources:
             self._sources[path] = Source(self.tree[path].data if self.readable(path) else b"")
@@ -79,16 +85,27 @@ class Place:
         ] or found
 
     def may_import(self, path: PurePosixPath) -> Paths:
-        return self._called(self.source(path).may_import) - {path}
+        stems = self.source(path).may_import
+        return {other for stem in stems for other in self._by_stem.get(stem, ())} - {path}
 
     def loads(self, path: PurePosixPath) -> Paths:
-        return self._called(self.source(path).loads) - {path}
+        """A name that several files have stands for the one beside `path`."""
+        found = set()
+        for stem in self.source(path).loads & self._by_stem.keys():
+            only, *more = self._by_stem[stem][:2]
+            found.add(path.with_name(f"{stem}.py") if more else only)
+        return {other for other in found if other in self.tree and other != path}
 
     def uses(self, path: PurePosixPath) -> Paths:
-        return self.may_import(path) | self.loads(path)
-
-    def _called(self, stems: set[str]) -> Paths:
-        return {path for stem in stems for path in self._by_stem.get(stem, ())}
+        """`import agent` does not use the agent.py of every folder, but only of those it names."""
+        words = self.source(path).may_import
+        return self.loads(path) | {
+            other
+            for other in self.may_import(path)
+            if other.stem not in self._scattered
+            or other.parent.name in words
+            or other.parent in path.parents
+        }
 
     @cached_property
     def _by_stem(self) -> dict[str, list[PurePosixPath]]:
@@ -96,6 +113,15 @@ class Place:
         for path in self.modules:
             by_stem[path.stem].append(path)
         return by_stem
+
+    @cached_property
+    def _scattered(self) -> set[str]:
+        """The stems that several folders have, as a class has its agent.py."""
+        return {
+            stem
+            for stem, paths in self._by_stem.items()
+            if len({path.parts[0] for path in paths if len(path.parts) > 1}) > 1
+        }
 
     @cached_property
     def _sources(self) -> dict[PurePosixPath, Source]:

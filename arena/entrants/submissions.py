@@ -1,12 +1,12 @@
 """Tells submissions apart in a file, a folder or a zip, without running or parsing any code."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from arena.entrants.course_sites import by_author
-from arena.entrants.place import MAX_SUBMISSION_FILES, MAX_SUBMISSION_MB, Paths, Place, reach
+from arena.entrants.place import Paths, Place, reach
 from arena.entrants.submission import Submission
 from arena.entrants.trees import Allowance, File, Overdrawn, read_folder, read_inner_zip, read_zip
 from arena.errors import InputError
@@ -99,11 +99,12 @@ def _sole_author(place: Place) -> PurePosixPath | None:
             return main
         if acting <= {main} and not uploads and code <= reach(main, place.uses):
             return main
-    for main in mains:  # with scripts that train it, or spar with it
-        if main.stem.lower() == "agent":
-            others = agents - reach(main, place.uses)
-            if all(len(other.parts) == 1 and main in place.loads(other) for other in others):
-                return main
+    main = PurePosixPath("agent.py")
+    if main in mains and not uploads:  # with scripts that train it, or spar with it
+        used = reach(main, place.uses)
+        scripts = {path for path in place.loose(".py") if main in place.loads(path)}
+        if scripts and code | agents <= used | scripts:
+            return main
     return None
 
 
@@ -142,7 +143,7 @@ def _author(place: Place) -> Submission:
         if not place.modules and len(zips := place.loose(".zip")) == 1:
             tree = read_inner_zip(place.tree[zips[0]], zips[0].name)
             place = replace(place, tree=tree, origin=None)
-        _require_small(place, place.tree)
+        place.require_small(place.tree)
         return _bundle(place, place.name, _main_file(place), place.tree)
     except (InputError, OSError) as error:
         return Submission(_name(place.name), place.label, problem=_problem(error))
@@ -182,17 +183,11 @@ def _bundle(
     place: Place, name: str, main: PurePosixPath, paths: Collection[PurePosixPath]
 ) -> Submission:
     try:
-        _require_small(place, paths)
+        place.require_small(paths)
         files = {str(path): place.tree[path].data for path in paths}
     except (InputError, OSError) as error:
         return Submission(_name(name), place.label, problem=_problem(error))
     return Submission(_name(name), place.label, files, str(main), origin=place.origin)
-
-
-def _require_small(place: Place, paths: Iterable[PurePosixPath]) -> None:
-    if not place.small(paths):
-        limit = f"{MAX_SUBMISSION_MB} MB or {MAX_SUBMISSION_FILES:,} files"
-        raise InputError(f"it is over {limit}. Leave some out.")
 
 
 def _problem(error: Exception) -> str:

@@ -186,4 +186,4 @@ def test_check_says_when_a_folder_holds_several_entrants():
     assert command("check", "mine", "--trust").status == 0
     agent_file("mine/final.py")
     done = command("check", "mine", "--trust")
-    assert "holds 2 entrants" in done.out and "call the main file agent.py" in done.out
+    assert "To hand it in as one" in done.out and "call the main file agent.py" in done.out

@@ -129,6 +129,10 @@ def test_forty_zipped_agents_of_one_name_are_named_for_their_folders():
             {"class": ["agent.py", "spar.py"]},
         ),
         ({"agent.py": AGENT, "bo.py": AGENT}, {"agent": ["agent.py"], "bo": ["bo.py"]}),
+        (
+            {"main.py": "import agent\n" + AGENT, "a/agent.py": AGENT, "b/agent.py": AGENT},
+            {"main": ["main.py"], "a": ["agent.py"], "b": ["agent.py"]},
+        ),
         ({"a.py": FUNCTION, "b.py": AGENT}, {"a": ["a.py"], "b": ["b.py"]}),
         (
             {"mine.py": "import tools\n" + FUNCTION, "tools.py": ""},
@@ -205,7 +209,7 @@ def test_ignored_files_and_oversized_entries_do_not_count_towards_the_cap(monkey
     files |= {"d/data": bytes(3 * 2**20), "Agent.py": bytes(3 * 2**20), "f.py": AGENT}
     files["e.zip"] = zipped({"agent.py": AGENT, ".venv/big": bytes(3 * 2**20)})
     over = "it is over 1 MB or 5 files. Leave some out."
-    expected = dict.fromkeys("abe", ["agent.py"]) | dict.fromkeys(["c", "d", "Agent"], over)
+    expected = {name: ["agent.py"] for name in "abe"} | dict.fromkeys(["c", "d", "Agent"], over)
     assert found(files, as_zip=True) == expected | {"f": ["f.py"]}
 
 
