@@ -87,7 +87,7 @@ class _Sample:
             by_sittings = self._sat * 1e6 * greed
             table = [int(np.where(self._new, by_sittings + chance, np.inf).argmin())]
             # Newcomers have always sat least, so by sittings they would only meet each other.
-            cost = chance if self._kept else chance + by_sittings
+            cost = chance + by_sittings if self._new.all() else chance
             while len(table) < self._seats:
                 cost += self._met[table[-1]] * greed
                 cost[table[-1]] = np.inf

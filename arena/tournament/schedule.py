@@ -65,16 +65,27 @@ def plan(
     max_tables: int,
     seed: int,
     earlier: dict[str, Any] | None = None,
+    mend: bool = False,
 ) -> Schedule:
-    """Every table or, past `max_tables`, a sample. `earlier` is the last run's `draw`."""
+    """Every table or, past `max_tables`, a sample. `earlier` is the last run's `draw`.
+
+    Those who have left since then take their tables with them. `mend` draws as many new ones.
+    """
     field, seats = _field(names, challengers, players)
     each = len(challengers or [""])
     size, possible = max_tables // each, comb(len(field), seats)
-    if earlier and (earlier["seats"], earlier["max_tables"]) != (seats, max_tables):
-        earlier = None
-    kept = _kept(earlier, field, seats) if earlier else []
-    was_sample = bool(earlier and earlier["groups"] is not None)
-    groups = _groups(field, seats, size, derive("sample", seed, field), kept, was_sample)
+    kept: list[Table] = []
+    served: set[str] = set()  # those who need no further table
+    if earlier and (earlier["seats"], earlier["max_tables"]) == (seats, max_tables):
+        stayed = sorted(set(field).intersection(earlier["field"]))
+        kept = _kept(earlier["groups"], stayed, seats)
+        if mend and earlier["groups"]:
+            kept = _mended(stayed, seats, len(earlier["groups"]), seed, kept)
+        # Whoever is ranked needs a table, but a sample may pass over some of a challenger's field.
+        served = set(stayed) if challengers else {name for group in kept for name in group}
+        if seats == 1 and earlier["groups"]:
+            served = set(field)
+    groups = _groups(field, seats, size, derive("sample", seed, field), kept, served)
     draw = {"field": field, "seats": seats, "max_tables": max_tables}
     tables = groups
     if challengers:
@@ -84,21 +95,37 @@ def plan(
 
 
 def _groups(
-    field: list[str], seats: int, size: int, seed: int, kept: list[Table], was_sample: bool
+    field: list[str], seats: int, size: int, seed: int, kept: list[Table], served: set[str]
 ) -> list[Table]:
-    seated, possible = {name for group in kept for name in group}, comb(len(field), seats)
-    if kept and (len(seated) == len(field) or (seats == 1 and was_sample)):
+    """The `kept` groups, and more for those who are not yet `served`."""
+    possible = comb(len(field), seats)
+    if kept and len(served) == len(field):
         return kept
     if possible <= size:
         return list(combinations(field, seats))
     # Newcomers' tables are sampled as densely as the kept ones were, so all meet the same field.
-    grown = round(Fraction(len(kept) * possible, comb(len(seated), seats))) if kept else 0
-    grown = min(possible, max(grown, len(kept) + len(field) - len(seated)))
+    grown = round(Fraction(len(kept) * possible, comb(len(served), seats))) if kept else 0
+    grown = min(possible, max(grown, len(kept) + len(field) - len(served)))
     if not kept or grown - len(kept) > size:  # a new sample is then less work
-        kept, seated, grown = [], set(), size
+        kept, served, grown = [], set(), size
+    return _sample(field, seats, grown, seed, kept, served)
+
+
+def _mended(field: list[str], seats: int, size: int, seed: int, kept: list[Table]) -> list[Table]:
+    """The `kept` groups, and new ones for anyone until there are `size` again."""
+    if len(kept) == size:
+        return kept
+    if comb(len(field), seats) <= size:
+        return list(combinations(field, seats))
+    return sorted(_sample(field, seats, size, derive("mend", seed, field), kept, set()))
+
+
+def _sample(
+    field: list[str], seats: int, size: int, seed: int, kept: list[Table], served: set[str]
+) -> list[Table]:
     place = {name: index for index, name in enumerate(field)}
-    new = np.array([name not in seated for name in field])
-    tables = draw_sample(seats, grown, seed, [tuple(map(place.__getitem__, g)) for g in kept], new)
+    new = np.array([name not in served for name in field])
+    tables = draw_sample(seats, size, seed, [tuple(map(place.__getitem__, g)) for g in kept], new)
     return [tuple(field[index] for index in table) for table in tables]
 
 
@@ -109,8 +136,8 @@ def _field(
     return sorted(set(names) - set(challengers or ())), players - (challengers is not None)
 
 
-def _kept(earlier: dict[str, Any], field: Sequence[str], seats: int) -> list[Table]:
-    present = set(field)
-    if earlier["groups"] is None:
-        return list(combinations(sorted(present.intersection(earlier["field"])), seats))
-    return [tuple(group) for group in earlier["groups"] if present.issuperset(group)]
+def _kept(groups: list[Table] | None, stayed: list[str], seats: int) -> list[Table]:
+    """Those of the earlier `groups` that lost nobody. None stands for all that were possible."""
+    if groups is None:
+        return list(combinations(stayed, seats))
+    return sorted(map(tuple, filter(set(stayed).issuperset, groups)))

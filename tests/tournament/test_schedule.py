@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from itertools import combinations
 from math import comb
@@ -105,3 +106,55 @@ def test_chunks_cover_the_schedule_once_and_keep_to_their_bounds():
     for chunk in cut:
         rows = Counter(name for sitting in chunk for name in sitting.table)
         assert len(rows) <= 21 and 3 * max(rows.values()) <= 512
+
+
+@st.composite
+def designs(draw):
+    """The names, challengers, players and max_tables of a tournament that can be seated."""
+    players, challengers = draw(st.integers(2, 4)), list("xyz"[: draw(st.integers(0, 3))])
+    field = names(draw(st.integers(players + 3, 22)))
+    least = len(challengers) or -(-(len(field) + 3) // players)
+    return field, challengers or None, players, least + draw(st.integers(0, 40))
+
+
+def planned(field, challengers, players, max_tables, earlier=None, mend=False):
+    stored = earlier and json.loads(json.dumps(earlier.draw))
+    return plan([*field, *(challengers or ())], challengers, players, max_tables, 1, stored, mend)
+
+
+@given(designs(), st.integers(0, 3), st.integers(0, 3), st.booleans())
+def test_every_plan_is_a_fixed_point_of_its_own_draw(design, gone, late, mend):
+    field, *rest = design
+    first = planned(field, *rest)
+    assert planned(field, *rest, first) == first
+    field = names(len(field) + late)[gone:]
+    second = planned(field, *rest, first, mend)
+    assert planned(field, *rest, second) == planned(field, *rest, second, True) == second
+
+
+def test_challengers_who_meet_only_some_of_the_field_play_nothing_on_a_second_run():
+    field = ["nash", {"use": "random", "copies": 20}]
+    for _ in range(2):
+        results = run(field, MULTIPLES, challengers=["nash"], max_tables=9, out="out")
+        assert results.standings[0]["matches"] == 9 * 3 * 2
+
+
+@given(designs(), st.integers(1, 3))
+def test_mending_keeps_the_surviving_tables_and_restores_the_size(design, gone):
+    field, challengers, _, _ = design
+    first = planned(*design)
+    mended = planned(field[gone:], *design[1:], first, mend=True)
+    assert {t for t in first.tables if set(t).isdisjoint(field[:gone])} <= set(mended.tables)
+    assert len(set(mended.tables)) == min(len(first.tables), mended.possible)
+    assert challengers or min(sittings(mended.tables, field[gone:])) > 0
+    assert mended == planned(field[gone:][::-1], *design[1:], first, mend=True)
+
+
+@pytest.mark.parametrize(
+    ("count", "players", "size"),
+    [(30, 3, 150), (30, 2, 150), (20, 4, 60), (12, 3, 50), (40, 2, 25)],
+)
+def test_a_mended_sample_seats_everyone_equally_often_within_one(count, players, size):
+    first, left = planned(names(count), None, players, size), names(count)[3:]
+    counts = sittings(planned(left, None, players, size, first, mend=True).tables, left)
+    assert max(counts) - min(counts) <= 1
