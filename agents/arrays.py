@@ -30,5 +30,15 @@ def legal_or_any(mix: Array, legal: Array) -> Array:
 
 def nth_legal(count: Array, legal: Array) -> Array:
     """(rows,): the move reached by counting round and round a view's `legal` moves."""
-    moves = legal.shape[1] if legal.all() else legal.sum(axis=1)
-    return np.asarray(count - count // moves * moves)
+    if legal.all():
+        return np.asarray(count - count // legal.shape[1] * legal.shape[1])
+    so_far = legal.cumsum(axis=1)
+    return np.asarray((so_far > (count % np.maximum(so_far[:, -1], 1))[:, None]).argmax(axis=1))
+
+
+def next_legal(move: Array, legal: Array) -> Array:
+    """(rows,): the first of a view's `legal` moves from `move` on, going round after the last."""
+    if legal.all():
+        return move
+    onward = legal & (np.arange(legal.shape[1]) >= move[:, None])
+    return np.asarray(np.where(onward.any(axis=1), onward.argmax(axis=1), legal.argmax(axis=1)))

@@ -9,7 +9,7 @@ from .fixed import require_moves
 
 
 class Cycle(BatchAgent):
-    """Plays `moves` in turn, one a round; by default all of its moves in order."""
+    """Plays `moves` in turn, one a round; by default all of its legal moves in order."""
 
     def __init__(self, moves: list[int] | None = None) -> None:
         if moves == []:

@@ -17,13 +17,15 @@ def require_moves(moves: Iterable[int], view: BatchView) -> None:
 
 
 class Fixed(BatchAgent):
-    """Always plays `move`."""
+    """Always plays `move`; by default the lowest legal one."""
 
-    def __init__(self, move: int = 0) -> None:
+    def __init__(self, move: int | None = None) -> None:
         self.move = move
 
     def start(self, view: BatchView) -> None:
-        require_moves([self.move], view)
+        require_moves([self.move or 0], view)
 
     def act(self, view: BatchView) -> Array:
-        return np.full(view.rows, self.move)
+        if self.move is None and not view.legal.all():
+            return np.asarray(view.legal.argmax(axis=1))
+        return np.full(view.rows, self.move or 0)

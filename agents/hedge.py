@@ -18,5 +18,6 @@ class Hedge(FictitiousPlay):
         self.rate = rate
 
     def choose(self, view: BatchView) -> Array:
-        earned = np.where(view.legal.T, self.rate * earnings(view.payoffs, self.counts), -np.inf)
+        legal = view.legal.T | ~view.active  # a seat that is not asked may have no legal move
+        earned = np.where(legal, self.rate * earnings(view.payoffs, self.counts), -np.inf)
         return np.asarray(np.exp(earned - earned.max(axis=0)))

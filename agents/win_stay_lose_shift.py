@@ -4,11 +4,11 @@ import numpy as np
 
 from arena import BatchAgent, BatchView
 
-from .arrays import Array, nth_legal
+from .arrays import Array, next_legal
 
 
 class WinStayLoseShift(BatchAgent):
-    """Keeps its move after a win, and goes on to the next move after anything else.
+    """Keeps its move after a win, and goes on to the next legal move after anything else.
 
     A win is a round worth more than `aspiration`: by default halfway between the least and the
     most that a round can give.
@@ -21,10 +21,12 @@ class WinStayLoseShift(BatchAgent):
         payoffs = view.game.payoffs
         halfway = 0.5 if payoffs is None else (payoffs.min() + payoffs.max()) / 2
         self.enough = halfway if self.aspiration is None else self.aspiration
-        self.shifts = np.zeros(view.rows, np.int64)
+        self.move = np.zeros(view.rows, np.int64)
 
     def observe(self, last: BatchView) -> None:
-        self.shifts += last.own(last.points) <= self.enough
+        moved = self.move + (last.own(last.points) <= self.enough)
+        self.move = moved * (moved < last.game.moves)
 
     def act(self, view: BatchView) -> Array:
-        return nth_legal(self.shifts, view.legal)
+        self.move = np.where(view.active, next_legal(self.move, view.legal), self.move)
+        return self.move
