@@ -16,6 +16,8 @@ MAX_PLAYERS = 100
 MAX_TABULATED = 50_000  # joint moves
 MAX_EXPECTED = 10_000  # joint moves that are still cheap to average over every round
 MAX_RESTS = 128  # plays of the rest that a learner can tell apart
+# A subclass may replace these, and whatever begins with `describe`, and still play the same game.
+ONLY_SHOWN = frozenset({"constants", "labels", "move_names", "played_as_chosen"})
 
 
 class Choices(NamedTuple):
@@ -164,8 +166,13 @@ class Game:
         """The sum of all seats' points, if it is the same in every round."""
         if self._table is None:
             return None
-        sums = self._table.sum(axis=0)
-        return float(sums.flat[0]) if np.ptp(sums) <= 1e-12 * np.abs(self._table).max() else None
+        points = self._table.reshape(self.players, -1)
+        sizes, spans = np.abs(points).max(axis=1), np.ptp(points, axis=1)
+        # What is rounding error beside one seat's points may be all that another plays for.
+        least_stake = spans[spans > 1e-14 * sizes].min(initial=np.inf)
+        drift = np.ptp((points - points[:, :1]).sum(axis=0))
+        constant = drift <= min(1e-12 * sizes.max(), 1e-6 * least_stake)
+        return float(points[:, 0].sum()) if constant else None
 
     @cached_property
     def payoffs(self) -> Floats | None:
@@ -187,6 +194,26 @@ class Game:
         return rest
 
     @cached_property
+    def _rules_known(self) -> bool:
+        """Whether a round surely goes as the table of points, or the bundled game, says."""
+        kind = type(self)
+        ours: Any = next(cls for cls in kind.__mro__ if cls.__module__.startswith("arena.games."))
+        if ours is Game or ours.points is not Game.points:
+            return kind.play is ours.play
+        rules = {name for name in dir(ours) if not name.startswith(("__", "describe"))}
+        return all(getattr(kind, name) is getattr(ours, name) for name in rules - ONLY_SHOWN)
+
+    @cached_property
+    def _highest(self) -> float | None:
+        """The most points that a round can give. None unless it and `lowest` are sure bounds."""
+        if not self._rules_known:
+            return None
+        if self._table is not None:
+            return None if self.lowest > self._table.min() else float(self._table.max())
+        # The bundled games that have no table share out a point a round.
+        return None if type(self).play is Game.play or type(self).points is not Game.points else 1.0
+
+    @cached_property
     def _table(self) -> Floats | None:
         """(players, moves, ..., moves): the points for every joint move, if they are few."""
         simple = type(self).play is Game.play or type(self).points is not Game.points
@@ -205,7 +232,7 @@ class Game:
         return points
 
     def _expect(self, mixes: Floats) -> Floats | None:
-        if self._table is None or self._table[0].size > MAX_EXPECTED:
+        if self._table is None or self._table[0].size > MAX_EXPECTED or not self._rules_known:
             return None
         expected = np.moveaxis(self._table, 0, -1)[..., None]
         for seat in range(self.players):

@@ -5,6 +5,6 @@ the functions that solve, so a worker that only plays a solved policy never load
 """
 
 from arena.solvers import dice, duel, normal_form, stones  # noqa: F401 - each registers itself
-from arena.solvers.registry import equilibrium, register_solver
+from arena.solvers.registry import equilibrium, plays_at_random, register_solver
 
-__all__ = ["equilibrium", "register_solver"]
+__all__ = ["equilibrium", "plays_at_random", "register_solver"]

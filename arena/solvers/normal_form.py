@@ -1,11 +1,12 @@
 """Matrix games, and users' games in which everyone moves once and at once."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import permutations
 
 import numpy as np
 
-from arena.arrays import Array, Floats
+from arena.arrays import Array, Bools, Floats
 from arena.games.game import Game
 from arena.games.matrix import Matrix
 from arena.solvers import logit
@@ -39,17 +40,16 @@ def solve(game: Game) -> Policy | None:
         return None
     sizes = game.tables.shape[1:] if isinstance(game, Matrix) else table.shape[1:]
     legal = np.arange(game.moves) < np.array(sizes)[:, None]
-    span = np.ptp(table.reshape(game.players, -1), axis=1)
-    if game.players == 2 and game.total is not None:
-        mixes = np.zeros(legal.shape)
-        mixes[legal] = np.concatenate(minimax(table[0, : sizes[0], : sizes[1]]))
-        note = "Each mix earns at least its value, whatever the other player does."
-    else:
-        scaled = (table - table.min()) / (span.max() or 1)
-        mixes, note = logit.follow(partial(_earnings, scaled), legal), LOGIT_NOTE
+    regrets, tried = _regrets(table), []
+    for mixes, note in _candidates(game, table, legal):
+        tried.append(
+            (logit.exploitability(mixes, _earnings(regrets, mixes)[0], legal), mixes, note)
+        )
+        if tried[-1][0] < EXACT:
+            break
+    relative_gain, mixes, note = min(tried, key=lambda found: found[0])
     earned = _earnings(table, mixes)[0]
-    gain = logit.exploitability(mixes, earned, legal)
-    exact = bool(gain < EXACT * max(1, span.max()))
+    gain, exact = logit.exploitability(mixes, earned, legal), relative_gain < EXACT
     solution = Solution(
         values=(mixes * earned).sum(axis=1).tolist(),
         strategies=[mix[:size].tolist() for mix, size in zip(mixes, sizes, strict=True)],
@@ -58,6 +58,27 @@ def solve(game: Game) -> Policy | None:
         notes=[note if exact else ROUGH_NOTE],
     )
     return SeatMixes(game, mixes, solution)
+
+
+def _candidates(game: Game, table: Floats, legal: Bools) -> Iterator[tuple[Floats, str]]:
+    """Mixes that may be an equilibrium, each with its note, the preferred ones first."""
+    if game.players == 2 and game.total is not None:
+        rows, columns = legal.sum(axis=1)
+        mixes = np.zeros(legal.shape)
+        mixes[legal] = np.concatenate(minimax(table[0, :rows, :columns]))
+        yield mixes, "Each mix earns at least its value, whatever the other player does."
+    else:
+        span = np.ptp(table.reshape(game.players, -1), axis=1).max()
+        scaled = (table - table.min()) / (span or 1)
+        yield logit.follow(partial(_earnings, scaled), legal), LOGIT_NOTE
+    # On one scale for all, the path ends before a seat with tiny stakes has made up its mind.
+    yield logit.follow(partial(_earnings, _regrets(table)), legal), LOGIT_NOTE
+
+
+def _regrets(table: Floats) -> Floats:
+    """A game with the same equilibria: each move's shortfall from the best reply, 0 to -1."""
+    short = [own - own.max(axis=seat, keepdims=True) for seat, own in enumerate(table)]
+    return np.array([own / (-own.min() or 1) for own in short])
 
 
 def _earnings(table: Floats, mixes: Floats) -> tuple[Floats, Floats]:

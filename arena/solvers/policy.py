@@ -101,3 +101,35 @@ class OwnPolicy(Policy):
 
     def solution(self, rounds: int) -> Solution:
         return self.estimate(rounds, "All play as the game's own solver says.")
+
+
+class BorrowedPolicy(Policy):
+    """A solution of rules that this game's own code may depart from. Its values are simulated."""
+
+    def __init__(self, game: Game, solved: Policy) -> None:
+        super().__init__(game)
+        self._solved = solved
+
+    def call(self, view: BatchView) -> Array:
+        return _legal_part(self._solved.call(view), view)
+
+    def act(self, view: BatchView) -> Array:
+        return _legal_part(self._solved.act(view), view)
+
+    def cast(self, view: BatchView) -> Array:
+        return _legal_part(self._solved.cast(view), view)
+
+    def solution(self, rounds: int) -> Solution:
+        name = type(self.game).__name__
+        source = "its points alone" if self.game._table is not None else "the game that it extends"
+        note = f"the solution of {source}, though {name} has its own code for playing a round."
+        return self.estimate(rounds, FALL_BACK + note)
+
+
+def _legal_part(answers: Array, view: BatchView) -> Array:
+    """(rows, options): the answers as mixes of legal options; any, where they give none."""
+    answers = np.asarray(answers)
+    if answers.ndim == 1:
+        answers = answers[:, None] == np.arange(view.legal.shape[1])
+    mixes = answers * view.legal
+    return np.where(mixes.any(axis=1, keepdims=True), mixes, view.legal)

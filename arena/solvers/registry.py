@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from arena.agent import BatchAgent
 from arena.games.game import Game
-from arena.solvers.policy import OwnPolicy, Policy
+from arena.solvers.policy import BorrowedPolicy, OwnPolicy, Policy
 
 Solver = TypeVar("Solver", bound=Callable[[Any], BatchAgent | None])
 
@@ -39,10 +39,18 @@ def equilibrium(game: Game) -> Policy:
     return policy
 
 
+def plays_at_random(game: Game) -> bool:
+    """Whether the solution was asked for and no solver took the game. This solves nothing."""
+    return type(game._solution) is Policy and bool(game.options)
+
+
 def _solve(game: Game) -> Policy:
     """By the solver of the nearest class, and among those the latest, that takes the game."""
     for cls in type(game).__mro__:
         for solver in reversed(_solvers.get(cls, [])):
-            if (found := solver(game)) is not None:
-                return found if isinstance(found, Policy) else OwnPolicy(game, found)
+            found = solver(game)
+            if isinstance(found, Policy):
+                return found if game._rules_known else BorrowedPolicy(game, found)
+            if found is not None:
+                return OwnPolicy(game, found)
     return Policy(game)
