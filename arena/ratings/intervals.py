@@ -3,12 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
-from arena.arrays import Floats
+from arena.arrays import Bools, Floats
+from arena.ratings import student
 from arena.ratings.tally import Tally
 
 LEVEL = 0.95
+# A table stands out if its variance is so many times the mean of the entrant's other tables,
+# and at least this share of the entrant's whole variance.
+OUTLYING_RATIO = 5
+OUTLYING_SHARE = 0.2
 
 
 class Estimate(NamedTuple):
@@ -21,7 +25,7 @@ class Estimate(NamedTuple):
     @property
     def margin(self) -> Floats:
         """Half the width of each interval."""
-        quantile = stdtrit(self.freedom, (1 + LEVEL) / 2)
+        quantile = student.critical(LEVEL, self.freedom)
         return np.asarray(quantile * np.sqrt(self.covariance.diagonal()))
 
 
@@ -38,19 +42,43 @@ def estimate(tally: Tally, coverage: float) -> Estimate:
     if not repeated:
         return Estimate(score, between, between_freedom)
     # Two-stage sampling (Cochran 1977, chapter 10).
-    return Estimate(score, (1 - coverage) * between + coverage * within, between_freedom)
+    covariance = (1 - coverage) * between + coverage * within
+    # In a dense sample most of the variance is `within`, which may rest on one noisy table.
+    share = coverage * within.diagonal() / np.maximum(covariance.diagonal(), 1e-300)
+    freedom = np.minimum(between_freedom, within_freedom / np.maximum(share**2, 1e-12))
+    return Estimate(score, covariance, freedom)
 
 
 def _within_tables(tally: Tally) -> tuple[Floats, Floats]:
     """Tables are fixed, so only the noise at each counts, and not how they differ."""
-    tables = np.maximum(tally.tables, 1)
-    covariance = tally.pair_total(tally.noise) / np.outer(tables, tables)
-    each = np.broadcast_to(tally.units[:, None] - 1.0, tally.members.shape)
-    parts = tally.noise.diagonal(axis1=1, axis2=2)
+    coarse, fine, outlying = tally.noise, tally.match_noise, _outlying(tally)
+    # Two repetitions often agree by luck. That must not hide the table that matters most.
+    # So such a table takes its noise from single matches, raised to the larger of the two sizes.
+    coarse_size, fine_size = (np.einsum("tii->t", part.covariance) for part in (coarse, fine))
+    noise, loud = coarse.covariance.copy(), outlying.any(axis=1)
+    raised = np.maximum(coarse_size[loud] / fine_size[loud], 1)
+    noise[loud] = fine.covariance[loud] * raised[:, None, None]
+    hidden = loud & (fine_size > coarse_size)
+    each = np.broadcast_to(np.where(hidden, fine.freedom, coarse.freedom)[:, None], outlying.shape)
+    parts = noise.diagonal(axis1=1, axis2=2)
     parts = parts / (parts.max() or 1)
+    whole = tally.total(parts)
     # Welch and Satterthwaite's rule, in the form that stays fair with few repetitions a table.
-    freedom = tally.total(parts) ** 2 / np.maximum(tally.total(parts**2 / (each + 2)), 1e-300) - 2
-    return covariance, np.clip(freedom, 1, np.maximum(tally.total(each), 1))
+    freedom = whole**2 / np.maximum(tally.total(parts**2 / (each + 2)), 1e-300) - 2
+    freedom = np.clip(freedom, 1, np.maximum(tally.total(each), 1))
+    # That rule trusts the tables' shares, so one that stands out counts for its full doubt.
+    shares = outlying * parts / np.maximum(whole, 1e-300)[tally.members]
+    doubt = tally.total(shares / fine.freedom[:, None]) + (1 - tally.total(shares)) / freedom
+    tables = np.maximum(tally.tables, 1)
+    return tally.pair_total(noise) / np.outer(tables, tables), np.minimum(freedom, 1 / doubt)
+
+
+def _outlying(tally: Tally) -> Bools:
+    """(tables, players): where a table of few units is far noisier than that entrant's others."""
+    own = tally.match_noise.covariance.diagonal(axis1=1, axis2=2)
+    whole, others = tally.total(own)[tally.members], tally.tables[tally.members] - 1
+    stands_out = (own * others > OUTLYING_RATIO * (whole - own)) & (own > OUTLYING_SHARE * whole)
+    return np.asarray(stands_out & (tally.noise.freedom < 3)[:, None])
 
 
 def _between_tables(tally: Tally, score: Floats) -> tuple[Floats, Floats]:
@@ -61,5 +89,5 @@ def _between_tables(tally: Tally, score: Floats) -> tuple[Floats, Floats]:
     covariance = tally.pair_total(spread[:, :, None] * spread[:, None]) / np.outer(scale, scale)
     # One table shows no spread, so such an entrant is given that of all scores at all tables.
     lone = np.flatnonzero(tables == 1)
-    covariance[lone, lone] = tally.mean.var(ddof=1) + tally.noise.max()
+    covariance[lone, lone] = tally.mean.var(ddof=1) + tally.noise.covariance.max()
     return covariance, np.where(tables == 1, len(spread), np.maximum(tables - 1, 1))

@@ -14,8 +14,11 @@ def nash_average(cross: Floats) -> tuple[Floats, Floats]:
     """Ratings (0 at best) and weights, from a full cross table of a constant-sum game."""
     edge = np.nan_to_num(cross - cross.T) / 2
     edge[np.abs(edge) < 1e-9] = 0
-    scale = np.abs(edge).max() or 1
-    weights = _most_even_equilibrium(edge / scale)
+    # Entropy grows with every clone, so the mix is found among one of each kind.
+    first_alike = [(np.abs(edge - row).max(axis=1) < 1e-9).argmax() for row in edge]
+    kinds, kind, copies = np.unique(first_alike, return_inverse=True, return_counts=True)
+    distinct = edge[np.ix_(kinds, kinds)]
+    weights = (_most_even_equilibrium(distinct / (np.abs(distinct).max() or 1)) / copies)[kind]
     ratings = np.where(weights > 0, 0, np.minimum(edge @ weights, 0))
     return ratings, weights
 

@@ -1,11 +1,12 @@
 """Ranks, and the ranges of ranks that hold for all entrants at once."""
 
 import math
+from statistics import NormalDist
 
 import numpy as np
-from scipy.special import ndtri, stdtr
 
 from arena.arrays import Bools, Floats, Ints
+from arena.ratings import student
 from arena.ratings.intervals import LEVEL, Estimate
 
 TIE = 1e-9
@@ -30,7 +31,10 @@ def ahead(estimate: Estimate) -> Bools:
     freedom = 1 / (share**2 / own[first] + (1 - share) ** 2 / own[second])
     freedom = np.minimum(freedom, np.maximum(own[first], own[second]))
     statistic = np.abs(gap) / np.maximum(_gap_errors(estimate)[first, second], 1e-150)
-    chance = np.where(np.abs(gap) > TIE, 2 * stdtr(freedom, -statistic), 1)
+    # A pair that fails even the plain normal test cannot pass, so its chance is not worked out.
+    hopeful = (np.abs(gap) > TIE) & (statistic > NormalDist().inv_cdf((1 + LEVEL) / 2))
+    chance = np.ones(len(gap))
+    chance[hopeful] = student.tails(statistic[hopeful], freedom[hopeful])
     order = chance.argsort(kind="stable")
     passed = np.logical_and.accumulate(chance[order] * np.arange(len(order), 0, -1) <= 1 - LEVEL)
     sure = np.zeros(estimate.covariance.shape, bool)
@@ -43,16 +47,18 @@ def rank_ranges(surely_ahead: Bools) -> tuple[Ints, Ints]:
     return 1 + surely_ahead.sum(axis=0), len(surely_ahead) - surely_ahead.sum(axis=1)
 
 
-def repetitions_to_settle(estimate: Estimate, pair: tuple[int, int], played: int) -> int | None:
-    """How many would part the pair 4 times in 5, if their gap is real. None for a tie."""
+def repetitions_to_settle(
+    estimate: Estimate, pair: tuple[int, int], played: int, unit: int = 1
+) -> int | None:
+    """How many would part the pair 4 times in 5, in whole `unit`s. None for a tie."""
     gap = abs(estimate.score[pair[0]] - estimate.score[pair[1]])
     if gap <= TIE:
         return None
     pairs = math.comb(len(estimate.score), 2)
-    needed = ndtri(1 - (1 - LEVEL) / (2 * pairs)) + ndtri(POWER)
+    needed = sum(map(NormalDist().inv_cdf, (1 - (1 - LEVEL) / (2 * pairs), POWER)))
     block = estimate._replace(covariance=estimate.covariance[np.ix_(pair, pair)])
     exact = max(played * (needed * _gap_errors(block)[0, 1] / gap) ** 2, 1.5 * played + 1)
-    step = 10 ** max(0, int(math.log10(exact)) - 1)
+    step = math.lcm(unit, 10 ** max(0, int(math.log10(exact)) - 1))
     return int(math.ceil(exact / step) * step)
 
 

@@ -1,6 +1,7 @@
 """Puts the statistics of a stored tournament together, best entrant first."""
 
-from collections import defaultdict
+import json
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 from math import comb
@@ -10,7 +11,8 @@ import numpy as np
 
 from arena.arrays import Floats, Ints
 from arena.errors import InputError
-from arena.ratings import nash_averaging, ranks
+from arena.ratings import nash_averaging, noise, ranks
+from arena.ratings.bounds import score_bounds
 from arena.ratings.intervals import Estimate, estimate
 from arena.ratings.tally import Tally, tally
 from arena.store.read import Stored
@@ -47,6 +49,16 @@ class Undecided(NamedTuple):
     upper: str
     lower: str
     repetitions: int | None
+    """How many would part them; None if no number would."""
+    tied: bool
+
+
+class Forfeits(NamedTuple):
+    """The matches that one entrant forfeited, whether or not it is ranked."""
+
+    agent: str
+    matches: int
+    against: dict[str, int]  # how many of them seated that rival, most first
 
 
 class NashRating(NamedTuple):
@@ -65,6 +77,7 @@ class Ratings:
     standings: list[Standing]
     profiles: dict[str, Profile]
     undecided: list[Undecided]
+    forfeits: list[Forfeits]
     nash_averaging: list[NashRating] | None
     identical: list[list[str]]
     fair_share: float
@@ -100,17 +113,20 @@ def rate(stored: Stored) -> Ratings:
     order = [names[index] for index in ranked]
     ahead = ranks.ahead(scores)
     cross = head_to_head(counts)
-    total = stored.game["total"]
+    total, original = _constant_sum(stored, counts), _originals(stored)
     duels = players == 2 and total is not None and coverage == 1 and not challengers
     return Ratings(
-        standings=_standings(order, ranked, scores, ranks.rank_ranges(ahead), counts),
+        standings=_standings(
+            order, ranked, scores, ranks.rank_ranges(ahead), counts, score_bounds(stored)
+        ),
         profiles={names[index]: _profile(index, names, counts, cross) for index in ranked.tolist()},
         undecided=[
-            Undecided(order[i], order[j], ranks.repetitions_to_settle(scores, (i, j), repetitions))
-            for i, j in pairwise(range(len(order)))
-            if not ahead[i, j]
+            _undecided(order, scores, pair, original[ranked], repetitions, players)
+            for pair in pairwise(range(len(order)))
+            if not ahead[pair]
         ],
-        nash_averaging=_nash_ratings(names, cross) if duels else None,
+        forfeits=_forfeits(names, ranked, counts),
+        nash_averaging=_nash_ratings(names, cross[np.ix_(original, original)]) if duels else None,
         identical=_identical(stored),
         fair_share=_tidy(counts.mean.mean() if total is None else total / players),
         neutralised=None if counts.neutralised is None else _tidy(counts.neutralised.mean()),
@@ -128,18 +144,67 @@ def head_to_head(counts: Tally) -> Floats:
     return counts.pair_total(counts.mean[:, :, None]) / np.where(meetings, meetings, np.nan)
 
 
+def _constant_sum(stored: Stored, counts: Tally) -> float | None:
+    """The game's `total`, unless its matches belie it: a game's own `play` may depart from it."""
+    total: float | None = stored.game["total"]
+    means = counts.raw_mean[~counts.forfeits.any(axis=1)]
+    slack = 1e-6 * np.abs(means).max(initial=1)
+    return None if total is None or (np.abs(means.sum(axis=1) - total) > slack).any() else total
+
+
+def _originals(stored: Stored) -> Ints:
+    """(entrants,): for each, the first that has the same code and params."""
+    first: dict[tuple[str, str], int] = {}
+    codes = [
+        (e.normalised_hash or e.source_hash, json.dumps(e.params, sort_keys=True))
+        for e in stored.playing
+    ]
+    return np.array([first.setdefault(code, place) for place, code in enumerate(codes)])
+
+
+def _undecided(
+    order: list[str], scores: Estimate, pair: tuple[int, int], code: Ints, played: int, players: int
+) -> Undecided:
+    upper, lower = pair
+    needed = ranks.repetitions_to_settle(scores, pair, played, noise.unit(players))
+    advice = None if code[upper] == code[lower] else needed
+    return Undecided(order[upper], order[lower], advice, tied=needed is None)
+
+
+def _forfeits(names: list[str], ranked: Ints, counts: Tally) -> list[Forfeits]:
+    """The ranked come first. Of the others' rivals only the ranked ones are counted."""
+    found, totals = [], counts.total(counts.forfeits.astype(float)).astype(int)
+    if not totals.any():
+        return []
+    pairs = counts.pair_total(counts.forfeits[:, :, None].astype(float)).astype(int)
+    np.fill_diagonal(pairs, 0)
+    everyone = np.arange(len(names))
+    for group, rivals in ((ranked, everyone), (np.setdiff1d(everyone, ranked), ranked)):
+        for index in group[totals[group] > 0]:
+            met = rivals[pairs[index, rivals] > 0]
+            against = Counter({names[rival]: int(pairs[index, rival]) for rival in met})
+            found.append(Forfeits(names[index], int(totals[index]), dict(against.most_common())))
+    return found
+
+
 def _standings(
-    order: list[str], ranked: Ints, scores: Estimate, ranges: tuple[Ints, Ints], counts: Tally
+    order: list[str],
+    ranked: Ints,
+    scores: Estimate,
+    ranges: tuple[Ints, Ints],
+    counts: Tally,
+    bounds: tuple[float, float],
 ) -> list[Standing]:
     players = counts.members.shape[1]
+    ends = np.clip(scores.score + np.outer([-1, 1], scores.margin), *bounds)
     columns = zip(
         ranks.ranks(scores.score).tolist(),
         order,
-        *(map(_tidy, scores.score + side * scores.margin) for side in (0, -1, 1)),
+        *(map(_tidy, column) for column in (scores.score, *ends)),
         *(bound.tolist() for bound in ranges),
         map(_tidy, counts.average(counts.raw_mean)[ranked]),
         map(int, counts.total(np.repeat(counts.repetitions, players))[ranked] * players),
-        counts.forfeits[ranked].tolist(),
+        map(int, counts.total(counts.forfeits.astype(float))[ranked]),
         strict=True,
     )
     return [Standing(*row) for row in columns]

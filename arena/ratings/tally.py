@@ -1,12 +1,17 @@
 """One pass over the stored matches, keeping only what the statistics need."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby, islice
 
 import numpy as np
 
 from arena.arrays import Bools, Floats, Ints
+from arena.ratings import noise
+from arena.ratings.noise import Noise
 from arena.store.read import TableScores
+
+BLOCK = 20_000  # scores that are worked on at once
 
 
 @dataclass(frozen=True)
@@ -16,13 +21,13 @@ class Tally:
     entrants: int
     members: Ints  # (tables, players)
     repetitions: Ints  # (tables,)
-    units: Ints  # (tables,): how many independent parts `noise` rests on
     mean: Floats  # (tables, players)
     raw_mean: Floats  # (tables, players)
-    noise: Floats  # (tables, players, players): the covariance of `mean`
+    forfeits: Ints  # (tables, players)
+    noise: Noise  # of `mean`
+    match_noise: Noise  # a second estimate, from single matches
     by_seat: Floats  # (entrants, seats), summed over tables
     curves: Floats  # (entrants, stretches), summed over tables
-    forfeits: Ints  # (entrants,)
     neutralised: Bools | None  # (tables,)
 
     @property
@@ -51,53 +56,53 @@ class Tally:
 
 def tally(tables: Iterable[TableScores], entrants: int) -> Tally | None:
     """None if no match has been played."""
-    rows: list[tuple[object, ...]] = []
-    flags = []
+    parts = []
+    flags: list[bool | None] = []
     by_seat: Floats = np.empty(0)
-    curves, forfeits = by_seat, np.zeros(entrants, np.int64)
-    for table in tables:
-        if not rows:
-            by_seat, curves = (np.zeros((entrants, size)) for size in table.curves.shape)
-        by_seat[table.members] += table.score.mean(axis=0).T
-        curves[table.members] += table.curves
-        forfeits[table.members] += table.forfeit.sum(axis=(0, 1))
-        means = (table.score.mean(axis=(0, 1)), table.raw_score.mean(axis=(0, 1)))
-        units = _units(table)
-        rows.append((table.members, len(table.score), len(units), *means, _noise(units)))
-        flags.append(table.neutralised)
-    if not rows:
+    curves = by_seat
+    for block in _blocks(tables):
+        members, score, raw_score, forfeit, rotation, curve = (
+            np.array([getattr(table, name) for table in block])
+            for name in ("members", "score", "raw_score", "forfeit", "rotation", "curves")
+        )
+        if not flags:
+            by_seat, curves = (np.zeros((entrants, size)) for size in curve.shape[1:])
+        seated = noise.seatings(rotation)
+        weights = noise.weights(seated)[..., None, None]
+        in_seat, raw_in_seat = ((values * weights).sum(axis=1) for values in (score, raw_score))
+        np.add.at(by_seat, members, in_seat.swapaxes(1, 2))
+        np.add.at(curves, members, curve)
+        parts.append(
+            (
+                *(members, np.full(len(block), score.shape[1])),
+                *(in_seat.mean(axis=1), raw_in_seat.mean(axis=1), forfeit.sum(axis=(1, 2))),
+                *noise.between_units(score, rotation, seated),
+                *noise.between_matches(score, rotation, seated),
+            )
+        )
+        flags += [table.neutralised for table in block]
+    if not parts:
         return None
-    members, repetitions, parts, mean, raw_mean, noise = map(np.array, zip(*rows, strict=True))
-    neutralised = None if None in flags else np.array(flags)
+    members, repetitions, mean, raw_mean, forfeits, *noises = map(
+        np.concatenate, zip(*parts, strict=True)
+    )
     return Tally(
         entrants,
         members,
         repetitions,
-        parts,
         mean,
         raw_mean,
-        noise,
+        forfeits,
+        Noise(*noises[:2]),
+        Noise(*noises[2:]),
         by_seat,
         curves,
-        forfeits,
-        neutralised,
+        None if None in flags else np.array(flags),
     )
 
 
-def _units(table: TableScores) -> Floats:
-    """(units, members): the smallest parts of a table's play in which seating cancels out.
-
-    That is a repetition, or with three players a repetition and its mirror image.
-    Where there are too few of those, smaller parts serve, and seat advantages count as noise.
-    """
-    repetitions, players, _ = table.score.shape
-    if repetitions == 1:
-        return np.take_along_axis(table.score[0], table.rotation[0].argsort(axis=0), axis=0)
-    size = 2 if players == 3 and repetitions > 2 and repetitions % 2 == 0 else 1
-    return np.asarray(table.score.reshape(-1, size * players, players).mean(axis=1))
-
-
-def _noise(units: Floats) -> Floats:
-    spread = units - units.mean(axis=0)
-    products: Floats = np.einsum("ui,uj->ij", spread, spread)
-    return products / (len(units) * (len(units) - 1))
+def _blocks(tables: Iterable[TableScores]) -> Iterator[list[TableScores]]:
+    """Runs of tables with equally many scores: one numpy call then serves them all."""
+    for size, alike in groupby(tables, lambda table: table.score.size):
+        while block := list(islice(alike, max(1, BLOCK // size))):
+            yield block

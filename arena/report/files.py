@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from arena.ratings.standings import Ratings, Standing
-from arena.report import page
+from arena.report import page, remarks
 from arena.report.results import Results
 from arena.store.folder import CSV, JSON, LOG_HEADER, LOGS, PAGE, our_logs
 from arena.store.read import Stored
@@ -18,7 +18,7 @@ FORMAT = 1
 
 def write_files(folder: Path, stored: Stored, ratings: Ratings, with_page: bool) -> Results:
     results = Results(stored, ratings, folder)
-    _write(folder / JSON, _json(results, ratings))
+    _write(folder / JSON, _json(results, stored, ratings))
     _write(folder / CSV, _csv(ratings))
     if with_page:
         _write(folder / PAGE, page.report(stored, ratings))
@@ -38,13 +38,16 @@ def write_logs(folder: Path, stored: Stored) -> None:
             _write(folder / LOGS / f"{name}.log", f"{LOG_HEADER}{entrant.name}\n\n{entrant.log}\n")
 
 
-def _json(results: Results, ratings: Ratings) -> str:
+def _json(results: Results, stored: Stored, ratings: Ratings) -> str:
     profiles = ratings.profiles
     document = {
         "format": FORMAT,
         "rounds_played": results.rounds_played,
         "standings": results.standings,
         "excluded": results.excluded,
+        "forfeits": [forfeits._asdict() for forfeits in ratings.forfeits],
+        "caveats": remarks.caveats(stored),
+        "unsolved": stored.game.get("unsolved", False),
         "fair_share": ratings.fair_share,
         "neutralised": ratings.neutralised,
         "identical": ratings.identical,

@@ -1,10 +1,11 @@
 """The sentences that go with a leaderboard, wherever it is shown."""
 
-from arena.ratings.standings import Ratings, Standing
+from arena.ratings.standings import Forfeits, Ratings, Standing
 from arena.store.read import Stored
 from arena.text import count
 
 MAX_PAIRS = 5
+MAX_RIVALS = 10
 
 
 def headline(stored: Stored, ratings: Ratings) -> str:
@@ -28,6 +29,11 @@ def remarks(stored: Stored, ratings: Ratings) -> list[str]:
         lines.append("This game is pure chance: agents decide nothing, so any gap is luck.")
     else:
         lines += _undecided(ratings)
+    if stored.game.get("unsolved"):
+        lines.append(
+            "No solver knows this game, so nash and the house learners play it at random. "
+            "Beating them shows little."
+        )
     if ratings.neutralised:
         lines.append(
             f"{ratings.neutralised:.0%} of the tables were neutralised: every remainder was "
@@ -36,21 +42,37 @@ def remarks(stored: Stored, ratings: Ratings) -> list[str]:
     if ratings.sampled and ratings.complete:
         lines.append("The tables are a sample, and the intervals allow for that.")
     lines += [f"Identical code: {', '.join(group)}." for group in ratings.identical]
-    for standing in ratings.standings:
-        if standing.forfeits:
-            log = next(e.log for e in stored.playing if e.name == standing.agent)
-            first = log.partition("\n")[0].removeprefix("Forfeit ")
-            lines.append(
-                f"{standing.agent} forfeited {count(standing.forfeits, 'match')}, one {first}"
-            )
+    lines += [_forfeited(stored, ratings, forfeits) for forfeits in ratings.forfeits]
+    lines += [f"{name}: {caveat}" for name, caveat in caveats(stored).items()]
     return lines
+
+
+def caveats(stored: Stored) -> dict[str, str]:
+    """By entrant, why its matches could not be made independent or repeatable."""
+    return {e.name: caveat for e in stored.playing if (caveat := getattr(e, "caveat", ""))}
+
+
+def _forfeited(stored: Stored, ratings: Ratings, forfeits: Forfeits) -> str:
+    name, matches, against = forfeits
+    who = name if name in ratings.profiles else f"{name}, who is not ranked,"
+    line = f"{who} forfeited {count(matches, 'match')}"
+    if stored.config["challengers"]:
+        rivals = [f"{number:,} against {rival}" for rival, number in against.items()]
+        if len(rivals) > MAX_RIVALS:
+            rivals[MAX_RIVALS:] = [f"and some against {len(rivals) - MAX_RIVALS} more"]
+        line += f" ({', '.join(rivals)})"
+    log = next(e.log for e in stored.playing if e.name == name)
+    first = log.partition("\n")[0].removeprefix("Forfeit ")
+    return f"{line}, one {first}" if first else f"{line}."
 
 
 def _undecided(ratings: Ratings) -> list[str]:
     lines = []
-    for upper, lower, repetitions in ratings.undecided[:MAX_PAIRS]:
-        if repetitions is None:
+    for upper, lower, repetitions, tied in ratings.undecided[:MAX_PAIRS]:
+        if tied:
             remedy = "they are tied"
+        elif repetitions is None:
+            remedy = "they are the same code, so the gap is luck"
         elif repetitions > 100_000:
             remedy = "they may well be equal"
         else:

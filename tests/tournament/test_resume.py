@@ -318,6 +318,7 @@ def test_the_first_released_format_still_opens_and_goes_on():
         and results.rounds_played == released["rounds_played"]
     )
     for now, then in zip(results.standings, released["standings"], strict=True):
+        del then["low"], then["high"]  # estimates, which a later release may improve
         assert {key: now[key] for key in then} == pytest.approx(then)
     replay = command("replay", "old", "markov").out.replace(f"{COUNTING}\n", "")
     assert replay == Path("old/replay.txt").read_text()
