@@ -210,7 +210,7 @@ class Game:
             return None
         if self._table is not None:
             return None if self.lowest > self._table.min() else float(self._table.max())
-        # The bundled games that have no table share out a point a round.
+        # The bundled games that have no table give a seat at most one point a round.
         return None if type(self).play is Game.play or type(self).points is not Game.points else 1.0
 
     @cached_property
