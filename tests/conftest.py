@@ -4,6 +4,8 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from arena.sandbox.limits import Limits
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -15,6 +17,8 @@ settings.load_profile("seeded")
 
 WINDOWS = sys.platform == "win32"
 WINE = WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version")
+if WINE:  # it misreports a child's CPU time, so the config's default is put out of reach
+    Limits.hang_s = 60.0
 
 
 def pytest_itemcollected(item):
