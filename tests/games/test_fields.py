@@ -74,7 +74,7 @@ def test_any_name_works_in_views_prompts_and_replays(name):
     assert by_name(arena.run(config, jobs=1, out="out"))["reader"]["score"] == 1
     last = command("replay", "out", "reader").out.splitlines()[-1].split()
     assert last[:2] == ["2", "72"] and "3" in last[-3:]
-    assert f"{name}: 72" in Path("out/report.html").read_text()
+    assert f"{name}: 72" in Path("out/report.html").read_text("utf-8")
     done = command("play", config, "--against", "fixed", typed="1\n1\n1\n")
     assert done.out.count(f"{name.capitalize()}: 71.") == 2 and "you 3, fixed 0" in done.out
 

@@ -61,7 +61,7 @@ def test_users_text_stays_text():
     with Path("out/leaderboard.csv").open(encoding="utf-8-sig", newline="") as file:
         cells = {row["agent"] for row in csv.DictReader(file)}
     assert cells - names == {"'=cmd|' /C calc'!A0", "'+1", "'@x", "a;'=f(1)"} and "Zoë 李" in cells
-    for page in (Path("out/report.html").read_text(), arena.load("out")._repr_html_()):
+    for page in (Path("out/report.html").read_text("utf-8"), arena.load("out")._repr_html_()):
         assert "&lt;img src=x" in page and "{{ 7 * 7 }}" in page
         assert not any(raw in page for raw in ("<img", "<b>[red]", "<i>[blue]", "\x1b"))
     assert len(list(Path("out/logs").iterdir())) == 3 and not list(Path("out").glob("up*"))
@@ -168,7 +168,9 @@ def test_an_ascii_colourless_pipe_in_a_folder_with_accents(tmp_path):
 def test_the_pages_config_repeats_the_run(form):
     odd = {"use": "cycle", "name": 'say "é"', "params": {"moves": [1, 0]}}
     run([odd, {"use": "random", "copies": 2}, agent_file("bots/a.py")], FORMS[form], out="out")
-    config = re.search('(?s)<pre id="config">(.*?)</pre>', Path("out/report.html").read_text())[1]
+    config = re.search(
+        '(?s)<pre id="config">(.*?)</pre>', Path("out/report.html").read_text("utf-8")
+    )[1]
     shutil.copy(ROOT / "configs" / "lowest_unique.py", ".")
     arena.run(write("again.toml", html.unescape(config)), out="again", jobs=1)
     assert leaderboards("again") == leaderboards("out")

@@ -184,7 +184,7 @@ def test_isolation_changes_no_result():
 def finding(code, top="", **settings):
     """What the expression `code` gives inside a submission, carried out in its log."""
     act = f"raise RuntimeError(ascii(attempt(lambda: {code})))"
-    top = f"{TOP}, gc, socket, subprocess, threading, tempfile, resource\n{top}\n"
+    top = f"{TOP}, gc, socket, subprocess, threading, tempfile\n{top}\n"
     top += "def attempt(f):\n    try: return f()\n    except OSError as e: return type(e).__name__"
     rival = agent_file("rival.py", top="SECRET = 'rival-' + 'secret'")
     results = run([agent_file("spy.py", act, top), rival], out="out", **settings)
@@ -244,7 +244,8 @@ def test_patching_arena_changes_nothing_for_anyone_else():
     ],
 )
 def test_what_is_refused(deed, tmp_path):
-    assert finding(deed.format(here=tmp_path, pid=os.getpid())) == "PermissionError"
+    code = deed.format(here=tmp_path, pid=os.getpid())
+    assert finding(code, "import resource") == "PermissionError"
 
 
 @confined
