@@ -1,7 +1,11 @@
 """The `arena` command. Each module imports what it needs only when its command runs."""
 
 import io
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import typer
 
@@ -33,7 +37,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="arena")
+        with _tidy_termination():
+            app(prog_name="arena")
     except KeyboardInterrupt:
         sys.exit(130)
     except InputError as error:
@@ -44,6 +49,31 @@ def main() -> None:
             f"{place}{error.strerror or error}. Check the path, permissions and free space, "
             "and that no other program has the file open. Then run the same command."
         )
+
+
+@contextmanager
+def _tidy_termination() -> Iterator[None]:
+    """SIGTERM, or a closed terminal, unwinds as Ctrl-C does, and so leaves nothing behind."""
+    received: list[int] = []
+
+    def stop(number: int, frame: object) -> None:
+        received.append(number)
+        if len(received) == 1:  # a second must not interrupt the tidying
+            raise KeyboardInterrupt
+
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # One that is ignored, as under nohup, stays so.
+    ours = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    ours *= threading.current_thread() is threading.main_thread()
+    try:
+        for number in ours:
+            signal.signal(number, stop)
+        yield
+    finally:
+        for number in ours:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            sys.exit(128 + received[0])
 
 
 def _fail(message: str) -> None:

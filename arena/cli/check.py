@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -51,36 +52,40 @@ def check(
             print(printable(heading), flush=True)
             result = check_entrant(entrant, opponents, setup, sandbox)
             print(printable("\n".join(_lines(result, setup.limits))))
+            if advice := _folder_advice(path, result.log):
+                print(printable(advice))
             passed &= result.passed
     Remarks().warn(result.isolation_warning)
     raise Exit(0 if passed else 1)
+
+
+def _folder_advice(path: str, log: str) -> str:
+    """For one file that could not find a data file, which may lie right beside it."""
+    file = Path(re.sub(r"(?<=\.py):\w+$", "", path))
+    if "FileNotFoundError" not in log or not file.is_file() or file.suffix.lower() != ".py":
+        return ""
+    return f"One file brings no data files. To check its folder, run: arena check {file.parent}"
 
 
 def _lines(result: CheckResult, limits: Limits) -> list[str]:
     lines = []
     if result.scores:
         scores = ", ".join(f"{name.strip()} {score:.3f}" for name, score in result.scores.items())
-        lines.append(
-            f"Played {count(result.rows, 'match')} of {count(result.rounds, 'round')}, all seats."
-        )
+        matches, rounds = count(result.matches, "match"), count(result.rounds, "round")
+        lines.append(f"Played {matches} of {rounds}, all seats.")
         lines.append(f"Score against tables of: {scores}.")
     if usage := result.usage:
         lines.append(f"Time: {usage.move_ms:.3f} ms a move; the limit is {limits.move_ms:g}.")
         lines.append(f"Memory: {usage.memory_mb:.0f} MB; the limit is {limits.memory_mb}.")
-        for place in usage.shared:
-            lines.append(f"Warning: {place} changed during play, and all matches would share it.")
-        for module in usage.generators:
-            lines.append(
-                f"Warning: it draws from the global generator of {module!r}, which all matches "
-                "share under --trust. Use self.rng."
-            )
-    if not result.repeatable:
-        lines.append("Warning: the same match went differently when it was played among others.")
-    if not result.repeatable or (usage and usage.shared):
+    apart, caveat = result.separation
+    if apart.copies:
+        what = "modules and files" if apart.name == "FILES" else "modules"
         lines.append(
-            "Many matches run side by side in one process. To keep shared state out, "
-            "set it on self in __init__. Take all chance from the self.rng that you are given."
+            f"It keeps state outside self, so each match gets its own copy of its {what}. "
+            "That is fair, but slower."
         )
+    if caveat:
+        lines.append(f"Warning: it {caveat}. Keep state on self, and take chance from self.rng.")
     if result.passed:
         return [*lines, "Passed."]
     fate = "be excluded" if result.log.startswith("Excluded") else "forfeit"

@@ -8,6 +8,7 @@ import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints, frozen, running_sum
 from arena.engine.fields import LocalFields, Rows
+from arena.engine.players.hints import too_dear
 from arena.engine.players.player import (
     DETAILED_FAULTS,
     Excluded,
@@ -19,6 +20,7 @@ from arena.engine.players.player import (
 )
 from arena.engine.seeds import Match, Streams, match_keys
 from arena.games.game import Choices, Game, Outcome
+from arena.games.spells import Costs
 
 # Every view has these, so a game's own field of such a name gets an underscore after it.
 VIEW_NAMES = frozenset({"seat", "players", "round", "rounds", "legal", "history", "active"})
@@ -33,7 +35,7 @@ class SeatedEntrant:
     """One entrant in a batch. Each of its rows is a slot: one seat of one match."""
 
     rows: Rows
-    columns: slice  # where its answers go among all seated' answers
+    columns: slice  # where its answers go among all entrants' answers
     player: Player = field(default_factory=Player)
     reply: Reply = field(default_factory=lambda: Reply(None))
     faults: list[str] = field(default_factory=list)
@@ -124,7 +126,7 @@ class Batch:
         own = {view_name(name): a.reshape(*a.shape[:-2], -1) for name, a in (private or {}).items()}
         own |= {"seat": self._seat, "active": active, "legal": allowed}
         weights = self._gather_weights(method, public or {}, own)
-        sums = self._replace_unsound(method, weights, allowed, asked)
+        sums = self._replace_unsound(method, weights, allowed, asked, public or {})
         luck = self._draws.uniform(asked)
         luck *= sums[-1]
         passed = (sums[:-1] <= luck).view(np.uint8)
@@ -186,7 +188,12 @@ class Batch:
         return weights.take(self._column_of_slot, axis=1)
 
     def _replace_unsound(
-        self, method: str, weights: Floats, allowed: Bools, asked: Bools | None
+        self,
+        method: str,
+        weights: Floats,
+        allowed: Bools,
+        asked: Bools | None,
+        public: Mapping[str, Array],
     ) -> Floats:
         """Give forfeited slots the stand-in's mix, in place. Returns the weights' running sums."""
         if self.forfeited.any():
@@ -205,6 +212,14 @@ class Batch:
             sound |= ~asked
         if sound.all():
             return sums
+        # Weights are only ratios, so those at the ends of the floats are brought to a usual size.
+        largest = weights.max(axis=0)
+        extreme = (
+            ~sound & (largest < np.inf) & ((largest > 1e300) | (largest > 0) & (largest < 1e-299))
+        )
+        if extreme.any():
+            weights[:, extreme] /= largest[extreme]
+            return self._replace_unsound(method, weights, allowed, asked, public)
         labels = self.game.options[method]
         for entrant in self.seated.values():
             for row in np.flatnonzero(~sound[entrant.rows.slot]).tolist():
@@ -214,11 +229,20 @@ class Batch:
                 legal = [
                     labels[n] for n in np.flatnonzero(allowed[:, entrant.rows.slot[row]]).tolist()
                 ]
+                slot = entrant.rows.slot[row]
+                why = self._too_dear(slot, weights, public) if method == "cast" else ""
                 self._forfeit(
-                    entrant, row, f"{method} returned {shorten(came)}; {list_legal(legal)}"
+                    entrant, row, f"{method} returned {shorten(came)}{why}; {list_legal(legal)}"
                 )
         np.copyto(weights, allowed, where=~sound)
         return running_sum(weights)
+
+    def _too_dear(self, slot: int, weights: Floats, public: Mapping[str, Array]) -> str:
+        costs = self.game.constants(self._seat[slot]).get("costs")
+        if not isinstance(costs, Costs):
+            return ""
+        casts = [self.game.options["cast"][n] for n in np.flatnonzero(weights[:, slot]).tolist()]
+        return too_dear(casts, costs, public["mana"].flat[slot])
 
     def _forfeit(self, entrant: SeatedEntrant, row: int, text: str) -> None:
         slot = entrant.rows.slot[row]

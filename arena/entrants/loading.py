@@ -7,8 +7,9 @@ import re
 import sys
 from collections.abc import Mapping
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from arena.agent import Agent, BatchAgent
@@ -16,6 +17,7 @@ from arena.engine.players.player import Excluded, cannot
 from arena.errors import InputError, suggest
 
 PACKAGE = "_submission"
+MAIN = f"{PACKAGE}._main"
 IMPORT = re.compile(rb"^[ \t]{0,99}(?:from|import)[ \t]([^#\n]{1,500})", re.MULTILINE)
 
 
@@ -33,13 +35,17 @@ def run_source(name: str, filename: str, source: bytes) -> ModuleType:
     """Run `source` as module `name`. A name of our own means that `random.py` shadows nothing."""
     module = sys.modules[name] = ModuleType(name)
     module.__file__, module.__package__ = filename, name.rpartition(".")[0]
+    exec(_compile(filename, source), vars(module))
+    return module
+
+
+@lru_cache(maxsize=1)  # for a submission that is imported once for each match
+def _compile(filename: str, source: bytes) -> CodeType:
     utf16 = source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     linecache.checkcache(filename)
-    code = compile(
+    return compile(
         source.decode("utf-16") if utf16 else source, filename, "exec", dont_inherit=True
     )
-    exec(code, vars(module))
-    return module
 
 
 def pick_class(module: ModuleType, bases: tuple[type, ...], name: str | None, label: str) -> Any:
@@ -72,13 +78,15 @@ def pick_class(module: ModuleType, bases: tuple[type, ...], name: str | None, la
     if not final:
         raise InputError(
             f"{label} defines no subclass of {kind}. "
-            f"Write 'from arena import {kind}' and 'class My{kind}({kind}):'."
+            f"Write 'from arena import {kind}' and 'class My{kind}({kind}):'"
+            + (", or just 'def act(view):'." if module.__name__ == MAIN else ".")
         )
     if len(final) > 1:
         names = [cls.__name__ for cls in final]
         raise InputError(
             f"{label} defines {' and '.join(names)}. "
-            f"Pick one, as in '{label}:{names[-1]}', or keep only one."
+            f"Pick one, as in '{label}:{names[-1]}'. In a file that you hand in, keep only one, "
+            f"or start the other names with an underscore, as in '_{names[0]}'."
         )
     return final[0]
 
@@ -132,17 +140,59 @@ def require_keywords(cls: type, given: Mapping[str, Any], noun: str) -> None:
             raise InputError(f"the {noun} {key!r} is missing. {mend}.")
 
 
+def _class_of_functions(module: ModuleType, label: str) -> type[Agent] | None:
+    """An agent made of the module's `act`, `call` and `cast`, if it has no agent class."""
+    names = vars(module)
+    classes = [
+        value
+        for value in names.values()
+        if isinstance(value, type) and issubclass(value, Agent | BatchAgent)
+        if value.__module__ == module.__name__ and not value.__name__.startswith("_")
+    ]
+    if classes or not callable(names.get("act")):
+        return None
+    functions = {
+        name: function
+        for name in ("act", "call", "cast")
+        if callable(function := names.get(name))
+        # `from typing import cast` and `from subprocess import call` are no answers.
+        if name == "act" or _package_of(function) not in ("numpy", *sys.stdlib_module_names)
+    }
+    for name, function in functions.items():
+        try:
+            if inspect.isfunction(function):
+                inspect.signature(function, follow_wrapped=False).bind("view")
+        except TypeError:
+            line = function.__code__.co_firstlineno
+            raise InputError(f"{label} line {line}: write 'def {name}(view):'.") from None
+    members = {name: staticmethod(function) for name, function in functions.items()}
+    return type(Path(label).stem, (Agent,), members)
+
+
+def _package_of(function: object) -> str:
+    return str(getattr(function, "__module__", "")).partition(".")[0].lstrip("_")
+
+
+def find_in_main(name: str) -> Any:
+    """As `__main__.__getattr__`, it finds the classes of a model pickled by `python agent.py`."""
+    if name.startswith("__") or not hasattr(sys.modules.get(MAIN), name):
+        raise AttributeError(f"module '__main__' has no attribute {name!r}")
+    return getattr(sys.modules[MAIN], name)
+
+
 def load_agent(path: Path, class_name: str | None, params: Mapping[str, Any]) -> Any:
     """The agent class of a submission. Anything that stops it from loading is `Excluded`."""
     package = sys.modules[PACKAGE] = ModuleType(PACKAGE)  # for `from . import helper`
     package.__path__ = [str(path.parent)]
     try:
-        module = run_source(f"{PACKAGE}._main", str(path), path.read_bytes())
+        module = run_source(MAIN, str(path), path.read_bytes())
     except BaseException as error:
         raise cannot("on import", error) from None
     try:
-        cls = pick_class(module, (Agent, BatchAgent), class_name, path.name)
-        require_act(cls, path.name)
+        cls = None if class_name else _class_of_functions(module, path.name)
+        if not cls:
+            cls = pick_class(module, (Agent, BatchAgent), class_name, path.name)
+            require_act(cls, path.name)
     except InputError as error:
         raise Excluded(str(error)) from None
     try:
@@ -150,15 +200,3 @@ def load_agent(path: Path, class_name: str | None, params: Mapping[str, Any]) ->
     except InputError as error:
         raise (BadParams if params else Excluded)(f"{path.name}: {error}") from None
     return cls
-
-
-def helper_folders(root: Path, main: str) -> list[Path]:
-    """Where a submission's imports are looked for: from its main file's folder up to its own."""
-    return [root / parent for parent in Path(main).parents]
-
-
-def with_helpers(search_path: list[str], folders: list[Path]) -> list[str]:
-    """`sys.path` with a submission's folders behind the standard library but before packages."""
-    packages = [i for i, entry in enumerate(search_path) if entry.endswith("-packages")]
-    place = packages[0] if packages else len(search_path)
-    return [*search_path[:place], *map(str, folders), *search_path[place:]]

@@ -3,6 +3,7 @@
 from collections import namedtuple
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,24 @@ class Cast(namedtuple("Cast", "spell target amount")):
 
     def __new__(cls, spell: str, target: int, amount: int | None = 0) -> "Cast":
         return super().__new__(cls, spell, target, 0 if amount is None else amount)
+
+
+class Costs(tuple[tuple[str, int], ...]):
+    """Pairs of a spell and its cost, which can also be read by name: `view.costs["split"]`."""
+
+    __slots__ = ()
+
+    def __getitem__(self, key: Any) -> Any:
+        return dict(self)[key] if isinstance(key, str) else super().__getitem__(key)
+
+    def __contains__(self, key: object) -> bool:
+        return key in dict(self) if isinstance(key, str) else super().__contains__(key)
+
+    def get(self, spell: str, default: Any = None) -> Any:
+        return dict(self).get(spell, default)
+
+    def items(self) -> tuple[tuple[str, int], ...]:
+        return tuple(self)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from arena.errors import require_range
 from arena.games.field import Field
 from arena.games.game import MAX_PLAYERS, Dealer, Game, Outcome, RowFields
 from arena.games.magic import MAX_HAND, Magic, MagicOptions
+from arena.games.spells import Costs
 
 MAX_STONES = 1000
 NO_CALL = -1
@@ -145,7 +146,7 @@ class Stones(Game):
     def constants(self, seat: int) -> dict[str, Any]:
         constants: dict[str, Any] = {"modulus": self.modulus, "max_stones": self.max_stones}
         if self.magic:
-            constants |= {"refill": self.magic.refill, "costs": tuple(self.magic.costs.items())}
+            constants |= {"refill": self.magic.refill, "costs": Costs(self.magic.costs.items())}
         return constants
 
     @cached_property

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from arena.engine.players.player import Excluded
-from arena.sandbox.remote import Usage
+from arena.entrants.entrant import Separation
+from arena.sandbox.host import Usage
 
 
 @dataclass
@@ -14,5 +15,14 @@ class FaultReport:
     logs: dict[str, str] = field(default_factory=dict)
     usage: dict[str, Usage] = field(default_factory=dict)
     """Of the isolated entrants that lasted to the end."""
+    separations: dict[str, Separation] = field(default_factory=dict)
+    """How each submission's matches were kept apart in the end."""
     isolation_warning: str = ""
     """What this system could not keep the submissions from."""
+
+    def add(self, other: "FaultReport") -> None:
+        """Take in the report of another batch. An entrant keeps its gravest log."""
+        self.logs = other.logs | self.logs | {name: other.logs[name] for name in other.exclusions}
+        self.exclusions |= other.exclusions
+        self.usage |= other.usage
+        self.isolation_warning = other.isolation_warning or self.isolation_warning

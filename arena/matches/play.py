@@ -1,18 +1,24 @@
 """Plays a list of matches. Tournaments and studies all come through here."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 
 import numpy as np
 
 from arena.engine.batch import Batch
+from arena.engine.players.player import Excluded, Want
 from arena.engine.recorders import Recorder, record
 from arena.engine.seeds import Match
-from arena.entrants.entrant import Entrant
+from arena.entrants.entrant import Entrant, Separation, Submission
 from arena.entrants.pickled_game import blame_the_rules
 from arena.matches.faults import FaultReport
-from arena.matches.player_factory import PlayerFactory
+from arena.matches.player_factory import Hosted, PlayerFactory
+from arena.matches.separation import TOO_COSTLY, judge, needed
 from arena.matches.setup import MatchSetup
 from arena.sandbox.sandbox import Sandbox
+
+MAX_BATCHES = 32  # into which the matches are split, to make room for a submission's copies
 
 
 def play_matches(
@@ -25,13 +31,93 @@ def play_matches(
 ) -> FaultReport:
     """Play `matches` in this process, and leave their results in the recorders.
 
-    A `sandbox` that outlives the call saves starting one. `most_rounds` cuts the matches short.
+    If a submission's matches prove to affect each other, all are played again with those kept
+    apart. A `sandbox` that outlives the call saves starting one. `most_rounds` cuts them short.
     """
-    with PlayerFactory(setup, entrants, matches, sandbox) as factory:
-        with blame_the_rules(setup.game.foreign):
-            game = setup.game.open()
-            batch = Batch(
-                game, setup.rounds, setup.seed, matches, factory.make_player, factory.seed_names
-            )
-            record(batch, recorders, np.arange(len(matches)), most_rounds)
-        return factory.fault_report(batch)
+    with ExitStack() as stack:
+        sandbox = sandbox or stack.enter_context(Sandbox())
+        attempts = _Attempts(setup, entrants, matches, sandbox)
+        while (report := attempts.play(recorders, most_rounds)) is None:
+            pass
+        return report
+
+
+class _Attempts:
+    """Plays the matches, and learns from an attempt that cannot stand how to make the next."""
+
+    def __init__(
+        self,
+        setup: MatchSetup,
+        entrants: Mapping[str, Entrant],
+        matches: Sequence[Match],
+        sandbox: Sandbox,
+    ) -> None:
+        self._setup, self._matches, self._sandbox = setup, matches, sandbox
+        self._entrants, self._batches = dict(entrants), 1
+        self._failed_together: dict[str, Want | None] = {}
+        self._killed: set[str] = set()
+
+    def play(self, recorders: Sequence[Recorder], most_rounds: int | None) -> FaultReport | None:
+        """None if the matches must be played again."""
+        setup, whole = self._setup, FaultReport()
+        for places in np.array_split(np.arange(len(self._matches)), self._batches):
+            matches = self._matches[places[0] : places[-1] + 1]
+            with (
+                PlayerFactory(setup, self._entrants, matches, self._sandbox) as factory,
+                blame_the_rules(setup.game.foreign),
+            ):
+                game, seed_names = setup.game.open(), factory.seed_names
+                batch = Batch(
+                    game, setup.rounds, setup.seed, matches, factory.make_player, seed_names
+                )
+                record(batch, recorders, places, most_rounds)
+                report = factory.fault_report(batch)
+            stands = [
+                self._review(name, factory.hosted.get(name), report.exclusions.get(name))
+                for name in batch.seated
+                if name in factory.hosted or name in report.exclusions
+            ]
+            if not all(stands):
+                return None
+            whole.add(report)
+        whole.separations = {
+            name: entrant.separation
+            for name, entrant in self._entrants.items()
+            if isinstance(entrant.code, Submission)
+        }
+        return whole
+
+    def _review(self, name: str, hosted: Hosted | None, exclusion: Excluded | None) -> bool:
+        """Whether the entrant's part in the batch can stand."""
+        entrant = self._entrants[name]
+        now = entrant.separation
+        if hosted and hosted.host.killed and name not in self._killed:
+            self._killed.add(name)  # the machine may have done it
+            return False
+        if not exclusion:
+            assert hosted
+            return self._keep(name, judge(entrant, hosted, self._factory_for))
+        if hosted and (apart := needed(entrant, hosted)) > now.apart:
+            # What it shares may be what made it slow, large or wrong.
+            self._failed_together[name] = exclusion.wants
+            return self._keep(name, now._replace(apart=apart))
+        if not (now.apart.copies and exclusion.wants):
+            return True
+        most = min(MAX_BATCHES, len(self._matches))
+        copies_lack_room = exclusion.wants == "room" != self._failed_together.get(name)
+        if copies_lack_room and self._batches < most:
+            self._batches = min(2 * self._batches, most)
+            return False
+        if name in self._failed_together:
+            return True
+        self._batches = 1
+        return self._keep(name, TOO_COSTLY)
+
+    def _keep(self, name: str, separation: Separation) -> bool:
+        """Returns whether the entrant has already played so."""
+        before = self._entrants[name].separation
+        self._entrants[name] = replace(self._entrants[name], separation=separation)
+        return before.apart is separation.apart
+
+    def _factory_for(self, entrant: Entrant) -> PlayerFactory:
+        return PlayerFactory(self._setup, {entrant.name: entrant}, self._matches, self._sandbox)

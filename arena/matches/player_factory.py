@@ -2,21 +2,36 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
+from dataclasses import dataclass
 
 from arena.engine.batch import Batch
 from arena.engine.players.player import Excluded, Player, Seats
 from arena.engine.seeds import Match, derive
-from arena.entrants.entrant import Entrant, Submission
+from arena.entrants.entrant import Apart, Entrant, Submission
+from arena.entrants.folders import FolderWatch, lay_out, own_folder
+from arena.entrants.submission_player import LoadSpec
 from arena.matches.faults import FaultReport
 from arena.matches.process_turn import ProcessTurn
 from arena.matches.setup import MatchSetup
 from arena.matches.trusted import TrustedPlayer, seat_class
+from arena.matches.witness import Witness
 from arena.sandbox.confine import isolation_warning
+from arena.sandbox.host import Host
 from arena.sandbox.remote import RemotePlayer, SandboxSpec
 from arena.sandbox.sandbox import Sandbox
+from arena.sandbox.temp_folder import remove_folder
 from arena.sandbox.watchdog import Watchdog
 
 STAND_IN = ""  # seats a random player; no entrant can have this name
+
+
+@dataclass
+class Hosted:
+    """What a batch showed of one submission."""
+
+    host: Host
+    witness: Witness
+    wrote_files: bool = False
 
 
 class PlayerFactory(ExitStack):
@@ -31,19 +46,21 @@ class PlayerFactory(ExitStack):
     ) -> None:
         super().__init__()
         self._setup, self._entrants, self._first = setup, entrants, matches[0]
-        self._sandbox = sandbox
-        self._remote: dict[str, RemotePlayer] = {}
+        self._given_sandbox = sandbox
         self._turn: ProcessTurn | None = None
+        self._folders: dict[str, FolderWatch] = {}
+        self.hosted: dict[str, Hosted] = {}
         self.seed_names = {name: e.seed_name for name, e in entrants.items() if e.seed_name}
 
     def __enter__(self) -> "PlayerFactory":
         entrants = self._entrants.values()
+        self._sandbox = self._given_sandbox or self.enter_context(Sandbox())
         if any(entrant.isolated for entrant in entrants):
-            self._sandbox = self._sandbox or self.enter_context(Sandbox())
             self._watchdog = self.enter_context(Watchdog())
-        if not all(entrant.isolated or entrant.house for entrant in entrants):
+        if unconfined := [each for each in entrants if not (each.isolated or each.house)]:
             seed = derive("globals", self._setup.seed, self._first[:2])
-            self._turn = self.enter_context(ProcessTurn(seed))
+            submissions = any(isinstance(each.code, Submission) for each in unconfined)
+            self._turn = self.enter_context(ProcessTurn(seed, submissions))
         return self
 
     def paused(self) -> AbstractContextManager[None]:
@@ -53,28 +70,22 @@ class PlayerFactory(ExitStack):
     def make_player(self, name: str, seats: Seats) -> Player:
         if name == STAND_IN:
             return Player()
-        entrant, setup = self._entrants[name], self._setup
+        entrant = self._entrants[name]
         if not isinstance(entrant.code, Submission):
             return seat_class(entrant.code, entrant.params, seats)
         if entrant.code.problem:
             raise Excluded(entrant.code.problem)
-        if not entrant.isolated:
-            return TrustedPlayer(entrant, entrant.code, seats, self)
-        assert self._sandbox
-        spec = SandboxSpec(setup.limits, setup.game, entrant.inspected)
-        player = self._remote[name] = RemotePlayer(spec, self._sandbox, self._watchdog, self)
-        import_seed = derive("import", setup.seed, entrant.seed_name or name)
-        player.start(entrant.code, entrant.params, seats, import_seed)
-        return player
+        return self._host(entrant, entrant.code, seats)
 
     def fault_report(self, batch: Batch) -> FaultReport:
         """Once the batch has ended."""
-        report = FaultReport(isolation_warning=isolation_warning() if self._remote else "")
+        report = FaultReport()
         for name, seated in batch.seated.items():
-            remote = self._remote.get(name)
-            if remote and not seated.exclusion:
+            hosted = self.hosted.get(name)
+            if hosted and not seated.exclusion:
                 try:
-                    report.usage[name] = remote.finish()
+                    if usage := hosted.host.finish():
+                        report.usage[name] = usage
                 except Excluded as exclusion:
                     batch.exclude(seated, exclusion)
             log = [f"Forfeit in {fault}" for fault in seated.faults]
@@ -82,7 +93,42 @@ class PlayerFactory(ExitStack):
                 report.exclusions[name] = seated.exclusion
                 log.insert(0, f"Excluded: {seated.exclusion.reason}\n{seated.exclusion.detail}")
             if log:
-                output = remote.output() if remote else ""
+                output = hosted.host.output() if hosted else ""
                 log += [f"Its output:\n{output}"] if output else []
                 report.logs[name] = "\n\n".join(part.strip() for part in log)
+            if hosted:
+                hosted.wrote_files = name in self._folders and self._folders[name].written
+                if log or hosted.wrote_files:
+                    self._sandbox.require_disk_space(report.logs.get(name, ""))
+        if any(self._entrants[name].isolated for name in self.hosted):
+            report.isolation_warning = isolation_warning()
         return report
+
+    def _host(self, entrant: Entrant, code: Submission, seats: Seats) -> Player:
+        setup, name, apart = self._setup, entrant.name, entrant.separation.apart
+        # A debugger wants the real files.
+        own = None if entrant.isolated or apart is Apart.FILES else own_folder(code)
+        root = own or self._sandbox.scratch_folder()
+        if not own:
+            self.callback(remove_folder, root)
+        rows, memory_mb = len(seats.seeds), setup.limits.memory_mb
+        folders = [own] if own else lay_out(code, root, apart, rows, memory_mb)
+        if apart < Apart.FILES:
+            self._folders[name] = FolderWatch(root, code, ours=not own)
+        host: Host = TrustedPlayer(memory_mb)
+        if entrant.isolated:
+            spec = SandboxSpec(setup.limits, setup.game)
+            host = RemotePlayer(spec, root, self._sandbox, self._watchdog, self)
+        hosted = self.hosted[name] = Hosted(host, Witness(host, seats))
+        load = LoadSpec(
+            folders=folders,
+            main=code.main,
+            has_helpers=len(code.files) > 1,
+            class_name=code.class_name,
+            params=entrant.params,
+            apart=apart,
+            import_seed=derive("import", setup.seed, entrant.seed_name or name),
+            seeds=seats.seeds,
+        )
+        host.start(load, seats)
+        return hosted.witness

@@ -43,13 +43,15 @@ def remarks(stored: Stored, ratings: Ratings) -> list[str]:
         lines.append("The tables are a sample, and the intervals allow for that.")
     lines += [f"Identical code: {', '.join(group)}." for group in ratings.identical]
     lines += [_forfeited(stored, ratings, forfeits) for forfeits in ratings.forfeits]
-    lines += [f"{name}: {caveat}" for name, caveat in caveats(stored).items()]
+    if ratings.forfeits:
+        lines.append("In faults and logs, rounds and seats count from 0, as in view.round.")
+    lines += [f"Warning: {name} {caveat}." for name, caveat in caveats(stored).items()]
     return lines
 
 
 def caveats(stored: Stored) -> dict[str, str]:
     """By entrant, why its matches could not be made independent or repeatable."""
-    return {e.name: caveat for e in stored.playing if (caveat := getattr(e, "caveat", ""))}
+    return {e.name: e.caveat for e in stored.playing if e.caveat}
 
 
 def _forfeited(stored: Stored, ratings: Ratings, forfeits: Forfeits) -> str:

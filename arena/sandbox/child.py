@@ -8,21 +8,18 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple, NoReturn
 
-from arena.agent import BatchAgent
-from arena.engine.players.batch_agent import BatchPlayer
-from arena.engine.players.plain import Cursor, PlainPlayer
-from arena.engine.players.player import Excluded, Player, Refused, Seats, cannot
-from arena.entrants.loading import BadParams, helper_folders, load_agent, with_helpers
+from arena.engine.players.plain import Cursor
+from arena.engine.players.player import Excluded, Refused, Seats, cannot
+from arena.entrants.global_random import rerouted_generators
+from arena.entrants.loading import BadParams, find_in_main
+from arena.entrants.submission_player import LoadSpec, SubmissionPlayer
 from arena.sandbox import wire
 from arena.sandbox.confine import confine
-from arena.sandbox.global_random import GlobalGenerators
-from arena.sandbox.shared_state import snapshot
 
 MAX_OUTPUT = 16_000  # bytes
 
@@ -30,15 +27,10 @@ MAX_OUTPUT = 16_000  # bytes
 class StartMessage(NamedTuple):
     """The first message. It is all that the process learns of the tournament, but for the rules."""
 
-    scratch: str
-    main: str
-    has_helpers: bool
-    class_name: str | None
-    params: Mapping[str, Any]
-    import_seed: int
+    scratch: Path
+    load: LoadSpec
     memory_mb: int
     pulse_s: float
-    inspect: bool
     worker: int
 
 
@@ -47,12 +39,17 @@ def main() -> NoReturn:
     down, up = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    player, for_good = None, ExitStack()
     try:
         start: StartMessage = pickle.loads(wire.receive(down))
         _move_in(start)
         if sys.platform != "linux":  # there the kernel sees to it
             threading.Thread(target=_leave_with, args=(start.worker,), daemon=True).start()
-        _serve(start, down, up)
+        for_good.enter_context(rerouted_generators())
+        player = SubmissionPlayer(start.load, start.scratch)
+        for_good.enter_context(player)
+        wire.send(up, wire.encode_note())  # whatever goes wrong from here on is the author's
+        _serve(player, start, down, up)
     except (EOFError, BrokenPipeError):
         pass
     except BaseException as error:
@@ -61,62 +58,54 @@ def main() -> NoReturn:
         try:
             raise error if isinstance(error, Excluded) else cannot("between moves", error)
         except Excluded as end:
-            kind = "params" if isinstance(end, BadParams) else "excluded"
+            with suppress(MemoryError):
+                if player and player.shares_state():
+                    wire.send(up, wire.CHANGED)
+            kind = "params" if isinstance(end, BadParams) else end.wants
             wire.send(up, wire.encode_note(end=kind, reason=end.reason, detail=end.detail))
     finally:
         os._exit(0)
 
 
 def _move_in(start: StartMessage) -> None:
-    scratch = Path(start.scratch)
-    home = (scratch / start.main).parent
-    os.chdir(home)
-    os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), start.scratch))
-    if start.has_helpers:
-        sys.path = with_helpers(sys.path, helper_folders(scratch, start.main))
-    sys.argv = [Path(start.main).name]
+    sys.argv = [Path(start.load.main).name]
+    vars(sys.modules["__main__"])["__getattr__"] = find_in_main
     sys.stdin, sys.breakpointhook = _NoInput(), _no_debugger
     sys.stdout = sys.stderr = io.TextIOWrapper(_Log(), "utf-8", "replace", write_through=True)
     faulthandler.enable(2, all_threads=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, 2, False)  # the watchdog asks where it is stuck
-    confine(scratch, start.memory_mb)
+    confine(start.scratch, start.memory_mb)
 
 
-def _serve(start: StartMessage, down: IO[bytes], up: IO[bytes]) -> None:
-    scratch = Path(start.scratch)
-    generators = GlobalGenerators(start.import_seed)
-    cls = load_agent(scratch / start.main, start.class_name, start.params)
-    before = snapshot(scratch) if start.inspect else {}
-    batched = issubclass(cls, BatchAgent)
-    wire.send(up, wire.encode_note(kind="batch" if batched else "plain"))
+def _serve(player: SubmissionPlayer, start: StartMessage, down: IO[bytes], up: IO[bytes]) -> None:
+    player.load(partial(wire.send, up, wire.COPY))
+    wire.send(up, wire.encode_note(kind="batch" if player.batched else "plain"))
 
-    rules, rounds, seat, seeds = pickle.loads(wire.receive(down))
-    cursor = Cursor()
-    generators.current_seed = lambda: seeds[cursor.row]
-    generators.used.clear()
-    player: Player
-    if batched:
+    rules, rounds, seat = pickle.loads(wire.receive(down))
+    if player.batched:
         game = rules.open()
         game._fetch_solution = partial(_fetch_solution, down, up)
-        player = BatchPlayer(cls, start.params, Seats(game, rounds, seat, seeds))
+        player.seat_batch(Seats(game, rounds, seat, start.load.seeds))
     else:
-        threading.Thread(target=_pulse, args=(cursor, up, start.pulse_s), daemon=True).start()
-        player = PlainPlayer(cls, start.params, rules, rounds, seeds, cursor)
-    wire.send(up, wire.encode_note())
+        pulse = partial(_pulse, player.cursor, up, start.pulse_s)
+        threading.Thread(target=pulse, daemon=True).start()
+        player.seat_plain(rules, rounds)
 
-    unpacker = wire.Unpacker()
+    unpacker, reply, told = wire.Unpacker(), wire.encode_note(), False
     while True:
+        if not told and (told := player.seen_changing):
+            wire.send(up, wire.CHANGED)  # at once, since the watchdog may end us before we finish
+        wire.send(up, reply)
         method, packets = pickle.loads(wire.receive(down))
         if method is None:
-            changed = [key for key, value in snapshot(scratch).items() if before.get(key) != value]
-            used = "\n".join(sorted(generators.used))
-            wire.send(up, wire.encode_note(shared="\n".join(changed), generators=used))
+            player.shares_state()
+            reply = wire.encode_note(copy_seconds=player.copy_seconds)
             continue
         *finished, now = map(unpacker.unpack, packets)
         for last in finished:
             player.observe(last)
-        wire.send(up, wire.encode_reply(player.answer(method, now)))
+        reply = wire.encode_reply(player.answer(method, now))
 
 
 def _fetch_solution(down: IO[bytes], up: IO[bytes]) -> object:
@@ -165,7 +154,7 @@ class _Log(io.RawIOBase):
 
 
 def _no_debugger(*args: object, **kwargs: object) -> NoReturn:
-    raise Refused("breakpoint() needs --trust --jobs 1")
+    raise Refused("breakpoint() needs --trust, as in 'arena check PATH --trust'")
 
 
 class _NoInput(io.StringIO):

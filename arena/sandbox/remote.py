@@ -1,29 +1,31 @@
 """The engine's end of a submission's process. Nothing that comes back is trusted."""
 
-import errno
 import os
 import pickle
 import re
 import signal
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from arena.engine.fields import Fields
 from arena.engine.players.plain_views import GameInfo
-from arena.engine.players.player import OUR_CODE, Excluded, Player, Reply, Seats
-from arena.entrants.entrant import Submission
+from arena.engine.players.player import OUR_CODE, Excluded, Reply, Seats, Want
+from arena.entrants.folders import COPY_PREFIX
 from arena.entrants.loading import BadParams
 from arena.entrants.pickled_game import PickledGame, blame_the_rules
+from arena.entrants.submission_player import LoadSpec
 from arena.sandbox import wire
 from arena.sandbox.child import MAX_OUTPUT, StartMessage
+from arena.sandbox.host import CopyBudget, Host, Usage
 from arena.sandbox.limits import AVERAGED_ROUNDS, Limits
+from arena.sandbox.meter import Meter
 from arena.sandbox.sandbox import Sandbox
-from arena.sandbox.temp_folder import remove_folder
-from arena.sandbox.watchdog import Meter, Watchdog
+from arena.sandbox.watchdog import Watchdog
 from arena.solvers import equilibrium
 
 T = TypeVar("T")
@@ -35,69 +37,46 @@ class SandboxSpec(NamedTuple):
 
     limits: Limits
     game: PickledGame
-    inspect: bool = False
-    """Whether to look for state shared between matches."""
 
 
-class Usage(NamedTuple):
-    """What a submission's process took in one batch."""
-
-    move_ms: float
-    memory_mb: float
-    asked_solution: bool
-    shared: Sequence[str] = ()
-    generators: Sequence[str] = ()
-
-
-class RemotePlayer(Player):
+class RemotePlayer(Host):
     """Seats a submission that runs in a process of its own."""
 
     def __init__(
-        self, spec: SandboxSpec, sandbox: Sandbox, watchdog: Watchdog, cleanup: ExitStack
+        self,
+        spec: SandboxSpec,
+        scratch: Path,
+        sandbox: Sandbox,
+        watchdog: Watchdog,
+        cleanup: ExitStack,
     ) -> None:
-        self._spec, self._asked_solution = spec, False
-        self._scratch = sandbox.scratch_folder()
-        cleanup.callback(remove_folder, self._scratch)
+        self._spec, self._scratch, self._watchdog = spec, scratch, watchdog
         self._log = cleanup.enter_context(sandbox.log_file())
-        self._process = sandbox.start(self._scratch, self._log)
+        self._process = sandbox.start(scratch, self._log)
         self._status: int | None = None
-        self._meter = Meter(self._process.pid, spec.limits, self._scratch, alone=sandbox.forks)
+        self._meter = Meter(self._process.pid, spec.limits, scratch, alone=sandbox.forks)
         cleanup.callback(self._end)
-        watchdog.meters.append(self._meter)
+        self._asked_solution = False
         self._packer = wire.Packer()
         self._unsent: list[wire.Packet] = []
 
-    def start(
-        self, submission: Submission, params: Mapping[str, Any], seats: Seats, import_seed: int
-    ) -> None:
-        """Load the agent and build its instances."""
+    def start(self, load: LoadSpec, seats: Seats) -> None:
+        limits, meter, self._seats = self._spec.limits, self._meter, seats
+        self._copies = CopyBudget(len(load.seeds) * load.apart.copies, limits.memory_mb)
+        self._send(StartMessage(self._scratch, load, limits.memory_mb, limits.pulse_s, os.getpid()))
         try:
-            submission.unpack(self._scratch)
-        except (FileExistsError, NotADirectoryError, IsADirectoryError, ValueError):
-            raise Excluded("its files' names cannot be used together on this system") from None
-        except OSError as error:
-            if error.errno != errno.ENAMETOOLONG:  # a full disk is not the submission's fault
-                raise
-            raise Excluded("one of its files has too long a name") from None
-        limits, self._seats = self._spec.limits, seats
-        start = StartMessage(
-            scratch=str(self._scratch),
-            main=submission.main,
-            has_helpers=len(submission.files) > 1,
-            class_name=submission.class_name,
-            params=params,
-            import_seed=import_seed,
-            memory_mb=limits.memory_mb,
-            pulse_s=limits.pulse_s,
-            inspect=self._spec.inspect,
-            worker=os.getpid(),
-        )
-        self._send(start)
-        batched = self._receive(wire.decode_note).get("kind") == "batch"
-        self._meter.loaded(planned_moves=len(seats.seat) * min(seats.rounds, AVERAGED_ROUNDS))
-        self._meter.stage = "while being built"
-        rules = self._spec.game if batched else GameInfo.of(seats.game)
-        self._send((rules, seats.rounds, seats.seat, seats.seeds))
+            self._receive(wire.decode_note)
+        except Excluded as failure:  # none of the author's code has run yet
+            cause = failure.reason.removesuffix(f" {meter.stage}")
+            raise OSError(f"cannot start a process for a submission ({cause})") from None
+        meter.forgive()
+        meter.messages = 1
+        self._watchdog.meters.append(meter)
+        self.batched = self._receive(wire.decode_note).get("kind") == "batch"
+        meter.loaded(planned_moves=len(seats.seat) * min(seats.rounds, AVERAGED_ROUNDS))
+        meter.stage, self._loaded_mb = "while being built", meter.peak_mb
+        rules = self._spec.game if self.batched else GameInfo.of(seats.game)
+        self._send((rules, seats.rounds, seats.seat))
         self._receive(wire.decode_note)
 
     def observe(self, last: Fields) -> None:
@@ -124,17 +103,15 @@ class RemotePlayer(Player):
 
     def finish(self) -> Usage:
         """Hold the whole batch against the limits one last time."""
-        self._meter.look(0, thorough=True)
-        if self._meter.breach:
-            raise Excluded(self._meter.breach)
-        if not self._spec.inspect:
-            return Usage(self._meter.move_ms, self._meter.peak_mb, self._asked_solution)
+        meter = self._meter
         self._send((None, []))
-        note = self._receive(wire.decode_note)
-        shared, generators = (note.get(key, "").splitlines() for key in ("shared", "generators"))
-        return Usage(
-            self._meter.move_ms, self._meter.peak_mb, self._asked_solution, shared, generators
+        self.copy_seconds = self._receive(
+            lambda m: float(wire.decode_note(m).get("copy_seconds", ""))
         )
+        meter.look(0, thorough=True)
+        if meter.breach:
+            raise Excluded(meter.breach).for_want_of(self._want())
+        return Usage(meter.move_ms, meter.peak_mb, self._loaded_mb, self._asked_solution)
 
     def output(self) -> str:
         """What the process printed, capped. A crash is reported at the end, so that is kept."""
@@ -160,32 +137,53 @@ class RemotePlayer(Player):
     def _receive(self, decode: Callable[[bytes], T], limit: int = MAX_NOTE) -> T:
         self._meter.waiting = True
         try:
-            while (message := wire.receive(self._process.up, limit)) in (wire.PULSE, wire.SOLVE):
-                if message == wire.PULSE:
-                    self._meter.pulses += self._meter.planned_moves > 0  # an import is one call
-                else:
-                    self._send_solution()
+            while (
+                len(message := wire.receive(self._process.up, limit)) == 1 and message != wire.ANY
+            ):
+                self._take_signal(message)
             if message[:1] == wire.NOTE and "end" in (note := wire.decode_note(message)):
-                kind = (
-                    BadParams if note["end"] == "params" and self._meter.messages == 1 else Excluded
-                )
-                reason, detail = (self._hide(note.get(key, "")) for key in ("reason", "detail"))
-                self._end()
-                raise kind(reason, detail[:16_000])
+                raise self._exclusion(note)
             return decode(message)
         except (EOFError, OSError):
             status = self._end()
             reason = self._meter.breach or f"{_death(status)} {self._meter.stage}"
             dump = self.output().rpartition("most recent call first)")[2][-4000:]
             where = re.search(r'File "([^/"][^"]*)", line (\d+) in', dump)
-            raise Excluded(
-                f"{reason}, at {where[1]} line {where[2]}" if where else reason
-            ) from None
+            self.killed = status == -9 and not self._meter.breach
+            exclusion = Excluded(f"{reason}, at {where[1]} line {where[2]}" if where else reason)
+            raise exclusion.for_want_of(self._want()) from None
+        except Excluded:
+            self._end()
+            raise
         except (ValueError, RecursionError):
             self._end()
             raise Excluded(f"sent a malformed message {self._meter.stage}") from None
         finally:
             self._meter.waiting = False
+
+    def _take_signal(self, signal: bytes) -> None:
+        if signal == wire.PULSE:
+            self._meter.pulses += self._meter.planned_moves > 0  # an import is one call
+        elif signal == wire.COPY:
+            self._meter.pulses += 1
+            self._copies.add(self._meter.peak_mb)
+        elif signal == wire.CHANGED:
+            self.shares_state = True
+        elif signal == wire.SOLVE:
+            self._send_solution()
+        else:
+            raise ValueError("an unknown signal")
+
+    def _exclusion(self, note: dict[str, str]) -> Excluded:
+        """From the process's last words."""
+        kind = BadParams if note["end"] == "params" and self._meter.messages == 1 else Excluded
+        reason, detail = (self._hide(note.get(key, "")) for key in ("reason", "detail"))
+        return kind(reason, detail[:16_000]).for_want_of("room" if note["end"] == "room" else None)
+
+    def _want(self) -> Want | None:
+        if self._meter.out_of_memory:
+            return "room"
+        return "time" if self._meter.breach.startswith("too slow") else None
 
     def _send_solution(self) -> None:
         """Solve the game for the agent, once. The time that this takes is not the agent's."""
@@ -208,7 +206,9 @@ class RemotePlayer(Player):
 
     def _hide(self, text: str) -> str:
         """Without the scratch folder's name, which differs from run to run."""
-        return text.replace(f"{self._scratch}{os.sep}", "").replace(str(self._scratch), ".")
+        sep = re.escape(os.sep)
+        folder = rf"{re.escape(str(self._scratch))}(?:{sep}{COPY_PREFIX}\d+)?"
+        return re.sub(folder, ".", re.sub(folder + sep, "", text))
 
 
 def _death(status: int) -> str:

@@ -1,5 +1,6 @@
 """Starts and ends submissions' processes, with nothing inherited from the organiser."""
 
+import errno
 import os
 import socket
 import subprocess
@@ -13,8 +14,11 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from arena.sandbox.limits import MAX_FILE_MB
 from arena.sandbox.temp_folder import PREFIX
 
+FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+OPEN_FILES = 10_240  # the most that every macOS grants
 FORK = sys.platform == "linux"
 # What Python itself may need to start.
 PASSED_ON = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
@@ -60,8 +64,33 @@ class Sandbox:
     def log_file(self) -> IO[bytes]:
         return tempfile.TemporaryFile(dir=self._parent)
 
+    def require_disk_space(self, log: str) -> None:
+        """Stop the run if the disk is full, since then a submission's fault may not be its own.
+
+        Its `log` is not believed. It only decides how much room is looked for.
+        """
+        complains = any(f"[Errno {code}]" in log for code in FULL_DISK) or "disk is full" in log
+        try:
+            with tempfile.TemporaryFile(dir=self._parent) as file:
+                for _ in range(MAX_FILE_MB if complains else 1):
+                    file.write(bytes(2**20))
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, tempfile.gettempdir()) from None
+
     def start(self, scratch: Path, log: IO[bytes]) -> Process:
+        _allow_many_open_files()
         return self._server.fork(scratch, log) if self.forks else _spawn(log)
+
+
+def _allow_many_open_files() -> None:
+    """Each process takes a few, and macOS allows only 256 until more are asked for."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < OPEN_FILES:
+            wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, OPEN_FILES)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _spawn(log: IO[bytes]) -> Process:

@@ -14,7 +14,12 @@ from arena.engine.fields import WireFields
 from arena.engine.players.player import Reply
 
 _LENGTH = struct.Struct("<I")
-PULSE, SOLVE, NOTE, CHOICES, MIXES, ANY = b".", b"S", b"N", b"C", b"M", b"A"
+NOTE, CHOICES, MIXES, ANY = b"N", b"C", b"M", b"A"
+# These may come up before any reply.
+PULSE = b"."  # it has got on to another call
+COPY = b"+"  # it has loaded one more copy of the submission
+CHANGED = b"!"  # state that its matches share has changed
+SOLVE = b"S"  # it asks for the game's solution
 
 
 def send(pipe: IO[bytes], message: bytes) -> None:

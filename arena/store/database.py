@@ -11,16 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from arena.arrays import Array
+from arena.arrays import Array, Floats, Ints
 from arena.errors import InputError
 
 FILE = "matches.sqlite"
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = 0x41524E41  # "ARNA"
 
-SCHEMA = f"""
+FORMAT_1 = f"""
 PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
+PRAGMA user_version = 1;
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE entrants (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL, source_hash TEXT NOT NULL, params TEXT NOT NULL,
@@ -38,6 +38,14 @@ CREATE TABLE scores (
     forfeit INTEGER NOT NULL, PRIMARY KEY (table_id, repetition, rotation, seat)) WITHOUT ROWID;
 CREATE TABLE replays (table_id INTEGER PRIMARY KEY, rounds BLOB NOT NULL);
 """
+# An entrant without `limits` is one that format 1 stored, and that has not been tried again since.
+TO_FORMAT_2 = """
+ALTER TABLE entrants ADD apart INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE entrants ADD caveat TEXT NOT NULL DEFAULT '';
+ALTER TABLE sittings ADD checksum INTEGER;
+UPDATE entrants SET limits = NULL;
+PRAGMA user_version = 2;
+"""
 
 
 @contextmanager
@@ -49,7 +57,7 @@ def connect(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
             draft = path.with_name(f"{path.name}.new")
             draft.unlink(missing_ok=True)
             with closing(sqlite3.connect(draft)) as database:
-                database.executescript(f"BEGIN; {SCHEMA} COMMIT;")
+                database.executescript(f"BEGIN; {FORMAT_1} {TO_FORMAT_2} COMMIT;")
             draft.replace(path)
         with closing(sqlite3.connect(path, timeout=30)) as database:
             _check(database, path)
@@ -71,16 +79,36 @@ def connect(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
 
 def _check(database: sqlite3.Connection, path: Path) -> None:
     (application,) = database.execute("PRAGMA application_id").fetchone()
-    (version,) = database.execute("PRAGMA user_version").fetchone()
+    version = format_of(database)
     if application == APPLICATION_ID and version > FORMAT:
         raise InputError(
             f"{path} has format {version}, from a newer Arena; this one reads format {FORMAT}. "
             "Upgrade Arena, or use another --out."
         )
-    if (application, version) != (APPLICATION_ID, FORMAT):
+    if application != APPLICATION_ID or version < 1:
         raise sqlite3.DatabaseError("it is not an Arena store")
     if (verdict := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
         raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+
+
+def format_of(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def upgrade(database: sqlite3.Connection) -> None:
+    """Bring an older store to this format. Only a run does so: reading changes nothing."""
+    if format_of(database) == 1:
+        database.executescript(f"BEGIN; {TO_FORMAT_2} COMMIT;")
+
+
+def checksums(entrant: Array, score: Floats, raw_score: Floats, forfeit: Array) -> Ints:
+    """One for each sitting, from arrays of (sittings, rotations, seats). Any one bit changes it."""
+    # SQLite does not keep the sign of a zero.
+    columns = [entrant, (score + 0.0).view(np.int64), (raw_score + 0.0).view(np.int64), forfeit]
+    words = np.stack(columns, axis=-1).astype(np.int64).reshape(len(score), -1)
+    halves = words.view("<u4")
+    weights = np.arange(1, 2 * halves.shape[1], 2, dtype=np.uint32)
+    return np.asarray((halves * weights).sum(axis=1, dtype=np.uint32), np.int64)
 
 
 def read_meta(database: sqlite3.Connection) -> dict[str, Any]:

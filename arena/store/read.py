@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ import numpy as np
 from arena.arrays import Array, Bools, Floats, Ints
 from arena.errors import InputError
 from arena.games.field import Field
-from arena.store.database import FILE, connect, read_meta, unpack_rounds
+from arena.store.database import FILE, checksums, connect, format_of, read_meta, unpack_rounds
 
 _SCORE = np.dtype([("entrant", "i8"), ("score", "f8"), ("raw_score", "f8"), ("forfeit", "?")])
 
@@ -31,6 +31,8 @@ class StoredEntrant:
     source_hash: str
     normalised_hash: str | None
     reason: str | None
+    caveat: str = ""
+    """Why its matches could not be made independent or repeatable."""
 
 
 class TableScores(NamedTuple):
@@ -64,8 +66,11 @@ class Stored:
             raise InputError("this store holds no tournament yet. Run it again.")
         self.config: dict[str, Any] = self.meta["config"]
         self.game: dict[str, Any] = self.meta["game"]
+        caveat, self._checksum = (
+            ("caveat", "checksum") if format_of(database) > 1 else ("''", "NULL")
+        )
         query = (
-            "SELECT id, params, name, use, source_hash, likeness, reason FROM entrants "
+            f"SELECT id, params, name, use, source_hash, likeness, reason, {caveat} FROM entrants "
             "WHERE current ORDER BY name"
         )
         self.entrants = [
@@ -74,6 +79,8 @@ class Stored:
         ]
         self.playing = [entrant for entrant in self.entrants if entrant.reason is None]
         self._place = {entrant.id: place for place, entrant in enumerate(self.playing)}
+        if any(entrant.log for entrant in self.playing):
+            self._drop_outdated_logs()
 
     @cached_property
     def tables(self) -> dict[tuple[int, ...], int]:
@@ -93,16 +100,21 @@ class Stored:
             which = (number, self.config["repetitions"])
             where = "WHERE table_id = ? AND repetition < ? ORDER BY repetition"
             query = f"SELECT entrant, score, raw_score, forfeit FROM scores {where}, rotation, seat"
-            rows = np.fromiter(self._database.execute(query, which), _SCORE)
+            try:
+                rows = np.fromiter(self._database.execute(query, which), _SCORE)
+            except (TypeError, ValueError):
+                raise sqlite3.DatabaseError("a stored score is not a number") from None
             if not rows.size:
                 continue
+            query = f"SELECT neutralised, curves, {self._checksum} FROM sittings {where}"
+            sittings = self._database.execute(query, which).fetchall()
+            _verify(rows, [checksum for _, _, checksum in sittings], players)
             rows = rows.reshape(-1, players, players).swapaxes(1, 2)
             by_id = np.argsort([self.playing[place].id for place in members])
             rotation = rows["entrant"].argsort(axis=2)[..., by_id.argsort()]
             rows = np.take_along_axis(rows, rotation, axis=2)
             curves, neutralised = np.zeros(1), None
-            query = f"SELECT neutralised, curves FROM sittings {where}"
-            for flat, blob in self._database.execute(query, which):
+            for flat, blob, _ in sittings:
                 curves = curves + np.frombuffer(blob, "<f4")
                 neutralised = None if flat is None else bool(flat) and neutralised is not False
             yield TableScores(
@@ -143,9 +155,34 @@ class Stored:
             for name in rounds.dtype.names or ()
         ]
 
+    def _drop_outdated_logs(self) -> None:
+        """A log stays only while one of the entrant's forfeits counts."""
+        query = "SELECT DISTINCT entrant, table_id FROM scores WHERE forfeit AND repetition < ?"
+        counted = set(self.tables.values())
+        rows = self._database.execute(query, (self.config["repetitions"],))
+        faulty = {entrant for entrant, table in rows if table in counted}
+        self.entrants = [
+            e if e.reason or e.id in faulty else replace(e, log="") for e in self.entrants
+        ]
+        self.playing = [entrant for entrant in self.entrants if entrant.reason is None]
+
     def _log(self, entrant: int) -> str:
         query = "SELECT text FROM logs WHERE entrant = ? ORDER BY chunk"
         return "\n\n".join(text for (text,) in self._database.execute(query, (entrant,)))
+
+
+def _verify(rows: Array, stored: list[int | None], players: int) -> None:
+    """SQLite checks its own structure, but not the numbers in it."""
+    if len(rows) != len(stored) * players**2:
+        raise sqlite3.DatabaseError("some scores are missing")
+    rows = rows.reshape(-1, players, players)
+    found = checksums(*(rows[name] for name in _SCORE.names or ())).tolist()
+    if found != stored:
+        # Format 1 has no checksums, so there only an absurd number shows.
+        sizes = np.abs([rows["score"], rows["raw_score"]])
+        absurd = not sizes.max() <= max(1e30, 1e6 * sizes.min())
+        if absurd or any(old not in (None, new) for old, new in zip(stored, found, strict=True)):
+            raise sqlite3.DatabaseError("a stored score has changed")
 
 
 def find_store(results: Path) -> Path:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from arena.arrays import Array, Bools, Floats, Ints
+from arena.entrants.entrant import Separation
 
 Table = tuple[str, ...]  # names, sorted
 
@@ -11,8 +12,22 @@ Table = tuple[str, ...]  # names, sorted
 class Eligibility(NamedTuple):
     """What is known of an entrant under some limits. It has no reason if it may play."""
 
-    limits: str
+    limits: str | None
+    """None if it was last tried by the release that wrote format 1."""
     reason: str | None
+    separation: Separation = Separation()
+
+
+class Admission(NamedTuple):
+    """Who may play, after the trials."""
+
+    eligibility: dict[str, Eligibility]
+    logs: dict[str, str]
+    """Of those newly excluded."""
+    faultless: set[str]
+    """Those that have just played a trial without a fault."""
+    asked_solution: bool
+    """Whether a submission wants the game solved."""
 
 
 class ChunkResult(NamedTuple):
@@ -28,3 +43,4 @@ class ChunkResult(NamedTuple):
     replays: dict[int, bytes]  # by sitting, as `pack_rounds` gives them
     exclusions: Mapping[str, str]  # the reason, by entrant
     logs: Mapping[str, str]
+    separations: Mapping[str, Separation]  # how each submission played them

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from arena.arrays import Bools
-from arena.entrants.entrant import Entrant, Submission
+from arena.entrants.entrant import Apart, Entrant, Separation, Submission
 from arena.entrants.installed import value_hash
-from arena.store.records import ChunkResult, Eligibility, Table
+from arena.store.database import checksums, format_of, upgrade
+from arena.store.records import Admission, ChunkResult, Eligibility, Table
 from arena.text import printable
 
 IDENTITY = "name, source_hash, params, isolated"
@@ -22,17 +23,19 @@ MAX_LOG = 20_000  # characters
 def read_eligibility(
     database: sqlite3.Connection, entrants: Sequence[Entrant]
 ) -> dict[str, Eligibility]:
-    query = f"SELECT limits, reason FROM entrants {BY_IDENTITY}"
-    rows = {
-        entrant.name: database.execute(query, _identity(entrant)).fetchone() for entrant in entrants
-    }
-    return {name: Eligibility(*row) for name, row in rows.items() if row}
+    columns = "limits, reason, apart, caveat" if format_of(database) > 1 else "NULL, NULL, 0, ''"
+    query, known = f"SELECT {columns} FROM entrants {BY_IDENTITY}", {}
+    for entrant in entrants:
+        for limits, reason, apart, caveat in database.execute(query, _identity(entrant)):
+            known[entrant.name] = Eligibility(limits, reason, Separation(Apart(apart), caveat))
+    return known
 
 
 class Writer:
     """Makes a run's entrants and tables the current ones, and stores its chunks.
 
-    Nothing is deleted: matches of entrants that left or changed stay, but no longer count.
+    Matches of entrants that left or changed stay, but no longer count. Only a match that is known
+    to be wrong is deleted, to be played again.
     """
 
     def __init__(
@@ -40,20 +43,43 @@ class Writer:
         database: sqlite3.Connection,
         meta: Mapping[str, Any],
         entrants: Sequence[Entrant],
-        eligibility: Mapping[str, Eligibility],
-        logs: Mapping[str, str],
+        admission: Admission,
         tables: Sequence[Table],
+        draw: Mapping[str, Any],
     ) -> None:
         self._database = database
+        self.eligibility = dict(admission.eligibility)
+        """It is kept up to date as chunks are added, and so is `excluded`."""
+        self.excluded = {name for name, known in self.eligibility.items() if known.reason}
+        self.added = False
+        upgrade(database)
         with database:
             rows = [(key, json.dumps(value)) for key, value in meta.items()]
             database.executemany("REPLACE INTO meta VALUES (?, ?)", rows)
+            for entrant in entrants:
+                if entrant.house:
+                    self._adopt(entrant)
             database.execute("UPDATE entrants SET current = 0")
-            database.execute("UPDATE tables SET current = 0")
-            self._entrants = {e.name: self._enter(e, eligibility[e.name]) for e in entrants}
-            self._tables = {table: self._seat(table) for table in tables}
-            for name, text in logs.items():
+            self._entrants = {e.name: self._enter(e, admission) for e in entrants}
+            for name, text in admission.logs.items():
                 self._log(name, "", text)
+            self.schedule(tables, draw)
+
+    def schedule(self, tables: Sequence[Table], draw: Mapping[str, Any]) -> None:
+        """Make these the current tables. `draw` is what a later run needs to keep a sample."""
+        members = [json.dumps([self._entrants[name] for name in table]) for table in tables]
+        with self._database as database:
+            database.execute("REPLACE INTO meta VALUES ('draw', ?)", (json.dumps(draw),))
+            database.execute("UPDATE tables SET current = 0")
+            database.executemany(
+                "INSERT INTO tables VALUES (NULL, ?, 1) "
+                "ON CONFLICT (entrants) DO UPDATE SET current = 1",
+                zip(members),
+            )
+            numbers = dict(database.execute("SELECT entrants, id FROM tables WHERE current"))
+        self._tables: dict[Table, int] = dict(
+            zip(tables, map(numbers.__getitem__, members), strict=True)
+        )
 
     def stored(self, repetitions: int) -> dict[Table, Bools]:
         """By table, which repetitions have been played."""
@@ -66,9 +92,19 @@ class Writer:
         return played
 
     def add(self, played: ChunkResult) -> None:
-        """One chunk, in one transaction. Matches with an excluded entrant are left out."""
-        database, excluded = self._database, played.exclusions.keys()
-        kept = [i for i, (table, _) in enumerate(played.sittings) if excluded.isdisjoint(table)]
+        """One chunk, in one transaction.
+
+        Left out are the matches of an excluded entrant, and of one that has since proved to need
+        its matches kept further apart.
+        """
+        database, self.added = self._database, True
+        stale = {
+            name
+            for name, used in played.separations.items()
+            if used.apart < self.eligibility[name].separation.apart
+        }
+        void = stale | played.exclusions.keys()
+        kept = [i for i, (table, _) in enumerate(played.sittings) if void.isdisjoint(table)]
         keys = [(self._tables[table], repetition) for table, repetition in played.sittings]
         members = np.array([[self._entrants[name] for name in s[0]] for s in played.sittings])
         seat = np.arange(members.shape[1])
@@ -78,11 +114,15 @@ class Writer:
             *np.array(keys).T[..., None, None],
             *(rotation, seat, entrant, played.score, played.raw_score, played.forfeited * 1),
         )
+        sums = checksums(entrant, played.score, played.raw_score, played.forfeited).tolist()
         with database:
-            self._note(played, json.dumps(played.sittings[0][::-1]))
+            self._note(played, stale)
             database.executemany(
-                "INSERT INTO sittings VALUES (?, ?, ?, ?)",
-                ((*keys[i], played.neutralised[i], played.curves[i].tobytes()) for i in kept),
+                "INSERT INTO sittings VALUES (?, ?, ?, ?, ?)",
+                (
+                    (*keys[i], played.neutralised[i], played.curves[i].tobytes(), sums[i])
+                    for i in kept
+                ),
             )
             database.executemany(
                 "INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -93,39 +133,71 @@ class Writer:
                 ((keys[i][0], played.replays[i]) for i in kept if i in played.replays),
             )
 
-    def _enter(self, entrant: Entrant, known: Eligibility) -> int:
-        database, identity = self._database, _identity(entrant)
-        normalised = entrant.code.normalised_hash if isinstance(entrant.code, Submission) else None
-        database.execute(f"INSERT OR IGNORE INTO entrants ({IDENTITY}) VALUES (?,?,?,?)", identity)
-        (number,) = database.execute(f"SELECT id FROM entrants {BY_IDENTITY}", identity).fetchone()
-        database.execute(
-            "UPDATE entrants SET (current, use, likeness, limits, reason) = (1, ?, ?, ?, ?) "
-            "WHERE id = ?",
-            (printable(entrant.use), normalised, *known, number),
+    def _adopt(self, house: Entrant) -> None:
+        """A house agent keeps its matches of format 1: its source has changed, but not its play."""
+        name, source_hash, params, _ = _identity(house)
+        self._database.execute(
+            "UPDATE OR IGNORE entrants SET source_hash = ? WHERE id = (SELECT id FROM entrants "
+            "WHERE (name, use, params) = (?, ?, ?) AND limits IS NULL AND NOT isolated "
+            "ORDER BY current DESC, id DESC)",
+            (source_hash, name, house.use, params),
         )
-        if not known.reason:
+
+    def _enter(self, entrant: Entrant, admission: Admission) -> int:
+        database, identity = self._database, _identity(entrant)
+        limits, reason, separation = admission.eligibility[entrant.name]
+        normalised = entrant.code.normalised_hash if isinstance(entrant.code, Submission) else None
+        query = f"SELECT id, limits, apart FROM entrants {BY_IDENTITY}"
+        if stored := database.execute(query, identity).fetchone():
+            number, earlier_limits, apart = stored
+            if apart != separation.apart:
+                self._forget(number)
+            elif earlier_limits is None and (entrant.house or entrant.name in admission.faultless):
+                self._forget(number, only_forfeits=True)  # the first release may have been at fault
+        else:
+            insert = f"INSERT INTO entrants ({IDENTITY}) VALUES (?, ?, ?, ?)"
+            number = database.execute(insert, identity).lastrowid
+        database.execute(
+            "UPDATE entrants SET (current, use, likeness, limits, reason, apart, caveat) = "
+            "(1, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+            (printable(entrant.use), normalised, limits, reason, *separation, number),
+        )
+        if not reason:
             database.execute("DELETE FROM logs WHERE entrant = ? AND chunk = ''", (number,))
         return int(number)
 
-    def _seat(self, table: Table) -> int:
-        database, members = self._database, [json.dumps([self._entrants[name] for name in table])]
-        database.execute(
-            "INSERT INTO tables VALUES (NULL, ?, 1) "
-            "ON CONFLICT (entrants) DO UPDATE SET current = 1",
-            members,
-        )
-        return int(
-            database.execute("SELECT id FROM tables WHERE entrants = ?", members).fetchone()[0]
-        )
-
-    def _note(self, played: ChunkResult, chunk: str) -> None:
-        for name, reason in played.exclusions.items():
-            self._database.execute(
-                "UPDATE entrants SET reason = coalesce(reason, ?) WHERE id = ?",
-                (reason, self._entrants[name]),
+    def _forget(self, entrant: int, only_forfeits: bool = False) -> None:
+        """Delete the entrant's sittings, so that they are played again."""
+        database = self._database
+        wrong = database.execute(
+            "SELECT DISTINCT table_id, repetition FROM scores WHERE entrant = ? AND forfeit >= ?",
+            (entrant, only_forfeits),
+        ).fetchall()
+        for table in ("scores", "sittings"):
+            database.executemany(
+                f"DELETE FROM {table} WHERE (table_id, repetition) = (?, ?)", wrong
             )
+        database.executemany("DELETE FROM replays WHERE table_id = ? AND ? = 0", wrong)
+        database.execute("DELETE FROM logs WHERE entrant = ?", (entrant,))
+
+    def _note(self, played: ChunkResult, stale: set[str]) -> None:
+        database, chunk = self._database, json.dumps(played.sittings[0][::-1])
+        for name, used in played.separations.items():
+            if used > (known := self.eligibility[name]).separation:
+                if used.apart > known.separation.apart:
+                    self._forget(self._entrants[name])
+                self.eligibility[name] = known._replace(separation=used)
+                update = "UPDATE entrants SET (apart, caveat) = (?, ?) WHERE id = ?"
+                database.execute(update, (*used, self._entrants[name]))
+        for name in played.exclusions.keys() - self.excluded:
+            reason = played.exclusions[name]
+            self.excluded.add(name)
+            self.eligibility[name] = self.eligibility[name]._replace(reason=reason)
+            update = "UPDATE entrants SET reason = ? WHERE id = ?"
+            database.execute(update, (reason, self._entrants[name]))
         for name, text in played.logs.items():
-            self._log(name, "" if name in played.exclusions else chunk, text)
+            if name in played.exclusions or name not in stale:
+                self._log(name, "" if name in played.exclusions else chunk, text)
 
     def _log(self, name: str, chunk: str, text: str) -> None:
         """The same few logs are kept in whatever order the chunks finish."""

@@ -2,28 +2,20 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from typing import NamedTuple
+from dataclasses import asdict, replace
 
-from arena.entrants.entrant import Entrant, Submission
+from arena.entrants.entrant import Apart, Entrant, Separation, Submission
 from arena.entrants.loading import BadParams
 from arena.errors import InputError
 from arena.matches.setup import MatchSetup
-from arena.store.records import Eligibility
+from arena.store.records import Admission, Eligibility
 from arena.text import count
 from arena.tournament.progress import Remarks
 from arena.tournament.tasks import TrialTask
 from arena.tournament.workers import Workers
 
-
-class Admission(NamedTuple):
-    """What the trials showed."""
-
-    eligibility: dict[str, Eligibility]
-    logs: dict[str, str]
-    """Of those newly excluded."""
-    asked_solution: bool
-    """Whether a submission wants the game solved."""
+# A missing package may have been installed since, and a kill may have been the machine's doing.
+TRIED_AGAIN = ("ModuleNotFoundError", "SIGKILL")
 
 
 def admit(
@@ -38,8 +30,7 @@ def admit(
     known = {
         name: earlier
         for name, earlier in stored.items()
-        # A missing package may have been installed since.
-        if earlier.limits == limits and "ModuleNotFoundError" not in (earlier.reason or "")
+        if earlier.limits == limits and not any(w in (earlier.reason or "") for w in TRIED_AGAIN)
     }
     if old := sum(bool(earlier.reason) for earlier in known.values()):
         remarks.tell(f"Kept {count(old, 'earlier exclusion')}. New code or limits get a new try.")
@@ -47,15 +38,28 @@ def admit(
     new = {e.name: e for e in entrants if isinstance(e.code, Submission) and e.name not in known}
     if len(new) > 5:
         remarks.tell(f"Trying out {len(new)} submissions.")
-    logs, asked_solution = {}, False
-    for faults in workers.map(TrialTask(setup, {name: new[name]}) for name in new):
+    logs, faultless, asked_solution = {}, set(), False
+    for faults in workers.map(_trial(setup, new[name], stored.get(name)) for name in new):
+        ((name, separation),) = faults.separations.items()
         remarks.warn(faults.isolation_warning)
         asked_solution |= any(usage.asked_solution for usage in faults.usage.values())
-        for name, exclusion in faults.exclusions.items():
-            if isinstance(exclusion, BadParams) and new[name].place:
-                raise InputError(f"{new[name].place}: {exclusion.reason}")
-            eligibility[name], logs[name] = (
-                Eligibility(limits, exclusion.reason),
-                faults.logs[name],
-            )
-    return Admission(eligibility, logs, asked_solution)
+        exclusion = faults.exclusions.get(name)
+        if isinstance(exclusion, BadParams) and new[name].place:
+            raise InputError(f"{new[name].place}: {exclusion.reason}")
+        eligibility[name] = Eligibility(limits, exclusion.reason if exclusion else None, separation)
+        if exclusion:
+            logs[name] = faults.logs[name]
+        elif name not in faults.logs:
+            faultless.add(name)
+    return Admission(eligibility, logs, faultless, asked_solution)
+
+
+def _trial(setup: MatchSetup, entrant: Entrant, earlier: Eligibility | None) -> TrialTask:
+    if earlier and earlier.separation.apart is Apart.IMPOSSIBLE:  # the new limits may allow it
+        entrant = replace(entrant, separation=Separation(Apart.MODULES))
+    elif earlier:
+        entrant = replace(entrant, separation=earlier.separation)
+    # Nobody watched the matches that format 1 stored, so then the trial must be as long as those.
+    return TrialTask(
+        setup, {entrant.name: entrant}, full_length=bool(earlier and not earlier.limits)
+    )

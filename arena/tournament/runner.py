@@ -3,7 +3,7 @@
 import json
 import platform
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
@@ -16,6 +16,7 @@ from arena.engine.seeds import derive
 from arena.entrants.entrant import Entrant
 from arena.errors import InputError
 from arena.matches.setup import MatchSetup
+from arena.solvers import plays_at_random
 from arena.store.database import FILE, connect, read_meta
 from arena.store.folder import set_aside
 from arena.store.records import Eligibility, Table
@@ -59,50 +60,72 @@ class Tournament:
 
     def play(self, folder: Path, workers: Workers, fresh: bool) -> None:
         """Nothing in `folder` changes until the tournament is known to be playable."""
-        path, options, remarks = folder / FILE, self._options, self._remarks
+        path, remarks = folder / FILE, self._remarks
         earlier = self._earlier(path, fresh)
-        eligibility, logs, asked_solution = admit(
-            self._entrants, earlier.eligibility, self._setup, workers, remarks
-        )
-        if asked_solution:
+        admission = admit(self._entrants, earlier.eligibility, self._setup, workers, remarks)
+        if admission.asked_solution:
             self._setup = self._setup.solved()
-        names = [name for name, known in eligibility.items() if not known.reason]
-        reasons = "".join(f"\n  {name}: {v.reason}" for name, v in eligibility.items() if v.reason)
-        challengers = self._seatable(names, f"\nThese were excluded:{reasons}")
-        seed = earlier.meta.get("seed", options.seed)
-        seed = secrets.randbits(63) if seed is None else seed
-        players, draw = self._rules.game.players, earlier.meta.get("draw")
-        plan = schedule.plan(names, challengers, players, options.max_tables, seed, draw)
-        if len(plan.tables) < plan.possible:
-            remarks.tell(
-                f"Playing a balanced sample of {len(plan.tables):,} of {plan.possible:,} tables "
-                f"(max_tables = {options.max_tables})."
-            )
+        meta = self._meta_after(earlier.meta)
+        self._setup = replace(self._setup, seed=meta["seed"])
+        plan = self._plan(admission.eligibility, earlier.meta.get("draw"), mend=False)
         if earlier.obsolete:
             aside = set_aside(folder)
             remarks.warn(f"{earlier.obsolete}, so the old results were set aside as {aside}.")
-        secret = earlier.meta.get("secret", options.seed is None)
-        meta = self._meta | {"seed": seed, "secret": secret, "draw": plan.draw}
         with connect(path, create=not path.exists()) as database:
-            writer = Writer(database, meta, self._entrants, eligibility, logs, plan.tables)
-            excluded = self._play_missing(writer, plan.tables, seed, workers)
-        seated = {name for table in plan.tables if excluded.isdisjoint(table) for name in table}
-        if excluded and set(names) - excluded - seated:  # exclusions took all of someone's tables
-            self.play(folder, workers, fresh=False)
+            writer = Writer(database, meta, self._entrants, admission, plan.tables, plan.draw)
+            while True:
+                if not self._play_missing(writer, plan.tables, workers):
+                    continue
+                if writer.excluded.isdisjoint(name for table in plan.tables for name in table):
+                    break
+                plan = self._plan(writer.eligibility, plan.draw, mend=True)
+                writer.schedule(plan.tables, plan.draw)
 
-    def _play_missing(
-        self, writer: Writer, tables: list[Table], seed: int, workers: Workers
-    ) -> set[str]:
-        """Returns those who were excluded on the way."""
+    def _plan(
+        self, eligibility: Mapping[str, Eligibility], draw: dict[str, Any] | None, mend: bool
+    ) -> schedule.Schedule:
+        """With `mend`, the tables that excluded entrants took with them are replaced."""
+        names = [name for name, known in eligibility.items() if not known.reason]
+        reasons = "".join(f"\n  {name}: {v.reason}" for name, v in eligibility.items() if v.reason)
+        challengers = self._seatable(names, f"\nThese were excluded:{reasons}")
+        if draw and draw["groups"] and not mend:
+            # An interrupted run finishes its sample before mending it, as an unbroken one does.
+            names += [name for name in draw["field"] if name in eligibility and name not in names]
+        players, most = self._rules.game.players, self._options.max_tables
+        plan = schedule.plan(names, challengers, players, most, self._setup.seed, draw, mend)
+        if len(plan.tables) < plan.possible and not mend:
+            self._remarks.tell(
+                f"Playing a balanced sample of {len(plan.tables):,} of {plan.possible:,} tables "
+                f"(max_tables = {most})."
+            )
+        return plan
+
+    def _meta_after(self, earlier: Mapping[str, Any]) -> dict[str, Any]:
+        """With the seed, which a run without one of its own takes from the store, or draws."""
+        seed = earlier.get("seed", self._options.seed)
+        unsolved = plays_at_random(self._setup.game.open())
+        return self._meta | {
+            "seed": secrets.randbits(63) if seed is None else seed,
+            "secret": earlier.get("secret", self._options.seed is None),
+            "game": self._meta["game"] | {"unsolved": unsolved},
+        }
+
+    def _play_missing(self, writer: Writer, tables: list[Table], workers: Workers) -> bool:
+        """Returns whether all that was played stands."""
         rounds, repetitions = self._setup.rounds, self._options.repetitions
-        game, stored = self._rules.game, writer.stored(repetitions)
-        reused = game.players * sum(int(done.sum()) for done in stored.values())
-        missing = game.players * len(tables) * repetitions - reused
-        if reused:
+        game, stored, before = (
+            self._rules.game,
+            writer.stored(repetitions),
+            dict(writer.eligibility),
+        )
+        due_tables = [table for table in tables if writer.excluded.isdisjoint(table)]
+        reused = game.players * sum(int(stored[table].sum()) for table in due_tables)
+        missing = game.players * len(due_tables) * repetitions - reused
+        if reused and not writer.added:
             self._remarks.tell(f"Reused {count(reused, 'stored match')}; {missing:,} to play.")
         seated = {name for table in tables for name in table}
         entrants = {entrant.name: entrant for entrant in self._entrants if entrant.name in seated}
-        excluded: set[str] = set()
+        excluded_before = set(writer.excluded)
 
         def key(sittings: Sequence[tuple[Table, int]]) -> str:
             return str(derive(sittings[0]))
@@ -110,23 +133,37 @@ class Tournament:
         def tasks(progress: Progress) -> Iterator[ChunkTask]:
             # The whole schedule is cut, stored or not, so a resumed run has the same chunks.
             for chunk in chunks.cut(tables, entrants, game, rounds, repetitions):
-                new = [each for each in chunk if not stored[each.table][each.repetition]]
-                due = [each for each in new if excluded.isdisjoint(each.table)]
+                new = [
+                    each
+                    for each in chunk
+                    if not stored[each.table][each.repetition]
+                    and excluded_before.isdisjoint(each.table)
+                ]
+                due = [each for each in new if writer.excluded.isdisjoint(each.table)]
                 if len(due) < len(new):
                     progress.finish("", (len(new) - len(due)) * game.players)
                 if due:
-                    present = {name: entrants[name] for each in due for name in each.table}
-                    yield ChunkTask(
-                        replace(self._setup, seed=seed), present, due, progress.file(key(due))
-                    )
+                    present = {
+                        name: replace(
+                            entrants[name], separation=writer.eligibility[name].separation
+                        )
+                        for name in sorted({name for each in due for name in each.table})
+                    }
+                    yield ChunkTask(self._setup, present, due, progress.file(key(due)))
 
         with closing(Progress(missing, workers.temp, self._remarks.quiet)) as progress:
             for played, faults in workers.map(tasks(progress)) if missing else ():
                 writer.add(played)
                 self._remarks.warn(faults.isolation_warning)
-                excluded.update(played.exclusions)
                 progress.finish(key(played.sittings), len(played.sittings) * game.players)
-        return excluded
+        again = [
+            name
+            for name, now in writer.eligibility.items()
+            if now.separation.apart > before[name].separation.apart and not now.reason
+        ]
+        for name in again:
+            self._remarks.tell(f"{name} shares state between matches, so those are played again.")
+        return not again
 
     def _earlier(self, path: Path, fresh: bool) -> ResumeState:
         if not path.exists():
@@ -181,6 +218,8 @@ class Tournament:
                 "players": game.players,
                 "rules": game.describe(),
                 "total": game.total,
+                "lowest": game.lowest,
+                "highest": game._highest,
                 "pure_chance": not game.options,
                 "fields": [asdict(field) for field in rules.fields],
             },

@@ -80,7 +80,7 @@ def plan(
         stayed = sorted(set(field).intersection(earlier["field"]))
         kept = _kept(earlier["groups"], stayed, seats)
         if mend and earlier["groups"]:
-            kept = _mended(stayed, seats, len(earlier["groups"]), seed, kept)
+            kept = _mended(stayed, seats, min(size, len(earlier["groups"])), seed, kept)
         # Whoever is ranked needs a table, but a sample may pass over some of a challenger's field.
         served = set(stayed) if challengers else {name for group in kept for name in group}
         if seats == 1 and earlier["groups"]:
@@ -113,7 +113,7 @@ def _groups(
 
 def _mended(field: list[str], seats: int, size: int, seed: int, kept: list[Table]) -> list[Table]:
     """The `kept` groups, and new ones for anyone until there are `size` again."""
-    if len(kept) == size:
+    if len(kept) >= size:
         return kept
     if comb(len(field), seats) <= size:
         return list(combinations(field, seats))

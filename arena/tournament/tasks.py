@@ -1,13 +1,14 @@
 """The work that a worker is given. A task carries all that it needs, so no disk is shared."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from arena.arrays import Array
 from arena.engine.recorders import Replays, Scores
 from arena.entrants.entrant import Entrant
+from arena.entrants.set_order import set_order_caveat
 from arena.matches.faults import FaultReport
 from arena.matches.play import play_matches
 from arena.matches.player_factory import STAND_IN
@@ -59,6 +60,7 @@ class ChunkTask:
             {place // players: pack_rounds(rounds) for place, rounds in replays.rounds.items()},
             {name: exclusion.reason for name, exclusion in faults.exclusions.items()},
             faults.logs,
+            faults.separations,
         )
         return result, faults
 
@@ -69,11 +71,25 @@ class TrialTask:
 
     setup: MatchSetup
     entrants: Mapping[str, Entrant]  # just one
+    full_length: bool = False
 
     def __call__(self, sandbox: Sandbox) -> FaultReport:
         ((name, entrant),) = self.entrants.items()
         players = self.setup.game.open().players
         matches = Sitting((name, *[STAND_IN] * (players - 1)), 0).matches(range(players))
-        # Trusted code is only loaded: whoever debugs it expects to see real matches alone.
-        rounds = AVERAGED_ROUNDS if entrant.isolated else 0
-        return play_matches(self.setup, self.entrants, matches, (), sandbox, rounds)
+        confined = {name: replace(entrant, isolated=True, inspected=True)}
+        rounds = None if self.full_length else AVERAGED_ROUNDS
+        if entrant.isolated:
+            return play_matches(self.setup, confined, matches, (), sandbox, rounds)
+        # Trusted code is only loaded here: whoever debugs it expects to see real matches alone.
+        faults = play_matches(self.setup, self.entrants, matches, (), sandbox, 0)
+        if not faults.exclusions:
+            # Out of sight it can still be asked whether it plays the same twice.
+            hidden = play_matches(self.setup, confined, matches, (), sandbox, rounds)
+            if not hidden.exclusions:
+                faults.separations, faults.logs = hidden.separations, hidden.logs
+            found = faults.separations[name]
+            faults.separations[name] = found._replace(
+                caveat=found.caveat or set_order_caveat(entrant)
+            )
+        return faults

@@ -51,7 +51,7 @@ def test_every_way_to_say_one(one):
      (Liar(1), "subclass of int"), ({}, "{}"), ({1: float("nan")}, "nan"), ({1: 2, 0: -1}, "-1"),
      ({1: 0}, "above 0"), ({1: float("inf")}, "inf"), ({99: 1}, "99"), ({1: "1"}, "numbers"),
      ({Liar(99): 1}, "99"), ([1], "[1]"), (np.array([1, 0]), "array"), (10**400, "1000"),
-     ({0: 1e308, 1: 1e308}, "1e+308"), (Unprintable(), "Unprintable")],
+     (Unprintable(), "Unprintable")],
     ids=lambda value: value if isinstance(value, str) else "",
 )  # fmt: skip
 def test_an_illegal_answer_forfeits_and_says_what_came_and_what_was_legal(answer, shown):
@@ -212,3 +212,15 @@ def test_seats_draw_independently():
     first, second = (Streams(keys.draws).uniform() * 6).astype(int)
     assert chisquare(np.bincount(6 * first + second)).pvalue > 0.001
     assert len({*keys.chance, *keys.draws.ravel(), *keys.agents.ravel()}) == 5 * 20_000
+
+
+@pytest.mark.parametrize("weight", [1e308, 5e-324, 1e-301])
+def test_weights_at_the_ends_of_the_floats_are_an_even_mix(weight):
+    class Batched(BatchAgent):
+        def act(self, view):
+            return np.tile([weight, weight, 0, 0], (view.rows, 1))
+
+    usual = play(GAME, [answering({0: 1, 1: 1}), "fixed", "fixed"])
+    for agent in (answering({0: weight, 1: weight}), Batched):
+        scores = play(GAME, [agent, "fixed", "fixed"])
+        assert not scores.forfeited.any() and scores.replays.tobytes() == usual.replays.tobytes()

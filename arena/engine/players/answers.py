@@ -48,7 +48,10 @@ def read_mix(answer: Mapping[Any, Any], legal: Mapping[Any, int], options: int) 
         if type(weight) is not float:
             if not isinstance(weight, Real | np.bool_):
                 raise IllegalAnswer("a mix's weights must be numbers")
-            weight = float(weight)
+            try:
+                weight = float(weight)
+            except OverflowError:
+                weight = math.inf
         if not 0 <= weight < math.inf:
             raise IllegalAnswer("a mix's weights must be finite and not negative")
         if weight:

@@ -3,7 +3,7 @@
 import operator
 import random
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from itertools import repeat
 from typing import Any
@@ -13,6 +13,7 @@ import numpy as np
 from arena.agent import Agent
 from arena.engine.fields import Fields
 from arena.engine.players.answers import IllegalAnswer, read_choice, read_mix, read_plain_numbers
+from arena.engine.players.hints import too_dear
 from arena.engine.players.plain_views import GameInfo, History, Question, ViewBuilder
 from arena.engine.players.player import (
     DETAILED_FAULTS,
@@ -23,6 +24,7 @@ from arena.engine.players.player import (
     list_legal,
     shorten,
 )
+from arena.games.spells import Costs
 
 _new_tuple: Any = tuple.__new__
 
@@ -45,32 +47,35 @@ class Cursor:
         return self.rows[min(len(self.done), len(self.rows) - 1)] if self.rows else 0
 
 
+def build_agent(cls: type[Agent], params: Mapping[str, Any], seed: int) -> Agent:
+    agent = cls.__new__(cls)
+    object.__setattr__(agent, "rng", random.Random(seed))
+    cls.__init__(agent, **(deepcopy(params) if params else {}))
+    return agent
+
+
 class PlainPlayer(Player):
-    """Seats an `Agent` class. An instance that raises forfeits only its own match."""
+    """Seats the `Agent` that `build` gives for each row. One that raises forfeits its match."""
 
     def __init__(
         self,
-        cls: type[Agent],
-        params: Mapping[str, Any],
+        build: Callable[[int], Agent],
         info: GameInfo,
         rounds: int,
-        seeds: list[int],
+        rows: int,
         cursor: Cursor | None = None,
     ) -> None:
         self._options = info.options
         self._views = ViewBuilder(info, rounds)
-        self._histories = [History() for _ in seeds]
+        self._histories = [History() for _ in range(rows)]
         self._cursor = cursor or Cursor()
         self._faults = 0
-        self._agents = self._cursor.begin(range(len(seeds)))
-        for seed in seeds:
-            try:
-                agent = cls.__new__(cls)
-                object.__setattr__(agent, "rng", random.Random(seed))
-                cls.__init__(agent, **(deepcopy(params) if params else {}))
-            except BaseException as error:
-                raise cannot("while being built", error) from error
-            self._agents.append(agent)
+        self.agents = self._cursor.begin(range(rows))
+        try:
+            for row in range(rows):
+                self.agents.append(build(row))
+        except BaseException as error:
+            raise cannot("while being built", error) from error
 
     def observe(self, last: Fields) -> None:
         rounds = self._views.rounds(last.records())
@@ -81,7 +86,7 @@ class PlainPlayer(Player):
         if not question:
             return Reply(None)
         answers, faults = self._ask(method, question, fields.round)
-        chosen = np.zeros(len(self._agents), np.int64)
+        chosen = np.zeros(len(self.agents), np.int64)
         rows = question.rows if len(answers) < len(chosen) else slice(None)
         if (usual := read_plain_numbers(answers, question.mask)) is not None:
             chosen[rows] = usual
@@ -97,6 +102,8 @@ class PlainPlayer(Player):
                     chosen[row] = read_choice(answer, question.legal[index])
             except IllegalAnswer as error:
                 why = "".join(f": {reason}" for reason in error.args)
+                if method == "cast" and not why:
+                    why = _too_dear(answer, self._view(question, index, fields.round))
                 legal = list_legal(list(question.legal[index]))
                 line = f"{method} returned {shorten(answer)}{why}; {legal}\n"
                 faults[row] = self._with_view(line, question, index, fields.round)
@@ -111,7 +118,7 @@ class PlainPlayer(Player):
 
     def _ask(self, method: str, question: Question, round: int) -> tuple[list[Any], dict[int, str]]:
         """What each asked row returned, and the faults of those that raised."""
-        agents, histories = self._agents, self._histories
+        agents, histories = self.agents, self._histories
         if len(question.rows) < len(agents):
             agents = [agents[row] for row in question.rows]
             histories = [histories[row] for row in question.rows]
@@ -134,5 +141,17 @@ class PlainPlayer(Player):
         self._faults += 1
         if self._faults > DETAILED_FAULTS:
             return text.partition("\n")[0]
-        view = question.cls(*question.fields[index], round, self._histories[question.rows[index]])
-        return f"{text}The view was: {repr(view)[:4000]}"
+        return f"{text}The view was: {repr(self._view(question, index, round))[:4000]}"
+
+    def _view(self, question: Question, index: int, round: int) -> Any:
+        return question.cls(*question.fields[index], round, self._histories[question.rows[index]])
+
+
+def _too_dear(answer: object, view: Any) -> str:
+    costs = getattr(view, "costs", None)
+    if not isinstance(costs, Costs):  # a user's game may have casts of its own kind
+        return ""
+    casts = (
+        [cast for cast, weight in answer.items() if weight] if type(answer) is dict else [answer]
+    )
+    return too_dear(casts, costs, view.mana[view.seat])

@@ -1,4 +1,4 @@
-"""Cursor rows of arrays into the immutable views that plain agents read."""
+"""Turns rows of arrays into the immutable views that plain agents read."""
 
 from collections import namedtuple
 from collections.abc import Callable, Iterator, Sequence

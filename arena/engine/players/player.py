@@ -5,7 +5,7 @@ import reprlib
 import traceback
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from arena.arrays import Array, Ints
 from arena.engine.fields import Fields
@@ -17,6 +17,8 @@ OUR_CODE = f"{Path(__file__).parents[2]}{os.sep}"
 STANDARD_LIBRARY = Path(traceback.__file__).parent
 DETAILED_FAULTS = 3  # for each entrant in a batch; the rest are only counted
 
+Want = Literal["time", "room"]
+
 
 class Excluded(BaseException):
     """The entrant cannot go on. Not an Exception, so that no agent catches it by accident."""
@@ -25,6 +27,16 @@ class Excluded(BaseException):
         super().__init__(reason, detail)
         self.reason = one_line(reason)
         self.detail = detail
+        self.wants: Want | None = None
+
+    def for_want_of(self, want: Want | None) -> "Excluded":
+        """Mark it as one that more time, or a smaller batch, might have avoided."""
+        self.wants = want
+        return self
+
+
+class StopRun(BaseException):
+    """Trusted code did what ends the whole run. It passes through the agent's own handlers."""
 
 
 class Refused(BaseException):
@@ -103,13 +115,13 @@ def explain(error: BaseException) -> tuple[str, str]:
 
 def fault(error: BaseException) -> str:
     """The text of a forfeit for `error`. Errors that end the entrant, or the run, are raised."""
-    if isinstance(error, Excluded | KeyboardInterrupt):
+    if isinstance(error, Excluded | StopRun | KeyboardInterrupt):
         raise error
     if type(error).__name__ == "BdbQuit":  # the user quit the debugger
         raise KeyboardInterrupt from None
     line, detail = explain(error)
     if isinstance(error, MemoryError):
-        raise Excluded(f"ran out of memory ({line})", detail) from None
+        raise Excluded(f"ran out of memory ({line})", detail).for_want_of("room") from None
     if isinstance(error, Refused):
         raise Excluded(line, detail) from None
     if isinstance(error, SystemExit):

@@ -1,0 +1,65 @@
+"""Lays out a submission's files for a batch, and tells afterwards whether it wrote any."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from arena.engine.players.player import Excluded
+from arena.entrants.entrant import Apart
+from arena.entrants.submission import Submission
+
+COPY_PREFIX = "match-"
+MAX_COPIED_FILES = 4000
+LONG_AGO = 10**9  # seconds since 1970
+
+
+def lay_out(
+    submission: Submission, root: Path, apart: Apart, rows: int, room_mb: int
+) -> list[Path]:
+    """Unpack it in `root`, or in a folder for each row if its files are kept apart."""
+    folders = [root]
+    if apart is Apart.FILES:
+        size, files = sum(map(len, submission.files.values())), len(submission.files)
+        if rows > 1 and (rows * size > room_mb * 2**19 or rows * files > MAX_COPIED_FILES):
+            raise Excluded("its files are too large to copy for each match").for_want_of("room")
+        folders = [root / f"{COPY_PREFIX}{row}" for row in range(rows)]
+    for folder in folders:
+        submission.unpack(folder)
+    return folders
+
+
+def own_folder(submission: Submission) -> Path | None:
+    """The folder that it was found in, if that still holds the same files."""
+    with suppress(OSError):
+        folder, files = submission.origin, submission.files.items()
+        if folder and all((folder / name).read_bytes() == data for name, data in files):
+            return folder.absolute()
+    return None
+
+
+class FolderWatch:
+    """Notices a write in the folders that hold a submission's files, by sizes and times."""
+
+    def __init__(self, root: Path, submission: Submission, ours: bool) -> None:
+        """A folder of `ours` is backdated, since a file's time is too coarse for a quick write."""
+        parents = {parent for name in submission.files for parent in Path(name).parents}
+        self._folders, self._ours = [root / parent for parent in parents], ours
+        for path in [*self._folders, *(root / name for name in submission.files)] if ours else ():
+            os.utime(path, (LONG_AGO, LONG_AGO))
+        self._before = self._listing()
+
+    @property
+    def written(self) -> bool:
+        return self._listing() != self._before
+
+    def _listing(self) -> dict[str, tuple[int, int]]:
+        listing = {}
+        for folder in self._folders:
+            with suppress(OSError), os.scandir(folder) as entries:
+                if self._ours:  # this also shows a file that came and went
+                    listing[str(folder)] = (0, folder.stat().st_mtime_ns)
+                for entry in entries:
+                    if not entry.is_dir(follow_symlinks=False):
+                        status = entry.stat(follow_symlinks=False)
+                        listing[entry.path] = (status.st_size, status.st_mtime_ns)
+        return listing
