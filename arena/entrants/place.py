@@ -1,7 +1,7 @@
 """A folder of uploads: which of its files are agents, and which files need which."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -73,14 +73,11 @@ class Place:
     def agents(self) -> list[PurePosixPath]:
         """The files that seem to define an agent, but for tests with their dummy opponents.
 
-        A file with no class but a function `act` is a helper if another agent loads it. Among
-        several agents it is not, or a rival could remove it from the contest by importing it.
+        A file with no class but a function `act` is a helper if another agent loads it.
         """
         found = [path for path in self.modules if self.source(path).has_agent]
         found = [path for path in found if not TEST.fullmatch(path.stem)] or found
         loaded = {other for path in found for other in self.loads(path)}
-        mains = Counter(path.parent for path in found if path not in loaded)
-        loaded = {path for path in loaded if mains[path.parent] < 2}
         return [
             path
             for path in found

@@ -132,6 +132,8 @@ def _loose_files(place: Place) -> Iterator[Submission]:
     doubtful = others - plain
     needs = {p: (place.may_import(p) & plain) | (place.loads(p) & doubtful) for p in files}
     helpers = {helper for needed in needs.values() for helper in needed}
+    if len(agents) > 1:  # or a rival could take such an agent out of the contest by importing it
+        helpers -= functions
     taken = {path: reach(path, needs.__getitem__) for path in files if path not in helpers}
     in_a_ring = helpers.difference(*taken.values())
     for path in sorted([*taken, *in_a_ring]):

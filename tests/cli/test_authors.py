@@ -110,14 +110,9 @@ def test_check_explains_state_that_matches_would_share():
                 self.history.append(0)
                 return len(self.history) % 4
         """
-    done = command("check", write("a.py", source))
-    assert (
-        done.status == 0
-        and "Mine.history changed during play, and all matches would share it" in done.out
-    )
-    assert "went differently" in done.out and "TABLE" not in done.out
-    done = command("check", agent_file("b.py", "return random.randrange(4)", "import random"))
-    assert "global generator of 'random'" in done.out
+    done = command("check", write("a.py", source), "--config", config_file([]))
+    assert done.status == 0 and "each match gets its own copy of its modules" in done.out
+    assert "Warning" not in done.out
 
 
 def test_with_trust_print_and_the_debugger_work():

@@ -140,7 +140,7 @@ def test_forty_zipped_agents_of_one_name_are_named_for_their_folders():
         ),
         (
             {"a.py": "from tools import act\n" + AGENT, "tools.py": FUNCTION, "b.py": FUNCTION},
-            {"a": ["a.py", "tools.py"], "b": ["b.py"]},
+            {"a": ["a.py", "tools.py"], "b": ["b.py"], "tools": ["tools.py"]},
         ),
         (
             {"a.py": "from arena import View\n" + AGENT, "View.py": FUNCTION},

@@ -33,13 +33,13 @@ def test_an_opponent_that_forfeits_against_one_challenger_is_named_with_it():
 def test_a_caveat_and_an_unsolved_game_are_told_everywhere():
     def change(stored):
         stored.game["unsolved"] = True
-        vars(stored.playing[0])["caveat"] = "It reads the clock."
+        vars(stored.playing[0])["caveat"] = "reads the clock"
 
     run(["cycle", "random"], out="out")
-    remarks = ["cycle: It reads the clock.", "the house learners play it at random"]
+    remarks = ["Warning: cycle reads the clock.", "the house learners play it at random"]
     texts, document = shown()
     assert not any(remark in text for remark in remarks for text in texts)
     assert (document["caveats"], document["unsolved"]) == ({}, False)
     texts, document = shown(change)
     assert all(remark in text for remark in remarks for text in texts)
-    assert (document["caveats"], document["unsolved"]) == ({"cycle": "It reads the clock."}, True)
+    assert (document["caveats"], document["unsolved"]) == ({"cycle": "reads the clock"}, True)

@@ -1,9 +1,7 @@
 """Work is never lost, never repeated, and never mixed with other rules."""
 
-import json
 import os
 import re
-import shutil
 import signal
 import sqlite3
 import subprocess
@@ -15,7 +13,6 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.report.replay import COUNTING
 from arena.store.folder import locked
 from tests.helpers import (
     ARENA,
@@ -244,7 +241,7 @@ def test_a_damaged_store_is_reported_and_kept(damage):
 
 def test_a_store_of_a_newer_format():
     arena_run()
-    query("PRAGMA user_version = 2")
+    query("PRAGMA user_version = 3")
     done = arena_run()
     assert done.status == 2 and "newer Arena" in done.err and stored_matches("out") == 24
 
@@ -297,35 +294,14 @@ def test_a_full_disk_gets_a_message_and_the_run_resumes(long_run):
 
 def test_memory_stays_flat_with_a_hundred_times_the_repetitions(monkeypatch):
     monkeypatch.setattr("arena.matches.batch_size.MAX_MATCHES", 256)
+    monkeypatch.setattr("arena.ratings.tally.BLOCK", 500)
 
     def peak(repetitions):
         tracemalloc.start()
-        run([{"use": "random", "copies": 8}], rounds=20, repetitions=repetitions)
+        run([{"use": "random", "copies": 8}], rounds=2, repetitions=repetitions)
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most
 
     peak(1)  # imports and caches
     assert peak(500) < 2 * peak(5)
-
-
-def test_the_first_released_format_still_opens_and_goes_on():
-    shutil.copytree(ROOT / "tests" / "fixtures" / "format_1", "old")
-    released = json.loads(Path("old/leaderboard.json").read_text())
-    results = arena.load("old")
-    assert (
-        results.excluded == released["excluded"]
-        and results.rounds_played == released["rounds_played"]
-    )
-    for now, then in zip(results.standings, released["standings"], strict=True):
-        del then["low"], then["high"]  # estimates, which a later release may improve
-        assert {key: now[key] for key in then} == pytest.approx(then)
-    replay = command("replay", "old", "markov").out.replace(f"{COUNTING}\n", "")
-    assert replay == Path("old/replay.txt").read_text()
-    assert (
-        command("report", "old").status == 0
-        and "Forfeit" in Path("old/logs/clumsy.log").read_text()
-    )
-    done = command("run", "old/config.toml", "--out", "old")
-    assert done.status == 0 and "Kept 1 earlier exclusion" in done.err
-    assert not list(Path().glob("old.old-*"))

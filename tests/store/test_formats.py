@@ -1,0 +1,93 @@
+"""Every released format of the store opens whole, and a run goes on from it."""
+
+import json
+import shutil
+import sqlite3
+import struct
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import arena
+from arena.report.replay import COUNTING
+from tests.helpers import ROOT, agent_file, command, config_file, leaderboards, run
+
+FIXTURES = ROOT / "tests" / "fixtures"
+
+
+def query(folder, sql, *values):
+    with closing(sqlite3.connect(f"{folder}/matches.sqlite")) as database, database:
+        return database.execute(sql, values).fetchall()
+
+
+def test_format_1_opens_unchanged():
+    shutil.copytree(FIXTURES / "format_1", "old")
+    released = json.loads(Path("old/leaderboard.json").read_text())
+    results = arena.load("old")
+    assert (
+        results.excluded == released["excluded"]
+        and results.rounds_played == released["rounds_played"]
+    )
+    for now, then in zip(results.standings, released["standings"], strict=True):
+        del then["low"], then["high"]  # estimates, which a later release may improve
+        assert {key: now[key] for key in then} == pytest.approx(then)
+    replay = command("replay", "old", "markov").out.replace(f"{COUNTING}\n", "")
+    assert replay == Path("old/replay.txt").read_text()
+    assert (
+        command("report", "old").status == 0
+        and "Forfeit" in Path("old/logs/clumsy.log").read_text()
+    )
+    stores = [Path(folder, "matches.sqlite") for folder in ("old", FIXTURES / "format_1")]
+    assert stores[0].read_bytes() == stores[1].read_bytes()
+
+
+def test_format_1_resumes_without_playing_anything_again():
+    shutil.copytree(FIXTURES / "format_1", "old")
+    scores = query("old", "SELECT * FROM scores")
+    for _ in range(2):
+        done = command("run", "old/config.toml", "--out", "old", "--jobs", 1)
+        assert done.status == 0 and "Reused 24 stored matches; 0 to play" in done.err
+    assert query("old", "PRAGMA user_version") == [(2,)]
+    assert query("old", "SELECT * FROM scores") == scores and not list(Path().glob("old.old-*"))
+
+
+def test_format_1_plays_again_only_those_whom_the_first_release_wronged():
+    """There `counter` shared its list, `copier` was excluded and `extreme` forfeited."""
+    shutil.copytree(FIXTURES / "format_1_wronged", "old")
+    assert [entry["agent"] for entry in arena.load("old").excluded] == ["copier"]
+    done = command("run", "old/config.toml", "--out", "old", "--jobs", 1)
+    # Of 15 tables of 4 matches, 3 seat only `steady` and the two house agents.
+    assert "Reused 12 stored matches; 48 to play" in done.err
+    assert command("run", "old/config.toml", "--out", "new", "--jobs", 1).status == 0
+    assert leaderboards("old") == leaderboards("new")
+
+
+@pytest.mark.parametrize("bit", [0, 30, 62])
+@pytest.mark.parametrize("column", ["score", "raw_score"])
+def test_one_flipped_bit_in_a_score_is_damage(column, bit):
+    run(["markov", "cycle"], out="out")
+    where = "WHERE repetition = 1 AND rotation = 0 AND seat = 1"
+    ((value,),) = query("out", f"SELECT {column} FROM scores {where}")
+    (flipped,) = struct.unpack(
+        "d", struct.pack("Q", struct.unpack("Q", struct.pack("d", value))[0] ^ 1 << bit)
+    )
+    query("out", f"UPDATE scores SET {column} = ? {where}", flipped)
+    done = command("report", "out")
+    assert done.status == 2 and "matches.sqlite is damaged" in done.err
+
+
+@pytest.mark.parametrize("change", ["raw_score = 1e300", "score = 'x'"])
+def test_an_absurd_score_is_damage_in_format_1_too(change):
+    shutil.copytree(FIXTURES / "format_1", "old")
+    query("old", f"UPDATE scores SET {change} WHERE repetition = 1 AND rotation = 0 AND seat = 1")
+    assert "is damaged" in command("report", "old").err
+
+
+def test_a_log_goes_when_its_forfeits_no_longer_count():
+    act = "return 9 * (view.round == 19 and not any(r.moves[1 - view.seat] for r in view.history))"
+    field = [agent_file("picky.py", act), "cycle"]
+    command("run", config_file([*field, "fixed"]), "--jobs", 1)
+    assert Path("results/t/logs/picky.log").exists()
+    command("run", config_file(field), "--jobs", 1)
+    assert not Path("results/t/logs/picky.log").exists()
