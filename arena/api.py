@@ -15,6 +15,7 @@ from arena.sandbox.temp_folder import temp_folder
 from arena.store.database import FILE
 from arena.store.folder import locked
 from arena.store.read import find_store, open_stored
+from arena.tournament.progress import Remarks
 from arena.tournament.runner import Tournament
 from arena.tournament.workers import Workers
 
@@ -51,6 +52,7 @@ def run(
         stack.enter_context(locked(folder))
         with Workers(jobs, cluster) as workers:
             tournament.play(folder, workers, fresh)
+        stack.enter_context(Remarks(quiet).working("Ranking the entrants"))
         if out is None:
             with open_stored(folder / FILE) as stored:
                 return Results(stored, rate(stored), None)

@@ -4,6 +4,7 @@ Arrays here have a column for each opponent in each row: opponent * rows + row.
 """
 
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -21,6 +22,25 @@ def is_stones(game: Game) -> bool:
     )
 
 
+class _Tables:
+    """What follows from the rules alone. It may take 40 MB, so a game's mentalists share it."""
+
+    def __init__(self, game: Game, own_moves: int, apart: bool) -> None:
+        assert game.payoffs is not None
+        self.game = game  # kept alive, so that no other game takes its id
+        payoffs = game.payoffs[:, :own_moves]
+        above = payoffs - payoffs.min(axis=(1, 2), keepdims=True)
+        span = above.max(axis=(1, 2), keepdims=True)
+        self.payoffs = (above / np.where(span > 0, span, 1)).T.copy()
+        # Taken as one, the others are supposed to want whatever hurts us.
+        theirs = self.payoffs if apart else 1 - self.payoffs.swapaxes(0, 1)
+        self.replies, self.own_replies = _replies(theirs), _replies(self.payoffs)
+        self.results = np.sign(theirs - 0.5).astype(np.int64) + 1
+
+
+_tables_by_game: WeakValueDictionary[int, _Tables] = WeakValueDictionary()
+
+
 class Opponents:
     """Each other seat by itself where the game allows that, and else all of them as one."""
 
@@ -31,23 +51,18 @@ class Opponents:
         self.stones = is_stones(game)
         # Hands with the same remainder are one move.
         self.own_moves = min(moves, self.rests) if self.stones else moves
-        payoffs = game.payoffs[:, : self.own_moves]
-        above = payoffs - payoffs.min(axis=(1, 2), keepdims=True)
-        span = above.max(axis=(1, 2), keepdims=True)
-        self.payoffs = (above / np.where(span > 0, span, 1)).T.copy()
-        """(rests, own moves, roles), from 0 to 1."""
-
         pair = view.players == 2 and moves == self.rests
         self.apart = view.players <= MOST_READ_APART if self.stones else pair
         self.count = view.players - 1 if self.apart else 1
         self.columns = self.count * view.rows
-        # Taken as one, the others are supposed to want whatever hurts us.
-        theirs = self.payoffs if self.apart else 1 - self.payoffs.swapaxes(0, 1)
-        self.faces, self.moves, self.roles = theirs.shape
-        self.replies = _replies(theirs)
+
+        tables = _tables_by_game.get(id(game)) or _Tables(game, self.own_moves, self.apart)
+        self._tables = _tables_by_game[id(game)] = tables
+        self.payoffs = tables.payoffs
+        """(rests, own moves, roles), from 0 to 1."""
+        self.replies, self.own_replies = tables.replies, tables.own_replies
         """(faces, moves, roles): an opponent's best reply to each play that it may face."""
-        self.own_replies = _replies(self.payoffs)
-        self._results = np.sign(theirs - 0.5).astype(np.int64) + 1
+        self.faces, self.moves, self.roles = self.replies.shape
 
         rows = np.arange(view.rows)
         places = np.arange(1, view.players) if self.apart else np.zeros(1, np.int64)
@@ -92,7 +107,7 @@ class Opponents:
         faced = np.tile(last.moves.sum(axis=1), self.count) - hand if self.apart else hand
         faced %= self.faces
         step, faced_step = (move - self.move) % self.moves, (faced - self.faced) % self.faces
-        result = self._results[faced, move, roles]
+        result = self._tables.results[faced, move, roles]
         self.move, self.faced = move, faced
         noted = {"move": move, "faced": faced, "both": move * self.faces + faced, "hand": hand}
         noted |= {"step": step, "faced step": faced_step, "steps": step * self.faces + faced_step}

@@ -1,4 +1,4 @@
-"""Cursor a forecast into a mix."""
+"""Turns a forecast into a mix."""
 
 import numpy as np
 

@@ -31,8 +31,11 @@ class MatchSetup:
         """
         game = self.game.open()
         seats = Seats(game, self.rounds, np.zeros(1, np.int64), [0])
+        built: list[object] = []
         for entrant in entrants:
-            if isinstance(entrant.code, type) and entrant.batched:
+            kind = entrant.code, id(entrant.params)  # the copies of an entry share their params
+            if isinstance(entrant.code, type) and entrant.batched and kind not in built[-1:]:
+                built.append(kind)
                 try:
                     seat_class(entrant.code, entrant.params, seats)
                 except Excluded as exclusion:

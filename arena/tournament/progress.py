@@ -3,7 +3,8 @@
 import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tqdm import tqdm
@@ -15,6 +16,7 @@ from arena.games.game import Outcome
 from arena.text import printable
 
 INTERVAL_S = 0.5
+PATIENCE_S = 2.0
 
 
 class ProgressNotes(Recorder):
@@ -89,6 +91,25 @@ class Remarks:
     def tell(self, line: str) -> None:
         if not self.quiet:
             self.warn(line)
+
+    @contextmanager
+    def working(self, what: str) -> Iterator[None]:
+        """For a step with nothing to count: if it takes long, say that it goes on."""
+        done, start = threading.Event(), time.monotonic()
+
+        def report() -> None:
+            pause = PATIENCE_S
+            while not done.wait(pause):
+                self.tell(f"{what} ({time.monotonic() - start:.0f} s so far)")
+                pause = min(2 * pause, 5 * PATIENCE_S)
+
+        thread = threading.Thread(target=report, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
 
     def warn(self, line: str) -> None:
         if line not in self._said:

@@ -72,7 +72,8 @@ class Tournament:
             aside = set_aside(folder)
             remarks.warn(f"{earlier.obsolete}, so the old results were set aside as {aside}.")
         with connect(path, create=not path.exists()) as database:
-            writer = Writer(database, meta, self._entrants, admission, plan.tables, plan.draw)
+            with remarks.working("Storing the tables"):
+                writer = Writer(database, meta, self._entrants, admission, plan.tables, plan.draw)
             while True:
                 if not self._play_missing(writer, plan.tables, workers):
                     continue
@@ -92,7 +93,8 @@ class Tournament:
             # An interrupted run finishes its sample before mending it, as an unbroken one does.
             names += [name for name in draw["field"] if name in eligibility and name not in names]
         players, most = self._rules.game.players, self._options.max_tables
-        plan = schedule.plan(names, challengers, players, most, self._setup.seed, draw, mend)
+        with self._remarks.working("Choosing the tables"):
+            plan = schedule.plan(names, challengers, players, most, self._setup.seed, draw, mend)
         if len(plan.tables) < plan.possible and not mend:
             self._remarks.tell(
                 f"Playing a balanced sample of {len(plan.tables):,} of {plan.possible:,} tables "

@@ -185,7 +185,7 @@ class Recorder(Mentalist):
         return mixes
 
 
-class Cursor(Game):
+class Turns(Game):
     """Pennies with three sides, played in turn. One side is out of bounds in each round."""
 
     players, moves = 2, 3
@@ -204,7 +204,7 @@ class Cursor(Game):
 
 @pytest.mark.parametrize(
     "table",
-    [CALLER, RPS, DILEMMA, ELIMINATION, MULTIPLES | {"players": 9, "max_stones": 11}, duel, Cursor],
+    [CALLER, RPS, DILEMMA, ELIMINATION, MULTIPLES | {"players": 9, "max_stones": 11}, duel, Turns],
 )
 def test_a_row_gives_the_same_bits_in_any_batch_however_often_it_is_asked(table):
     game = table() if callable(table) else game_of(table)
@@ -231,3 +231,14 @@ def test_memory_is_bounded_and_does_not_grow(table):
         tracemalloc.stop()
     assert used[-1] < 1.01 * used[10]
     assert used[-1] / rows * Mentalist.max_rows < 130e6
+
+
+def test_many_mentalists_in_a_large_game_hold_its_tables_once():
+    game = game_of({"name": "multiples", "players": 40, "max_stones": 100})
+    play(game, ["nash"] * 40, rounds=1, matches=1)  # the game's own tables
+    tracemalloc.start()
+    batch = batch_of(game, ["mentalist"] * 40, rounds=1, matches=1)
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    # One table of floats by role, move and rest would already take 40**3 * 8 bytes for each.
+    assert len(batch.seated) == 40 and held < 40 * 40**3 * 8

@@ -6,6 +6,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import time
 import tracemalloc
 from contextlib import closing
 from pathlib import Path
@@ -14,6 +15,7 @@ import pytest
 
 import arena
 from arena.store.folder import locked
+from arena.tournament import progress, schedule
 from tests.helpers import (
     ARENA,
     MULTIPLES,
@@ -305,3 +307,10 @@ def test_memory_stays_flat_with_a_hundred_times_the_repetitions(monkeypatch):
 
     peak(1)  # imports and caches
     assert peak(500) < 2 * peak(5)
+
+
+def test_a_long_step_before_the_first_match_says_that_it_goes_on(monkeypatch):
+    plan = schedule.plan
+    monkeypatch.setattr(progress, "PATIENCE_S", 0.01)
+    monkeypatch.setattr(schedule, "plan", lambda *arguments: time.sleep(0.2) or plan(*arguments))
+    assert "Choosing the tables (0 s so far)" in arena_run().err
