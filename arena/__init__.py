@@ -6,18 +6,17 @@ The names in `__all__` are the public API. Every module below this one is intern
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from arena.agent import Agent, BatchAgent
-from arena.arrays import ordered_sum
-from arena.errors import InputError
-from arena.games.field import Field
-from arena.games.game import Dealer, Game, Outcome
-from arena.games.spells import Cast, Casts, Spell
-from arena.view import BatchView, Round, View
-
 if TYPE_CHECKING:
+    from arena.agent import Agent, BatchAgent
     from arena.api import load, run, solve
+    from arena.arrays import ordered_sum
+    from arena.errors import InputError
+    from arena.games.field import Field
+    from arena.games.game import Dealer, Game, Outcome
+    from arena.games.spells import Cast, Casts, Spell
     from arena.report.results import Results
     from arena.solvers import equilibrium, register_solver
+    from arena.view import BatchView, Round, View
 
 __all__ = [
     "Agent",
@@ -42,22 +41,28 @@ __all__ = [
     "solve",
 ]
 
-# Loaded on first use, so that an agent's process pays for numpy and nothing heavier.
-_LAZY = {
-    "Results": "arena.report.results",
-    "equilibrium": "arena.solvers",
-    "load": "arena.api",
-    "register_solver": "arena.solvers",
-    "run": "arena.api",
-    "solve": "arena.api",
+# Loaded on first use, so that an agent's process pays for numpy and nothing heavier, and the
+# command can set numpy's threads before it is imported.
+_MODULES = {
+    "agent": ("Agent", "BatchAgent"),
+    "api": ("load", "run", "solve"),
+    "arrays": ("ordered_sum",),
+    "errors": ("InputError",),
+    "games.field": ("Field",),
+    "games.game": ("Dealer", "Game", "Outcome"),
+    "games.spells": ("Cast", "Casts", "Spell"),
+    "report.results": ("Results",),
+    "solvers": ("equilibrium", "register_solver"),
+    "view": ("BatchView", "Round", "View"),
 }
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in _LAZY:
-            raise AttributeError(f"module 'arena' has no attribute {name!r}")
-        return getattr(import_module(_LAZY[name]), name)
+        for module, names in _MODULES.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(f"arena.{module}"), name))
+        raise AttributeError(f"module 'arena' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return [*__all__, *(name for name in globals() if name.startswith("__"))]

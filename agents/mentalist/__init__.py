@@ -32,7 +32,7 @@ class Mentalist(Learner):
     expects of people at first: their chances of repeating a move in eight situations.
     """
 
-    max_rows = 256
+    max_rows = 512
 
     def __init__(self, steer: bool | None = None, prior: list[float] | None = None) -> None:
         if prior is not None and (len(prior) != len(PEOPLE) or not all(0 < p < 1 for p in prior)):

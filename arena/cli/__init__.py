@@ -1,6 +1,8 @@
 """The `arena` command. Each module imports what it needs only when its command runs."""
 
+import gc
 import io
+import os
 import signal
 import sys
 import threading
@@ -33,6 +35,10 @@ app.command()(report.report)
 
 
 def main() -> None:
+    if "numpy" not in sys.modules:
+        # Our arrays are too small for its threads, which are slow to start and stop us forking.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        gc.set_threshold(50_000)  # the imports alone would set off a hundred collections
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

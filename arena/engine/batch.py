@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints, frozen, running_sum
-from arena.engine.fields import LocalFields, Rows
+from arena.engine.fields import LocalFields, Rows, is_frozen
+from arena.engine.finished import BatchCodes, LocalRound
 from arena.engine.players.hints import too_dear
 from arena.engine.players.player import (
     DETAILED_FAULTS,
@@ -68,6 +69,7 @@ class Batch:
             method: frozen(np.ones((len(options), len(self._seat)), bool))
             for method, options in game.options.items()
         }
+        self._asked: tuple[dict[str, Array], list[tuple[str, Array]]] = ({}, [])
         self.forfeited = np.zeros(self._shape, bool)
         slots = defaultdict(list)
         for index, match in enumerate(matches):
@@ -91,6 +93,8 @@ class Batch:
     def play(self) -> Iterator[Outcome]:
         """Play the matches through, yielding after every round."""
         state = self.game.start(self.matches)
+        readers = [each.rows for each in self.seated.values() if each.player.reads_codes]
+        codes = BatchCodes(readers, self.matches)
         for round in range(self.rounds):
             self.round = round
             state, outcome = self.game.play(state, self)
@@ -100,7 +104,7 @@ class Batch:
             public = {"moves": outcome.moves, "points": outcome.points, **outcome.public}
             for entrant in self.seated.values():
                 try:
-                    entrant.player.observe(LocalFields(self.round, public, {}, entrant.rows))
+                    entrant.player.observe(LocalRound(round, public, entrant.rows, codes))
                 except Excluded as exclusion:
                     self.exclude(entrant, exclusion)
 
@@ -125,7 +129,7 @@ class Batch:
             public = {view_name(name): array for name, array in public.items()}
         own = {view_name(name): a.reshape(*a.shape[:-2], -1) for name, a in (private or {}).items()}
         own |= {"seat": self._seat, "active": active, "legal": allowed}
-        weights = self._gather_weights(method, public or {}, own)
+        weights = self._gather_weights(method, public or {}, self._as_before(public or {}, own))
         sums = self._replace_unsound(method, weights, allowed, asked, public or {})
         luck = self._draws.uniform(asked)
         luck *= sums[-1]
@@ -145,8 +149,20 @@ class Batch:
     def exclude(self, entrant: SeatedEntrant, exclusion: Excluded) -> None:
         """A random stand-in takes the entrant's seats."""
         entrant.exclusion, entrant.player, entrant.reply = exclusion, Player(), Reply(None)
-        self._void[entrant.rows.slot % self.matches] = True
+        self._void[entrant.rows.match] = True
         self.all_void = bool(self._void.all())
+
+    def _as_before(self, public: Mapping[str, Array], own: dict[str, Array]) -> dict[str, Array]:
+        """The last question's very `own` if nothing has changed, to spare each player a look."""
+        before, arrays = self._asked
+        now = [*own.items(), *public.items()]
+        if len(now) != len(arrays) or not all(
+            name == old_name and array is old and is_frozen(array)
+            for (name, array), (old_name, old) in zip(now, arrays, strict=True)
+        ):
+            self._asked = own, now
+            return own
+        return before
 
     def _force(self, chosen: Ints, mixes: Floats, allowed: Bools, asked: Bools | None) -> None:
         """Put the matches' forced moves in place of the answers, wherever they are legal."""

@@ -28,7 +28,8 @@ class Rows:
 
     def __init__(self, slot: Ints, matches: int) -> None:
         self.slot = slot  # (rows,): seat * matches + match
-        self._match = slot % matches
+        self.match = slot % matches
+        self.last_question: tuple[object, Array] = (None, slot)
         self._picked: dict[str, tuple[Array, Array]] = {}
         self._packed: dict[tuple[str, ...], tuple[list[Array], Array]] = {}
 
@@ -36,9 +37,8 @@ class Rows:
         last = self._picked.get(name)
         if last and last[0] is source:
             return last[1]
-        picked = source.take(self.slot if by_slot else self._match, axis=-1)
-        picked = picked.T if picked.ndim <= 2 else np.moveaxis(picked, -1, 0)
-        if not source.flags.writeable and source.base is None:
+        picked = rows_first(source.take(self.slot if by_slot else self.match, axis=-1))
+        if is_frozen(source):
             self._picked[name] = source, picked
         return picked
 
@@ -48,10 +48,7 @@ class Rows:
         last = self._packed.get(names)
         if last and all(map(operator.is_, last[0], arrays)):
             return last[1]
-        layout = tuple((name, field.dtype, field.shape[1:]) for name, field in fields.items())
-        records = np.empty(len(self.slot), _dtype(layout))
-        for name, field in fields.items():
-            records[name] = field
+        records = as_records(fields)
         self._packed[names] = arrays, records
         return records
 
@@ -69,7 +66,11 @@ class LocalFields(NamedTuple):
         return self.rows.pick(name, self.private[name] if own else self.public[name], own)
 
     def records(self) -> Array:
-        return self.rows.pack({name: self.field(name) for name in (*self.private, *self.public)})
+        # The engine gives a new `private` whenever any field of a question may have changed.
+        if self.rows.last_question[0] is not self.private:
+            fields = {name: self.field(name) for name in (*self.private, *self.public)}
+            self.rows.last_question = self.private, self.rows.pack(fields)
+        return self.rows.last_question[1]
 
 
 class WireFields(NamedTuple):
@@ -85,6 +86,24 @@ class WireFields(NamedTuple):
 
     def records(self) -> Array:
         return self.packed
+
+
+def as_records(fields: Mapping[str, Array]) -> Array:
+    """One record a row, from fields that have the rows first."""
+    layout = tuple((name, field.dtype, field.shape[1:]) for name, field in fields.items())
+    records = np.empty(len(next(iter(fields.values()))), _dtype(layout))
+    for name, field in fields.items():
+        records[name] = field
+    return records
+
+
+def is_frozen(array: Array) -> bool:
+    """Whether it can never change, so that it need be looked at only once."""
+    return not array.flags.writeable and array.base is None
+
+
+def rows_first(array: Array) -> Array:
+    return array.T if array.ndim <= 2 else np.moveaxis(array, -1, 0)
 
 
 @lru_cache(maxsize=64)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from arena.agent import BatchAgent
 from arena.engine.fields import Fields
+from arena.engine.finished import FinishedFields
 from arena.engine.players.batch_agent import BatchPlayer
 from arena.engine.players.plain import Cursor, PlainPlayer, build_agent
 from arena.engine.players.plain_views import GameInfo
@@ -95,7 +96,7 @@ class SubmissionPlayer(Player):
             self._build, info, rounds, len(self._spec.seeds), self.cursor
         )
 
-    def observe(self, last: Fields) -> None:
+    def observe(self, last: FinishedFields) -> None:
         self._player.observe(last)
 
     def answer(self, method: str, fields: Fields) -> Reply:

@@ -1,10 +1,9 @@
 """Plays a list of matches. Tournaments and studies all come through here."""
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-
-import numpy as np
 
 from arena.engine.batch import Batch
 from arena.engine.players.player import Excluded, Want
@@ -12,6 +11,7 @@ from arena.engine.recorders import Recorder, record
 from arena.engine.seeds import Match
 from arena.entrants.entrant import Entrant, Separation, Submission
 from arena.entrants.pickled_game import blame_the_rules
+from arena.matches.batch_size import most_at_once, split
 from arena.matches.faults import FaultReport
 from arena.matches.player_factory import Hosted, PlayerFactory
 from arena.matches.separation import TOO_COSTLY, judge, needed
@@ -54,14 +54,17 @@ class _Attempts:
     ) -> None:
         self._setup, self._matches, self._sandbox = setup, matches, sandbox
         self._entrants, self._batches = dict(entrants), 1
+        self._most_matches = most_at_once(setup.game.open())
         self._failed_together: dict[str, Want | None] = {}
         self._killed: set[str] = set()
 
     def play(self, recorders: Sequence[Recorder], most_rounds: int | None) -> FaultReport | None:
         """None if the matches must be played again."""
         setup, whole = self._setup, FaultReport()
-        for places in np.array_split(np.arange(len(self._matches)), self._batches):
-            matches = self._matches[places[0] : places[-1] + 1]
+        size = min(self._most_matches, math.ceil(len(self._matches) / self._batches))
+        isolated = {name for name, entrant in self._entrants.items() if entrant.isolated}
+        for places in split(self._matches, isolated, self._sandbox.most_processes, size):
+            matches = [self._matches[place] for place in places.tolist()]
             with (
                 PlayerFactory(setup, self._entrants, matches, self._sandbox) as factory,
                 blame_the_rules(setup.game.foreign),
@@ -72,6 +75,9 @@ class _Attempts:
                 )
                 record(batch, recorders, places, most_rounds)
                 report = factory.fault_report(batch)
+            if factory.crowded:
+                self._sandbox.most_processes = len(factory.hosted) // 2
+                return None
             stands = [
                 self._review(name, factory.hosted.get(name), report.exclusions.get(name))
                 for name in batch.seated

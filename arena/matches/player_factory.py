@@ -15,6 +15,7 @@ from arena.matches.process_turn import ProcessTurn
 from arena.matches.setup import MatchSetup
 from arena.matches.trusted import TrustedPlayer, seat_class
 from arena.matches.witness import Witness
+from arena.sandbox import machine
 from arena.sandbox.confine import isolation_warning
 from arena.sandbox.host import Host
 from arena.sandbox.remote import RemotePlayer, SandboxSpec
@@ -47,6 +48,7 @@ class PlayerFactory(ExitStack):
         super().__init__()
         self._setup, self._entrants, self._first = setup, entrants, matches[0]
         self._given_sandbox = sandbox
+        self._watchdog = Watchdog()
         self._turn: ProcessTurn | None = None
         self._folders: dict[str, FolderWatch] = {}
         self.hosted: dict[str, Hosted] = {}
@@ -56,12 +58,18 @@ class PlayerFactory(ExitStack):
         entrants = self._entrants.values()
         self._sandbox = self._given_sandbox or self.enter_context(Sandbox())
         if any(entrant.isolated for entrant in entrants):
-            self._watchdog = self.enter_context(Watchdog())
+            room_mb = machine.room_mb() / self._sandbox.shared_by
+            self._watchdog = self.enter_context(Watchdog(room_mb, len(self._first.seating)))
         if unconfined := [each for each in entrants if not (each.isolated or each.house)]:
             seed = derive("globals", self._setup.seed, self._first[:2])
             submissions = any(isinstance(each.code, Submission) for each in unconfined)
             self._turn = self.enter_context(ProcessTurn(seed, submissions))
         return self
+
+    @property
+    def crowded(self) -> bool:
+        """Whether its processes took too much memory together, and were ended."""
+        return self._watchdog.crowded
 
     def paused(self) -> AbstractContextManager[None]:
         """For a batch that waits for someone outside."""
@@ -73,6 +81,8 @@ class PlayerFactory(ExitStack):
         entrant = self._entrants[name]
         if not isinstance(entrant.code, Submission):
             return seat_class(entrant.code, entrant.params, seats)
+        if self.crowded:
+            raise Excluded("the machine has too little memory for so many submissions")
         if entrant.code.problem:
             raise Excluded(entrant.code.problem)
         return self._host(entrant, entrant.code, seats)

@@ -8,6 +8,7 @@ import psutil
 
 from arena.agent import Agent, BatchAgent
 from arena.engine.fields import Fields
+from arena.engine.finished import FinishedFields
 from arena.engine.players.batch_agent import BatchPlayer
 from arena.engine.players.plain import PlainPlayer, build_agent
 from arena.engine.players.plain_views import GameInfo
@@ -49,7 +50,7 @@ class TrustedPlayer(Host):
             finally:
                 self.shares_state = player.shares_state()
 
-    def observe(self, last: Fields) -> None:
+    def observe(self, last: FinishedFields) -> None:
         with self._player if self.batched else nullcontext():
             self._player.observe(last)
 

@@ -97,15 +97,14 @@ def _serve(player: SubmissionPlayer, start: StartMessage, down: IO[bytes], up: I
         if not told and (told := player.seen_changing):
             wire.send(up, wire.CHANGED)  # at once, since the watchdog may end us before we finish
         wire.send(up, reply)
-        method, packets = pickle.loads(wire.receive(down))
+        method, finished, question = pickle.loads(wire.receive(down))
         if method is None:
             player.shares_state()
             reply = wire.encode_note(copy_seconds=player.copy_seconds)
             continue
-        *finished, now = map(unpacker.unpack, packets)
         for last in finished:
-            player.observe(last)
-        reply = wire.encode_reply(player.answer(method, now))
+            player.observe(unpacker.finished(last))
+        reply = wire.encode_reply(player.answer(method, unpacker.question(question)))
 
 
 def _fetch_solution(down: IO[bytes], up: IO[bytes]) -> object:

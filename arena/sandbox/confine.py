@@ -77,6 +77,7 @@ def confine(scratch: Path, memory_mb: int) -> None:
         skip_metadata_changes(scratch)
 
 
+@cache
 def installation() -> list[str]:
     """The folders of Python, its packages, Arena and the house agents."""
     folders = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]

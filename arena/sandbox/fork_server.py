@@ -13,19 +13,27 @@ from contextlib import suppress
 from typing import NoReturn
 
 from arena.sandbox import child, confine
+from arena.sandbox.wire import ANOTHER
 
 
 def main() -> NoReturn:
-    """Serve the socket on standard input: start a child in a folder, or end the child of a pid."""
-    control = socket.socket(fileno=0)
-    scratch: dict[int, bytes] = {}
-    confine.installation()  # so that no child has to load what this needs
+    """Serve the socket on standard input."""
+    confine.installation()  # worked out once, for all children
     gc.freeze()  # so that a child's collector does not copy every inherited page
+    _serve(socket.socket(fileno=0))
+
+
+def _serve(control: socket.socket) -> NoReturn:
+    """Start a child in a folder, end the child of a pid, or start a server for another socket."""
+    scratch: dict[int, bytes] = {}
     with suppress(OSError):
         while True:
             request, handles, _, _ = socket.recv_fds(control, 8192, 3)
             if not request:
                 break
+            if request == ANOTHER:
+                _branch(control, *handles)
+                continue
             if handles:
                 answer = _fork(control, handles)
                 scratch[answer] = request
@@ -36,7 +44,18 @@ def main() -> NoReturn:
     for pid, folder in scratch.items():  # the worker has died
         _end(pid)
         shutil.rmtree(folder, ignore_errors=True)
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()  # for the servers of other sockets
     os._exit(0)
+
+
+def _branch(control: socket.socket, handle: int) -> None:
+    if not os.fork():
+        os.dup2(handle, control.detach())
+        os.close(handle)
+        _serve(socket.socket(fileno=0))
+    os.close(handle)
 
 
 def _fork(control: socket.socket, handles: list[int]) -> int:

@@ -23,6 +23,7 @@ class Usage(NamedTuple):
 class Host(Player):
     """Runs a submission, and tells what it has seen of it so far."""
 
+    reads_codes = True
     batched = False
     shares_state = False
     """Whether state that all its matches can reach has changed."""

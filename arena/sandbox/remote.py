@@ -12,7 +12,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from arena.arrays import Array
 from arena.engine.fields import Fields
+from arena.engine.finished import FinishedFields
 from arena.engine.players.plain_views import GameInfo
 from arena.engine.players.player import OUR_CODE, Excluded, Reply, Seats, Want
 from arena.entrants.folders import COPY_PREFIX
@@ -58,7 +60,8 @@ class RemotePlayer(Host):
         cleanup.callback(self._end)
         self._asked_solution = False
         self._packer = wire.Packer()
-        self._unsent: list[wire.Packet] = []
+        self._unsent: list[wire.Finished] = []
+        self._records: Array | None = None
 
     def start(self, load: LoadSpec, seats: Seats) -> None:
         limits, meter, self._seats = self._spec.limits, self._meter, seats
@@ -79,24 +82,26 @@ class RemotePlayer(Host):
         self._send((rules, seats.rounds, seats.seat))
         self._receive(wire.decode_note)
 
-    def observe(self, last: Fields) -> None:
+    def observe(self, last: FinishedFields) -> None:
         """The round goes down with the next question."""
         if not last.round:
             self._meter.warmed_up()
-        self._unsent.append(self._packer.pack(last.round, last.records()))
+        self._unsent.append(self._packer.finished(last.coded()))
 
     def submit(self, method: str, fields: Fields) -> None:
         records = fields.records()
-        self._options = len(self._seats.game.options[method])
+        if records is not self._records:
+            self._records, self._active = records, int(np.count_nonzero(records["active"]))
+            options = len(self._seats.game.options[method])
+            self._decode = partial(wire.decode_reply, rows=len(records), options=options)
+            self._longest = MAX_NOTE + len(records) * (8 * options + 4000)
         self._meter.stage = f"in round {fields.round}"
-        self._meter.moves += int(np.count_nonzero(records["active"]))
-        self._send((method, [*self._unsent, self._packer.pack(fields.round, records)]))
+        self._meter.moves += self._active
+        self._send((method, self._unsent, self._packer.question(fields.round, records)))
         self._unsent = []
 
     def collect(self) -> Reply:
-        rows = len(self._seats.seat)
-        decode = partial(wire.decode_reply, rows=rows, options=self._options)
-        reply = self._receive(decode, MAX_NOTE + rows * (8 * self._options + 4000))
+        reply = self._receive(self._decode, self._longest)
         if reply.faults:
             return Reply(reply.answers, {row: self._hide(t) for row, t in reply.faults.items()})
         return reply
@@ -104,7 +109,7 @@ class RemotePlayer(Host):
     def finish(self) -> Usage:
         """Hold the whole batch against the limits one last time."""
         meter = self._meter
-        self._send((None, []))
+        self._send((None, [], None))
         self.copy_seconds = self._receive(
             lambda m: float(wire.decode_note(m).get("copy_seconds", ""))
         )

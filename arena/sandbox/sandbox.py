@@ -16,6 +16,7 @@ import numpy as np
 
 from arena.sandbox.limits import MAX_FILE_MB
 from arena.sandbox.temp_folder import PREFIX
+from arena.sandbox.wire import ANOTHER
 
 FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 OPEN_FILES = 10_240  # the most that every macOS grants
@@ -47,8 +48,14 @@ class Sandbox:
     Nothing is started or made until it is needed. Several threads may share one.
     """
 
-    def __init__(self, parent: str | None = None) -> None:
-        """Scratch folders go under `parent`, if this machine has it."""
+    def __init__(self, parent: str | None = None, shared_by: int = 1) -> None:
+        """Scratch folders go under `parent`, if this machine has it.
+
+        The machine's memory is `shared_by` so many sandboxes.
+        """
+        self.shared_by = shared_by
+        self.most_processes = sys.maxsize
+        """How many to run at once. It is lowered when they prove to take too much memory."""
         self._parent = parent if parent and Path(parent).is_dir() else None
         self._server, self.forks = _ForkServer(), FORK
 
@@ -57,6 +64,15 @@ class Sandbox:
 
     def __exit__(self, *error: object) -> None:
         self._server.stop()
+
+    def warm_up(self) -> None:
+        """Begin to start the fork server, since a process will soon be wanted."""
+        if self.forks:
+            self._server.start()
+
+    def branch_off(self) -> None:
+        """In a fork of the process that made it: get our own server, forked from that one's."""
+        self._server.branch_off()
 
     def scratch_folder(self) -> Path:
         return Path(tempfile.mkdtemp(prefix=PREFIX, dir=self._parent)).resolve()
@@ -127,16 +143,27 @@ class _ForkServer:
     """Our end of `fork_server`. It ends, with all its children, when its socket closes."""
 
     def __init__(self) -> None:
-        self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+        self._running: tuple[subprocess.Popen[bytes] | None, socket.socket] | None = None
         self._lock = threading.RLock()
 
-    def fork(self, scratch: Path, log: IO[bytes]) -> Process:
+    def start(self) -> None:
         with self._lock:
-            if not self._running or self._running[0].poll() is not None:
+            if not self._running or (self._running[0] and self._running[0].poll() is not None):
                 ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
                 with theirs:
                     server = _python("fork_server", stdin=theirs, stdout=subprocess.DEVNULL)
                 self._running = server, ours
+
+    def branch_off(self) -> None:
+        if self._running:
+            ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with theirs, self._running[1] as inherited:
+                socket.send_fds(inherited, [ANOTHER], [theirs.fileno()])
+            self._inherited, self._running = self._running, (None, ours)  # never to be collected
+
+    def fork(self, scratch: Path, log: IO[bytes]) -> Process:
+        with self._lock:
+            self.start()
             (child_in, down), (up, child_out) = os.pipe(), os.pipe()
             try:
                 pid = self._request(os.fsencode(scratch), [child_in, child_out, log.fileno()])
@@ -150,7 +177,8 @@ class _ForkServer:
             if self._running:
                 (server, control), self._running = self._running, None
                 control.close()
-                server.wait()
+                if server:
+                    server.wait()
 
     def _end(self, pid: int) -> int:
         with self._lock:

@@ -1,5 +1,6 @@
 """The thread that looks at submissions' meters while the worker plays."""
 
+import math
 import threading
 
 from arena.sandbox.meter import Meter
@@ -13,8 +14,11 @@ SWEEP_TICKS = 5  # processes that we are not waiting for are looked at less ofte
 class Watchdog:
     """A thread that looks at every meter. Killing a process also frees whoever waits for it."""
 
-    def __init__(self) -> None:
+    def __init__(self, room_mb: float = math.inf, fewest: int = 0) -> None:
+        """It ends all processes if they take more than `room_mb`, and are more than `fewest`."""
         self.meters: list[Meter] = []
+        self.crowded = False
+        self._room_mb, self._fewest = room_mb, fewest
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
 
@@ -39,3 +43,7 @@ class Watchdog:
                 if meter.waiting or sweep:
                     # Exactly one tick is charged, so a suspended laptop counts for nothing.
                     meter.look(TICK_S, thorough=due)
+            if len(meters) > self._fewest and sum(m.private_mb for m in meters) > self._room_mb:
+                self.crowded = True
+                for meter in meters:
+                    meter.kill()

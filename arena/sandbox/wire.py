@@ -11,15 +11,17 @@ import numpy as np
 
 from arena.arrays import Array
 from arena.engine.fields import WireFields
+from arena.engine.finished import CodedFields, RoundTable
 from arena.engine.players.player import Reply
 
 _LENGTH = struct.Struct("<I")
-NOTE, CHOICES, MIXES, ANY = b"N", b"C", b"M", b"A"
+NOTE, BYTES, CHOICES, MIXES, ANY = b"N", b"B", b"C", b"M", b"A"
 # These may come up before any reply.
 PULSE = b"."  # it has got on to another call
 COPY = b"+"  # it has loaded one more copy of the submission
 CHANGED = b"!"  # state that its matches share has changed
 SOLVE = b"S"  # it asks for the game's solution
+ANOTHER = b"&"  # to the fork server: serve this socket too
 
 
 def send(pipe: IO[bytes], message: bytes) -> None:
@@ -40,20 +42,37 @@ def receive(pipe: IO[bytes], limit: int = 2**32) -> bytes:
     return message
 
 
-Packet = tuple[int, int, "np.dtype[Any] | None", bytes | None]
+# A round's number, its layout's number, that layout if it is new, and the records if they are.
+Question = tuple[int, int, "np.dtype[Any] | None", bytes | None]
+# A round's number, the layout of a new table, new entries for the table, and each row's number.
+Finished = tuple[int, "np.dtype[Any] | None", dict[int, bytes], bytes]
 
 
 class Packer:
-    """Fields as bytes. A layout is sent once, and rows that did not change are not sent again."""
+    """Fields as plain values. What the other end already has is not sent again."""
 
     def __init__(self) -> None:
         self._sent: dict[np.dtype[Any], tuple[int, Array]] = {}
+        self._table: RoundTable | None = None
 
-    def pack(self, round: int, records: Array) -> Packet:
-        number, last = self._sent.get(records.dtype, (len(self._sent), None))
+    def question(self, round: int, records: Array) -> Question:
+        number, last = self._sent.get(records.dtype) or (len(self._sent), None)
+        if last is records:
+            return round, number, None, None
         self._sent[records.dtype] = number, records
-        layout = records.dtype if last is None else None
-        return round, number, layout, None if last is records else records.tobytes()
+        return round, number, records.dtype if last is None else None, records.tobytes()
+
+    def finished(self, last: CodedFields) -> Finished:
+        """The process is told only of rounds that its own matches had."""
+        table, numbers, layout, entries = last.table, last.numbers, None, {}
+        if table is not self._table:
+            self._table, self._unsent, layout = table, np.ones(0, bool), table.dtype
+        if len(table) > len(self._unsent):
+            self._unsent = np.append(self._unsent, np.ones(len(table), bool))
+        if np.count_nonzero(unsent := self._unsent.take(numbers)):
+            entries = {number: table[number] for number in numbers[unsent].tolist()}
+            self._unsent[numbers] = False
+        return last.round, layout, entries, numbers.tobytes()
 
 
 class Unpacker:
@@ -62,11 +81,18 @@ class Unpacker:
     def __init__(self) -> None:
         self._last: dict[int, Array] = {}
 
-    def unpack(self, packet: Packet) -> WireFields:
+    def question(self, packet: Question) -> WireFields:
         round, number, layout, data = packet
         if data is not None:
             self._last[number] = np.frombuffer(data, layout or self._last[number].dtype)
         return WireFields(round, self._last[number])
+
+    def finished(self, packet: Finished) -> CodedFields:
+        round, layout, entries, numbers = packet
+        if layout is not None:
+            self._table = RoundTable(layout)
+        self._table.update(entries)
+        return CodedFields(round, self._table, np.frombuffer(numbers, np.int32))
 
 
 def encode_note(**fields: object) -> bytes:
@@ -84,20 +110,26 @@ def encode_reply(reply: Reply) -> bytes:
     faults = json.dumps(dict(reply.faults)).encode() if reply.faults else b""
     if reply.answers is None:
         return ANY + faults
+    if reply.answers.ndim == 1 and reply.answers.dtype == np.uint8:
+        return BYTES + reply.answers.tobytes() + faults
     kind = CHOICES if reply.answers.ndim == 1 else MIXES
     return kind + reply.answers.astype(float, copy=False).tobytes() + faults
 
 
 def decode_reply(message: bytes, rows: int, options: int) -> Reply:
     """Raises ValueError for anything malformed. The engine then checks the numbers themselves."""
-    shapes = {ANY: (0,), CHOICES: (rows,), MIXES: (rows, options)}
+    if len(message) == 1 + rows and message[:1] == BYTES:  # by far the most usual
+        return Reply(np.frombuffer(message, np.uint8, rows, 1))
+    shapes = {ANY: (0,), BYTES: (rows,), CHOICES: (rows,), MIXES: (rows, options)}
     shape = shapes.get(message[:1])
     if shape is None:
         raise ValueError("not a reply")
     count = rows * options if len(shape) == 2 else shape[0]
-    answers = np.frombuffer(message, float, count, offset=1).reshape(shape)
+    answers = np.frombuffer(message, "u1" if message[:1] == BYTES else "f8", count, 1).reshape(
+        shape
+    )
     faults = {}
-    if rest := message[1 + 8 * count :]:
+    if rest := message[1 + answers.nbytes :]:
         decoded = json.loads(rest)
         if not isinstance(decoded, dict):
             raise ValueError("not a table of faults")

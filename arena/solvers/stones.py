@@ -12,7 +12,6 @@ from arena.solvers import logit
 from arena.solvers.normal_form import LOGIT_NOTE, ROUGH_NOTE
 from arena.solvers.policy import EXACT, FALL_BACK, Policy, Solution
 from arena.solvers.registry import register_solver
-from arena.solvers.zero_sum import maximin
 from arena.view import BatchView
 
 MAX_FOLLOWED = 400  # players * moves
@@ -79,7 +78,10 @@ class StonesPolicy(Policy):
 @register_solver(Stones)
 def solve(game: Stones) -> Policy:
     if game.moves >= game.modulus:
-        return StonesPolicy(game, np.array([maximin(payoffs) for payoffs in game.payoffs]))
+        # Every remainder alike is the one safest mix for every role.
+        remainders = np.arange(game.moves) % game.modulus
+        mix = 1 / game.modulus / np.bincount(remainders)[remainders]
+        return StonesPolicy(game, np.tile(mix, (game.modulus, 1)))
     mixes = np.full((game.modulus, game.moves), 1 / game.moves)
     if mixes.size <= MAX_FOLLOWED and game.players <= MAX_FOLLOWED_PLAYERS:
         roles = np.arange(game.modulus)

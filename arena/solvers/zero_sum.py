@@ -26,12 +26,6 @@ def minimax(payoffs: Floats) -> tuple[Floats, Floats]:
     return _clean(result.x[:-1]), _clean(-np.asarray(result.ineqlin.marginals))
 
 
-def maximin(payoffs: Floats) -> Floats:
-    """The row player's safest mix, spread evenly over moves that do the same thing."""
-    distinct, kind, copies = np.unique(payoffs, axis=0, return_inverse=True, return_counts=True)
-    return np.asarray((minimax(distinct)[0] / copies)[kind.ravel()])
-
-
 def _clean(mix: Floats) -> Floats:
     mix = np.where(mix > 1e-13, mix, 0)
     return np.asarray(mix / mix.sum())

@@ -36,10 +36,13 @@ def admit(
         remarks.tell(f"Kept {count(old, 'earlier exclusion')}. New code or limits get a new try.")
     eligibility = {e.name: known.get(e.name, Eligibility(limits, None)) for e in entrants}
     new = {e.name: e for e in entrants if isinstance(e.code, Submission) and e.name not in known}
+    if new:
+        workers.get_ready(submissions=True)
     if len(new) > 5:
-        remarks.tell(f"Trying out {len(new)} submissions.")
+        remarks.tell(f"Trying out {len(new):,} submissions.")
+    trials = workers.map(_trial(setup, new[name], stored.get(name)) for name in new)
     logs, faultless, asked_solution = {}, set(), False
-    for faults in workers.map(_trial(setup, new[name], stored.get(name)) for name in new):
+    for faults in remarks.counted(trials, len(new), "trial"):
         ((name, separation),) = faults.separations.items()
         remarks.warn(faults.isolation_warning)
         asked_solution |= any(usage.asked_solution for usage in faults.usage.values())

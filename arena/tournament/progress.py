@@ -3,9 +3,10 @@
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from tqdm import tqdm
 
@@ -17,6 +18,27 @@ from arena.text import printable
 
 INTERVAL_S = 0.5
 PATIENCE_S = 2.0
+
+
+T = TypeVar("T")
+
+
+class _Bar(tqdm):  # type: ignore[type-arg]
+    """A bar without tqdm's own thread, since a process with threads cannot fork its workers."""
+
+    monitor_interval = 0
+
+
+def _bar(total: int, unit: str, quiet: bool, delay: float = 0) -> _Bar:
+    return _Bar(
+        total=total,
+        unit=unit,
+        smoothing=0,
+        miniters=0,
+        mininterval=0.1 if sys.stderr.isatty() else 2,
+        delay=delay,
+        disable=quiet or not total,
+    )
 
 
 class ProgressNotes(Recorder):
@@ -40,14 +62,7 @@ class Progress:
 
     def __init__(self, total: int, folder: Path, quiet: bool) -> None:
         self._folder, self._finished = folder, 0
-        self._bar = tqdm(
-            total=total,
-            unit="match",
-            smoothing=0,
-            miniters=0,
-            mininterval=0.1 if sys.stderr.isatty() else 2,
-            disable=quiet or not total,
-        )
+        self._bar = _bar(total, "match", quiet)
         self._lock, self._done = threading.RLock(), threading.Event()
         self._thread = threading.Thread(target=self._follow, daemon=True)
         self._thread.start()
@@ -91,6 +106,13 @@ class Remarks:
     def tell(self, line: str) -> None:
         if not self.quiet:
             self.warn(line)
+
+    def counted(self, items: Iterable[T], total: int, unit: str) -> Iterator[T]:
+        """The same items, with a bar if they are slow to come."""
+        with _bar(total, unit, self.quiet, PATIENCE_S) as bar:
+            for item in items:
+                yield item
+                bar.update()
 
     @contextmanager
     def working(self, what: str) -> Iterator[None]:

@@ -153,6 +153,8 @@ class Tournament:
                     }
                     yield ChunkTask(self._setup, present, due, progress.file(key(due)))
 
+        if missing:
+            workers.get_ready(submissions=any(each.isolated for each in entrants.values()))
         with closing(Progress(missing, workers.temp, self._remarks.quiet)) as progress:
             for played, faults in workers.map(tasks(progress)) if missing else ():
                 writer.add(played)

@@ -20,6 +20,8 @@ from arena.store.database import pack_rounds
 from arena.store.records import ChunkResult
 from arena.tournament.progress import ProgressNotes
 
+TRIAL_ROUNDS = 200
+
 
 @dataclass(frozen=True)
 class ChunkTask:
@@ -78,9 +80,14 @@ class TrialTask:
         players = self.setup.game.open().players
         matches = Sitting((name, *[STAND_IN] * (players - 1)), 0).matches(range(players))
         confined = {name: replace(entrant, isolated=True, inspected=True)}
-        rounds = None if self.full_length else AVERAGED_ROUNDS
+        rounds = None if self.full_length else TRIAL_ROUNDS
         if entrant.isolated:
-            return play_matches(self.setup, confined, matches, (), sandbox, rounds)
+            faults = play_matches(self.setup, confined, matches, (), sandbox, rounds)
+            usage, worrying_ms = faults.usage.get(name), self.setup.limits.move_ms / 2
+            if rounds and rounds < self.setup.rounds and usage and usage.move_ms > worrying_ms:
+                # It may yet prove too slow, which a full batch would take long to show.
+                return play_matches(self.setup, confined, matches, (), sandbox, AVERAGED_ROUNDS)
+            return faults
         # Trusted code is only loaded here: whoever debugs it expects to see real matches alone.
         faults = play_matches(self.setup, self.entrants, matches, (), sandbox, 0)
         if not faults.exclusions:

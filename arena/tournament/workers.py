@@ -1,5 +1,6 @@
 """Runs tasks here, on joblib's worker processes, or on a Dask cluster."""
 
+import multiprocessing
 import os
 import pickle
 import signal
@@ -8,8 +9,9 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import psutil
@@ -18,7 +20,7 @@ from arena.entrants import installed
 from arena.entrants.entrant import Entrant
 from arena.errors import InputError
 from arena.sandbox.sandbox import Sandbox
-from arena.sandbox.temp_folder import temp_folder
+from arena.sandbox.temp_folder import LOCK, temp_folder
 from arena.text import one_line
 
 T_co = TypeVar("T_co", covariant=True)
@@ -48,8 +50,19 @@ class Workers(ExitStack):
         self._jobs, self._cluster = None if jobs == -1 else jobs, cluster
         self._client: Any = self._connect(cluster) if cluster else None
         self._executor: Any = None
+        self._forked = False
         self.temp = self.enter_context(temp_folder())
         self._sandbox = self.enter_context(Sandbox(str(self.temp)))
+
+    def get_ready(self, submissions: bool) -> None:
+        """Call it once there is work, and before any thread is started.
+
+        Workers can then be forks of this process, which spares each of them Arena's imports.
+        """
+        if submissions and not self._cluster:
+            self._sandbox.warm_up()
+        if not (self._cluster or self._executor or self._jobs == 1) and _may_fork():
+            self._executor = self._start(fork=True)
 
     def map(self, tasks: Iterable[Task[T_co]]) -> Iterator[T_co]:
         """The results, as they are finished. Tasks are taken only as workers come free."""
@@ -65,7 +78,7 @@ class Workers(ExitStack):
             self._executor = self._executor or self._start()
             while True:
                 for task in islice(tasks, max(0, self._capacity() - len(running))):
-                    with _deaf_children():
+                    with _deaf_children(trackers=not self._forked):
                         running.add(self._executor.submit(_run, _pack(task), str(self.temp)))
                 if not running:
                     return
@@ -92,7 +105,7 @@ class Workers(ExitStack):
         self._client.wait_for_workers(1, timeout=30)
         return 2 * sum(self._client.nthreads().values()) or 1
 
-    def _start(self) -> Any:
+    def _start(self, fork: bool = False) -> Any:
         if self._client:
             return self._client.get_executor(pure=False)
         # Not joblib.Parallel, whose one pool would be shared with every other run in the process.
@@ -102,11 +115,16 @@ class Workers(ExitStack):
         self._jobs = self._jobs or cpu_count()
         executor = ProcessPoolExecutor(
             self._jobs,
+            context=multiprocessing.get_context("fork") if fork else None,
             initializer=_become_worker,
-            initargs=(os.getpid(), str(self.temp)),
+            initargs=(os.getpid(), str(self.temp), self._jobs, self._sandbox if fork else None),
             env={name: os.environ.get(name, "1") for name in THREAD_LIMITS},
         )
         self.callback(executor.shutdown, kill_workers=True)
+        if fork:
+            with _deaf_children(trackers=False):
+                executor.submit(int)  # which starts them all
+        self._forked = fork
         return executor
 
     def _connect(self, address: str) -> Any:
@@ -140,14 +158,29 @@ def _pack(task: Task[Any]) -> bytes:
 def _run(task: bytes, temp: str) -> Any:
     if _workers_sandbox:
         return pickle.loads(task)(_workers_sandbox)
-    with Sandbox(temp) as sandbox:  # a Dask worker outlives the run, so it keeps nothing
+    # A Dask worker outlives the run, so it keeps nothing.
+    with Sandbox(temp, os.cpu_count() or 1) as sandbox:
         return pickle.loads(task)(sandbox)
 
 
-def _become_worker(main: int, temp: str) -> None:
+def _may_fork() -> bool:
+    """Only a process with one thread is safe to fork, and a library's own threads count too."""
+    with suppress(OSError):
+        return sys.platform == "linux" and len([*Path("/proc/self/task").iterdir()]) == 1
+    return False
+
+
+def _become_worker(main: int, temp: str, jobs: int, inherited: Sandbox | None) -> None:
     """Leave Ctrl-C to the main process, and end if that dies."""
     global _workers_sandbox
-    _workers_sandbox = Sandbox(temp)
+    _workers_sandbox = inherited or Sandbox(temp)
+    _workers_sandbox.shared_by = jobs
+    if inherited:
+        inherited.branch_off()
+        _let_go_of_locks()
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if callable(signal.getsignal(number)):
+                signal.signal(number, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
@@ -161,18 +194,28 @@ def _become_worker(main: int, temp: str) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def _let_go_of_locks() -> None:
+    """A fork shares its parent's locks on folders, which must end with the parent."""
+    with open(os.devnull) as nothing:  # noqa: PTH123
+        for handle in Path("/proc/self/fd").iterdir():
+            with suppress(OSError):
+                if handle.readlink().name == LOCK:
+                    os.dup2(nothing.fileno(), int(handle.name))
+
+
 @contextmanager
-def _deaf_children() -> Iterator[None]:
+def _deaf_children(trackers: bool) -> Iterator[None]:
     """Workers started meanwhile inherit a blocked Ctrl-C, so none prints a traceback."""
     if sys.platform == "win32":
         yield
         return
-    from multiprocessing import resource_tracker
+    if trackers:
+        from multiprocessing import resource_tracker
 
-    from joblib.externals.loky.backend import resource_tracker as loky_tracker
+        from joblib.externals.loky.backend import resource_tracker as loky_tracker
 
-    for tracker in (resource_tracker, loky_tracker):
-        tracker.ensure_running()  # starting one would lift the block
+        for tracker in (resource_tracker, loky_tracker):
+            tracker.ensure_running()  # starting one would lift the block
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield

@@ -1,18 +1,17 @@
 """Seats plain agents: one instance for each row, asked one after another."""
 
-import operator
 import random
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from arena.agent import Agent
 from arena.engine.fields import Fields
-from arena.engine.players.answers import IllegalAnswer, read_choice, read_mix, read_plain_numbers
+from arena.engine.finished import FinishedFields
+from arena.engine.players.answers import IllegalAnswer, read_choice, read_in_bulk, read_mix
 from arena.engine.players.hints import too_dear
 from arena.engine.players.plain_views import GameInfo, History, Question, ViewBuilder
 from arena.engine.players.player import (
@@ -24,9 +23,8 @@ from arena.engine.players.player import (
     list_legal,
     shorten,
 )
+from arena.engine.players.reused_views import ViewReuser
 from arena.games.spells import Costs
-
-_new_tuple: Any = tuple.__new__
 
 
 class Cursor:
@@ -57,6 +55,8 @@ def build_agent(cls: type[Agent], params: Mapping[str, Any], seed: int) -> Agent
 class PlainPlayer(Player):
     """Seats the `Agent` that `build` gives for each row. One that raises forfeits its match."""
 
+    reads_codes = True
+
     def __init__(
         self,
         build: Callable[[int], Agent],
@@ -67,6 +67,7 @@ class PlainPlayer(Player):
     ) -> None:
         self._options = info.options
         self._views = ViewBuilder(info, rounds)
+        self._reuser = ViewReuser()
         self._histories = [History() for _ in range(rows)]
         self._cursor = cursor or Cursor()
         self._faults = 0
@@ -77,8 +78,8 @@ class PlainPlayer(Player):
         except BaseException as error:
             raise cannot("while being built", error) from error
 
-    def observe(self, last: Fields) -> None:
-        rounds = self._views.rounds(last.records())
+    def observe(self, last: FinishedFields) -> None:
+        rounds = self._views.rounds(last.coded())
         deque(map(list.append, self._histories, rounds), maxlen=0)
 
     def answer(self, method: str, fields: Fields) -> Reply:
@@ -86,11 +87,24 @@ class PlainPlayer(Player):
         if not question:
             return Reply(None)
         answers, faults = self._ask(method, question, fields.round)
+        usual = read_in_bulk(answers, question.numbers)
+        if usual is None:
+            return self._read_singly(method, question, fields.round, answers, faults)
+        if len(usual) == len(self.agents):
+            return Reply(usual)
+        everyone = np.zeros((len(self.agents), *usual.shape[1:]), usual.dtype)
+        everyone[question.rows] = usual
+        return Reply(everyone)
+
+    def _read_singly(
+        self,
+        method: str,
+        question: Question,
+        round: int,
+        answers: list[Any],
+        faults: dict[int, str],
+    ) -> Reply:
         chosen = np.zeros(len(self.agents), np.int64)
-        rows = question.rows if len(answers) < len(chosen) else slice(None)
-        if (usual := read_plain_numbers(answers, question.mask)) is not None:
-            chosen[rows] = usual
-            return Reply(chosen)
         options, mixes = len(self._options[method]), {}
         for index, (row, answer) in enumerate(zip(question.rows, answers, strict=True)):
             if row in faults:
@@ -103,12 +117,12 @@ class PlainPlayer(Player):
             except IllegalAnswer as error:
                 why = "".join(f": {reason}" for reason in error.args)
                 if method == "cast" and not why:
-                    why = _too_dear(answer, self._view(question, index, fields.round))
+                    why = _too_dear(answer, self._view(question, index, round))
                 legal = list_legal(list(question.legal[index]))
                 line = f"{method} returned {shorten(answer)}{why}; {legal}\n"
-                faults[row] = self._with_view(line, question, index, fields.round)
+                faults[row] = self._with_view(line, question, index, round)
             except BaseException as error:
-                faults[row] = self._with_view(fault(error), question, index, fields.round)
+                faults[row] = self._with_view(fault(error), question, index, round)
         if not mixes:
             return Reply(chosen, faults)
         weights = np.zeros((len(chosen), options))
@@ -122,15 +136,17 @@ class PlainPlayer(Player):
         if len(question.rows) < len(agents):
             agents = [agents[row] for row in question.rows]
             histories = [histories[row] for row in question.rows]
-        contents = map(operator.add, question.fields, zip(repeat(round), histories))
-        pairs = zip(agents, map(_new_tuple, repeat(question.cls), contents), strict=False)
+        pairs = zip(agents, self._reuser.views(question, round, histories), strict=False)
         answers = self._cursor.begin(question.rows)
         faults: dict[int, str] = {}
-        acting = method == "act"
         while len(answers) < len(agents):
             try:
-                for agent, view in pairs:
-                    answers.append(agent.act(view) if acting else getattr(agent, method)(view))
+                if method == "act":
+                    for agent, view in pairs:
+                        answers.append(agent.act(view))
+                else:
+                    for agent, view in pairs:
+                        answers.append(getattr(agent, method)(view))
             except BaseException as error:
                 index = len(answers)
                 faults[question.rows[index]] = self._with_view(fault(error), question, index, round)

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from arena.arrays import Array, Bools
+from arena.arrays import Array
+from arena.engine.finished import CodedFields, RoundTable
+from arena.engine.players.answers import Legal
 from arena.games.game import Game
 from arena.view import Round, View
 
@@ -53,9 +55,9 @@ class Question(NamedTuple):
 
     rows: list[int]
     cls: Any  # a subclass of View
-    fields: list[tuple[Any, ...]]  # a view but for its round and history
-    legal: list[dict[Any, int]]  # option numbers by legal choice
-    mask: Bools | None  # (rows, options), where the choices are the option numbers themselves
+    fields: Sequence[tuple[Any, ...]]  # a view but for its round and history
+    legal: Sequence[dict[Any, int]]  # option numbers by legal choice
+    numbers: Legal | None  # where the choices are the option numbers themselves
 
 
 class ViewBuilder:
@@ -65,39 +67,45 @@ class ViewBuilder:
         self._info = info
         self._rounds = rounds
         self._memos: dict[object, _Memo] = {}
+        self._table: RoundTable | None = None
         self._shared: dict[object, Any] = {}
         self._last: dict[str, tuple[Array, Question | None]] = {}
 
-    def rounds(self, records: Array) -> Iterator[Round]:
-        return self._translate(None, records, self._round)
+    def rounds(self, last: CodedFields) -> Iterator[Round]:
+        if (table := last.table) is not self._table:
+            self._table, self._by_number = table, _Memo(partial(self._round, table))
+        return map(self._by_number.__getitem__, last.numbers.tolist())
 
     def question(self, method: str, records: Array) -> Question | None:
-        """None if no row is asked."""
+        """None if no row is asked. While the records stay the same, so does the question."""
         if self._last.get(method, (None,))[0] is not records:
             rows = np.flatnonzero(records["active"])
             asked = records if len(rows) == len(records) else records[rows]
-            decisions = self._translate(method, asked, partial(self._decision, method))
             question = None
             if rows.size:
-                classes, fields, legal = zip(*decisions, strict=True)
+                classes, fields, legal = zip(*self._decisions(method, asked), strict=True)
                 mask = asked["legal"] if isinstance(self._info.options[method], range) else None
-                question = Question(rows.tolist(), classes[0], list(fields), list(legal), mask)
+                question = Question(
+                    rows.tolist(),
+                    classes[0],
+                    fields,
+                    legal,
+                    None if mask is None else Legal.of(mask),
+                )
             self._last[method] = records, question
         return self._last[method][1]
 
-    def _translate(
-        self, kind: str | None, records: Array, make: Callable[..., Any]
-    ) -> Iterator[Any]:
+    def _decisions(self, method: str, records: Array) -> Iterator[Any]:
         dtype = records.dtype
-        memo = self._memos.get((kind, dtype))
+        memo = self._memos.get((method, dtype))
         if memo is None or len(memo) > CACHED_ROWS:
-            if len(self._shared) > CACHED_ROWS:
-                self._shared.clear()
-            memo = self._memos[kind, dtype] = _Memo(lambda row: make(self._fields(row, dtype)))
+            memo = self._memos[method, dtype] = _Memo(partial(self._decision, method, dtype))
         return map(memo.__getitem__, records.view(f"V{dtype.itemsize}").tolist())
 
     def _fields(self, row: bytes, dtype: np.dtype[Any]) -> dict[str, Any]:
         fields = {}
+        if len(self._shared) > CACHED_ROWS:
+            self._shared.clear()
         for name, (field, offset, *_) in (dtype.fields or {}).items():
             key = (name, field, row[offset : offset + field.itemsize])
             if key not in self._shared:
@@ -106,10 +114,12 @@ class ViewBuilder:
             fields[name] = self._shared[key]
         return fields
 
-    def _round(self, fields: dict[str, Any]) -> Round:
+    def _round(self, table: RoundTable, number: int) -> Round:
+        fields = self._fields(table[number], table.dtype)
         return tuple.__new__(_record_class(Round, tuple(fields)), fields.values())  # type: ignore[no-any-return]
 
-    def _decision(self, method: str, fields: dict[str, Any]) -> tuple[Any, ...]:
+    def _decision(self, method: str, dtype: np.dtype[Any], row: bytes) -> tuple[Any, ...]:
+        fields = self._fields(row, dtype)
         del fields["active"]
         key = (method, fields["legal"])
         if key not in self._shared:
@@ -123,13 +133,13 @@ class ViewBuilder:
         return cls, tuple(fields.values()), numbers
 
 
-class _Memo(dict[bytes, Any]):
+class _Memo(dict[Any, Any]):
     """Makes the value for a row when it is first looked up."""
 
-    def __init__(self, make: Callable[[bytes], Any]) -> None:
+    def __init__(self, make: Callable[[Any], Any]) -> None:
         self._make = make
 
-    def __missing__(self, row: bytes) -> Any:
+    def __missing__(self, row: object) -> Any:
         value = self[row] = self._make(row)
         return value
 

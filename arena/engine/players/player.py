@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from arena.arrays import Array, Ints
 from arena.engine.fields import Fields
+from arena.engine.finished import FinishedFields
 from arena.engine.players.hints import hint
 from arena.games.game import Game
 from arena.text import one_line
@@ -67,7 +68,10 @@ class Player:
     This base plays uniformly at random, and is the stand-in for an excluded entrant.
     """
 
-    def observe(self, last: Fields) -> None:
+    reads_codes = False
+    """Whether it asks for finished rounds `coded`."""
+
+    def observe(self, last: FinishedFields) -> None:
         """Take note of a finished round."""
 
     def submit(self, method: str, fields: Fields) -> None:

@@ -1,0 +1,20 @@
+"""How much of the machine's memory submissions may take."""
+
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import psutil
+
+SHARE = 0.25
+CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+@cache
+def room_mb() -> float:
+    """For all submissions' processes of a run together."""
+    total = psutil.virtual_memory().total
+    for path in CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):
+            total = min(total, int(Path(path).read_text()))
+    return SHARE * total / 2**20
