@@ -21,6 +21,8 @@ def respell(word: str, known: Collection[str]) -> str:
 
 def printable(text: str) -> str:
     """`text` with escape codes, direction overrides and lone surrogates spelt out."""
+    if text.replace("\n", "").isprintable():
+        return text
     return "".join(
         ascii(char)[1:-1]
         if char not in KEPT and unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp")

@@ -1,5 +1,6 @@
 """The `arena` command. Each module imports what it needs only when its command runs."""
 
+import atexit
 import gc
 import io
 import os
@@ -39,6 +40,7 @@ def main() -> None:
         # Our arrays are too small for its threads, which are slow to start and stop us forking.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         gc.set_threshold(50_000)  # the imports alone would set off a hundred collections
+        atexit.register(gc.freeze)  # and none is needed at the end
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

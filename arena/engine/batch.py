@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
@@ -60,7 +61,7 @@ class Batch:
         self._shape = (game.players, self.matches)
         self._forced = [(i, m.forced) for i, m in enumerate(matches) if m.forced is not None]
         self._void = np.zeros(self.matches, bool)  # those that seat an excluded entrant
-        self.all_void = False
+        self.all_void = self._any_forfeit = False
         keys = match_keys(seed, matches, seed_names)
         self._chance, self._draws = Streams(keys.chance), Streams(keys.draws.ravel())
         self._seat = frozen(np.repeat(np.arange(game.players), self.matches))
@@ -123,7 +124,7 @@ class Batch:
             allowed = np.broadcast_to(legal, shape).reshape(allowed.shape)
         if asked is not None:
             active = asked = np.broadcast_to(asked, self._shape).ravel()
-        if self.forfeited.any():
+        if self._any_forfeit:
             active = active & ~self.forfeited.ravel()
         if public and not VIEW_NAMES.isdisjoint(public):
             public = {view_name(name): array for name, array in public.items()}
@@ -188,7 +189,6 @@ class Batch:
         for entrant in seated:
             entrant.player.submit(method, LocalFields(self.round, public, own, entrant.rows))
         weights = np.empty(allowed.shape) if everyone else np.zeros(allowed.shape)
-        numbers = np.arange(len(allowed))[:, None]
         for entrant in seated:
             try:
                 entrant.reply = entrant.player.collect()
@@ -198,7 +198,7 @@ class Batch:
             if answers is None:
                 weights[:, entrant.columns] = allowed[:, entrant.rows.slot]
             else:
-                weights[:, entrant.columns] = answers.T if answers.ndim == 2 else answers == numbers
+                weights[:, entrant.columns] = _as_mixes(answers, len(allowed))
             for row, text in faults.items():
                 self._forfeit(entrant, row, text)
         return weights.take(self._column_of_slot, axis=1)
@@ -212,7 +212,7 @@ class Batch:
         public: Mapping[str, Array],
     ) -> Floats:
         """Give forfeited slots the stand-in's mix, in place. Returns the weights' running sums."""
-        if self.forfeited.any():
+        if self._any_forfeit:
             np.copyto(weights, allowed, where=self.forfeited.ravel())
         if asked is not None:
             np.copyto(weights, np.eye(len(weights), 1), where=~asked)
@@ -264,7 +264,21 @@ class Batch:
         slot = entrant.rows.slot[row]
         if len(entrant.faults) < DETAILED_FAULTS and not self.forfeited.flat[slot]:
             entrant.faults.append(f"round {self.round}, seat {self._seat[slot]}: {text}")
-        self.forfeited.flat[slot] = True
+        self.forfeited.flat[slot] = self._any_forfeit = True
+
+
+def _as_mixes(answers: Array, options: int) -> Array:
+    """(options, rows), from mixes or choices. A choice that is no option gets no weight."""
+    if answers.ndim == 2:
+        return answers.T
+    if answers.dtype == np.uint8:  # as plain agents' come
+        return _sure_mixes(options).take(answers, axis=1)
+    return np.asarray(answers == np.arange(options)[:, None])
+
+
+@cache
+def _sure_mixes(options: int) -> Floats:
+    return np.eye(options, 256)
 
 
 def overrule(chosen: Ints, mixes: Floats, slots: Ints, options: Ints) -> None:

@@ -1,15 +1,18 @@
 """A finished round as one entrant may see it, and a short way to tell a plain agent of it."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from arena.arrays import Array
-from arena.engine.fields import Fields, Rows, WireFields, as_records, rows_first
+from arena.engine.fields import Fields, Rows, WireFields, as_records, is_frozen, rows_first
+from arena.engine.seeds import digest
 
 MAX_CODES = 20_000
+CACHE_BITS = 15
+CACHE = 2**CACHE_BITS
 
 
 class FinishedFields(Fields, Protocol):
@@ -52,40 +55,94 @@ class RoundCodes(dict[bytes, int]):
     its process needs only a number for each row.
     """
 
-    _table = RoundTable(np.dtype(bool))
+    table = RoundTable(np.dtype(bool))
+
+    @property
+    def full(self) -> bool:
+        return len(self) > MAX_CODES
 
     def number(self, layout: np.dtype[Any], records: list[bytes]) -> tuple[RoundTable, Array]:
         """The table, and each record's number in it. A table that grows too long is replaced."""
-        if len(self) > MAX_CODES or layout != self._table.dtype:
+        if self.full or layout != self.table.dtype:
             self.clear()
-            self._table = RoundTable(layout)
-        return self._table, np.fromiter(map(self.__getitem__, records), np.int32, len(records))
+            self.table = RoundTable(layout)
+        return self.table, np.fromiter(map(self.__getitem__, records), np.int32, len(records))
 
     def __missing__(self, record: bytes) -> int:
         number = self[record] = len(self)
-        self._table[number] = record
+        self.table[number] = record
         return number
 
 
 class BatchCodes:
-    """Numbers each round once for a whole batch, in the matches of those who read the numbers."""
+    """Numbers each round once for a whole batch, in the matches of those who read the numbers.
+
+    A match whose round has the hash of one seen lately takes its number from a cache, in bulk.
+    """
 
     def __init__(self, readers: Iterable[Rows], matches: int) -> None:
         wanted = np.zeros(matches, bool)
         for rows in readers:
             wanted[rows.match] = True
         self._wanted, self._numbers = np.flatnonzero(wanted), np.zeros(matches, np.int32)
+        self._layout: object = None
         self._codes = RoundCodes()
+        self._frozen: dict[str, tuple[Array, Array]] = {}
         self._public: object = None
 
     def of(self, public: Mapping[str, Array]) -> tuple[RoundTable, Array]:
         if public is not self._public:
-            self._public, some = public, len(self._wanted) < len(self._numbers)
-            picked = {n: a.take(self._wanted, axis=-1) if some else a for n, a in public.items()}
-            records = as_records({name: rows_first(array) for name, array in picked.items()})
+            self._public = public
+            self._numbers[self._wanted] = self._look_up(public)
+        return self._codes.table, self._numbers
+
+    def _look_up(self, public: Mapping[str, Array]) -> Array:
+        layout = [(name, array.dtype, array.shape) for name, array in public.items()]
+        if layout != self._layout or self._codes.full:
+            self._codes, self._layout, self._frozen = RoundCodes(), layout, {}
+            self._cached_hash, self._cached_number = (
+                np.zeros(CACHE, np.uint64),
+                np.zeros(CACHE, np.int32),
+            )
+        hashes = np.ones(len(self._wanted), np.uint64)
+        for name, array in public.items():
+            hashes += self._hash(name, array)
+        places = (hashes >> np.uint64(64 - CACHE_BITS)).view(np.int64)
+        numbers = self._cached_number.take(places)
+        if (missed := np.flatnonzero(self._cached_hash.take(places) != hashes)).size:
+            matches = self._wanted[missed]
+            records = as_records(
+                {n: rows_first(a.take(matches, axis=-1)) for n, a in public.items()}
+            )
             rows = records.view(f"V{records.itemsize}").tolist()
-            self._table, self._numbers[self._wanted] = self._codes.number(records.dtype, rows)
-        return self._table, self._numbers
+            numbers[missed] = self._codes.number(records.dtype, rows)[1]
+            places = places[missed]
+            self._cached_hash[places], self._cached_number[places] = hashes[missed], numbers[missed]
+        return numbers
+
+    def _hash(self, name: str, array: Array) -> Array:
+        """(wanted,): a field's numbers, each times an odd 64-bit factor of its own, added up."""
+        if (known := self._frozen.get(name)) and known[0] is array:
+            return known[1]
+        some = len(self._wanted) < len(self._numbers)
+        values = (array.take(self._wanted, axis=-1) if some else array).reshape(
+            -1, len(self._wanted)
+        )
+        if values.dtype.kind == "f":  # simple floats differ only in their highest bits
+            words = values.astype(np.float64, copy=False).view(np.uint64)
+            words = words ^ words >> np.uint64(32)
+            words ^= words >> np.uint64(16)
+        else:
+            words = values.astype(np.int64, copy=False).view(np.uint64)
+        hashes: Array = _factors(name, len(words)) @ words
+        if is_frozen(array):
+            self._frozen[name] = array, hashes
+        return hashes
+
+
+@lru_cache(maxsize=256)
+def _factors(name: str, count: int) -> Array:
+    return np.frombuffer(digest(8 * count, "field", name), np.uint64) | np.uint64(1)
 
 
 class CodedFields:

@@ -83,6 +83,5 @@ def _scramble(state: NDArray[np.uint64]) -> Floats:
     bits *= np.uint64(0x94D049BB133111EB)
     bits ^= np.right_shift(bits, np.uint64(31), out=shifted)
     bits >>= np.uint64(11)
-    numbers = bits.view(np.int64).astype(float)
-    numbers *= 2.0**-53
+    numbers: Floats = np.multiply(bits.view(np.int64), 2.0**-53, out=shifted.view(float))
     return numbers

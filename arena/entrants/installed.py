@@ -19,6 +19,8 @@ from arena.entrants.loading import imported_names, pick_class
 from arena.errors import InputError, suggest
 from arena.text import canonical
 
+HOUSE = "arena_agents"
+
 
 @cache
 def registry(group: str) -> dict[str, EntryPoint]:
@@ -67,12 +69,22 @@ def source_hash(cls: type) -> str:
     for name in sorted({base.__module__.partition(".")[0] for base in cls.__mro__}):
         if name == "arena" or name in sys.stdlib_module_names:
             continue
-        top = sys.modules[name]
-        files = [file for root in getattr(top, "__path__", []) for file in Path(root).rglob("*.py")]
-        for file in sorted(files) or [Path(top.__file__ or "")]:
-            digest.update(file.read_bytes() if file.is_file() else b"")
-    digest.update(_local_code([cls.__module__]))
+        digest.update(_house_code() if name == HOUSE else _package_code(name))
+    if not cls.__module__.startswith(f"{HOUSE}."):  # those import nothing of the user's
+        digest.update(_local_code([cls.__module__]))
     return digest.hexdigest()
+
+
+def _package_code(name: str) -> bytes:
+    top = sys.modules[name]
+    files = [file for root in getattr(top, "__path__", []) for file in Path(root).rglob("*.py")]
+    files = sorted(files) or [Path(top.__file__ or "")]
+    return b"".join(file.read_bytes() for file in files if file.is_file())
+
+
+@cache
+def _house_code() -> bytes:
+    return _package_code(HOUSE)
 
 
 def value_hash(value: object) -> str:

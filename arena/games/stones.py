@@ -61,6 +61,8 @@ class Stones(Game):
 
     def expect(self, state: State, wanted: Ints, chances: Floats) -> Floats:
         """The points to expect, given the chances (modulus, matches) of each remainder."""
+        if wanted is state.wanted:  # assigned calls are the same in every match
+            return np.asarray(chances.take(wanted[:, 0], axis=0))
         matches = chances.shape[1]
         return np.asarray(chances.ravel().take(wanted * matches + np.arange(matches)))
 

@@ -9,9 +9,7 @@ import numpy as np
 from arena.arrays import Bools, Floats, Ints
 from arena.ratings import noise
 from arena.ratings.noise import Noise
-from arena.store.read import TableScores
-
-BLOCK = 20_000  # scores that are worked on at once
+from arena.store.read import BLOCK, TableScores
 
 
 @dataclass(frozen=True)

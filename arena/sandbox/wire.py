@@ -66,12 +66,14 @@ class Packer:
         """The process is told only of rounds that its own matches had."""
         table, numbers, layout, entries = last.table, last.numbers, None, {}
         if table is not self._table:
-            self._table, self._unsent, layout = table, np.ones(0, bool), table.dtype
-        if len(table) > len(self._unsent):
-            self._unsent = np.append(self._unsent, np.ones(len(table), bool))
-        if np.count_nonzero(unsent := self._unsent.take(numbers)):
-            entries = {number: table[number] for number in numbers[unsent].tolist()}
-            self._unsent[numbers] = False
+            self._table, layout = table, table.dtype
+            self._unsent, self._entries = np.ones(0, bool), 0
+        if self._entries < len(table):
+            if len(table) > len(self._unsent):
+                self._unsent = np.append(self._unsent, np.ones(len(table), bool))
+            if new := numbers[self._unsent.take(numbers)].tolist():
+                entries = {number: table[number] for number in new}
+                self._unsent[new], self._entries = False, self._entries + len(entries)
         return last.round, layout, entries, numbers.tobytes()
 
 

@@ -125,8 +125,16 @@ def pack_rounds(rounds: Array) -> bytes:
     return zlib.compress(buffer.getvalue(), 3)
 
 
+_layouts: dict[bytes, tuple[np.dtype[Any], int]] = {}
+
+
 def unpack_rounds(packed: bytes) -> Array:
     try:
-        return np.asarray(np.load(io.BytesIO(zlib.decompress(packed)), allow_pickle=False))
+        data = zlib.decompress(packed)
+        header = data[: data.index(b"\n", 12) + 1]  # it is padded, and ends its line
+        if header not in _layouts:  # all matches have the same one, which is slow to read
+            first = np.load(io.BytesIO(data), allow_pickle=False)
+            _layouts[header] = first.dtype, len(first)
+        return np.frombuffer(data, *_layouts[header], offset=len(header))
     except (zlib.error, ValueError, TypeError):
         raise sqlite3.DatabaseError("a stored match cannot be read") from None

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from arena.errors import InputError
 from arena.games.field import Field
 from arena.store.database import FILE, checksums, connect, format_of, read_meta, unpack_rounds
 
+BLOCK = 20_000  # scores
 _SCORE = np.dtype([("entrant", "i8"), ("score", "f8"), ("raw_score", "f8"), ("forfeit", "?")])
 
 
@@ -45,6 +47,14 @@ class TableScores(NamedTuple):
     rotation: Ints
     curves: Floats  # (members, stretches), the mean over all matches
     neutralised: bool | None
+
+
+class _TableRows(NamedTuple):
+    """One table's rows, as the store gives them."""
+
+    members: tuple[int, ...]
+    scores: Array
+    sittings: list[Any]
 
 
 class Replay(NamedTuple):
@@ -94,38 +104,48 @@ class Stored:
         return dict(sorted(tables.items()))  # type: ignore[arg-type]
 
     def scores(self) -> Iterator[TableScores]:
-        """One table at a time, so that memory stays flat."""
-        players = self.game["players"]
+        """Of each table that has any. They are read in blocks, so that memory stays flat."""
+        for size, alike in groupby(self._rows(), lambda table: len(table.scores)):
+            while size and (block := list(islice(alike, max(1, BLOCK // size)))):
+                yield from self._unpack(block)
+
+    def _rows(self) -> Iterator["_TableRows"]:
+        where = "WHERE table_id = ? AND repetition < ? ORDER BY repetition"
+        scores = f"SELECT entrant, score, raw_score, forfeit FROM scores {where}, rotation, seat"
+        sittings = f"SELECT neutralised, curves, {self._checksum} FROM sittings {where}"
         for members, number in self.tables.items():
             which = (number, self.config["repetitions"])
-            where = "WHERE table_id = ? AND repetition < ? ORDER BY repetition"
-            query = f"SELECT entrant, score, raw_score, forfeit FROM scores {where}, rotation, seat"
             try:
-                rows = np.fromiter(self._database.execute(query, which), _SCORE)
+                rows = np.fromiter(self._database.execute(scores, which), _SCORE)
             except (TypeError, ValueError):
                 raise sqlite3.DatabaseError("a stored score is not a number") from None
-            if not rows.size:
-                continue
-            query = f"SELECT neutralised, curves, {self._checksum} FROM sittings {where}"
-            sittings = self._database.execute(query, which).fetchall()
-            _verify(rows, [checksum for _, _, checksum in sittings], players)
-            rows = rows.reshape(-1, players, players).swapaxes(1, 2)
-            by_id = np.argsort([self.playing[place].id for place in members])
-            rotation = rows["entrant"].argsort(axis=2)[..., by_id.argsort()]
-            rows = np.take_along_axis(rows, rotation, axis=2)
-            curves, neutralised = np.zeros(1), None
-            for flat, blob, _ in sittings:
-                curves = curves + np.frombuffer(blob, "<f4")
-                neutralised = None if flat is None else bool(flat) and neutralised is not False
-            yield TableScores(
-                np.array(members),
-                np.ascontiguousarray(rows["score"]),
-                np.ascontiguousarray(rows["raw_score"]),
-                rows["forfeit"],
-                rotation,
-                curves.reshape(players, -1) / len(rows),
-                neutralised,
-            )
+            played = self._database.execute(sittings, which).fetchall()
+            if len(rows) != len(played) * len(members) ** 2:
+                raise sqlite3.DatabaseError("some scores are missing")
+            yield _TableRows(members, rows, played)
+
+    def _unpack(self, block: list["_TableRows"]) -> Iterator[TableScores]:
+        """Tables with equally many repetitions, for which one numpy call serves all."""
+        members = np.array([table.members for table in block])
+        tables, players = members.shape
+        flags, blobs, sums = zip(*(row for table in block for row in table.sittings), strict=True)
+        rows = np.frombuffer(b"".join(table.scores.data for table in block), _SCORE)
+        _verify(rows.reshape(-1, players, players), list(sums))
+        rows = rows.reshape(tables, -1, players, players).swapaxes(2, 3)
+        repetitions, ids = rows.shape[1], np.array([entrant.id for entrant in self.playing])
+        by_id = ids[members].argsort().argsort()[:, None, None]
+        rotation = np.take_along_axis(rows["entrant"].argsort(axis=3), by_id, axis=3)
+        score, raw_score, forfeit = (
+            np.take_along_axis(rows[name], rotation, axis=3)
+            for name in ("score", "raw_score", "forfeit")
+        )
+        curves = np.frombuffer(b"".join(blobs), "<f4").reshape(tables, repetitions, players, -1)
+        curves = curves.sum(axis=1, dtype=float) / repetitions
+        neutralised = [
+            None if flags[start] is None else all(flags[start : start + repetitions])
+            for start in range(0, len(flags), repetitions)
+        ]
+        return map(TableScores, members, score, raw_score, forfeit, rotation, curves, neutralised)
 
     def replay(self, members: tuple[int, ...]) -> Replay | None:
         """The first match of a table, if it has been played."""
@@ -171,11 +191,8 @@ class Stored:
         return "\n\n".join(text for (text,) in self._database.execute(query, (entrant,)))
 
 
-def _verify(rows: Array, stored: list[int | None], players: int) -> None:
+def _verify(rows: Array, stored: list[int | None]) -> None:
     """SQLite checks its own structure, but not the numbers in it."""
-    if len(rows) != len(stored) * players**2:
-        raise sqlite3.DatabaseError("some scores are missing")
-    rows = rows.reshape(-1, players, players)
     found = checksums(*(rows[name] for name in _SCORE.names or ())).tolist()
     if found != stored:
         # Format 1 has no checksums, so there only an absurd number shows.

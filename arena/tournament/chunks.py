@@ -33,10 +33,9 @@ def cut(
     isolated = {name for name, entrant in entrants.items() if entrant.isolated}
     room = {name: most_rows(entrant, rounds) for name, entrant in entrants.items()}
     seated = Counter(name for table in tables for name in table)
-    # With a tenth to spare, since an entrant's tables do not come at even intervals.
-    by_room = max(
-        1.1 * seated[name] * players * repetitions / max(players, room[name]) for name in seated
-    )
+    by_room = repetitions * max(seated[name] / max(1, room[name] // players) for name in seated)
+    # With some to spare, since within a repetition an entrant's tables do not come evenly.
+    by_room *= 1 + min(0.1, by_room / repetitions / 2)
     # A batch agent that asks for few rows does so because each takes much memory.
     weight = {name: each.batched * players / room[name] for name, each in entrants.items()}
     most = _most_sittings(len(tables) * repetitions, game, rounds, by_room, len(seated))

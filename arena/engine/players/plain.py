@@ -11,7 +11,8 @@ import numpy as np
 from arena.agent import Agent
 from arena.engine.fields import Fields
 from arena.engine.finished import FinishedFields
-from arena.engine.players.answers import IllegalAnswer, read_choice, read_in_bulk, read_mix
+from arena.engine.players.answers import IllegalAnswer, read_choice, read_mix
+from arena.engine.players.bulk_answers import read_in_bulk
 from arena.engine.players.hints import too_dear
 from arena.engine.players.plain_views import GameInfo, History, Question, ViewBuilder
 from arena.engine.players.player import (

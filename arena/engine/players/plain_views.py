@@ -1,15 +1,17 @@
 """Turns rows of arrays into the immutable views that plain agents read."""
 
+import operator
 from collections import namedtuple
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from itertools import compress
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from arena.arrays import Array
 from arena.engine.finished import CodedFields, RoundTable
-from arena.engine.players.answers import Legal
+from arena.engine.players.bulk_answers import Legal
 from arena.games.game import Game
 from arena.view import Round, View
 
@@ -71,10 +73,18 @@ class ViewBuilder:
         self._shared: dict[object, Any] = {}
         self._last: dict[str, tuple[Array, Question | None]] = {}
 
-    def rounds(self, last: CodedFields) -> Iterator[Round]:
-        if (table := last.table) is not self._table:
-            self._table, self._by_number = table, _Memo(partial(self._round, table))
-        return map(self._by_number.__getitem__, last.numbers.tolist())
+    def rounds(self, last: CodedFields) -> list[Round]:
+        table = last.table
+        if table is not self._table:
+            self._table, self._by_number, self._made = table, np.empty(0, object), 0
+        if self._made == len(table):  # an array of objects is the quickest way to look them up
+            return self._by_number.take(last.numbers).tolist()  # type: ignore[no-any-return]
+        if (size := int(last.numbers.max()) + 1) > len(self._by_number):
+            self._by_number = np.append(self._by_number, np.empty(size, object))
+        rounds = self._by_number.take(last.numbers).tolist()
+        for number in set(compress(last.numbers.tolist(), map(operator.not_, rounds))):
+            self._by_number[number], self._made = self._round(table, number), self._made + 1
+        return self._by_number.take(last.numbers).tolist()  # type: ignore[no-any-return]
 
     def question(self, method: str, records: Array) -> Question | None:
         """None if no row is asked. While the records stay the same, so does the question."""
