@@ -13,9 +13,11 @@ from arena.entrants.entrant import Entrant, Separation, Submission
 from arena.entrants.pickled_game import blame_the_rules
 from arena.matches.batch_size import most_at_once, split
 from arena.matches.faults import FaultReport
-from arena.matches.player_factory import Hosted, PlayerFactory
+from arena.matches.player_factory import STAND_IN, Hosted, PlayerFactory
 from arena.matches.separation import TOO_COSTLY, judge, needed
 from arena.matches.setup import MatchSetup
+from arena.matches.sitting import Sitting
+from arena.sandbox.limits import AVERAGED_ROUNDS
 from arena.sandbox.sandbox import Sandbox
 
 MAX_BATCHES = 32  # into which the matches are split, to make room for a submission's copies
@@ -42,6 +44,12 @@ def play_matches(
         return report
 
 
+def trial_matches(setup: MatchSetup, name: str) -> list[Match]:
+    """One in each seat, against random stand-ins."""
+    players = setup.game.open().players
+    return Sitting((name, *[STAND_IN] * (players - 1)), 0).matches(range(players))
+
+
 class _Attempts:
     """Plays the matches, and learns from an attempt that cannot stand how to make the next."""
 
@@ -66,7 +74,9 @@ class _Attempts:
         for places in split(self._matches, isolated, self._sandbox.most_processes, size):
             matches = [self._matches[place] for place in places.tolist()]
             with (
-                PlayerFactory(setup, self._entrants, matches, self._sandbox) as factory,
+                PlayerFactory(
+                    setup, self._entrants, matches, self._sandbox, self._time_alone
+                ) as factory,
                 blame_the_rules(setup.game.foreign),
             ):
                 game, seed_names = setup.game.open(), factory.seed_names
@@ -118,6 +128,17 @@ class _Attempts:
             return True
         self._batches = 1
         return self._keep(name, TOO_COSTLY)
+
+    def _time_alone(self, entrant: Entrant) -> None:
+        """Exclude one that is too slow in a trial. A large batch pools so much time that the
+        limit itself might take a quarter of an hour to reach.
+        """
+        matches = trial_matches(self._setup, entrant.name)
+        if len(self._matches) > len(matches):
+            alone = {entrant.name: replace(entrant, inspected=False)}
+            faults = play_matches(self._setup, alone, matches, (), self._sandbox, AVERAGED_ROUNDS)
+            if (exclusion := faults.exclusions.get(entrant.name)) and exclusion.wants == "time":
+                raise exclusion
 
     def _keep(self, name: str, separation: Separation) -> bool:
         """Returns whether the entrant has already played so."""

@@ -1,8 +1,9 @@
 """Turns entrants into the players of one batch, and clears up after them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass
+from functools import partial
 
 from arena.engine.batch import Batch
 from arena.engine.players.player import Excluded, Player, Seats
@@ -44,8 +45,11 @@ class PlayerFactory(ExitStack):
         entrants: Mapping[str, Entrant],
         matches: Sequence[Match],
         sandbox: Sandbox | None,
+        seems_slow: Callable[[Entrant], None] = lambda entrant: None,
     ) -> None:
+        """`seems_slow` hears of a submission that is ahead of its time, and may exclude it."""
         super().__init__()
+        self._seems_slow = seems_slow
         self._setup, self._entrants, self._first = setup, entrants, matches[0]
         self._given_sandbox = sandbox
         self._watchdog = Watchdog()
@@ -127,7 +131,7 @@ class PlayerFactory(ExitStack):
             self._folders[name] = FolderWatch(root, code, ours=not own)
         host: Host = TrustedPlayer(memory_mb)
         if entrant.isolated:
-            spec = SandboxSpec(setup.limits, setup.game)
+            spec = SandboxSpec(setup.limits, setup.game, partial(self._seems_slow, entrant))
             host = RemotePlayer(spec, root, self._sandbox, self._watchdog, self)
         hosted = self.hosted[name] = Hosted(host, Witness(host, seats))
         load = LoadSpec(

@@ -16,6 +16,7 @@ from arena.sandbox.gauges import descendants, gauge_of
 from arena.sandbox.limits import MAX_SCRATCH_FILES, Limits
 
 GRACE_S = 0.25
+OVERDRAFT_S = 1.0
 MESSAGE_S = 0.0002  # our own work in the submission's process
 WEIGH_AFTER_S = 0.01  # filling memory takes CPU time, so it is read only after so much more
 LAST_WORDS_S = 0.05
@@ -32,6 +33,8 @@ class Meter:
         self.breach = ""
         self.out_of_memory = False
         """Whether the breach is about memory or scratch space."""
+        self.overdrawn = False
+        """Whether it has spent seconds more than its moves so far have earned."""
         self.stage = "on import"
         self.waiting = False
         self.messages = self.pulses = self.moves = self.planned_moves = 0
@@ -177,6 +180,8 @@ class Meter:
         limits = self._limits
         budget = max(self.moves, self.planned_moves) * limits.move_ms / 1000
         ours = (self.messages - self._forgiven_messages) * MESSAGE_S
+        earned = self.moves * limits.move_ms / 1000 + self._grace * self._warm + OVERDRAFT_S
+        self.overdrawn = self.moves > 0 and max(self.spent, self._asleep) > earned
         if self._in_call - unsure > limits.hang_s + limits.pulse_s:
             return f"hung: no answer within {limits.hang_s:g} s {self.stage} (hang_s)"
         # A call that is still running may yet prove to be a hang, which says more.

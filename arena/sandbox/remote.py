@@ -39,6 +39,8 @@ class SandboxSpec(NamedTuple):
 
     limits: Limits
     game: PickledGame
+    seems_slow: Callable[[], None]
+    """Called once, if it has used far more time than its moves so far have earned."""
 
 
 class RemotePlayer(Host):
@@ -58,7 +60,7 @@ class RemotePlayer(Host):
         self._status: int | None = None
         self._meter = Meter(self._process.pid, spec.limits, scratch, alone=sandbox.forks)
         cleanup.callback(self._end)
-        self._asked_solution = False
+        self._asked_solution = self._reported = False
         self._packer = wire.Packer()
         self._unsent: list[wire.Finished] = []
         self._records: Array | None = None
@@ -101,6 +103,8 @@ class RemotePlayer(Host):
         self._unsent = []
 
     def collect(self) -> Reply:
+        if self._meter.overdrawn:
+            self._report_slowness()
         reply = self._receive(self._decode, self._longest)
         if reply.faults:
             return Reply(reply.answers, {row: self._hide(t) for row, t in reply.faults.items()})
@@ -169,6 +173,8 @@ class RemotePlayer(Host):
     def _take_signal(self, signal: bytes) -> None:
         if signal == wire.PULSE:
             self._meter.pulses += self._meter.planned_moves > 0  # an import is one call
+            if self._meter.overdrawn:
+                self._report_slowness()
         elif signal == wire.COPY:
             self._meter.pulses += 1
             self._copies.add(self._meter.peak_mb)
@@ -178,6 +184,12 @@ class RemotePlayer(Host):
             self._send_solution()
         else:
             raise ValueError("an unknown signal")
+
+    def _report_slowness(self) -> None:
+        if not self._reported:
+            self._reported, waiting, self._meter.waiting = True, self._meter.waiting, False
+            self._spec.seems_slow()
+            self._meter.waiting = waiting
 
     def _exclusion(self, note: dict[str, str]) -> Excluded:
         """From the process's last words."""

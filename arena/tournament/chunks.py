@@ -1,9 +1,10 @@
 """Cuts the schedule into chunks, each one batch. The cuts depend on the config alone."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -26,50 +27,60 @@ def cut(
     game: Game,
     rounds: int,
     repetitions: int,
+    pods: Sequence[Sequence[str]] = (),
 ) -> Iterator[list[Sitting]]:
     """Chunks, made one at a time so that memory does not grow with the repetitions."""
     players = game.players
-    plain = {name for name, each in entrants.items() if not (each.batched or each.isolated)}
     isolated = {name for name, entrant in entrants.items() if entrant.isolated}
-    room = {name: most_rows(entrant, rounds) for name, entrant in entrants.items()}
+    room = {name: max(1, most_rows(each, rounds) // players) for name, each in entrants.items()}
+    load = {name: _load(entrant, room[name], players) for name, entrant in entrants.items()}
     seated = Counter(name for table in tables for name in table)
-    by_room = repetitions * max(seated[name] / max(1, room[name] // players) for name in seated)
+    by_room = repetitions * max(seated[name] / room[name] for name in seated)
     # With some to spare, since within a repetition an entrant's tables do not come evenly.
     by_room *= 1 + min(0.1, by_room / repetitions / 2)
-    # A batch agent that asks for few rows does so because each takes much memory.
-    weight = {name: each.batched * players / room[name] for name, each in entrants.items()}
     most = _most_sittings(len(tables) * repetitions, game, rounds, by_room, len(seated))
-    chunk: list[Sitting] = []
-    rows: Counter[str] = Counter()
-    running: set[str] = set()
-    instances = replays = 0
-    load = 0.0
-    for sitting in _in_order(tables, sorted(isolated), players, repetitions):
-        table = sitting.table
-        if chunk and (
-            len(chunk) >= most
-            or instances >= MAX_INSTANCES
-            or load >= MAX_FULL_AGENTS
-            or replays * rounds * players >= MAX_RECORDED
-            or any(rows[name] + players > room[name] for name in table)
-            or (
-                len(isolated) > MAX_PROCESSES
-                and len(running | (isolated & {*table})) > MAX_PROCESSES
-            )
-        ):
-            yield chunk
-            chunk, rows, running, instances, replays, load = [], Counter(), set(), 0, 0, 0
-        chunk.append(sitting)
-        replays += not sitting.repetition
-        for name in table:
-            rows[name] += players
-            load += weight[name]
-            if name in plain:
-                instances += players
-            elif name in isolated:
-                running.add(name)
-    if chunk:
-        yield chunk
+    most_replays = MAX_RECORDED / rounds / players
+    chunk = _Chunk()
+    for together in _in_order(tables, isolated, players, pods):
+        needed = isolated & {name for table in together for name in table}
+        if chunk.sittings and len(needed | (isolated & chunk.sat.keys())) > MAX_PROCESSES:
+            yield chunk.sittings
+            chunk = _Chunk()
+        loads = [sum(map(load.__getitem__, table)) for table in together]
+        for repetition in range(repetitions):
+            for table, table_load in zip(together, loads, strict=True):
+                full = len(chunk.sittings) >= most or chunk.load >= 1
+                for name in table:
+                    full = full or chunk.sat[name] >= room[name]
+                if full or chunk.replays >= most_replays:
+                    yield chunk.sittings
+                    chunk = _Chunk()
+                chunk.add(Sitting(table, repetition), table_load)
+    if chunk.sittings:
+        yield chunk.sittings
+
+
+class _Chunk:
+    """One that is being filled."""
+
+    def __init__(self) -> None:
+        self.sittings: list[Sitting] = []
+        self.sat: dict[str, int] = defaultdict(int)
+        self.replays, self.load = 0, 0.0
+
+    def add(self, sitting: Sitting, load: float) -> None:
+        self.sittings.append(sitting)
+        self.replays += not sitting.repetition
+        self.load += load
+        for name in sitting.table:
+            self.sat[name] += 1
+
+
+def _load(entrant: Entrant, room: int, players: int) -> float:
+    """The share of a worker's own memory that one of the entrant's sittings may take."""
+    if entrant.batched:  # one that asks for few rows does so because each takes much
+        return 1 / room / MAX_FULL_AGENTS
+    return 0 if entrant.isolated else players / MAX_INSTANCES
 
 
 def _most_sittings(
@@ -87,13 +98,19 @@ def _most_sittings(
 
 
 def _in_order(
-    tables: Sequence[Table], isolated: Sequence[str], players: int, repetitions: int
-) -> Iterator[Sitting]:
-    """Tables that need the same few processes come together, and are otherwise well mixed."""
+    tables: Sequence[Table], isolated: set[str], players: int, pods: Sequence[Sequence[str]]
+) -> Iterator[list[Table]]:
+    """Groups of tables that need the same few processes. Within one they are well mixed."""
     crews = by_crews(isolated if len(isolated) > MAX_PROCESSES else (), MAX_PROCESSES, players)
-    mixed = sorted(tables, key=lambda table: (crews(table), derive("order", table)))
-    for _, group in groupby(mixed, crews):
-        together = list(group)
-        for repetition in range(repetitions):
-            for table in together:
-                yield Sitting(table, repetition)
+    pods_of = defaultdict(set)
+    for number, pod in enumerate(pods):
+        for name in pod:
+            pods_of[name].add(number)
+
+    def group(table: Table) -> tuple[int, list[int]]:
+        shared = set.intersection(*(pods_of[name] for name in table)) if pods else None
+        return (min(shared), []) if shared else (len(pods), crews(table))
+
+    keyed = sorted((group(table), derive("order", table), table) for table in tables)
+    for _, together in groupby(keyed, itemgetter(0)):
+        yield [table for _, _, table in together]

@@ -13,7 +13,7 @@ from typing import Any
 from arena.config.rules import Rules
 from arena.config.schedule_options import ScheduleOptions
 from arena.engine.seeds import derive
-from arena.entrants.entrant import Entrant
+from arena.entrants.entrant import Entrant, Submission
 from arena.errors import InputError
 from arena.matches.setup import MatchSetup
 from arena.solvers import plays_at_random
@@ -75,7 +75,7 @@ class Tournament:
             with remarks.working("Storing the tables"):
                 writer = Writer(database, meta, self._entrants, admission, plan.tables, plan.draw)
             while True:
-                if not self._play_missing(writer, plan.tables, workers):
+                if not self._play_missing(writer, plan, workers):
                     continue
                 if writer.excluded.isdisjoint(name for table in plan.tables for name in table):
                     break
@@ -94,7 +94,9 @@ class Tournament:
             names += [name for name in draw["field"] if name in eligibility and name not in names]
         players, most = self._rules.game.players, self._options.max_tables
         with self._remarks.working("Choosing the tables"):
-            plan = schedule.plan(names, challengers, players, most, self._setup.seed, draw, mend)
+            submissions = sum(isinstance(each.code, Submission) for each in self._entrants)
+            seed = self._setup.seed
+            plan = schedule.plan(names, challengers, players, most, seed, draw, mend, submissions)
         if len(plan.tables) < plan.possible and not mend:
             self._remarks.tell(
                 f"Playing a balanced sample of {len(plan.tables):,} of {plan.possible:,} tables "
@@ -112,8 +114,9 @@ class Tournament:
             "game": self._meta["game"] | {"unsolved": unsolved},
         }
 
-    def _play_missing(self, writer: Writer, tables: list[Table], workers: Workers) -> bool:
+    def _play_missing(self, writer: Writer, plan: schedule.Schedule, workers: Workers) -> bool:
         """Returns whether all that was played stands."""
+        tables, pods = plan.tables, plan.draw["pods"] or ()
         rounds, repetitions = self._setup.rounds, self._options.repetitions
         game, stored, before = (
             self._rules.game,
@@ -134,7 +137,7 @@ class Tournament:
 
         def tasks(progress: Progress) -> Iterator[ChunkTask]:
             # The whole schedule is cut, stored or not, so a resumed run has the same chunks.
-            for chunk in chunks.cut(tables, entrants, game, rounds, repetitions):
+            for chunk in chunks.cut(tables, entrants, game, rounds, repetitions, pods):
                 new = [
                     each
                     for each in chunk

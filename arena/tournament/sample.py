@@ -1,5 +1,6 @@
 """A balanced sample of tables, drawn without listing them all."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import count
 
@@ -8,6 +9,7 @@ import numpy as np
 from arena.arrays import Bools
 
 Group = tuple[int, ...]  # a table, as sorted places in the field
+POD = 60  # entrants
 
 
 def draw_sample(seats: int, size: int, seed: int, kept: Sequence[Group], new: Bools) -> list[Group]:
@@ -17,6 +19,37 @@ def draw_sample(seats: int, size: int, seed: int, kept: Sequence[Group], new: Bo
     sample.balance()
     sample.spread()
     return list(sample.tables)
+
+
+def draw_in_pods(seats: int, size: int, seed: int, field: int) -> tuple[list[Group], list[Group]]:
+    """`size` tables and the pods that they lie in, but for a few that even out the sittings.
+
+    The field is dealt into pods a few times over. Each deal is random, and within a pod hardly
+    anyone meets twice, so an entrant's opponents are still a random sample of the whole field.
+    """
+    random, sittings = np.random.default_rng(seed), size * seats // field
+    deals, pods = count_deals(seats, size, field), list[Group]()
+    sample = _Sample(seats, seed, [], np.ones(field, bool))
+    for deal in range(1, deals + 1):
+        goal = size if deal == deals else sittings * deal // deals * field // seats
+        wanted, dealt = goal - len(sample.tables), 0
+        # Pods of whole tables, so that their members can sit equally often.
+        cuts = np.linspace(0, field // seats, round(field / POD) + 1).astype(int)[1:-1] * seats
+        for members in map(np.sort, np.split(random.permutation(field), cuts)):
+            share = wanted * (dealt + len(members)) // field - wanted * dealt // field
+            dealt += len(members)
+            pods.append(tuple(members.tolist()))
+            everyone = np.ones(len(members), bool)
+            for table in draw_sample(seats, share, int(random.integers(2**63)), [], everyone):
+                sample.add(tuple(members[list(table)].tolist()))
+    sample.fill(size)
+    sample.balance()
+    return list(sample.tables), pods
+
+
+def count_deals(seats: int, size: int, field: int) -> int:
+    """At least two, which connects the pods. More, where two would make opponents repeat."""
+    return max(2, math.ceil(size * seats / field * (seats - 1) / (POD / 2)))
 
 
 class _Sample:
@@ -30,6 +63,10 @@ class _Sample:
         for table in kept:
             self._count(table, 1)
         self._kept = set(kept)
+
+    def add(self, table: Group) -> None:
+        if table not in self.tables:
+            self._count(table, 1)
 
     def fill(self, size: int) -> None:
         """Seat whoever has sat least, with those whom they have met least."""

@@ -13,8 +13,9 @@ from arena.engine.seeds import derive
 from arena.errors import InputError
 from arena.store.records import Table
 from arena.text import count
-from arena.tournament.sample import draw_sample
+from arena.tournament.sample import POD, count_deals, draw_in_pods, draw_sample
 
+FEWEST_IN_PODS = 200
 MAX_MATCHES = 100_000_000
 MAX_ROUNDS = 100_000_000_000
 
@@ -66,10 +67,12 @@ def plan(
     seed: int,
     earlier: dict[str, Any] | None = None,
     mend: bool = False,
+    submissions: int = 0,
 ) -> Schedule:
     """Every table or, past `max_tables`, a sample. `earlier` is the last run's `draw`.
 
     Those who have left since then take their tables with them. `mend` draws as many new ones.
+    A new sample of many `submissions` is drawn in pods, so that few need run at once.
     """
     field, seats = _field(names, challengers, players)
     each = len(challengers or [""])
@@ -85,13 +88,31 @@ def plan(
         served = set(stayed) if challengers else {name for group in kept for name in group}
         if seats == 1 and earlier["groups"]:
             served = set(field)
-    groups = _groups(field, seats, size, derive("sample", seed, field), kept, served)
-    draw = {"field": field, "seats": seats, "max_tables": max_tables}
+    seed, pods = derive("sample", seed, field), earlier.get("pods") if earlier and kept else None
+    if (
+        not (kept or challengers)
+        and size < possible
+        and _suits_pods(seats, size, field, submissions)
+    ):
+        groups, pods = (
+            [tuple(field[place] for place in group) for group in drawn]
+            for drawn in draw_in_pods(seats, size, seed, len(field))
+        )
+    else:
+        groups = _groups(field, seats, size, seed, kept, served)
+    draw = {"field": field, "seats": seats, "max_tables": max_tables, "pods": pods}
     tables = groups
     if challengers:
         tables = [tuple(sorted((name, *group))) for name in challengers for group in groups]
     stored = sorted(groups) if len(groups) < possible else None
     return Schedule(sorted(tables), possible * each, draw | {"groups": stored})
+
+
+def _suits_pods(seats: int, size: int, field: Sequence[str], submissions: int) -> bool:
+    """Only a thin sample of a large field, with a few sittings for each entrant in each deal."""
+    deals = count_deals(seats, size, len(field))
+    thin = deals * POD <= len(field) and size * seats >= 2 * deals * len(field)
+    return submissions > FEWEST_IN_PODS and thin
 
 
 def _groups(

@@ -10,17 +10,15 @@ from arena.engine.recorders import Replays, Scores
 from arena.entrants.entrant import Entrant
 from arena.entrants.set_order import set_order_caveat
 from arena.matches.faults import FaultReport
-from arena.matches.play import play_matches
-from arena.matches.player_factory import STAND_IN
+from arena.matches.play import play_matches, trial_matches
 from arena.matches.setup import MatchSetup
 from arena.matches.sitting import Sitting
-from arena.sandbox.limits import AVERAGED_ROUNDS
 from arena.sandbox.sandbox import Sandbox
 from arena.store.database import pack_rounds
 from arena.store.records import ChunkResult
 from arena.tournament.progress import ProgressNotes
 
-TRIAL_ROUNDS = 200
+TRIAL_ROUNDS = 64
 
 
 @dataclass(frozen=True)
@@ -77,17 +75,11 @@ class TrialTask:
 
     def __call__(self, sandbox: Sandbox) -> FaultReport:
         ((name, entrant),) = self.entrants.items()
-        players = self.setup.game.open().players
-        matches = Sitting((name, *[STAND_IN] * (players - 1)), 0).matches(range(players))
+        matches = trial_matches(self.setup, name)
         confined = {name: replace(entrant, isolated=True, inspected=True)}
         rounds = None if self.full_length else TRIAL_ROUNDS
         if entrant.isolated:
-            faults = play_matches(self.setup, confined, matches, (), sandbox, rounds)
-            usage, worrying_ms = faults.usage.get(name), self.setup.limits.move_ms / 2
-            if rounds and rounds < self.setup.rounds and usage and usage.move_ms > worrying_ms:
-                # It may yet prove too slow, which a full batch would take long to show.
-                return play_matches(self.setup, confined, matches, (), sandbox, AVERAGED_ROUNDS)
-            return faults
+            return play_matches(self.setup, confined, matches, (), sandbox, rounds)
         # Trusted code is only loaded here: whoever debugs it expects to see real matches alone.
         faults = play_matches(self.setup, self.entrants, matches, (), sandbox, 0)
         if not faults.exclusions:
