@@ -1,90 +1,57 @@
-"""Speed and memory, end to end, beside Axelrod and OpenSpiel in the same run.
+"""Speed and memory, end to end, beside Axelrod, OpenSpiel and the first release in the same run.
 
     python -m benchmarks.speed [PART ...]
 
-Each Arena figure is one whole `arena run` command, start-up and leaderboard included. CPU time
-and memory are those of all its processes together. The peers are timed without their imports.
-Rates are measured on one core, in turns with the peers, and each side's best turn counts, since
-other work on the machine can only slow a turn down.
+Each Arena figure is one whole `arena run` command, start-up and leaderboard included. Memory is
+the PSS of all its processes together. The peers are timed without their imports. Those compared
+take turns, and the median of each one's turns counts.
 """
 
-import json
 import os
-import resource
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from statistics import median
 
-import psutil
+from benchmarks.measure import RELEASE, ROOT, contest, in_turns, one_core, released, run
 
-ROOT = Path(__file__).parents[1]
 TURNS = 3
 PENNIES = 'name = "evens-and-odds"\ncalls = "assigned"\nmax_stones = 1'
 MULTIPLES = 'name = "multiples"\nplayers = 3\nmax_stones = 3'
 SIMPLE = ["random", "fixed", "biased", "cycle", "copycat", "win-stay-lose-shift"]
-PLAIN = """from arena import Agent
-
-class Simple(Agent):
-    def act(self, view):
-        if view.history and self.rng.random() < {chance}:
-            return view.history[-1].moves[view.seat - 1]
-        return self.rng.choice(view.legal)
-"""
 
 
-class Cost(NamedTuple):
-    rounds: int
-    wall: float
-    cpu: float
-    peak_mb: float
+def agent(*lines: str) -> str:
+    body = "".join(f"        {line}\n" for line in lines)
+    return f"from arena import Agent\nclass Simple(Agent):\n    def act(self, view):\n{body}"
 
 
-def tournament(
-    game: str, house: list[str], plain: int, *options: str, watch: bool = False, **settings: int
-) -> Cost:
-    """`watch` samples the memory, which takes some CPU time from the run."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for number in range(plain):
-            (folder / f"plain{number}.py").write_text(PLAIN.format(chance=number / plain))
-        uses = [*house, *(f"plain{number}.py" for number in range(plain))]
-        lines = ["seed = 1", *(f"{key} = {value}" for key, value in settings.items())]
-        lines += ["[game]", game]
-        lines += [f'[[agents]]\nuse = "{use}"\nname = "e{n}"' for n, use in enumerate(uses)]
-        (folder / "t.toml").write_text("\n".join(lines))
-        wall, cpu, peak = measure(["-m", "arena", "run", "t.toml", *options], folder, watch)
-        played = json.loads((folder / "results/t/leaderboard.json").read_text())
-        if played["excluded"] or any(row["forfeits"] for row in played["standings"]):
-            raise RuntimeError("an entrant did not play all of its matches")
-        return Cost(played["rounds_played"], wall, cpu, peak)
+def drawing(number: int) -> list[str]:
+    """Agents that copy a neighbour, or else draw a move from `self.rng`."""
+    return [
+        agent(
+            f"if view.history and self.rng.random() < {each / number}:",
+            "    return view.history[-1].moves[view.seat - 1]",
+            "return self.rng.choice(view.legal)",
+        )
+        for each in range(number)
+    ]
 
 
-def measure(arguments: list[str], folder: Path, watch: bool = False) -> tuple[float, float, float]:
-    """Seconds by the clock, CPU seconds, and the peak sum of resident memory in MB."""
+def copying(answer: str) -> list[str]:
+    return [
+        agent("last = view.history[-1].moves[0] if view.history else 0", f"return {answer}")
+    ] * 6
 
-    def children_cpu() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
-    peak, start, cpu = 0, time.perf_counter(), children_cpu()
-    quiet = subprocess.DEVNULL
-    process = psutil.Popen([sys.executable, *arguments], cwd=folder, stdout=quiet, stderr=quiet)
-    while watch and process.poll() is None:
-        total = 0
-        with suppress(psutil.Error):
-            for each in (process, *process.children(recursive=True)):
-                with suppress(psutil.Error):
-                    total += each.memory_info().rss
-        peak = max(peak, total)
-        time.sleep(0.1)
-    if process.wait():
-        raise RuntimeError(f"{arguments} failed")
-    return time.perf_counter() - start, children_cpu() - cpu, peak / 2**20
+BROKEN = [
+    *("def (", "", "import no_such_module", "raise SystemExit", "name = input()"),
+    *map(agent, ("return 99", "return 1 / 0", "import os; os._exit(1)", "while True: pass")),
+    agent("return 0").replace("act", "play"),
+]
 
 
 def axelrod_rate() -> float:
@@ -114,98 +81,120 @@ def open_spiel_rate() -> float:
     return len(pairs) * 1000 / (time.process_time() - start)
 
 
-def best_on_one_core(*rates: Callable[[], float]) -> list[float]:
-    with one_core():
-        return [
-            max(turns)
-            for turns in zip(*([rate() for rate in rates] for _ in range(TURNS)), strict=True)
-        ]
+def rate(folder: Path, python: str = sys.executable) -> float:
+    cost = run(folder, "--jobs", "1", python=python)
+    return cost.rounds / cost.seconds
 
 
-@contextmanager
-def one_core() -> Iterator[None]:
-    process = psutil.Process()
-    cores = process.cpu_affinity() or []
-    process.cpu_affinity(cores[:1])
-    try:
-        yield
-    finally:
-        process.cpu_affinity(cores)
-
-
-def arena_rate(house: list[str], plain: int, repetitions: int, *options: str) -> float:
-    cost = tournament(
-        PENNIES, house, plain, "--jobs", "1", *options, rounds=1000, repetitions=repetitions
+def against_release(title: str, seconds: Callable[[str], float], turns: int = TURNS) -> None:
+    ours, theirs = map(
+        median, in_turns(turns, partial(seconds, sys.executable), partial(seconds, released()))
     )
-    return cost.rounds / cost.cpu
+    print(f"{title}: {ours:.2f} s, {theirs / ours:.1f} times as fast as {RELEASE}'s {theirs:.2f} s")
 
 
 def house() -> None:
-    ours, axelrod, spiel = best_on_one_core(
-        partial(arena_rate, SIMPLE, 0, 8000), axelrod_rate, open_spiel_rate
-    )
-    print(f"house agents: {ours:,.0f} rounds a CPU-second")
-    print(f"  {ours / axelrod:.0f} times Axelrod's {axelrod:,.0f} (target 200)")
-    print(f"  {ours / spiel:.1f} times OpenSpiel's {spiel:,.0f} (target 8)")
+    with contest(PENNIES, SIMPLE, [], rounds=1000, repetitions=4000) as folder, one_core():
+        rates = in_turns(
+            TURNS,
+            partial(rate, folder),
+            partial(rate, folder, released()),
+            axelrod_rate,
+            open_spiel_rate,
+        )
+    ours, theirs, axelrod, spiel = map(median, rates)
+    print(f"house agents: {ours:,.0f} rounds a second, {ours / theirs:.2f} times {RELEASE}")
+    print(f"  {ours / axelrod:.0f} times Axelrod's {axelrod:,.0f}")
+    print(f"  {ours / spiel:.1f} times OpenSpiel's {spiel:,.0f}")
 
 
 def plain() -> None:
-    isolated = partial(arena_rate, [], 6, 250)
-    ours, trusted, axelrod = best_on_one_core(isolated, partial(isolated, "--trust"), axelrod_rate)
-    print(f"isolated plain agents: {ours:,.0f} rounds a CPU-second")
-    print(f"  {ours / axelrod:.1f} times Axelrod's {axelrod:,.0f} (target 5)")
-    print(f"  {trusted / ours - 1:.0%} slower than with --trust (target at most 25%)")
+    for title, sources in (("copy", copying("last")), ("draw from self.rng", drawing(6))):
+        with contest(PENNIES, [], sources, rounds=1000, repetitions=200) as folder, one_core():
+            ours, axelrod = map(median, in_turns(TURNS, partial(rate, folder), axelrod_rate))
+        print(f"isolated plain agents that {title}: {ours:,.0f} rounds a second")
+        print(f"  {ours / axelrod:.1f} times Axelrod's {axelrod:,.0f}")
+
+
+def short() -> None:
+    for title, sources in (("copy", copying("last")), ("draw from self.rng", drawing(6))):
+        with contest(PENNIES, [], sources, rounds=1000, repetitions=67) as folder:
+            against_release(
+                f"2 million rounds of plain agents that {title}",
+                lambda python, folder=folder: run(folder, python=python).seconds,
+            )
+
+
+def answers() -> None:
+    def seconds(answer: str) -> float:
+        with contest(PENNIES, [], copying(answer), rounds=1000, repetitions=100) as folder:
+            return run(folder, "--jobs", "1").seconds
+
+    kinds = ["last", "last == 1", "{0: 0.25, 1: 0.75} if last else {0: 0.5, 1: 0.5}"]
+    with one_core():
+        ints, bools, mixes = map(median, in_turns(TURNS, *(partial(seconds, k) for k in kinds)))
+    print(
+        f"bools cost {bools / ints:.2f} times as much as ints, and mixes {mixes / ints:.2f} times"
+    )
+
+
+def sixty() -> None:
+    with contest(MULTIPLES, [], drawing(60), rounds=200, repetitions=1) as folder:
+        ours, theirs = (
+            run(folder, "--jobs", "2", python=python, watch=True)
+            for python in (sys.executable, released())
+        )
+    print(f"60 submissions: {ours.seconds:.1f} s and {ours.peak_mb:,.0f} MB")
+    print(
+        f"  {theirs.seconds / ours.seconds:.1f} times as fast as {RELEASE}'s {theirs.seconds:.0f} s"
+    )
+
+
+def thousand() -> None:
+    sources = [*drawing(900), *BROKEN * 10]
+    with contest(MULTIPLES, [], sources, rounds=200, repetitions=1, max_tables=4600) as folder:
+        cost = run(folder, "--jobs", "2", watch=True)
+    print(f"1,000 submissions: {cost.seconds:.0f} s and {cost.peak_mb:,.0f} MB")
+    print(f"  the first sign of progress comes after {cost.quiet_seconds:.1f} s")
+
+
+def main_job() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        play = partial(run, folder, config=ROOT / "configs" / "multiples.toml")
+
+        def after_an_edit(python: str) -> float:
+            (folder / "mine.py").write_text(f"{drawing(2)[1]}\n# {time.time()}\n")
+            return play("--agent", "mine.py", python=python, resume=True).seconds
+
+        against_release("multiples.toml", lambda python: play(python=python).seconds, 5)
+        against_release(
+            "nothing to play", lambda python: play(python=python, resume=True).seconds, 5
+        )
+        against_release("--agent, after an edit", after_an_edit, 5)
 
 
 def jobs() -> None:
     field = [*SIMPLE, "markov", "fictitious-play", "regret-matching", "hedge"]
-    seconds = [
-        tournament(MULTIPLES, field, 0, "--jobs", count, rounds=1500, repetitions=400).wall
-        for count in "1212"
-    ]
-    one, two = min(seconds[::2]), min(seconds[1::2])
-    print(f"--jobs 2: {one / two:.2f} times as fast, {one:.1f} s to {two:.1f} s (target 1.7)")
-
-
-def sixty() -> None:
-    cost = tournament(MULTIPLES, [], 60, "--jobs", "2", watch=True, rounds=200, repetitions=1)
-    print(f"60 submissions, {cost.rounds:,} rounds: {cost.wall:.0f} s, {cost.peak_mb:,.0f} MB")
+    with contest(MULTIPLES, field, [], rounds=1500, repetitions=200) as folder:
+        ones, twos = in_turns(TURNS, *(lambda n=n: run(folder, "--jobs", n).seconds for n in "12"))
+    ratios = ", ".join(f"{one / two:.2f}" for one, two in zip(ones, twos, strict=True))
+    print(f"--jobs 2 against --jobs 1, which takes {median(ones):.0f} s: {ratios} times as fast")
 
 
 def scaling() -> None:
-    field, base = (
-        [*SIMPLE, "markov", "hedge"] * 5,
-        {"rounds": 200, "repetitions": 10, "max_tables": 500},
-    )
-    small = tournament(MULTIPLES, field, 0, "--jobs", "1", watch=True, **base)
+    def cost(**settings: int) -> tuple[float, float]:
+        with contest(MULTIPLES, [*SIMPLE, "markov", "hedge"] * 5, [], **settings) as folder:
+            return run(folder, "--jobs", "1", watch=True)[1:3]
+
+    base = {"rounds": 200, "repetitions": 10, "max_tables": 500}
+    seconds, memory = cost(**base)
     for key in base:
-        more = base | {key: 10 * base[key]}
-        large = tournament(MULTIPLES, field, 0, "--jobs", "1", watch=True, **more)
+        more_seconds, more_memory = cost(**base | {key: 10 * base[key]})
         print(
-            f"ten times the {key}: {large.wall / small.wall:.1f} times the time, "
-            f"{large.peak_mb / small.peak_mb:.2f} times the {small.peak_mb:.0f} MB"
+            f"ten times the {key}: {more_seconds / seconds:.1f} times the time, "
+            f"{more_memory / memory:.2f} times the {memory:.0f} MB"
         )
-
-
-def start() -> None:
-    for arguments in (["-m", "arena", "--help"], ["-c", "import arena"]):
-        seconds = sorted(measure(arguments, Path(tempfile.gettempdir()))[0] for _ in range(7))
-        print(f"python {' '.join(arguments)}: {seconds[3]:.2f} s")
-
-
-def bundled() -> None:
-    """The time of each bundled config, and of its page alone."""
-    from arena.ratings.standings import rate
-    from arena.report.page import report
-    from arena.store.read import open_stored
-
-    for config in sorted((ROOT / "configs").glob("*.toml")):
-        with tempfile.TemporaryDirectory() as folder:
-            wall = measure(["-m", "arena", "run", str(config), "--out", "."], Path(folder))[0]
-            with open_stored(Path(folder, "matches.sqlite")) as stored:
-                ratings, begun = rate(stored), time.perf_counter()
-                report(stored, ratings)
-        print(f"{config.name}: {wall:.1f} s, of which the page {time.perf_counter() - begun:.2f} s")
 
 
 def solvers() -> None:
@@ -225,7 +214,8 @@ def solvers() -> None:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    part.__name__: part for part in (house, plain, jobs, sixty, scaling, start, bundled, solvers)
+    part.__name__: part
+    for part in (main_job, sixty, thousand, plain, short, answers, house, jobs, scaling, solvers)
 }
 
 if __name__ == "__main__":

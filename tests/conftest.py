@@ -4,6 +4,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from arena.sandbox import sandbox
 from arena.sandbox.limits import Limits
 
 settings.register_profile(
@@ -31,3 +32,26 @@ def pytest_itemcollected(item):
 @pytest.fixture(autouse=True)
 def in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def first_fork_server():
+    server = sandbox._ForkServer()
+    if sandbox.FORK:
+        server.start()
+    yield server
+    server._hang_up()
+
+
+@pytest.fixture(autouse=True)
+def quick_fork_servers(request, first_fork_server, monkeypatch):
+    """Each run's server branches off one that has done its imports, as a forked worker's does."""
+
+    def start(server):
+        with server._lock:
+            if not server._control:
+                server._control = first_fork_server._control.dup()
+                server.branch_off()
+
+    if not request.node.get_closest_marker("own_fork_server"):
+        monkeypatch.setattr(sandbox._ForkServer, "start", start)

@@ -80,7 +80,7 @@ def test_nothing_heavy_is_imported_early(module):
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True
     ).stdout.split()
-    assert "numpy" in loaded
+    assert module in loaded and ("numpy" in loaded) == module.endswith("server")
     assert not {"scipy", "joblib", "pydantic", "jinja2", "arena_agents"}.intersection(loaded)
 
 

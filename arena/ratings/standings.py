@@ -14,6 +14,7 @@ from arena.errors import InputError
 from arena.ratings import nash_averaging, noise, ranks
 from arena.ratings.bounds import score_bounds
 from arena.ratings.intervals import Estimate, estimate
+from arena.ratings.pods import levelled
 from arena.ratings.tally import Tally, tally
 from arena.store.read import Stored
 
@@ -103,7 +104,8 @@ def rate(stored: Stored) -> Ratings:
     others = len(set(names).difference(challengers or ()))
     possible = len(ranked) * comb(others, players - 1) if challengers else comb(others, players)
     coverage = len(counts.members) / possible
-    everyone = estimate(counts, coverage)
+    pods = _pods(stored, names)
+    everyone = estimate(levelled(counts, pods) if pods else counts, coverage)
     ranked = ranked[ranks.ranks(everyone.score[ranked]).argsort(kind="stable")]
     scores = Estimate(
         everyone.score[ranked],
@@ -142,6 +144,12 @@ def head_to_head(counts: Tally) -> Floats:
     meetings = counts.pair_total(np.ones(1))
     np.fill_diagonal(meetings, 0)
     return counts.pair_total(counts.mean[:, :, None]) / np.where(meetings, meetings, np.nan)
+
+
+def _pods(stored: Stored, names: list[str]) -> list[list[int]]:
+    places = {name: place for place, name in enumerate(names)}
+    pods = stored.meta["draw"].get("pods") or ()
+    return [[places[name] for name in pod if name in places] for pod in pods]
 
 
 def _constant_sum(stored: Stored, counts: Tally) -> float | None:

@@ -41,6 +41,10 @@ def remarks(stored: Stored, ratings: Ratings) -> list[str]:
         )
     if ratings.sampled and ratings.complete:
         lines.append("The tables are a sample, and the intervals allow for that.")
+        if stored.meta["draw"].get("pods"):
+            lines.append(
+                "They were drawn in pods, and each score allows for how hard its pods were."
+            )
     lines += [f"Identical code: {', '.join(group)}." for group in ratings.identical]
     lines += [_forfeited(stored, ratings, forfeits) for forfeits in ratings.forfeits]
     if ratings.forfeits:

@@ -44,6 +44,7 @@ def _serve(control: socket.socket) -> NoReturn:
     for pid, folder in scratch.items():  # the worker has died
         _end(pid)
         shutil.rmtree(folder, ignore_errors=True)
+    control.close()
     with suppress(ChildProcessError):
         while True:
             os.wait()  # for the servers of other sockets

@@ -143,23 +143,23 @@ class _ForkServer:
     """Our end of `fork_server`. It ends, with all its children, when its socket closes."""
 
     def __init__(self) -> None:
-        self._running: tuple[subprocess.Popen[bytes] | None, socket.socket] | None = None
+        self._control: socket.socket | None = None
+        self._started: list[subprocess.Popen[bytes]] = []
         self._lock = threading.RLock()
 
     def start(self) -> None:
         with self._lock:
-            if not self._running or (self._running[0] and self._running[0].poll() is not None):
-                ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            if not self._control:
+                self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
                 with theirs:
                     server = _python("fork_server", stdin=theirs, stdout=subprocess.DEVNULL)
-                self._running = server, ours
+                self._started.append(server)
 
     def branch_off(self) -> None:
-        if self._running:
-            ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-            with theirs, self._running[1] as inherited:
+        if inherited := self._control:
+            self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with theirs, inherited:
                 socket.send_fds(inherited, [ANOTHER], [theirs.fileno()])
-            self._inherited, self._running = self._running, (None, ours)  # never to be collected
 
     def fork(self, scratch: Path, log: IO[bytes]) -> Process:
         with self._lock:
@@ -173,24 +173,28 @@ class _ForkServer:
         return Process(pid, os.fdopen(down, "wb"), os.fdopen(up, "rb"), lambda: self._end(pid))
 
     def stop(self) -> None:
+        """A server outlasts those that branched off it, so their processes must have ended."""
         with self._lock:
-            if self._running:
-                (server, control), self._running = self._running, None
-                control.close()
-                if server:
-                    server.wait()
+            self._hang_up()
+            while self._started:
+                self._started.pop().wait()
+
+    def _hang_up(self) -> None:
+        if self._control:
+            self._control.close()
+            self._control = None
 
     def _end(self, pid: int) -> int:
         with self._lock:
-            return self._request(b"%d" % pid, []) if self._running else -9
+            return self._request(b"%d" % pid, []) if self._control else -9
 
     def _request(self, request: bytes, handles: list[int]) -> int:
-        assert self._running
+        assert self._control
         try:
-            socket.send_fds(self._running[1], [request], handles)
-            if not (answer := self._running[1].recv(64)):
+            socket.send_fds(self._control, [request], handles)
+            if not (answer := self._control.recv(64)):
                 raise OSError("the process that starts submissions has died")
         except BaseException:  # an answer left unread would be taken for the next one
-            self.stop()
+            self._hang_up()
             raise
         return int(answer)

@@ -181,6 +181,8 @@ def _become_worker(main: int, temp: str, jobs: int, inherited: Sandbox | None) -
         for number in (signal.SIGTERM, signal.SIGHUP):
             if callable(signal.getsignal(number)):
                 signal.signal(number, signal.SIG_DFL)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM, signal.SIGHUP])
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
@@ -205,7 +207,10 @@ def _let_go_of_locks() -> None:
 
 @contextmanager
 def _deaf_children(trackers: bool) -> Iterator[None]:
-    """Workers started meanwhile inherit a blocked Ctrl-C, so none prints a traceback."""
+    """Workers started meanwhile inherit a blocked Ctrl-C, so none prints a traceback.
+
+    Our own handlers wait too, since Python drops an exception that is raised during a fork.
+    """
     if sys.platform == "win32":
         yield
         return
@@ -216,7 +221,9 @@ def _deaf_children(trackers: bool) -> Iterator[None]:
 
         for tracker in (resource_tracker, loky_tracker):
             tracker.ensure_running()  # starting one would lift the block
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    before = signal.pthread_sigmask(
+        signal.SIG_BLOCK, [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
+    )
     try:
         yield
     finally:

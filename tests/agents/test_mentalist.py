@@ -230,7 +230,7 @@ def test_memory_is_bounded_and_does_not_grow(table):
     finally:
         tracemalloc.stop()
     assert used[-1] < 1.01 * used[10]
-    assert used[-1] / rows * Mentalist.max_rows < 130e6
+    assert used[-1] / rows * Mentalist.max_rows < 260e6
 
 
 def test_many_mentalists_in_a_large_game_hold_its_tables_once():

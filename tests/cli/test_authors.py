@@ -108,7 +108,7 @@ def test_check_explains_state_that_matches_would_share():
             TABLE = [1, 2]
             def act(self, view):
                 self.history.append(0)
-                return len(self.history) % 4
+                return len(self.history) % 2
         """
     done = command("check", write("a.py", source), "--config", config_file([]))
     assert done.status == 0 and "each match gets its own copy of its modules" in done.out

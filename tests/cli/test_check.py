@@ -66,6 +66,7 @@ def test_a_file_that_reads_data_is_told_to_check_its_folder():
         ),
     ],
 )
+@pytest.mark.own_fork_server
 def test_the_message_gives_a_mend_that_an_author_can_make(source, said, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", write("library/only_on_the_path.py", "").rpartition("only")[0])
     done = checked(write("a.py", source))

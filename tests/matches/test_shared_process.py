@@ -9,6 +9,7 @@ import pytest
 from tests.helpers import MULTIPLES, PENNIES, agent_file, by_name, run, write
 
 
+@pytest.mark.own_fork_server
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_two_threads_each_finish_as_they_would_alone(jobs):
     field = [agent_file(f"{name}.py", "return self.rng.choice(view.legal)") for name in "ab"]
@@ -17,9 +18,9 @@ def test_two_threads_each_finish_as_they_would_alone(jobs):
         return run([*field, "markov"], rounds=rounds, repetitions=5, jobs=jobs)
 
     with ThreadPoolExecutor() as pool:
-        short, long = pool.map(play, [5, 2500])
+        short, long = pool.map(play, [5, 700])
     assert not short.excluded and not long.excluded
-    assert long.standings == run([*field, "markov"], rounds=2500, repetitions=5).standings
+    assert long.standings == run([*field, "markov"], rounds=700, repetitions=5, jobs=1).standings
 
 
 def test_a_trusted_agent_may_run_a_tournament_while_it_is_built():

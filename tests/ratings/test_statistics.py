@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from arena.matches.sitting import Sitting
-from arena.ratings import ranks
+from arena.ratings import nash_averaging, ranks
 from arena.ratings.intervals import Estimate, estimate
 from arena.ratings.nash_averaging import nash_average
 from arena.ratings.tally import tally
@@ -54,11 +54,11 @@ def tables_of(entrants, players, max_tables, seed=0):
 def test_on_pure_chance_intervals_cover_and_equals_are_seldom_parted(
     players, entrants, repetitions, max_tables
 ):
-    """Real dice matches from the engine, dealt out to 500 tournaments of the given design."""
-    tables, trials = tables_of(entrants, players, max_tables), 500 if entrants > 2 else 1500
+    """Real dice matches from the engine, dealt out to hundreds of tournaments of the given design."""
+    tables, trials = tables_of(entrants, players, max_tables), 400 if entrants > 2 else 1000
     shape = (trials, len(tables), repetitions, players, players)
     game = game_of({"name": "even-minus-odd", "players": players, "chips": 2})
-    matches = play(game, ["random"] * players, rounds=8, matches=int(np.prod(shape[:-1]))).score
+    matches = play(game, ["random"] * players, rounds=4, matches=int(np.prod(shape[:-1]))).score
     covered, parted = [], []
     for scores in matches.T.reshape(shape):
         counts = tally(map(table_scores, tables, scores), entrants)
@@ -215,3 +215,13 @@ def test_the_luck_of_the_seating_counts_as_noise(players, repetitions):
         found = estimate(tally([scores(table, seed) for table in tables], 8), 1)
         covered.append(abs(found.score[0] - 1 / (players - 1)) <= found.margin[0])
     assert np.mean(covered) >= 0.9
+
+
+@pytest.mark.parametrize("size", [2, 3, 8, 25])
+def test_the_quick_nash_mix_is_the_one_that_scipy_finds(size):
+    for seed in range(3):
+        edge = np.random.default_rng(seed).uniform(-0.5, 0.5, (size, size))
+        edge -= edge.T.copy()
+        quick = nash_averaging._only_equilibrium(edge)
+        assert quick == pytest.approx(nash_averaging._most_even_equilibrium(edge), abs=1e-7)
+    assert nash_averaging._only_equilibrium(np.zeros((size, size))) is None

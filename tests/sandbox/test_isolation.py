@@ -193,6 +193,7 @@ def finding(code, top="", **settings):
     return ast.literal_eval(log.split("\nRuntimeError: ")[1].partition("\n")[0])
 
 
+@pytest.mark.own_fork_server
 def test_the_process_holds_no_opponent_seed_or_variable(monkeypatch):
     monkeypatch.setenv("ORGANISER_TOKEN", "token-secret")
     search = """

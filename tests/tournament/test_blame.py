@@ -125,6 +125,7 @@ def test_sigterm_leaves_no_temporary_folder():
     with subprocess.Popen([*ARENA, "run", config], env=environment, stderr=subprocess.PIPE) as main:
         wait_until(lambda: list(temp.glob("arena-*/arena-*/a.py")))
         main.terminate()
+        wait_until(lambda: main.poll() is not None)
     assert main.returncode == 143 and not list(temp.iterdir())
 
 

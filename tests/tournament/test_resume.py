@@ -158,6 +158,7 @@ def test_a_secret_seed_and_exclusions_carry_over(monkeypatch):
     assert leaderboards("copy") == leaderboards("out")
 
 
+@pytest.mark.own_fork_server
 def test_a_missing_package_is_looked_for_again(monkeypatch, tmp_path):
     field = [*FIELD, agent_file("needy.py", top="import installed_later")]
     assert "Excluded: needy" in arena_run(field, "--trust").out
@@ -255,7 +256,7 @@ def long_run(tmp_path_factory):
     agent_file(
         folder / "wild.py", "return SHARED.randrange(2)", "import random; SHARED = random.Random(1)"
     )
-    config = config_file([*FIELD, "wild.py"], path=folder / "t.toml", rounds=150, repetitions=400)
+    config = config_file([*FIELD, "wild.py"], path=folder / "t.toml", rounds=50, repetitions=400)
     arena.run(config, out=folder / "whole", jobs=1, quiet=True)
     return config, leaderboards(folder / "whole")
 

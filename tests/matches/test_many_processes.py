@@ -1,0 +1,42 @@
+"""Many submissions run at once, within the machine's memory, and a slow one is caught early."""
+
+import pytest
+
+from arena.config.load import Config
+from arena.engine.recorders import Recorder
+from arena.engine.seeds import Match
+from arena.matches.play import play_matches
+from arena.sandbox import machine
+from arena.sandbox.remote import RemotePlayer
+from tests.helpers import PENNIES, agent_file, leaderboards, run
+
+
+def test_hungry_agents_run_a_few_at_a_time_with_the_same_results(monkeypatch):
+    top = "import time\nBALLAST = b'x' * 2**25\ntime.sleep(0.03)"
+    agents = [{"use": agent_file("a.py", "return self.rng.randrange(2)", top), "copies": 4}]
+    run(agents, out="roomy", repetitions=1)
+    live, finished_among, start, finish = set(), [], RemotePlayer.start, RemotePlayer.finish
+
+    def note_finish(self):
+        finished_among.append(sum(player._status is None for player in live))
+        return finish(self)
+
+    monkeypatch.setattr(RemotePlayer, "start", lambda *args: live.add(args[0]) or start(*args))
+    monkeypatch.setattr(RemotePlayer, "finish", note_finish)
+    monkeypatch.setattr(machine, "room_mb", lambda: 100)
+    assert not run(agents, out="tight", repetitions=1).excluded
+    assert leaderboards("tight") == leaderboards("roomy") and max(finished_among) == 2
+
+
+@pytest.mark.time_limits
+def test_one_that_turns_slow_after_its_trial_does_not_spend_a_whole_batchs_time():
+    """The batch pools 400 * 1,000 * 0.05 ms, which would last it for 25 slow rounds."""
+    spin = "t = time.process_time()\nwhile view.round > 80 and time.process_time() < t + 0.002: 0"
+    agent_file("a.py", f"{spin}\nreturn 0", "import time")
+    config = Config({"game": PENNIES, "rounds": 1000, "limits": {"move_ms": 0.05}})
+    entrants = {each.name: each for each in config.entrants(["a.py", "cycle"])}
+    rounds = []
+    counter = type("Counter", (Recorder,), {"add": lambda self, round, _: rounds.append(round)})
+    matches = [Match(("a", "cycle"), number) for number in range(400)]
+    faults = play_matches(config.setup, entrants, matches, [counter()])
+    assert "too slow" in faults.exclusions["a"].reason and 80 < len(rounds) < 90
