@@ -80,6 +80,7 @@ def test_an_illegal_answer_is_refused_without_a_forfeit(wrong):
 
 
 @pytest.mark.parametrize("end", ["close", "drop"])
+@pytest.mark.own_fork_server
 def test_ending_a_session_midway_leaves_no_thread_or_process(end):
     def started():
         return {*threading.enumerate(), *psutil.Process().children(recursive=True)} - before

@@ -54,7 +54,7 @@ def tables_of(entrants, players, max_tables, seed=0):
 def test_on_pure_chance_intervals_cover_and_equals_are_seldom_parted(
     players, entrants, repetitions, max_tables
 ):
-    """Real dice matches from the engine, dealt out to hundreds of tournaments of the given design."""
+    """Real dice matches from the engine, dealt out to many tournaments of the given design."""
     tables, trials = tables_of(entrants, players, max_tables), 400 if entrants > 2 else 1000
     shape = (trials, len(tables), repetitions, players, players)
     game = game_of({"name": "even-minus-odd", "players": players, "chips": 2})
