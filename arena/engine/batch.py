@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 
 import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints, frozen, running_sum
 from arena.engine.fields import LocalFields, Rows, is_frozen
 from arena.engine.finished import BatchCodes, LocalRound
+from arena.engine.mixes import as_mixes, overrule, rescale_extremes
 from arena.engine.players.hints import too_dear
 from arena.engine.players.player import (
     DETAILED_FAULTS,
@@ -198,7 +198,7 @@ class Batch:
             if answers is None:
                 weights[:, entrant.columns] = allowed[:, entrant.rows.slot]
             else:
-                weights[:, entrant.columns] = _as_mixes(answers, len(allowed))
+                weights[:, entrant.columns] = as_mixes(answers, len(allowed))
             for row, text in faults.items():
                 self._forfeit(entrant, row, text)
         return weights.take(self._column_of_slot, axis=1)
@@ -228,13 +228,7 @@ class Batch:
             sound |= ~asked
         if sound.all():
             return sums
-        # Weights are only ratios, so those at the ends of the floats are brought to a usual size.
-        largest = weights.max(axis=0)
-        extreme = (
-            ~sound & (largest < np.inf) & ((largest > 1e300) | (largest > 0) & (largest < 1e-299))
-        )
-        if extreme.any():
-            weights[:, extreme] /= largest[extreme]
+        if rescale_extremes(weights, ~sound):
             return self._replace_unsound(method, weights, allowed, asked, public)
         labels = self.game.options[method]
         for entrant in self.seated.values():
@@ -265,23 +259,3 @@ class Batch:
         if len(entrant.faults) < DETAILED_FAULTS and not self.forfeited.flat[slot]:
             entrant.faults.append(f"round {self.round}, seat {self._seat[slot]}: {text}")
         self.forfeited.flat[slot] = self._any_forfeit = True
-
-
-def _as_mixes(answers: Array, options: int) -> Array:
-    """(options, rows), from mixes or choices. A choice that is no option gets no weight."""
-    if answers.ndim == 2:
-        return answers.T
-    if answers.dtype == np.uint8:  # as plain agents' come
-        return _sure_mixes(options).take(answers, axis=1)
-    return np.asarray(answers == np.arange(options)[:, None])
-
-
-@cache
-def _sure_mixes(options: int) -> Floats:
-    return np.eye(options, 256)
-
-
-def overrule(chosen: Ints, mixes: Floats, slots: Ints, options: Ints) -> None:
-    """Make `options` the sure answers of `slots`, in `chosen` (slots,) and `mixes`."""
-    chosen[slots] = options
-    mixes[:, slots] = np.arange(len(mixes))[:, None] == options

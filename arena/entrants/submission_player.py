@@ -3,7 +3,6 @@
 The same player runs in a submission's own process and under `--trust`.
 """
 
-import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
@@ -106,9 +105,9 @@ class SubmissionPlayer(Player):
 
     @property
     def copy_seconds(self) -> float:
-        """What a copy has taken in all, on average. The first is left out: it loads libraries."""
-        later = [copy.seconds for copy in self._copies[1:]]
-        return sum(later) / len(later) if later else math.inf
+        """What a copy has taken, on average. The first import, with its libraries, is free."""
+        copies = self._copies[1:] or self._copies
+        return sum(copy.seconds for copy in copies) / len(copies)
 
     @property
     def seen_changing(self) -> bool:

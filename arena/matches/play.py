@@ -1,6 +1,7 @@
 """Plays a list of matches. Tournaments and studies all come through here."""
 
 import math
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -72,7 +73,7 @@ class _Attempts:
         size = min(self._most_matches, math.ceil(len(self._matches) / self._batches))
         isolated = {name for name, entrant in self._entrants.items() if entrant.isolated}
         for places in split(self._matches, isolated, self._sandbox.most_processes, size):
-            matches = [self._matches[place] for place in places.tolist()]
+            matches, start = [self._matches[place] for place in places.tolist()], time.monotonic()
             with (
                 PlayerFactory(
                     setup, self._entrants, matches, self._sandbox, self._time_alone
@@ -88,6 +89,7 @@ class _Attempts:
             if factory.crowded:
                 self._sandbox.most_processes = len(factory.hosted) // 2
                 return None
+            self._seconds = time.monotonic() - start
             stands = [
                 self._review(name, factory.hosted.get(name), report.exclusions.get(name))
                 for name in batch.seated
@@ -112,7 +114,7 @@ class _Attempts:
             return False
         if not exclusion:
             assert hosted
-            return self._keep(name, judge(entrant, hosted, self._factory_for))
+            return self._keep(name, judge(entrant, hosted, self._seconds, self._factory_for))
         if hosted and (apart := needed(entrant, hosted)) > now.apart:
             # What it shares may be what made it slow, large or wrong.
             self._failed_together[name] = exclusion.wants

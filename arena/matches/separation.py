@@ -16,6 +16,7 @@ from contextlib import (
     redirect_stdout,
 )
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,8 @@ from arena.matches.witness import Witness
 
 # Copies that cost no more than this are simply made, since a few matches can miss a rare effect.
 CHEAP_S, CHEAP_S_A_ROUND = 0.001, 0.000005
-QUICK_S = 0.25  # a match that takes longer alone is tried by itself only
+# Asking more matches again may take so long, or else this share of the batch's own time.
+RETRIALS_S, RETRIALS_SHARE = 1.0, 0.1
 
 TOO_COSTLY = Separation(
     Apart.IMPOSSIBLE,
@@ -61,8 +63,10 @@ def needed(entrant: Entrant, hosted: Hosted) -> Apart:
     return entrant.separation.apart if hosted.host.batched else max(entrant.separation.apart, seen)
 
 
-def judge(entrant: Entrant, hosted: Hosted, open_factory: OpenFactory) -> Separation:
-    """How the entrant should have played the batch that it has just finished."""
+def judge(
+    entrant: Entrant, hosted: Hosted, seconds: float, open_factory: OpenFactory
+) -> Separation:
+    """How the entrant should have played the batch, which took so many `seconds`."""
     now, apart, witness = entrant.separation, needed(entrant, hosted), hosted.witness
     suspect = apart > now.apart
     if not suspect and (now.caveat or not entrant.inspected):
@@ -87,11 +91,13 @@ def judge(entrant: Entrant, hosted: Hosted, open_factory: OpenFactory) -> Separa
     if alone.answers is None:
         return now._replace(apart=apart) if suspect else now
     if _agree(played, alone.answers):
-        if not suspect or alone.seconds > QUICK_S:
+        if not suspect:
             return now
-        several = retry(apart, len(witness))
-        cheap = several.copy_seconds < CHEAP_S + CHEAP_S_A_ROUND * witness.rounds
-        if several.answers is None or _agree(played, several.answers):
+        more = _ask_more(
+            partial(retry, apart), alone, played, max(RETRIALS_S, RETRIALS_SHARE * seconds)
+        )
+        if more.answers is None or _agree(played, more.answers):
+            cheap = more.copy_seconds < CHEAP_S + CHEAP_S_A_ROUND * witness.rounds
             return now._replace(apart=apart) if cheap else now
     # Copies help only if they do not affect each other in turn.
     for level in sorted({apart, Apart.FILES}):
@@ -99,6 +105,20 @@ def judge(entrant: Entrant, hosted: Hosted, open_factory: OpenFactory) -> Separa
         if pair is None or _agree(pair, alone.answers):
             return now._replace(apart=level)
     return Separation(needed(entrant, hosted), UNREPEATABLE)
+
+
+def _ask_more(
+    retry: Callable[[int], _Retrial], last: _Retrial, played: Array, budget: float
+) -> _Retrial:
+    """All the witnessed matches, as far as `budget` seconds allow and none has differed."""
+    most = len(played)
+    # A slow start may be Python's or the libraries', which a second copy does not pay again.
+    for count in [2, most] if last.seconds * most > budget else [most]:
+        differs = last.answers is None or not _agree(played, last.answers)
+        if differs or last.copy_seconds * count > budget:
+            break
+        last = retry(count)
+    return last
 
 
 def _agree(answers: Array, fewer: Array) -> bool:

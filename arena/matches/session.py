@@ -16,8 +16,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from arena.arrays import Array, Ints
-from arena.engine.batch import Batch, overrule
+from arena.engine.batch import Batch
 from arena.engine.fields import Fields
+from arena.engine.mixes import overrule
 from arena.engine.players.player import Player, Reply, Seats
 from arena.engine.seeds import Match
 from arena.entrants.entrant import Entrant

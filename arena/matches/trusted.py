@@ -63,3 +63,4 @@ class TrustedPlayer(Host):
     def finish(self) -> None:
         with self._player:
             self.shares_state = self._player.shares_state()
+        self.copy_seconds = self._player.copy_seconds

@@ -83,6 +83,10 @@ class Meter:
                 self._grace = 0.0
 
     @property
+    def alive(self) -> bool:
+        return bool(self._family)
+
+    @property
     def spent(self) -> float:
         """CPU seconds since the import, or since they were last forgiven."""
         return 0.0 if self._free_cpu is None else self._cpu - self._free_cpu

@@ -43,7 +43,8 @@ class Watchdog:
                 if meter.waiting or sweep:
                     # Exactly one tick is charged, so a suspended laptop counts for nothing.
                     meter.look(TICK_S, thorough=due)
-            if len(meters) > self._fewest and sum(m.private_mb for m in meters) > self._room_mb:
+            live = [meter.private_mb for meter in meters if meter.alive]
+            if len(live) > self._fewest and sum(live) > self._room_mb:
                 self.crowded = True
                 for meter in meters:
                     meter.kill()

@@ -60,7 +60,7 @@ def peak_bytes(rows: int, rounds: int, seed: int) -> int:
 
 def main() -> None:
     seed = parser(__doc__).parse_args().seed
-    bots, full = partial(Bots, BOTS), Mentalist.max_rows
+    bots, full = partial(Bots, BOTS), 256
 
     def rate(agent: BatchAgent, rows: int) -> float:
         runs = [seconds_a_move(agent, bots, rows, THROWS, seed).mean() for _ in range(REPEATS)]

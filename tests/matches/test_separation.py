@@ -272,3 +272,19 @@ def test_classes_given_in_python_keep_sharing():
 
     run([{"use": Learner}, {"use": "cycle"}], rounds=20, repetitions=2)
     assert Learner.turns == 20 * 2 * 2
+
+
+def test_a_slow_library_does_not_hide_sharing_that_only_some_matches_show(sandbox):
+    """The last match, which is asked again first, never reads what is shared."""
+    act = """
+        SEEN.append(0)
+        return int(self.reads and len(SEEN) % 3 == 0)"""
+    slow = "import sys, time\nif not hasattr(sys, 'slow'): sys.slow = time.sleep(0.3)\nSEEN = []"
+    for number in range(5):
+        init = f"self.seen, self.reads = [], [self.rng.random() for _ in range(5)][{number}] < 0.5"
+        expected = played(sandbox, {"init": init, "act": act.replace("SEEN", "self.seen")})[0]
+        if expected[-1] == played(sandbox, {"act": "return 0"})[0][-1]:
+            break
+    else:
+        pytest.fail("the last match always reads")
+    assert played(sandbox, {"top": slow, "init": init, "act": act})[0] == expected
