@@ -79,9 +79,8 @@ class CodePath:
                 raise InputError(f"cannot use {self.typed}: {not_python(f'{path.name}.txt')}")
             near = [other.name for other in path.parent.glob("*") if other.suffix == path.suffix]
             hint = suggest(path.name, near)
-            hint = (
-                hint if hint.startswith("Did") else "A path in a config is relative to the config."
-            )
+            if not hint.startswith("Did"):
+                hint = "A path in a config is relative to the config, and any other to this folder."
             raise InputError(f"cannot use {self.typed}: no such file or folder. {hint}")
         if not self.holds_uploads and path.suffix.lower() != ".py":
             if path.name.lower().endswith(".py.txt"):

@@ -5,11 +5,13 @@ default arguments and closures alike, and runs none of the author's code. It may
 alarm, which costs only a closer look.
 """
 
+import builtins
 import collections
 import functools
 import gc
 import math
 import operator
+import os
 import re
 import sys
 import time
@@ -20,6 +22,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+
+from arena.agent import Agent
 
 MAX_REFERENCES = 50_000  # more take too long to follow, so they count as changed
 LOOK_SHARE = 0.03  # of the time, at most
@@ -44,6 +48,16 @@ _CONSTANT = (
 _BOOKKEEPING = ("typing", "logging", "pathlib", "_abc", "dataclasses", "_frozen_importlib")
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8  # from CPython's object.h
 _SEPARATOR = (object(),)  # so that an item cannot move unseen from one container to the next
+# Where authors put state outside their own modules, each with the names that it had before them.
+_COMMON = [
+    (names, set(names))
+    for names in (
+        vars(builtins),
+        vars(sys),
+        vars(os.environ)["_data"],
+        *gc.get_referents(vars(Agent)),
+    )
+]
 
 
 class StateWatch:
@@ -54,7 +68,14 @@ class StateWatch:
         self._own = set(modules)
         self._containers: list[object] = []
         self._buffers: list[Any] = []
-        self._explore(list(modules.values()))
+        added = [
+            value
+            for names, ours in _COMMON
+            for name, value in list(names.items())
+            if name not in ours
+        ]
+        self._containers += [part for names, _ in _COMMON for part in (names, _SEPARATOR)]
+        self._explore([*modules.values(), *added])
         self._references = gc.get_referents(*self._containers)
         self._checksums = [_checksum(buffer) for buffer in self._buffers]
         self._next_look, self._cost = 0.0, math.inf

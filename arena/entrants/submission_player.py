@@ -36,7 +36,8 @@ class LoadSpec(NamedTuple):
     class_name: str | None
     params: Mapping[str, Any]
     apart: Apart
-    import_seed: int
+    import_seed: int | None
+    """For what its import draws. Without one, each copy's comes from its match."""
     seeds: list[int]
 
 
@@ -52,7 +53,7 @@ class SubmissionPlayer(Player):
         self._copies: list[_Copy] = []
         self._watch: StateWatch | None = None
         self._questions = 0
-        self.batched = False
+        self.batched = self.drew_on_import = False
 
     def __enter__(self) -> None:
         self._entered = ExitStack()
@@ -66,12 +67,11 @@ class SubmissionPlayer(Player):
         """Import it. Where its matches are kept apart, `loaded_copy` is called after each copy."""
         spec = self._spec
         if not spec.apart.copies:
-            drew = self._import(_Copy(nullcontext(), nullcontext()), 0, spec.import_seed)
+            self._import(_Copy(nullcontext(), nullcontext()), 0, spec.import_seed or 0)
             self._shared.note_imports()
             self._imported = len(self._shared.modules)
             if spec.apart is Apart.NO and not self.batched:
                 self._watch = StateWatch(self._shared.modules)
-                self._watch.changed |= drew  # then all matches would share that luck
             return
         for row, seed in enumerate(spec.seeds):
             start, place = time.perf_counter(), row if spec.apart is Apart.FILES else 0
@@ -81,7 +81,7 @@ class SubmissionPlayer(Player):
             )
             copy = _Copy(OwnModules(root, spec.main, spec.has_helpers), folder or nullcontext())
             try:
-                self._import(copy, place, derive("import", seed))
+                self._import(copy, place, spec.import_seed or derive("import", seed))
             except Excluded as exclusion:
                 raise exclusion.for_want_of("room") if row else exclusion from None
             copy.seconds = time.perf_counter() - start if row else 0.0
@@ -121,14 +121,13 @@ class SubmissionPlayer(Player):
             self._watch.look()
         return self.seen_changing
 
-    def _import(self, copy: "_Copy", place: int, seed: int) -> bool:
-        """Returns whether the import drew random numbers."""
+    def _import(self, copy: "_Copy", place: int, seed: int) -> None:
         spec, generators = self._spec, MatchGenerators(lambda: seed)
         with generators, copy.folder, copy.modules:
             copy.cls = load_agent(spec.folders[place] / spec.main, spec.class_name, spec.params)
         self._copies.append(copy)
         self.batched = issubclass(copy.cls, BatchAgent)
-        return generators.used
+        self.drew_on_import = generators.used
 
     def _build(self, row: int) -> Any:
         spec = self._spec

@@ -39,6 +39,9 @@ class Hosted:
 class PlayerFactory(ExitStack):
     """A context in which `make_player` can be given to the `Batch` of these matches."""
 
+    copies_draw_alike = False
+    """Whether each copy's import gets the luck that a shared import would."""
+
     def __init__(
         self,
         setup: MatchSetup,
@@ -134,6 +137,7 @@ class PlayerFactory(ExitStack):
             spec = SandboxSpec(setup.limits, setup.game, partial(self._seems_slow, entrant))
             host = RemotePlayer(spec, root, self._sandbox, self._watchdog, self)
         hosted = self.hosted[name] = Hosted(host, Witness(host, seats))
+        seed = derive("import", setup.seed, entrant.seed_name or name)
         load = LoadSpec(
             folders=folders,
             main=code.main,
@@ -141,7 +145,7 @@ class PlayerFactory(ExitStack):
             class_name=code.class_name,
             params=entrant.params,
             apart=apart,
-            import_seed=derive("import", setup.seed, entrant.seed_name or name),
+            import_seed=None if apart.copies and not self.copies_draw_alike else seed,
             seeds=seats.seeds,
         )
         host.start(load, seats)

@@ -76,7 +76,9 @@ def judge(
 
     def retry(level: Apart, count: int) -> _Retrial:
         separate = replace(entrant, separation=Separation(level))
-        return _ask_again(separate, witness, min(count, len(witness)), open_factory)
+        factory = open_factory(separate)
+        factory.copies_draw_alike = not now.apart.copies
+        return _ask_again(separate, witness, min(count, len(witness)), factory)
 
     played = witness.answers()
     if hosted.host.batched:
@@ -98,7 +100,8 @@ def judge(
         )
         if more.answers is None or _agree(played, more.answers):
             cheap = more.copy_seconds < CHEAP_S + CHEAP_S_A_ROUND * witness.rounds
-            return now._replace(apart=apart) if cheap else now
+            # Copies would draw anew on import, and no score may hang on a timing.
+            return now._replace(apart=apart) if cheap and not hosted.host.drew_on_import else now
     # Copies help only if they do not affect each other in turn.
     for level in sorted({apart, Apart.FILES}):
         pair = retry(level, 2).answers
@@ -126,12 +129,10 @@ def _agree(answers: Array, fewer: Array) -> bool:
     return np.allclose(answers[-len(fewer) :], fewer, rtol=1e-9, atol=1e-12, equal_nan=True)
 
 
-def _ask_again(
-    entrant: Entrant, witness: Witness, count: int, open_factory: OpenFactory
-) -> _Retrial:
+def _ask_again(entrant: Entrant, witness: Witness, count: int, factory: PlayerFactory) -> _Retrial:
     start = time.monotonic()
     quiet: AbstractContextManager[None] = nullcontext() if entrant.isolated else _unnoticed()
-    with open_factory(entrant) as factory, quiet:
+    with factory, quiet:
         try:
             answers = witness.ask_again(
                 factory.make_player(entrant.name, witness.seats(count)), count

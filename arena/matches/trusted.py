@@ -41,7 +41,7 @@ class TrustedPlayer(Host):
         self._player = player = SubmissionPlayer(load, home=None)
         with player:
             player.load(lambda: copies.add((process.memory_info().rss - before) / 2**20))
-            self.batched = player.batched
+            self.batched, self.drew_on_import = player.batched, player.drew_on_import
             try:
                 if player.batched:
                     player.seat_batch(seats)

@@ -13,7 +13,6 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple, NoReturn
 
-from arena.engine.players.plain import Cursor
 from arena.engine.players.player import Excluded, Refused, Seats, cannot
 from arena.entrants.global_random import rerouted_generators
 from arena.entrants.loading import BadParams, find_in_main
@@ -80,7 +79,7 @@ def _move_in(start: StartMessage) -> None:
 
 def _serve(player: SubmissionPlayer, start: StartMessage, down: IO[bytes], up: IO[bytes]) -> None:
     player.load(partial(wire.send, up, wire.COPY))
-    wire.send(up, wire.encode_note(kind="batch" if player.batched else "plain"))
+    wire.send(up, wire.encode_note(batch=player.batched, drew=player.drew_on_import))
 
     rules, rounds, seat = pickle.loads(wire.receive(down))
     if player.batched:
@@ -88,7 +87,7 @@ def _serve(player: SubmissionPlayer, start: StartMessage, down: IO[bytes], up: I
         game._fetch_solution = partial(_fetch_solution, down, up)
         player.seat_batch(Seats(game, rounds, seat, start.load.seeds))
     else:
-        pulse = partial(_pulse, player.cursor, up, start.pulse_s)
+        pulse = partial(_pulse, player, up, start.pulse_s)
         threading.Thread(target=pulse, daemon=True).start()
         player.seat_plain(rules, rounds)
 
@@ -113,14 +112,18 @@ def _fetch_solution(down: IO[bytes], up: IO[bytes]) -> object:
     return pickle.loads(wire.receive(down)).open()._solution
 
 
-def _pulse(cursor: Cursor, up: IO[bytes], interval_s: float) -> None:
+def _pulse(player: SubmissionPlayer, up: IO[bytes], interval_s: float) -> None:
     """Tell the watchdog whenever one long message has got on to another call."""
-    seen = None
+    cursor, seen, looked = player.cursor, None, None
     with suppress(OSError):
         while True:
             time.sleep(interval_s)
             if (now := (id(cursor.done), len(cursor.done))) != seen:
                 wire.send(up, wire.PULSE)
+            elif now != looked and len(cursor.done) < len(cursor.rows):
+                looked = now  # it is stuck, perhaps on what another match has just done
+                if player.shares_state():
+                    wire.send(up, wire.CHANGED)
             seen = now
 
 

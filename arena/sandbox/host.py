@@ -25,6 +25,7 @@ class Host(Player):
 
     reads_codes = True
     batched = False
+    drew_on_import = False
     shares_state = False
     """Whether state that all its matches can reach has changed."""
     copy_seconds = math.inf

@@ -77,7 +77,8 @@ class RemotePlayer(Host):
         meter.forgive()
         meter.messages = 1
         self._watchdog.meters.append(meter)
-        self.batched = self._receive(wire.decode_note).get("kind") == "batch"
+        loaded = self._receive(wire.decode_note)
+        self.batched, self.drew_on_import = (loaded.get(key) == "True" for key in ("batch", "drew"))
         meter.loaded(planned_moves=len(seats.seat) * min(seats.rounds, AVERAGED_ROUNDS))
         meter.stage, self._loaded_mb = "while being built", meter.peak_mb
         rules = self._spec.game if self.batched else GameInfo.of(seats.game)

@@ -169,7 +169,9 @@ class Tournament:
             if now.separation.apart > before[name].separation.apart and not now.reason
         ]
         for name in again:
-            self._remarks.tell(f"{name} shares state between matches, so those are played again.")
+            self._remarks.tell(
+                f"{name} keeps state outside self, so it plays again, each match apart."
+            )
         return not again
 
     def _earlier(self, path: Path, fresh: bool) -> ResumeState:

@@ -7,12 +7,13 @@ import numpy as np
 
 from arena.arrays import Array
 from arena.engine.recorders import Replays, Scores
-from arena.entrants.entrant import Entrant
+from arena.entrants.entrant import Entrant, Separation
 from arena.entrants.set_order import set_order_caveat
 from arena.matches.faults import FaultReport
 from arena.matches.play import play_matches, trial_matches
 from arena.matches.setup import MatchSetup
 from arena.matches.sitting import Sitting
+from arena.sandbox.limits import AVERAGED_ROUNDS
 from arena.sandbox.sandbox import Sandbox
 from arena.store.database import pack_rounds
 from arena.store.records import ChunkResult
@@ -77,18 +78,19 @@ class TrialTask:
         ((name, entrant),) = self.entrants.items()
         matches = trial_matches(self.setup, name)
         confined = {name: replace(entrant, isolated=True, inspected=True)}
-        rounds = None if self.full_length else TRIAL_ROUNDS
+        longest = TRIAL_ROUNDS if entrant.isolated else AVERAGED_ROUNDS
+        tried = play_matches(
+            self.setup, confined, matches, (), sandbox, None if self.full_length else longest
+        )
         if entrant.isolated:
-            return play_matches(self.setup, confined, matches, (), sandbox, rounds)
-        # Trusted code is only loaded here: whoever debugs it expects to see real matches alone.
-        faults = play_matches(self.setup, self.entrants, matches, (), sandbox, 0)
+            return tried
+        # That was out of sight, and only shows what it shares. Here trusted code is just loaded:
+        # whoever debugs it expects to see real matches alone.
+        found = entrant.separation if tried.exclusions else tried.separations[name]
+        trusted = {name: replace(entrant, separation=found)}
+        faults = play_matches(self.setup, trusted, matches, (), sandbox, 0)
         if not faults.exclusions:
-            # Out of sight it can still be asked whether it plays the same twice.
-            hidden = play_matches(self.setup, confined, matches, (), sandbox, rounds)
-            if not hidden.exclusions:
-                faults.separations, faults.logs = hidden.separations, hidden.logs
-            found = faults.separations[name]
-            faults.separations[name] = found._replace(
-                caveat=found.caveat or set_order_caveat(entrant)
-            )
+            apart, caveat = faults.separations[name]
+            faults.separations[name] = Separation(apart, caveat or set_order_caveat(entrant))
+            faults.logs = {} if tried.exclusions else tried.logs
         return faults

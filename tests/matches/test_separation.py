@@ -188,7 +188,7 @@ def test_copies_that_do_not_fit_together_play_in_smaller_batches(sandbox):
         "import numpy as np\nR = np.random.default_rng()\ndraw = lambda: R.random()",
         "import numpy as np\ndraw = lambda: np.random.default_rng().random()",
         "import random\ndraw = random.Random().random",
-        "import random\nSECRET = random.random()\ndraw = lambda: SECRET",
+        "import random\nDECK = [random.random() for _ in range(999)]\ndraw = DECK.pop",
         "import random\ndraw = lambda: random.seed() or random.random()",
         "draw = lambda: Agent().rng.random()",
     ],
@@ -288,3 +288,31 @@ def test_a_slow_library_does_not_hide_sharing_that_only_some_matches_show(sandbo
     else:
         pytest.fail("the last match always reads")
     assert played(sandbox, {"top": slow, "init": init, "act": act})[0] == expected
+
+
+def test_weights_drawn_on_import_are_no_shared_state(sandbox):
+    source = {"top": "import numpy as np\nW = np.random.rand(9)", "act": "return {0: W[0], 1: 1}"}
+    assert played(sandbox, source, inspected=True)[1] == (Apart.NO, "")
+
+
+@pytest.mark.time_limits
+def test_a_hang_that_late_sharing_causes_is_undone(sandbox):
+    act = "while view.round == 20 and not DECK: pass\nreturn DECK.pop() if view.round == 20 else 0"
+    in_self = {"init": "self.deck = [1]", "act": act.replace("DECK", "self.deck")}
+    scores, separation = played(sandbox, {"top": "DECK = [1]", "act": act}, hang_s=0.3)
+    assert (scores, separation) == (played(sandbox, in_self)[0], (Apart.MODULES, ""))
+
+
+@pytest.mark.parametrize("owner", ["Agent", "builtins"])
+def test_late_state_outside_its_own_modules_is_named(sandbox, owner):
+    act = f"""
+        if view.round > 9:
+            {owner}.n = getattr({owner}, 'n', 0) + 1
+        return int(getattr({owner}, 'n', 0) % 5 < 2)"""
+    assert "inside a library" in played(sandbox, {"top": "import builtins", "act": act})[1].caveat
+
+
+def test_under_trust_scratch_files_stay_out_of_the_authors_folder():
+    agent_file("bot/agent.py", FILE_COUNTER, "PATH = 'turns'\nopen(PATH, 'a').close()")
+    run(["bot", "cycle"], trust=True)
+    assert [path.name for path in Path("bot").iterdir()] == ["agent.py"]
