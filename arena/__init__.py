@@ -8,8 +8,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from arena.agent import Agent, BatchAgent
-    from arena.api import load, run, solve
+    from arena.api.match import match
+    from arena.api.replay import replay, view_after
+    from arena.api.studies import compare, exploit
+    from arena.api.tournaments import load, run, solve
     from arena.arrays import ordered_sum
+    from arena.engine.players.solver_mix import solver_mix
     from arena.errors import InputError
     from arena.games.field import Field
     from arena.games.game import Dealer, Game, Outcome
@@ -33,20 +37,30 @@ __all__ = [
     "Round",
     "Spell",
     "View",
+    "compare",
     "equilibrium",
+    "exploit",
     "load",
+    "match",
     "ordered_sum",
     "register_solver",
+    "replay",
     "run",
     "solve",
+    "solver_mix",
+    "view_after",
 ]
 
 # Loaded on first use, so that an agent's process pays for numpy and nothing heavier, and the
 # command can set numpy's threads before it is imported.
 _MODULES = {
     "agent": ("Agent", "BatchAgent"),
-    "api": ("load", "run", "solve"),
+    "api.match": ("match",),
+    "api.replay": ("replay", "view_after"),
+    "api.studies": ("compare", "exploit"),
+    "api.tournaments": ("load", "run", "solve"),
     "arrays": ("ordered_sum",),
+    "engine.players.solver_mix": ("solver_mix",),
     "errors": ("InputError",),
     "games.field": ("Field",),
     "games.game": ("Dealer", "Game", "Outcome"),

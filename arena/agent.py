@@ -35,6 +35,9 @@ class Agent:
         """A spell or None, asked after `act` in games with magic."""
         return None
 
+    def match_over(self, view: View) -> None:
+        """Called once after the last round, with the whole match in `view.history`."""
+
 
 class BatchAgent:
     """Plays many matches at once over numpy arrays, a fixed row for each.

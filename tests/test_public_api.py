@@ -13,7 +13,13 @@ from arena.cli import app
 from tests.helpers import ROOT
 
 FUNCTIONS = {
-    "run": "config agents out jobs seed fresh trust report cluster quiet",
+    "run": "config agents out jobs seed fresh trust report cluster quiet settle rounds repetitions",
+    "match": "agents config seed rounds trust",
+    "replay": "results agents match worst best forfeit trust",
+    "compare": "agents config param within seed jobs trust quiet",
+    "exploit": "agent config seed jobs trust quiet",
+    "view_after": "config moves seat",
+    "solver_mix": "view",
     "load": "results rebuild",
     "solve": "config",
     "equilibrium": "game",
@@ -29,7 +35,7 @@ FUNCTIONS = {
     "Spell.apply": "self hands casts",
 }
 MEMBERS = {
-    "Agent": "act call cast rng",
+    "Agent": "act call cast match_over rng",
     "BatchAgent": "start observe act call cast max_rows",
     "View": "seat players round rounds legal history",
     "Round": "moves points",
@@ -39,15 +45,20 @@ MEMBERS = {
     "Dealer": "round matches",
     "Spell": "cost",
     "Casts": "target amount hit total agreed",
-    "Results": "standings excluded rounds_played folder to_pandas",
+    "Results": "standings excluded rounds_played folder to_pandas settled head_to_head faults matches",
     "InputError": "args",
 }
 COMMANDS = {
-    "run": "--agent --out --jobs --seed --fresh --trust --no-report --cluster",
+    "run": "--agent --out --jobs --seed --fresh --trust --no-report --cluster --settle --rounds "
+    "--repetitions",
+    "match": "--config --seed --rounds --html --trust --json",
+    "compare": "--config --param --within --seed --jobs --trust --json",
+    "exploit": "--config --seed --jobs --trust --json",
+    "replay": "--list --match --worst --best --forfeit --html --trust --json",
     "check": "--config --trust",
     "solve": "--json",
     "play": "--against --seat --rounds --seed",
-} | dict.fromkeys(["init", "list", "new", "replay", "report"], "")
+} | dict.fromkeys(["init", "list", "new", "report"], "")
 
 
 def test_the_public_names_each_have_a_docstring():

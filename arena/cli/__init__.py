@@ -9,14 +9,60 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
-from arena.cli import check, init, listing, new, play, replay, report, run, solve
+from arena.cli import (
+    check,
+    compare,
+    exploit,
+    init,
+    listing,
+    match,
+    new,
+    play,
+    replay,
+    report,
+    run,
+    solve,
+)
 from arena.errors import InputError
 from arena.text import printable
 
+GROUPS: dict[str, dict[str, Any]] = {
+    "Play": {"play": play.play},
+    "Write an agent": {
+        "new": new.new,
+        "check": check.check,
+        "match": match.match,
+        "compare": compare.compare,
+        "exploit": exploit.exploit,
+    },
+    "Run a tournament": {
+        "init": init.init,
+        "run": run.run,
+        "replay": replay.replay,
+        "report": report.report,
+    },
+    "Look things up": {"list": listing.listing, "solve": solve.solve},
+}
+
+
+class _ByHeading(TyperGroup):
+    """Lists the commands under their headings, which typer does only in its slow, boxed style."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        listed: list[Any] = [*self.commands.values()]
+        for heading, commands in groupby(listed, lambda each: each.rich_help_panel):
+            with formatter.section(heading):
+                formatter.write_dl([(f"{c.name:7}", c.get_short_help_str(80)) for c in commands])
+
+
 app = typer.Typer(
+    cls=_ByHeading,
     help="An AI opponent and tournaments for Evens and Odds, Multiples and Even Minus Odd.",
     no_args_is_help=True,
     add_completion=False,
@@ -24,15 +70,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(run.run)
-app.command()(init.init)
-app.command("list")(listing.listing)
-app.command()(new.new)
-app.command()(check.check)
-app.command()(solve.solve)
-app.command()(play.play)
-app.command()(replay.replay)
-app.command()(report.report)
+for heading, commands in GROUPS.items():
+    for name, command in commands.items():
+        app.command(name, rich_help_panel=heading)(command)
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from arena.cli import options
 from arena.text import count, printable
 
 if TYPE_CHECKING:
@@ -23,10 +24,7 @@ SEVERAL = (
 
 def check(
     path: Annotated[str, Argument(help="Your .py file, folder or zip.")],
-    config: Annotated[
-        Path | None,
-        Option(help="Use this config's game and limits. Default: the bundled Multiples."),
-    ] = None,
+    config: options.ConfigOption = None,
     trust: Annotated[
         bool, Option("--trust", help="No isolation, so that print and a debugger work.")
     ] = False,
@@ -86,6 +84,11 @@ def _lines(result: CheckResult, limits: Limits) -> list[str]:
         )
     if caveat:
         lines.append(f"Warning: it {caveat}. Keep state on self, and take chance from self.rng.")
+    if result.could_mix:
+        lines.append(
+            f"Tip: {result.could_mix} draws its own move. Return a mix, as in {{0: 1, 1: 3}}, and "
+            "its score needs about half as many matches to be as sure."
+        )
     if result.passed:
         return [*lines, "Passed."]
     fate = "be excluded" if result.log.startswith("Excluded") else "forfeit"

@@ -5,13 +5,13 @@ from typing import Annotated
 
 from typer import Argument
 
+import arena
 from arena.text import printable
 
 
 def report(results: Annotated[Path, Argument(help="A result folder.")]) -> None:
     """Rebuild the leaderboard files and the page from the store."""
-    from arena import api
 
-    rebuilt = api.load(results, rebuild=True)
+    rebuilt = arena.load(results, rebuild=True)
     print(rebuilt)
     print(printable(f"\nResults are in {rebuilt.folder}."))

@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import arena
+from arena.cli import options
 from arena.text import printable
 
 
@@ -19,22 +21,29 @@ def run(
         Path | None,
         Option(metavar="DIR", help="The result folder. Default: results/<config's stem>."),
     ] = None,
-    jobs: Annotated[int | None, Option(metavar="N", help="Workers. Default: all cores.")] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="Replaces the config's seed.")] = None,
+    jobs: options.Jobs = None,
+    seed: options.Seed = None,
     fresh: Annotated[
         bool, Option("--fresh", help="Set stored results aside and start again.")
     ] = False,
-    trust: Annotated[bool, Option("--trust", help="Run submissions without isolation.")] = False,
+    trust: options.Trust = False,
     no_report: Annotated[bool, Option("--no-report", help="Do not write report.html.")] = False,
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
     ] = None,
+    settle: Annotated[
+        float | None,
+        Option(metavar="GAP", help="Play on until all are in order, or within this gap."),
+    ] = None,
+    rounds: options.Rounds = None,
+    repetitions: Annotated[
+        int | None, Option(metavar="N", help="Replaces the config's repetitions.")
+    ] = None,
 ) -> None:
     """Play a tournament and print its leaderboard."""
-    from arena import api
 
     try:
-        results = api.run(
+        results = arena.run(
             config,
             agent or (),
             out=out,
@@ -44,6 +53,9 @@ def run(
             trust=trust,
             report=not no_report,
             cluster=cluster,
+            settle=settle,
+            rounds=rounds,
+            repetitions=repetitions,
         )
     except KeyboardInterrupt:
         print("\nInterrupted. Run the same command, without --fresh, to go on.", file=sys.stderr)

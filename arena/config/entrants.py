@@ -1,5 +1,6 @@
 """Turns [[agents]] entries and `--agent` options into named entrants."""
 
+import inspect
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,9 +13,10 @@ from typing import Any, NamedTuple
 from arena.agent import Agent, BatchAgent
 from arena.config.code_path import CodePath
 from arena.config.origin import Origin
-from arena.config.settings import MAX_ENTRANTS, AgentEntry
+from arena.config.settings import MAX_ENTRANTS, AgentEntry, read_entry
 from arena.entrants import installed
 from arena.entrants.entrant import Entrant
+from arena.entrants.function_agent import class_of_functions
 from arena.entrants.loading import require_act
 from arena.entrants.options import checked_options
 from arena.entrants.submissions import MAX_NAME, Finder
@@ -52,9 +54,10 @@ class _Request(NamedTuple):
 def build_entrants(
     entries: Sequence[AgentEntry], origin: Origin, extra: Sequence[Any] = (), trust: bool = False
 ) -> list[Entrant]:
-    """All entrants, by name. `extra` holds paths, house names or classes."""
+    """All entrants, by name. `extra` holds what `use` may be, or whole entries as dicts."""
     requests = [_Request(entry, origin, ("agents", index)) for index, entry in enumerate(entries)]
-    requests += [_Request(AgentEntry(use=use), Origin("added agent"), ()) for use in extra]
+    added = Origin("added agent")
+    requests += [_Request(read_entry(use, added), added, ()) for use in extra]
     rivals = set()
     for request in requests:
         with suppress(InputError):
@@ -144,6 +147,9 @@ def _installed(entry: AgentEntry) -> Entrant:
     use = entry.use
     if isinstance(use, type) and issubclass(use, BASES):
         cls, name, use = use, use.__name__, f"{use.__module__}:{use.__qualname__}"
+    elif inspect.isfunction(use):
+        name = use.__name__.strip("<>")
+        cls, use = class_of_functions(name, {"act": use}, name), f"{use.__module__}:{name}"
     elif isinstance(use, str):
         cls = installed.find_class(use, "arena.agents", BASES)
         house = canonical(use) in installed.registry("arena.agents")
@@ -152,7 +158,7 @@ def _installed(entry: AgentEntry) -> Entrant:
         raise InputError(f"give the class {type(use).__name__} itself, not an instance of it.")
     else:
         raise InputError(
-            f"use must be a name or path in quotes, or a subclass of Agent, not {use!r}."
+            f"use must be a name or path in quotes, a subclass of Agent or a function, not {use!r}."
         )
     require_act(cls, name)
     params = checked_options(cls, entry.params, "param")

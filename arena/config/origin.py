@@ -16,7 +16,7 @@ Key: TypeAlias = str | int
 
 HOMES = {
     "at the top of the file, above the first [table]": {"seed", "rounds", "repetitions"}
-    | {"max_tables", "challengers", "game", "limits", "agents"},
+    | {"max_tables", "settle", "max_repetitions", "challengers", "game", "limits", "agents"},
     "under [limits]": {"move_ms", "hang_s", "memory_mb"},
     "under an [[agents]] entry": {"use", "params", "copies"},
     "under [game]": {"name", "players", "max_stones", "calls", "scoring", "order", "magic", "chips"}

@@ -4,7 +4,9 @@ import hashlib
 import json
 import re
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any, get_args
 
 from arena.config.origin import Origin
@@ -37,8 +39,12 @@ class Rules:
     """Of the user's own game and spells."""
 
 
-def build_rules(table: dict[str, Any], origin: Origin) -> Rules:
-    return _Builder(origin).build(dict(table))
+def build_rules(
+    table: dict[str, Any], origin: Origin, stored_files: Mapping[str, bytes] | None = None
+) -> Rules:
+    """With `stored_files`, the table is from a store: it can name only those, and our own games."""
+    builder = _Builder(origin) if stored_files is None else _StoreBuilder(origin, stored_files)
+    return builder.build(dict(table))
 
 
 class _Builder:
@@ -110,7 +116,7 @@ class _Builder:
         elif base is Spell and not parts[1]:
             raise InputError(f"unknown spell {use!r}. {suggest(use, HOUSE_SPELLS)}")
         else:
-            cls = installed.find_class(use, "arena.games", (base,))
+            cls = self._installed(use, base)
         self._uses[cls] = _name(cls)
         if not cls.__module__.startswith("arena.games"):
             self._uses[cls] = f"{cls.__module__}:{cls.__name__}"
@@ -118,14 +124,20 @@ class _Builder:
             self._hashes.append(installed.source_hash(cls))
         return cls
 
-    def _load(self, file: str, class_name: str | None, base: type) -> Any:
+    def _installed(self, use: str, base: type) -> Any:
+        return installed.find_class(use, "arena.games", (base,))
+
+    def _read(self, file: str) -> tuple[Path, bytes]:
         path = self._origin.resolve(file)
         try:
-            text = path.read_bytes()
+            return path, path.read_bytes()
         except OSError as error:
             raise InputError(
                 f"cannot read {file} ({error.strerror}). Paths are relative to the config."
             ) from None
+
+    def _load(self, file: str, class_name: str | None, base: type) -> Any:
+        path, text = self._read(file)
         digest = hashlib.sha256(text).hexdigest()
         source = Source(f"_rules_{digest[:16]}", str(path), text)
         with blame_the_rules():
@@ -136,6 +148,25 @@ class _Builder:
         self._foreign.append(cls)
         self._hashes.append(digest)
         return cls
+
+
+class _StoreBuilder(_Builder):
+    """Imports nothing by a name, and reads nothing from the disk."""
+
+    def __init__(self, origin: Origin, files: Mapping[str, bytes]) -> None:
+        super().__init__(origin)
+        self._files = files
+
+    def _installed(self, use: str, base: type) -> Any:
+        point = installed.registry("arena.games").get(canonical(use))
+        if not (point and point.module.startswith("arena.games.")):
+            raise InputError(f"Arena imports nothing that a store names, such as {use!r}.")
+        return super()._installed(use, base)
+
+    def _read(self, file: str) -> tuple[Path, bytes]:
+        if file not in self._files:
+            raise InputError(f"the store lacks {file}. Run its config into this folder again.")
+        return Path(file), self._files[file]
 
 
 def _name(cls: type) -> str:

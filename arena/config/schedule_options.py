@@ -14,3 +14,5 @@ class ScheduleOptions:
     """None asks for a secret one."""
     source: str
     """The config's name, for messages."""
+    settle: float | None = None
+    max_repetitions: int = 1000

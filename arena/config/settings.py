@@ -3,17 +3,20 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from arena.config.origin import Origin
+from arena.config.schedule_options import ScheduleOptions
 from arena.config.toml_file import read_toml
 from arena.entrants.options import wrong_value
 from arena.sandbox.limits import Limits
 
 ConfigSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+
+Model = TypeVar("Model", bound=BaseModel)
 
 MAX_ENTRANTS = 2000
 MAX_SEED = 2**64
@@ -50,14 +53,16 @@ class Settings(_Table):
     rounds: Count = 200
     repetitions: Count = 10
     max_tables: Count = 5000
+    settle: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    max_repetitions: int = Field(default=ScheduleOptions.max_repetitions, ge=2, le=1_000_000)
     challengers: list[str] | None = None
     game: dict[str, Any]
     limits: LimitsTable = LimitsTable()
     agents: list[AgentEntry] = []
 
 
-def read_settings(source: ConfigSource, seed: int | None = None) -> tuple[Settings, Origin]:
-    """`seed`, if given, takes the place of the config's own."""
+def read_settings(source: ConfigSource, replaced: Mapping[str, object]) -> tuple[Settings, Origin]:
+    """Values of `replaced` that are not None take the place of the config's own."""
     if isinstance(source, Mapping):
         given, origin = _plain(source), Origin()
     else:
@@ -65,8 +70,9 @@ def read_settings(source: ConfigSource, seed: int | None = None) -> tuple[Settin
         given, text = read_toml(path)
         origin = Origin(str(path), text, path.parent)
     top = origin.table(given, Settings.model_fields)
-    if seed is not None:
-        top["seed"] = seed
+    options = {key: _plain(value) for key, value in replaced.items() if value is not None}
+    _validated(Settings, options | {"game": {}}, Origin("an option"))
+    top |= options
     if "game" not in top:
         raise origin.error('there is no [game] table. Add one, with name = "multiples" or another.')
     top["game"] = origin.table(top["game"], ["name", "**"], "game")
@@ -75,8 +81,29 @@ def read_settings(source: ConfigSource, seed: int | None = None) -> tuple[Settin
     if not isinstance(entries, list | tuple):
         raise origin.error("start each agent with [[agents]], in double brackets.", "agents")
     top["agents"] = [_entry(entry, index, origin) for index, entry in enumerate(entries)]
+    settings = _validated(Settings, top, origin)
+    if settings.settle and top.get("repetitions", 0) > settings.max_repetitions:
+        raise origin.error(
+            f"repetitions is over max_repetitions, which is {settings.max_repetitions:,}. "
+            "Lower the one or raise the other.",
+            "max_repetitions" if "max_repetitions" in top else "repetitions",
+        )
+    return settings, origin
+
+
+def read_entry(entry: object, origin: Origin) -> AgentEntry:
+    """An agent from outside the config: what `use` may be, or a dict like an [[agents]] entry."""
+    if not isinstance(entry, Mapping):
+        return AgentEntry(use=entry)
+    table = origin.table(_plain(entry), AgentEntry.model_fields, "agents")
+    if "use" not in table:
+        raise origin.error('use is missing. Write {"use": "markov", "params": {...}}.')
+    return _validated(AgentEntry, table, origin)
+
+
+def _validated(model: type[Model], table: dict[str, Any], origin: Origin) -> Model:
     try:
-        return Settings.model_validate(top), origin
+        return model.model_validate(table)
     except ValidationError as failure:
         error = failure.errors()[0]
         name = next(part for part in reversed(error["loc"]) if isinstance(part, str))
@@ -93,7 +120,7 @@ def _plain(value: Any) -> Any:
 
 
 def _entry(entry: object, index: int, origin: Origin) -> dict[str, Any]:
-    if isinstance(entry, str | type | os.PathLike):
+    if isinstance(entry, str | os.PathLike) or callable(entry):
         return {"use": entry}
     table = origin.table(entry, AgentEntry.model_fields, "agents", index)
     if "use" not in table:

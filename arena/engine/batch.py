@@ -13,6 +13,7 @@ from arena.engine.mixes import as_mixes, overrule, rescale_extremes
 from arena.engine.players.hints import too_dear
 from arena.engine.players.player import (
     DETAILED_FAULTS,
+    END,
     Excluded,
     Player,
     Reply,
@@ -41,7 +42,18 @@ class SeatedEntrant:
     player: Player = field(default_factory=Player)
     reply: Reply = field(default_factory=lambda: Reply(None))
     faults: list[str] = field(default_factory=list)
+    faulty_matches: list[int] = field(default_factory=list)  # one for each of `faults`
     exclusion: Excluded | None = None
+
+
+class Listener:
+    """Is told of what happens within a round."""
+
+    def answered(self, method: str, choices: Choices, asked: Bools | None) -> None:
+        """A question has been answered by the `asked` slots; None stands for all."""
+
+    def announced(self, line: Callable[[Sequence[str]], str]) -> None:
+        """The game has something to say of match 0, given the seats' names."""
 
 
 class Batch:
@@ -60,8 +72,9 @@ class Batch:
         self.game, self.rounds, self.round, self.matches = game, rounds, 0, len(matches)
         self._shape = (game.players, self.matches)
         self._forced = [(i, m.forced) for i, m in enumerate(matches) if m.forced is not None]
-        self._void = np.zeros(self.matches, bool)  # those that seat an excluded entrant
+        self.void = np.zeros(self.matches, bool)  # those that seat an excluded entrant
         self.all_void = self._any_forfeit = False
+        self.listeners: Sequence[Listener] = ()
         keys = match_keys(seed, matches, seed_names)
         self._chance, self._draws = Streams(keys.chance), Streams(keys.draws.ravel())
         self._seat = frozen(np.repeat(np.arange(game.players), self.matches))
@@ -96,18 +109,18 @@ class Batch:
         state = self.game.start(self.matches)
         readers = [each.rows for each in self.seated.values() if each.player.reads_codes]
         codes = BatchCodes(readers, self.matches)
+        hearing_end = [each for each in self.seated.values() if each.player.hears_end]
+        observers = [*self.seated.values()] if self.game.options else hearing_end
         for round in range(self.rounds):
             self.round = round
             state, outcome = self.game.play(state, self)
-            yield outcome
-            if self.round + 1 == self.rounds or not self.game.options:
-                continue
-            public = {"moves": outcome.moves, "points": outcome.points, **outcome.public}
-            for entrant in self.seated.values():
-                try:
-                    entrant.player.observe(LocalRound(round, public, entrant.rows, codes))
-                except Excluded as exclusion:
-                    self.exclude(entrant, exclusion)
+            if round + 1 < self.rounds:
+                yield outcome
+                self._show(outcome, observers, codes)
+            else:
+                self._show(outcome, hearing_end, codes)
+                self._tell_end(hearing_end)
+                yield outcome
 
     def ask(
         self,
@@ -139,19 +152,43 @@ class Batch:
         weights /= sums[-1]
         if self._forced and method == "act":
             self._force(chosen, weights, allowed, asked)
-        return Choices(chosen.reshape(self._shape), weights.reshape(shape))
+        choices = Choices(chosen.reshape(self._shape), weights.reshape(shape))
+        for listener in self.listeners:
+            listener.answered(method, choices, asked)
+        return choices
 
     def roll(self, sides: int, matches: Ints | None = None) -> Ints:
         return (self._chance.uniform_at(matches) * sides).astype(np.int64)
 
     def announce(self, line: Callable[[Sequence[str]], str]) -> None:
-        """Nobody watches a plain batch."""
+        for listener in self.listeners:
+            listener.announced(line)
 
     def exclude(self, entrant: SeatedEntrant, exclusion: Excluded) -> None:
         """A random stand-in takes the entrant's seats."""
         entrant.exclusion, entrant.player, entrant.reply = exclusion, Player(), Reply(None)
-        self._void[entrant.rows.match] = True
-        self.all_void = bool(self._void.all())
+        self.void[entrant.rows.match] = True
+        self.all_void = bool(self.void.all())
+
+    def _show(self, outcome: Outcome, seated: list[SeatedEntrant], codes: BatchCodes) -> None:
+        public = {"moves": outcome.moves, "points": outcome.points, **outcome.public}
+        for entrant in seated:
+            try:
+                entrant.player.observe(LocalRound(self.round, public, entrant.rows, codes))
+            except Excluded as exclusion:
+                self.exclude(entrant, exclusion)
+
+    def _tell_end(self, seated: list[SeatedEntrant]) -> None:
+        nothing = np.zeros((1, len(self._seat)), bool)
+        own = {"seat": self._seat, "active": ~self.forfeited.ravel(), "legal": nothing}
+        for entrant in seated:
+            entrant.player.submit(END, LocalFields(self.rounds, {}, own, entrant.rows))
+        for entrant in seated:
+            try:
+                for row, text in entrant.player.collect().faults.items():
+                    self._forfeit(entrant, row, text)
+            except Excluded as exclusion:
+                self.exclude(entrant, exclusion)
 
     def _as_before(self, public: Mapping[str, Array], own: dict[str, Array]) -> dict[str, Array]:
         """The last question's very `own` if nothing has changed, to spare each player a look."""
@@ -258,4 +295,5 @@ class Batch:
         slot = entrant.rows.slot[row]
         if len(entrant.faults) < DETAILED_FAULTS and not self.forfeited.flat[slot]:
             entrant.faults.append(f"round {self.round}, seat {self._seat[slot]}: {text}")
+            entrant.faulty_matches.append(int(entrant.rows.match[row]))
         self.forfeited.flat[slot] = self._any_forfeit = True

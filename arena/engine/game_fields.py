@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from arena.arrays import Array
 from arena.engine.batch import Batch, view_name
 from arena.engine.players.player import Player
@@ -11,16 +13,16 @@ from arena.engine.seeds import Match
 from arena.games.field import Field
 from arena.games.game import Choices, Game
 
-TRIAL_ROUNDS = 3
+TRIAL_ROUNDS, SPAN_ROUNDS = 3, 30
 _KINDS: dict[str, Any] = {"b": "bool", "f": "float"}
 
 
 class _TrialBatch(Batch):
     """Random play that notes the layout of every field that the game shows."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, rounds: int = TRIAL_ROUNDS) -> None:
         matches = [Match(("",) * game.players, number) for number in range(game.players + 20)]
-        super().__init__(game, TRIAL_ROUNDS, 0, matches, lambda *_: Player())
+        super().__init__(game, rounds, 0, matches, lambda *_: Player())
         self.in_views: dict[str, Field] = {}
 
     def ask(self, method: str, **question: Any) -> Choices:
@@ -62,6 +64,14 @@ def infer_fields(game: Game) -> list[Field]:
     # A question that the trial rounds never reached may show more.
     seen = {*batch.in_views, *in_rounds}
     return fields + [replace(f, in_round=False) for f in stated.values() if f.name not in seen]
+
+
+def span_of_points(game: Game) -> float:
+    """From the fewest points of a round to the most. If need be, random play shows it."""
+    if game._highest is not None:
+        return game._highest - game.lowest
+    points = [outcome.points.copy() for outcome in _TrialBatch(game, SPAN_ROUNDS).play()]
+    return float(np.ptp(points))
 
 
 def _with_statement(seen: Field, stated: Mapping[str, Field]) -> Field:

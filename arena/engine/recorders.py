@@ -6,13 +6,13 @@ from itertools import islice
 import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints
-from arena.engine.batch import Batch
+from arena.engine.batch import Batch, Listener
 from arena.games.game import Outcome
 
 CURVE_POINTS = 20
 
 
-class Recorder:
+class Recorder(Listener):
     """Watches a list of matches, which may be played in several batches.
 
     A match that is played again replaces what was recorded of it.
@@ -32,6 +32,7 @@ def record(
     batch: Batch, recorders: Sequence[Recorder], places: Ints, most_rounds: int | None = None
 ) -> None:
     """Play a batch, until its end or until every match in it has lost an entrant."""
+    batch.listeners = recorders
     for recorder in recorders:
         recorder.begin(batch, places)
     for round, outcome in enumerate(islice(batch.play(), most_rounds)):

@@ -19,6 +19,16 @@ class Match(NamedTuple):
     forced: Ints | None = None
     """(first rounds, players): moves to play whatever `act` answers, or -1 for its own."""
 
+    @property
+    def key(self) -> tuple[int, tuple[str, ...]]:
+        """Its place in a list of a tournament's matches."""
+        return self.repetition, self.seating
+
+    @property
+    def id(self) -> str:
+        """What a user calls it. It is the same in every run."""
+        return f"{digest(4, 'id', self.seating).hex()}-{self.repetition}"
+
 
 class Keys(NamedTuple):
     """Separate parts of one hash, so that an agent's seed tells nothing of the other two."""

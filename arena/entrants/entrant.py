@@ -1,7 +1,7 @@
 """An entrant: an agent with its name and params."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -53,6 +53,9 @@ class Entrant:
     inspected: bool = False
     """Whether a match is tried again alone even if no shared state was seen to change."""
 
+    def kept_apart(self, separation: Separation) -> "Entrant":
+        return self if separation == self.separation else replace(self, separation=separation)
+
     @property
     def house(self) -> bool:
         """Whether it is one of ours, which are known to leave the process as they find it."""
@@ -66,3 +69,14 @@ class Entrant:
     @property
     def max_rows(self) -> int:
         return max(1, getattr(self.code, "max_rows", PLAIN_ROWS))
+
+
+def named_apart(entrants: Iterable[Entrant]) -> list[Entrant]:
+    """The same, with a number after each name that an earlier one has."""
+    named: dict[str, Entrant] = {}
+    for entrant in entrants:
+        name, number = entrant.name, 1
+        while name in named:
+            name = f"{entrant.name}-{(number := number + 1)}"
+        named[name] = replace(entrant, name=name)
+    return [*named.values()]

@@ -18,10 +18,6 @@ import numpy as np
 from arena.agent import Agent
 from arena.engine.seeds import derive
 
-_MAKERS: dict[ModuleType, Callable[[int], Any]] = {
-    random: random.Random,
-    np.random: lambda seed: np.random.RandomState([seed >> 32, seed % 2**32]),
-}
 _seed_generator = random.Random.seed
 _system_bits = vars(np.random.bit_generator)["randbits"]
 
@@ -31,8 +27,15 @@ class MatchGenerators:
 
     current: "MatchGenerators | None" = None
 
-    def __init__(self, current_seed: Callable[[], int]) -> None:
+    def __init__(
+        self, current_seed: Callable[[], int], make: Callable[[int], random.Random] = random.Random
+    ) -> None:
+        """`make` gives a match its `random`."""
         self._current_seed = current_seed
+        self._makers: dict[ModuleType, Callable[[int], Any]] = {
+            random: make,
+            np.random: lambda seed: np.random.RandomState([seed >> 32, seed % 2**32]),
+        }
         self._generators: dict[tuple[ModuleType, int], Any] = {}
         self._seeds_given: Counter[tuple[int, str]] = Counter()
 
@@ -49,7 +52,7 @@ class MatchGenerators:
     def generator(self, module: ModuleType) -> Any:
         key = module, self._current_seed()
         if key not in self._generators:
-            self._generators[key] = _MAKERS[module](derive(module.__name__, key[1]))
+            self._generators[key] = self._makers[module](derive(module.__name__, key[1]))
         return self._generators[key]
 
     def new_seed(self) -> int | None:

@@ -15,6 +15,7 @@ from typing import Any
 import cloudpickle
 
 from arena.engine.players.player import explain
+from arena.entrants.function_agent import FunctionAgent
 from arena.entrants.loading import imported_names, pick_class
 from arena.errors import InputError, suggest
 from arena.text import canonical
@@ -64,7 +65,8 @@ def importable(module: str) -> bool:
 def source_hash(cls: type) -> str:
     """A hash that changes with the code of a class, and of the package that it belongs to."""
     digest = hashlib.sha256(f"{cls.__module__}:{cls.__qualname__}".encode())
-    if "<locals>" in cls.__qualname__ or not importable(cls.__module__):
+    made_here = "<locals>" in cls.__qualname__ or issubclass(cls, FunctionAgent)
+    if made_here or not importable(cls.__module__):
         return value_hash(cls)
     for name in sorted({base.__module__.partition(".")[0] for base in cls.__mro__}):
         if name == "arena" or name in sys.stdlib_module_names:

@@ -13,7 +13,8 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from arena.agent import Agent, BatchAgent
-from arena.engine.players.player import Excluded, cannot
+from arena.engine.players.player import END, Excluded, cannot
+from arena.entrants.function_agent import class_of_functions, takes_view
 from arena.errors import InputError, suggest
 
 PACKAGE = "_submission"
@@ -140,7 +141,7 @@ def require_keywords(cls: type, given: Mapping[str, Any], noun: str) -> None:
             raise InputError(f"the {noun} {key!r} is missing. {mend}.")
 
 
-def _class_of_functions(module: ModuleType, label: str) -> type[Agent] | None:
+def _class_of_module(module: ModuleType, label: str) -> type[Agent] | None:
     """An agent made of the module's `act`, `call` and `cast`, if it has no agent class."""
     names = vars(module)
     classes = [
@@ -158,15 +159,9 @@ def _class_of_functions(module: ModuleType, label: str) -> type[Agent] | None:
         # `from typing import cast` and `from subprocess import call` are no answers.
         if name == "act" or _package_of(function) not in ("numpy", *sys.stdlib_module_names)
     }
-    for name, function in functions.items():
-        try:
-            if inspect.isfunction(function):
-                inspect.signature(function, follow_wrapped=False).bind("view")
-        except TypeError:
-            line = function.__code__.co_firstlineno
-            raise InputError(f"{label} line {line}: write 'def {name}(view):'.") from None
-    members = {name: staticmethod(function) for name, function in functions.items()}
-    return type(Path(label).stem, (Agent,), members)
+    if takes_view(names.get(END)):  # the name may be in use for something else
+        functions[END] = names[END]
+    return class_of_functions(Path(label).stem, functions, label)
 
 
 def _package_of(function: object) -> str:
@@ -189,7 +184,7 @@ def load_agent(path: Path, class_name: str | None, params: Mapping[str, Any]) ->
     except BaseException as error:
         raise cannot("on import", error) from None
     try:
-        cls = None if class_name else _class_of_functions(module, path.name)
+        cls = None if class_name else _class_of_module(module, path.name)
         if not cls:
             cls = pick_class(module, (Agent, BatchAgent), class_name, path.name)
             require_act(cls, path.name)

@@ -13,7 +13,7 @@ from arena.agent import BatchAgent
 from arena.engine.fields import Fields
 from arena.engine.finished import FinishedFields
 from arena.engine.players.batch_agent import BatchPlayer
-from arena.engine.players.plain import Cursor, PlainPlayer, build_agent
+from arena.engine.players.plain import Cursor, PlainPlayer, build_agent, hears_end
 from arena.engine.players.plain_views import GameInfo
 from arena.engine.players.player import Excluded, Player, Reply, Seats
 from arena.engine.seeds import derive
@@ -39,15 +39,18 @@ class LoadSpec(NamedTuple):
     import_seed: int | None
     """For what its import draws. Without one, each copy's comes from its match."""
     seeds: list[int]
+    in_step: bool
 
 
 class SubmissionPlayer(Player):
     """Call `load`, then `seat_batch` or `seat_plain`. It answers only while it is entered."""
 
     def __init__(self, spec: LoadSpec, home: Path | None) -> None:
-        self._spec, self.cursor = spec, Cursor()
+        self._spec, self.cursor = spec, Cursor(spec.in_step)
         self._folder = OwnFolder((spec.folders[0] / spec.main).parent, home)
-        self._generators = MatchGenerators(lambda: spec.seeds[self.cursor.row])
+        self._generators = MatchGenerators(
+            lambda: spec.seeds[self.cursor.row], self.cursor.generator
+        )
         has_helpers = spec.has_helpers and not spec.apart.copies
         self._shared = OwnModules(spec.folders[0], spec.main, has_helpers)
         self._copies: list[_Copy] = []
@@ -127,18 +130,20 @@ class SubmissionPlayer(Player):
             copy.cls = load_agent(spec.folders[place] / spec.main, spec.class_name, spec.params)
         self._copies.append(copy)
         self.batched = issubclass(copy.cls, BatchAgent)
+        self.hears_end = not self.batched and hears_end(copy.cls)
         self.drew_on_import = generators.used
 
     def _build(self, row: int) -> Any:
         spec = self._spec
+        rng = self.cursor.generator(spec.seeds[row])
         if not spec.apart.copies:
-            agent = build_agent(self._copies[0].cls, spec.params, spec.seeds[row])
+            agent = build_agent(self._copies[0].cls, spec.params, rng)
             if self._watch and not row:
                 self._watch.look()
             return agent
         copy, start = self._copies[row], time.perf_counter()
         with copy.folder, copy.modules:
-            copy.agent = build_agent(copy.cls, spec.params, spec.seeds[row])
+            copy.agent = build_agent(copy.cls, spec.params, rng)
         copy.seconds += time.perf_counter() - start
         return copy
 

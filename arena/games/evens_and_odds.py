@@ -102,4 +102,4 @@ class EvensAndOdds(Stones):
 
     def describe_round(self, outcome: Outcome) -> str:
         stones = outcome.moves[:, 0].sum()
-        return f"The total is {stones}: {SIDES[stones % 2]}."
+        return f"The total is {stones}: {SIDES[stones % 2]} (remainder {stones % 2})."

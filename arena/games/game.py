@@ -156,6 +156,10 @@ class Game:
         """The moves as they are shown to people."""
         return [str(move) for move in range(self.moves)]
 
+    def _option_names(self, method: str) -> Sequence[str]:
+        """The answers to `method` as they are shown to people."""
+        return self.move_names if method == "act" else [*map(str, self.options[method])]
+
     @cached_property
     def lowest(self) -> float:
         """The fewest points that a round can give, and so the score for a forfeit."""

@@ -54,4 +54,6 @@ class Multiples(Stones):
 
     def describe_round(self, outcome: Outcome) -> str:
         stones = outcome.moves[:, 0].sum()
-        return f"The total is {stones}, which names number {stones % self.players or self.players}."
+        left = stones % self.players
+        named = left or self.players
+        return f"The total is {stones}, which names number {named} (remainder {left})."

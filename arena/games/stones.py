@@ -167,5 +167,10 @@ class Stones(Game):
     def rest(self, last: RowFields) -> Ints:
         return self.remainder(last.moves.sum(axis=1) - last.own(last.moves))
 
+    def _option_names(self, method: str) -> Sequence[str]:
+        if method == "cast" and self.magic:
+            return [name or "no spell" for name in self.magic.names]
+        return self.call_names if method == "call" else super()._option_names(method)
+
     def _with_magic(self, lines: Sequence[str]) -> str:
         return "\n".join([*lines, self.magic.describe()] if self.magic else lines)

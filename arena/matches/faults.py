@@ -25,4 +25,6 @@ class FaultReport:
         self.logs = other.logs | self.logs | {name: other.logs[name] for name in other.exclusions}
         self.exclusions |= other.exclusions
         self.usage |= other.usage
+        for name, separation in other.separations.items():
+            self.separations[name] = max(separation, self.separations.get(name, separation))
         self.isolation_warning = other.isolation_warning or self.isolation_warning

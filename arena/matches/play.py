@@ -2,12 +2,12 @@
 
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
 from arena.engine.batch import Batch
-from arena.engine.players.player import Excluded, Want
+from arena.engine.players.player import Excluded, Player, Seats, Want
 from arena.engine.recorders import Recorder, record
 from arena.engine.seeds import Match
 from arena.entrants.entrant import Entrant, Separation, Submission
@@ -23,6 +23,8 @@ from arena.sandbox.sandbox import Sandbox
 
 MAX_BATCHES = 32  # into which the matches are split, to make room for a submission's copies
 
+MakePlayer = Callable[[str, Seats], Player]
+
 
 def play_matches(
     setup: MatchSetup,
@@ -31,16 +33,18 @@ def play_matches(
     recorders: Sequence[Recorder] = (),
     sandbox: Sandbox | None = None,
     most_rounds: int | None = None,
+    seat: Callable[[MakePlayer], MakePlayer] = lambda usual: usual,
 ) -> FaultReport:
     """Play `matches` in this process, and leave their results in the recorders.
 
     If a submission's matches prove to affect each other, all are played again with those kept
     apart. A `sandbox` that outlives the call saves starting one. `most_rounds` cuts them short.
+    `seat` lets a study put players of its own in each batch, or around the entrants' usual ones.
     """
     with ExitStack() as stack:
         sandbox = sandbox or stack.enter_context(Sandbox())
         attempts = _Attempts(setup, entrants, matches, sandbox)
-        while (report := attempts.play(recorders, most_rounds)) is None:
+        while (report := attempts.play(recorders, most_rounds, seat)) is None:
             pass
         return report
 
@@ -67,7 +71,12 @@ class _Attempts:
         self._failed_together: dict[str, Want | None] = {}
         self._killed: set[str] = set()
 
-    def play(self, recorders: Sequence[Recorder], most_rounds: int | None) -> FaultReport | None:
+    def play(
+        self,
+        recorders: Sequence[Recorder],
+        most_rounds: int | None,
+        seat: Callable[[MakePlayer], MakePlayer],
+    ) -> FaultReport | None:
         """None if the matches must be played again."""
         setup, whole = self._setup, FaultReport()
         size = min(self._most_matches, math.ceil(len(self._matches) / self._batches))
@@ -82,7 +91,7 @@ class _Attempts:
             ):
                 game, seed_names = setup.game.open(), factory.seed_names
                 batch = Batch(
-                    game, setup.rounds, setup.seed, matches, factory.make_player, seed_names
+                    game, setup.rounds, setup.seed, matches, seat(factory.make_player), seed_names
                 )
                 record(batch, recorders, places, most_rounds)
                 report = factory.fault_report(batch)
@@ -112,6 +121,8 @@ class _Attempts:
         if hosted and hosted.host.killed and name not in self._killed:
             self._killed.add(name)  # the machine may have done it
             return False
+        if len(self._matches) == 1:  # it has the process to itself
+            return True
         if not exclusion:
             assert hosted
             return self._keep(name, judge(entrant, hosted, self._seconds, self._factory_for))

@@ -12,6 +12,7 @@ from arena.entrants.entrant import Apart, Entrant, Submission
 from arena.entrants.folders import FolderWatch, lay_out, own_folder
 from arena.entrants.submission_player import LoadSpec
 from arena.matches.faults import FaultReport
+from arena.matches.print_catcher import PrintCatcher
 from arena.matches.process_turn import ProcessTurn
 from arena.matches.setup import MatchSetup
 from arena.matches.trusted import TrustedPlayer, seat_class
@@ -54,6 +55,7 @@ class PlayerFactory(ExitStack):
         super().__init__()
         self._seems_slow = seems_slow
         self._setup, self._entrants, self._first = setup, entrants, matches[0]
+        self._matches = matches
         self._given_sandbox = sandbox
         self._watchdog = Watchdog()
         self._turn: ProcessTurn | None = None
@@ -86,6 +88,10 @@ class PlayerFactory(ExitStack):
         if name == STAND_IN:
             return Player()
         entrant = self._entrants[name]
+        make = partial(self._player_for, entrant, seats._replace(in_step=self._setup.in_step))
+        return PrintCatcher(make) if self._setup.keeps_prints and not entrant.isolated else make()
+
+    def _player_for(self, entrant: Entrant, seats: Seats) -> Player:
         if not isinstance(entrant.code, Submission):
             return seat_class(entrant.code, entrant.params, seats)
         if self.crowded:
@@ -105,12 +111,13 @@ class PlayerFactory(ExitStack):
                         report.usage[name] = usage
                 except Excluded as exclusion:
                     batch.exclude(seated, exclusion)
-            log = [f"Forfeit in {fault}" for fault in seated.faults]
+            log = [*map(self._forfeit_log, seated.faults, seated.faulty_matches)]
             if seated.exclusion:
                 report.exclusions[name] = seated.exclusion
                 log.insert(0, f"Excluded: {seated.exclusion.reason}\n{seated.exclusion.detail}")
             if log:
-                output = hosted.host.output() if hosted else ""
+                shown = self._setup.keeps_prints and not seated.exclusion
+                output = hosted.host.output() if hosted and not shown else ""
                 log += [f"Its output:\n{output}"] if output else []
                 report.logs[name] = "\n\n".join(part.strip() for part in log)
             if hosted:
@@ -120,6 +127,12 @@ class PlayerFactory(ExitStack):
         if any(self._entrants[name].isolated for name in self.hosted):
             report.isolation_warning = isolation_warning()
         return report
+
+    def _forfeit_log(self, fault: str, match: int) -> str:
+        line, _, detail = fault.partition("\n")
+        if self._setup.stored:
+            line += f"\nTo see this match, give arena replay: --match {self._matches[match].id}"
+        return f"Forfeit in {line}\n{detail}"
 
     def _host(self, entrant: Entrant, code: Submission, seats: Seats) -> Player:
         setup, name, apart = self._setup, entrant.name, entrant.separation.apart
@@ -134,7 +147,8 @@ class PlayerFactory(ExitStack):
             self._folders[name] = FolderWatch(root, code, ours=not own)
         host: Host = TrustedPlayer(memory_mb)
         if entrant.isolated:
-            spec = SandboxSpec(setup.limits, setup.game, partial(self._seems_slow, entrant))
+            seems_slow = partial(self._seems_slow, entrant)
+            spec = SandboxSpec(setup.limits, setup.game, seems_slow, setup.keeps_prints)
             host = RemotePlayer(spec, root, self._sandbox, self._watchdog, self)
         hosted = self.hosted[name] = Hosted(host, Witness(host, seats))
         seed = derive("import", setup.seed, entrant.seed_name or name)
@@ -147,6 +161,8 @@ class PlayerFactory(ExitStack):
             apart=apart,
             import_seed=None if apart.copies and not self.copies_draw_alike else seed,
             seeds=seats.seeds,
+            in_step=seats.in_step,
         )
         host.start(load, seats)
+        hosted.witness.hears_end = host.hears_end
         return hosted.witness

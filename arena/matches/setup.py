@@ -23,6 +23,12 @@ class MatchSetup:
     rounds: int
     limits: Limits = field(default_factory=Limits)
     seed: int = 0
+    in_step: bool = False
+    """Whether plain agents' generators start afresh in every round, as a comparison wants."""
+    keeps_prints: bool = False
+    """Whether each `Player` can tell what it has `printed`."""
+    stored: bool = False
+    """Whether the matches go into a store, so that a log can point to one."""
 
     def prepared_for(self, entrants: Iterable[Entrant]) -> "MatchSetup":
         """Build each installed batch agent once, which checks its params.

@@ -1,6 +1,6 @@
 """The matches that give everyone at a table every seat."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from arena.engine.seeds import Match, digest
@@ -12,7 +12,7 @@ class Sitting(NamedTuple):
     table: tuple[str, ...]
     repetition: int
 
-    def order(self, seed: int) -> list[int]:
+    def order(self, seed: int, seed_names: Mapping[str, str] | None = None) -> list[int]:
         """The seating of rotation 0, as places in `table`.
 
         Two can sit round a table in only one way, and three in two, which they take in turn.
@@ -20,7 +20,8 @@ class Sitting(NamedTuple):
         if len(self.table) == 2:
             return [0, 1]
         pair, mirrored = divmod(self.repetition, 2 if len(self.table) == 3 else 1)
-        keys = digest(8 * len(self.table), "seating", seed, self.table, pair)
+        names = [seed_names.get(name, name) for name in self.table] if seed_names else self.table
+        keys = digest(8 * len(self.table), "seating", seed, names, pair)
         order = sorted(range(len(self.table)), key=lambda place: keys[8 * place : 8 * place + 8])
         return order[::-1] if mirrored else order
 

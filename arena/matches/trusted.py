@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import psutil
@@ -10,11 +11,12 @@ from arena.agent import Agent, BatchAgent
 from arena.engine.fields import Fields
 from arena.engine.finished import FinishedFields
 from arena.engine.players.batch_agent import BatchPlayer
-from arena.engine.players.plain import PlainPlayer, build_agent
+from arena.engine.players.plain import Cursor, PlainPlayer, build_agent, hears_end
 from arena.engine.players.plain_views import GameInfo
 from arena.engine.players.player import Player, Reply, Seats
 from arena.entrants.submission_player import LoadSpec, SubmissionPlayer
 from arena.sandbox.host import CopyBudget, Host
+from arena.solvers import equilibrium
 
 
 def seat_class(
@@ -24,9 +26,16 @@ def seat_class(
         return BatchPlayer(cls, params, seats)
 
     def build(row: int) -> Agent:
-        return build_agent(cls, params, seats.seeds[row])
+        return build_agent(cls, params, cursor.generator(seats.seeds[row]))
 
-    return PlainPlayer(build, GameInfo.of(seats.game), seats.rounds, len(seats.seeds))
+    cursor = Cursor(seats.in_step)
+    player = PlainPlayer(build, _game_info(seats), seats.rounds, len(seats.seeds), cursor)
+    player.hears_end = hears_end(cls)
+    return player
+
+
+def _game_info(seats: Seats) -> GameInfo:
+    return GameInfo.of(seats.game, partial(equilibrium, seats.game))
 
 
 class TrustedPlayer(Host):
@@ -42,11 +51,12 @@ class TrustedPlayer(Host):
         with player:
             player.load(lambda: copies.add((process.memory_info().rss - before) / 2**20))
             self.batched, self.drew_on_import = player.batched, player.drew_on_import
+            self.hears_end = player.hears_end
             try:
                 if player.batched:
                     player.seat_batch(seats)
                 else:
-                    player.seat_plain(GameInfo.of(seats.game), seats.rounds)
+                    player.seat_plain(_game_info(seats), seats.rounds)
             finally:
                 self.shares_state = player.shares_state()
 

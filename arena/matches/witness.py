@@ -73,11 +73,13 @@ class Witness(Player):
             )
         return reply
 
+    def printed(self) -> str:
+        return self._player.printed()
+
     def seats(self, count: int) -> Seats:
         """Of the last `count` witnessed rows. Shared state has had most time to reach those."""
-        game, rounds, seat, seeds = self._seats
-        rows = self._rows[-count:]
-        return Seats(game, rounds, seat[rows], [seeds[row] for row in rows])
+        seats, rows = self._seats, self._rows[-count:]
+        return seats._replace(seat=seats.seat[rows], seeds=[seats.seeds[row] for row in rows])
 
     def answers(self) -> Array:
         """What the batch answered, as `ask_again` gives it."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.arrays import Bools, Floats
+from arena.arrays import Bools, Floats, Ints
 from arena.ratings import student
 from arena.ratings.tally import Tally
 
@@ -21,6 +21,10 @@ class Estimate(NamedTuple):
     score: Floats  # (entrants,)
     covariance: Floats  # (entrants, entrants): one's gain at a table is another's loss
     freedom: Floats  # (entrants,): degrees of freedom
+
+    def of(self, some: Ints) -> "Estimate":
+        """Of the entrants at these places."""
+        return Estimate(self.score[some], self.covariance[np.ix_(some, some)], self.freedom[some])
 
     @property
     def margin(self) -> Floats:

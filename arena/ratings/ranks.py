@@ -18,25 +18,21 @@ def ranks(scores: Floats) -> Ints:
     return np.asarray(1 + (scores > scores[:, None] + TIE).sum(axis=1))
 
 
-def ahead(estimate: Estimate) -> Bools:
-    """[i, j]: i is surely better than j. The chance of any false entry is at most 5%.
+def ahead(estimate: Estimate, risk: float = 1 - LEVEL) -> Bools:
+    """[i, j]: i is surely better than j. The chance of any false entry is at most `risk`.
 
-    Every pair gets a t test, and Holm's (1979) steps share the 5% between them.
+    Every pair gets a t test, and Holm's (1979) steps share the risk between them.
     """
     first, second = np.triu_indices(len(estimate.score), 1)
     gap = estimate.score[first] - estimate.score[second]
-    # Welch's degrees of freedom; capped, since both scores may rest on the very same matches.
-    variance, own = estimate.covariance.diagonal() + 1e-100, estimate.freedom
-    share = variance[first] / (variance[first] + variance[second])
-    freedom = 1 / (share**2 / own[first] + (1 - share) ** 2 / own[second])
-    freedom = np.minimum(freedom, np.maximum(own[first], own[second]))
-    statistic = np.abs(gap) / np.maximum(_gap_errors(estimate)[first, second], 1e-150)
+    freedom = gap_freedom(estimate)
+    statistic = np.abs(gap) / np.maximum(gap_errors(estimate)[first, second], 1e-150)
     # A pair that fails even the plain normal test cannot pass, so its chance is not worked out.
     hopeful = (np.abs(gap) > TIE) & (statistic > NormalDist().inv_cdf((1 + LEVEL) / 2))
     chance = np.ones(len(gap))
     chance[hopeful] = student.tails(statistic[hopeful], freedom[hopeful])
     order = chance.argsort(kind="stable")
-    passed = np.logical_and.accumulate(chance[order] * np.arange(len(order), 0, -1) <= 1 - LEVEL)
+    passed = np.logical_and.accumulate(chance[order] * np.arange(len(order), 0, -1) <= risk)
     sure = np.zeros(estimate.covariance.shape, bool)
     sure[first[order[passed]], second[order[passed]]] = True
     return np.asarray((sure | sure.T) & (estimate.score[:, None] > estimate.score))
@@ -57,12 +53,22 @@ def repetitions_to_settle(
     pairs = math.comb(len(estimate.score), 2)
     needed = sum(map(NormalDist().inv_cdf, (1 - (1 - LEVEL) / (2 * pairs), POWER)))
     block = estimate._replace(covariance=estimate.covariance[np.ix_(pair, pair)])
-    exact = max(played * (needed * _gap_errors(block)[0, 1] / gap) ** 2, 1.5 * played + 1)
+    exact = max(played * (needed * gap_errors(block)[0, 1] / gap) ** 2, 1.5 * played + 1)
     step = math.lcm(unit, 10 ** max(0, int(math.log10(exact)) - 1))
     return int(math.ceil(exact / step) * step)
 
 
-def _gap_errors(estimate: Estimate) -> Floats:
+def gap_errors(estimate: Estimate) -> Floats:
+    """[i, j]: the standard error of the gap between the two."""
     variance = estimate.covariance.diagonal()
     squared = variance[:, None] + variance - 2 * estimate.covariance
     return np.asarray(np.sqrt(np.maximum(squared, 0)))
+
+
+def gap_freedom(estimate: Estimate) -> Floats:
+    """Welch's, for each pair of `np.triu_indices`. Capped, as two may share all matches."""
+    first, second = np.triu_indices(len(estimate.score), 1)
+    variance, own = estimate.covariance.diagonal() + 1e-100, estimate.freedom
+    share = variance[first] / (variance[first] + variance[second])
+    freedom = 1 / (share**2 / own[first] + (1 - share) ** 2 / own[second])
+    return np.asarray(np.minimum(freedom, np.maximum(own[first], own[second])))

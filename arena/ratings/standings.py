@@ -4,18 +4,16 @@ import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
-from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
 from arena.arrays import Floats, Ints
-from arena.errors import InputError
-from arena.ratings import nash_averaging, noise, ranks
+from arena.ratings import nash_averaging, noise, ranks, settling
+from arena.ratings.assessment import assess
 from arena.ratings.bounds import score_bounds
-from arena.ratings.intervals import Estimate, estimate
-from arena.ratings.pods import levelled
-from arena.ratings.tally import Tally, tally
+from arena.ratings.intervals import Estimate
+from arena.ratings.tally import Tally
 from arena.store.read import Stored
 
 DIGITS = 12
@@ -87,33 +85,18 @@ class Ratings:
     matches: int
     sampled: bool
     complete: bool
+    settled: bool | None
+    """None if that was not asked for."""
 
 
 def rate(stored: Stored) -> Ratings:
-    names = [entrant.name for entrant in stored.playing]
+    names, counts, ranked, scores, coverage = assess(stored)
     players, repetitions = stored.game["players"], stored.config["repetitions"]
-    counts = tally(stored.scores(), len(names))
-    challengers = stored.config["challengers"]
-    if counts is None:
-        reasons = [f"\n  {e.name}: {e.reason}" for e in stored.entrants if e.reason]
-        cause = f"Every table seats an excluded entrant:{''.join(reasons)}"
-        raise InputError(
-            f"there is no match to rank. {'Finish the run.' if stored.tables else cause}"
-        )
-    ranked = np.flatnonzero(counts.tables * [name in (challengers or [name]) for name in names])
-    others = len(set(names).difference(challengers or ()))
-    possible = len(ranked) * comb(others, players - 1) if challengers else comb(others, players)
-    coverage = len(counts.members) / possible
-    pods = _pods(stored, names)
-    everyone = estimate(levelled(counts, pods) if pods else counts, coverage)
-    ranked = ranked[ranks.ranks(everyone.score[ranked]).argsort(kind="stable")]
-    scores = Estimate(
-        everyone.score[ranked],
-        everyone.covariance[np.ix_(ranked, ranked)],
-        everyone.freedom[ranked],
-    )
+    challengers, waves = stored.config["challengers"], stored.meta.get("settling")
+    best_first = ranks.ranks(scores.score).argsort(kind="stable")
+    ranked, scores = ranked[best_first], scores.of(best_first)
     order = [names[index] for index in ranked]
-    ahead = ranks.ahead(scores)
+    ahead = ranks.ahead(scores, settling.risk_at(waves["number"])) if waves else ranks.ahead(scores)
     cross = head_to_head(counts)
     total, original = _constant_sum(stored, counts), _originals(stored)
     duels = players == 2 and total is not None and coverage == 1 and not challengers
@@ -135,7 +118,9 @@ def rate(stored: Stored) -> Ratings:
         tables=len(counts.members),
         matches=int(counts.repetitions.sum()) * players,
         sampled=coverage < 1,
-        complete=counts.repetitions.sum() == len(stored.tables) * repetitions,
+        complete=int(counts.repetitions.sum()) == sum(stored.repetitions.values())
+        and (not waves or "settled" in waves),
+        settled=waves.get("settled", False) if waves else None,
     )
 
 
@@ -144,12 +129,6 @@ def head_to_head(counts: Tally) -> Floats:
     meetings = counts.pair_total(np.ones(1))
     np.fill_diagonal(meetings, 0)
     return counts.pair_total(counts.mean[:, :, None]) / np.where(meetings, meetings, np.nan)
-
-
-def _pods(stored: Stored, names: list[str]) -> list[list[int]]:
-    places = {name: place for place, name in enumerate(names)}
-    pods = stored.meta["draw"].get("pods") or ()
-    return [[places[name] for name in pod if name in places] for pod in pods]
 
 
 def _constant_sum(stored: Stored, counts: Tally) -> float | None:

@@ -1,6 +1,6 @@
 """One pass over the stored matches, keeping only what the statistics need."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
 
@@ -96,6 +96,20 @@ def tally(tables: Iterable[TableScores], entrants: int) -> Tally | None:
         by_seat,
         curves,
         None if None in flags else np.array(flags),
+    )
+
+
+def tally_of_units(members: Ints, units: Sequence[Floats], unit: int, entrants: int) -> Tally:
+    """From each table's scores, (units, players), where a unit is `unit` repetitions."""
+    sizes = np.array([len(each) for each in units])
+    starts, values = sizes.cumsum() - sizes, np.concatenate(units)
+    mean = np.add.reduceat(values, starts) / sizes[:, None]
+    spread, freedom = values - mean.repeat(sizes, axis=0), np.maximum(sizes - 1.0, 1)
+    squares = np.add.reduceat(spread[:, :, None] * spread[:, None], starts)
+    found, none = Noise(squares / (freedom * sizes)[:, None, None], freedom), np.empty(0)
+    forfeits = np.zeros(members.shape, np.int64)
+    return Tally(
+        entrants, members, sizes * unit, mean, mean, forfeits, found, found, none, none, None
     )
 
 

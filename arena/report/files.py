@@ -9,7 +9,9 @@ from pathlib import Path
 
 from arena.ratings.standings import Ratings, Standing
 from arena.report import page, remarks
+from arena.report.disk import write_whole
 from arena.report.results import Results
+from arena.store.database import FILE
 from arena.store.folder import CSV, JSON, LOG_HEADER, LOGS, PAGE, our_logs
 from arena.store.read import Stored
 
@@ -17,11 +19,11 @@ FORMAT = 1
 
 
 def write_files(folder: Path, stored: Stored, ratings: Ratings, with_page: bool) -> Results:
-    results = Results(stored, ratings, folder)
-    _write(folder / JSON, _json(results, stored, ratings))
-    _write(folder / CSV, _csv(ratings))
+    results = Results(stored, ratings, folder / FILE, kept=True)
+    write_whole(folder / JSON, _json(results, stored, ratings))
+    write_whole(folder / CSV, _csv(ratings))
     if with_page:
-        _write(folder / PAGE, page.report(stored, ratings))
+        write_whole(folder / PAGE, page.report(stored, ratings))
     else:
         (folder / PAGE).unlink(missing_ok=True)  # it would show an earlier run
     return results
@@ -35,7 +37,9 @@ def write_logs(folder: Path, stored: Stored) -> None:
         if entrant.log:
             (folder / LOGS).mkdir(exist_ok=True)
             name = _file_name(entrant.name, taken.count(entrant.name.casefold()) > 1)
-            _write(folder / LOGS / f"{name}.log", f"{LOG_HEADER}{entrant.name}\n\n{entrant.log}\n")
+            write_whole(
+                folder / LOGS / f"{name}.log", f"{LOG_HEADER}{entrant.name}\n\n{entrant.log}\n"
+            )
 
 
 def _json(results: Results, stored: Stored, ratings: Ratings) -> str:
@@ -44,6 +48,7 @@ def _json(results: Results, stored: Stored, ratings: Ratings) -> str:
         "format": FORMAT,
         "rounds_played": results.rounds_played,
         "standings": results.standings,
+        "settled": results.settled,
         "excluded": results.excluded,
         "forfeits": [forfeits._asdict() for forfeits in ratings.forfeits],
         "caveats": remarks.caveats(stored),
@@ -54,7 +59,7 @@ def _json(results: Results, stored: Stored, ratings: Ratings) -> str:
         "nash_averaging": [r._asdict() for r in ratings.nash_averaging or ()] or None,
         "worst_opponent": {name: next(iter(profile.against)) for name, profile in profiles.items()},
         "by_seat": {name: profile.by_seat for name, profile in profiles.items()},
-        "head_to_head": {name: profile.against for name, profile in profiles.items()},
+        "head_to_head": results.head_to_head,
     }
     return json.dumps(document, indent=1, allow_nan=False) + "\n"
 
@@ -78,13 +83,3 @@ def _file_name(name: str, clashes: bool) -> str:
     if safe == name and not reserved and not clashes:
         return safe
     return f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
-
-
-def _write(path: Path, text: str) -> None:
-    """All or nothing, so that a full disk leaves the old file whole."""
-    draft = path.with_name(f"{path.name}.new")
-    try:
-        draft.write_bytes(text.encode(errors="backslashreplace"))
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

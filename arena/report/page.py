@@ -1,4 +1,4 @@
-"""report.html: one file, with no request to anywhere."""
+"""The pages: report.html, and that of one match. Each is one file, with no request to anywhere."""
 
 from functools import cache
 from typing import Any
@@ -7,10 +7,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from arena.engine.recorders import stretch_ends
 from arena.ratings.standings import Ratings
-from arena.report import remarks, viewer
+from arena.report import match_text, remarks, viewer
 from arena.report.charts import Scale, shade
 from arena.report.config_export import config_text
 from arena.store.read import Stored
+from arena.studies.match import SeenMatch
+from arena.text import printable
 
 MAX_HEAT_MAP = 120  # entrants
 
@@ -34,6 +36,17 @@ def render(template: str, **values: Any) -> str:
     return _templates().get_template(template).render(values)
 
 
+def match(seen: SeenMatch) -> str:
+    return render(
+        "match.html",
+        seating=seen.replay.seating,
+        matches=[viewer.whole(seen)],
+        closing=match_text.closing(seen),
+        logs=map(printable, match_text.logs(seen)),
+        rules=seen.rules,
+    )
+
+
 def report(stored: Stored, ratings: Ratings) -> str:
     standings, profiles, fair = ratings.standings, ratings.profiles, ratings.fair_share
     ranked = [standing.agent for standing in standings]
@@ -54,6 +67,6 @@ def report(stored: Stored, ratings: Ratings) -> str:
         columns=(unranked if stored.config["challengers"] else ranked)[:MAX_HEAT_MAP],
         key=sorted({min(scores), fair, max(scores)}),
         shade=lambda score: shade(score, fair, reach),
-        matches=viewer.matches(stored, ratings),
+        matches=viewer.sample(stored),
         config=config_text(stored),
     )

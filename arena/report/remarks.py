@@ -27,8 +27,10 @@ def remarks(stored: Stored, ratings: Ratings) -> list[str]:
         lines.append("This run is unfinished. Run the same command again to complete it.")
     if stored.game["pure_chance"]:
         lines.append("This game is pure chance: agents decide nothing, so any gap is luck.")
-    else:
+    elif ratings.settled is None:
         lines += _undecided(ratings)
+    if ratings.settled is not None and ratings.complete:
+        lines.append(_settled(stored, ratings.settled))
     if stored.game.get("unsolved"):
         lines.append(
             "No solver knows this game, so nash and the house learners play it at random. "
@@ -56,6 +58,27 @@ def remarks(stored: Stored, ratings: Ratings) -> list[str]:
 def caveats(stored: Stored) -> dict[str, str]:
     """By entrant, why its matches could not be made independent or repeatable."""
     return {e.name: e.caveat for e in stored.playing if e.caveat}
+
+
+def _settled(stored: Stored, settled: bool) -> str:
+    gap, waves = stored.config["settle"], count(stored.meta["settling"]["number"], "wave")
+    if settled:
+        return (
+            f"Settled after {waves}: every two entrants are in the right order, or within "
+            f"{gap:g} of each other."
+        )
+    return (
+        f"Not settled after {waves}: some entrants may be out of order by more than {gap:g}. "
+        f"Raise max_repetitions from {stored.config['max_repetitions']:,}, or widen the gap."
+    )
+
+
+def before_and_now(before: Standing, now: Standing) -> str:
+    """For an entrant that has been changed."""
+    return (
+        f"Before its change, {now.agent} scored {before.score:.4f} ({before.low:.4f} to "
+        f"{before.high:.4f}) and ranked {before.rank}. Now it scores {now.score:.4f}."
+    )
 
 
 def _forfeited(stored: Stored, ratings: Ratings, forfeits: Forfeits) -> str:

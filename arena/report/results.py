@@ -1,12 +1,20 @@
 """What `arena.run` returns."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from arena.engine.seeds import derive
+from arena.errors import InputError
 from arena.ratings.standings import Ratings, Standing
-from arena.report import page, remarks, terminal
-from arena.store.read import Stored
+from arena.report import remarks, terminal
+from arena.store.held import HeldStore
+from arena.store.read import Stored, find_store, open_stored
+from arena.studies.replay import list_matches
 from arena.text import printable
+
+MAX_CHANGES = 10
 
 
 class Results:
@@ -19,16 +27,61 @@ class Results:
     rounds_played: int
     folder: Path | None
     """Where the files are, if they were kept."""
+    settled: bool | None
+    """None unless the run was asked to settle."""
+    head_to_head: dict[str, dict[str, float]]
+    """By entrant, its score when each other entrant is at the table."""
+    faults: list[dict[str, Any]]
+    """Of each entrant that had one: `agent`, `excluded`, `reason`, `forfeits` and `log`."""
 
-    def __init__(self, stored: Stored, ratings: Ratings, folder: Path | None) -> None:
+    def __init__(self, stored: Stored, ratings: Ratings, path: Path, kept: bool) -> None:
+        """A store at `path` that is not `kept` is copied."""
         self.standings = [standing._asdict() for standing in ratings.standings]
         self.excluded = [{"agent": e.name, "reason": e.reason} for e in stored.entrants if e.reason]
         self.rounds_played = ratings.matches * stored.config["rounds"]
-        self.folder = folder
+        self.folder, self.settled = path.parent if kept else None, ratings.settled
+        self.head_to_head = {name: dict(each.against) for name, each in ratings.profiles.items()}
+        forfeits = {each.agent: each.matches for each in ratings.forfeits}
+        self.faults = [
+            {
+                "agent": each.name,
+                "excluded": bool(each.reason),
+                "reason": each.reason or each.log.partition("\n")[0],
+                "forfeits": forfeits.get(each.name, 0),
+                "log": each.log,
+            }
+            for each in stored.entrants
+            if each.reason or each.name in forfeits
+        ]
+        self._store = path.absolute() if kept else HeldStore(path)
+        self._mark = _mark_of(stored)
         self._ratings = ratings
         self._headline = remarks.headline(stored, ratings)
         self._remarks = remarks.remarks(stored, ratings)
         self._remarks += [f"Excluded: {e['agent']}: {e['reason']}" for e in self.excluded]
+
+    def matches(self, *agents: str) -> list[dict[str, Any]]:
+        """Every match, or those that seat all of `agents`, as `arena replay --list --json` does."""
+        with self._open() as stored:
+            return list_matches(stored, agents)
+
+    @contextmanager
+    def _open(self) -> Iterator[Stored]:
+        store = self._store
+        with (
+            store.open()
+            if isinstance(store, HeldStore)
+            else open_stored(find_store(store)) as stored
+        ):
+            if _mark_of(stored) != self._mark:
+                raise InputError(
+                    f"a later run has changed {self.folder}. Read it again with arena.load."
+                )
+            yield stored
+
+    def _tell_changes(self, before: Mapping[str, Standing]) -> None:
+        changed = [now for now in self._ratings.standings if now.agent in before][:MAX_CHANGES]
+        self._remarks += [remarks.before_and_now(before[now.agent], now) for now in changed]
 
     def to_pandas(self) -> Any:
         """The standings as a pandas DataFrame."""
@@ -47,6 +100,8 @@ class Results:
         return printable("\n\n".join([*parts, "\n".join(self._remarks)]))
 
     def _repr_html_(self) -> str:
+        from arena.report import page  # text alone is spared the import of the templates
+
         headers, rows = self._table()
         return page.render(
             "notebook.html",
@@ -65,3 +120,9 @@ class Results:
             ]
             for s in self._ratings.standings
         ]
+
+
+def _mark_of(stored: Stored) -> int:
+    """It changes with the matches that count."""
+    playing = [(each.name, each.source_hash, each.params) for each in stored.playing]
+    return derive(stored.meta["seed"], stored.meta["rules"], playing, [*stored.repetitions.items()])

@@ -1,54 +1,74 @@
-"""The matches that the page's viewer steps through, within a budget of bytes."""
+"""The matches that a page's viewer steps through, each as JSON that is safe inside a page."""
 
-from collections import defaultdict
+import heapq
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
-from arena.ratings.standings import Ratings
-from arena.report.replay import cell, columns, total_heading
-from arena.store.read import Replay, Stored
+from arena.engine.seeds import derive
+from arena.report.match_text import cell, columns, round_texts, total_heading
+from arena.store.read import Stored
+from arena.store.stored_matches import Replay, kept_rounds, matches_at
+from arena.studies.match import SeenMatch
+from arena.text import printable
 
-BUDGET = 1_500_000
+BUDGET = 1_500_000  # bytes
 MAX_MATCHES = 400
 MAX_ROUNDS = 1000
+MOST_WEIGHED = 40  # of an entrant's tables, each time that it is given one
 
 
-def matches(stored: Stored, ratings: Ratings) -> list[Markup]:
-    """Each as JSON that is safe inside a page."""
+def sample(stored: Stored) -> list[Markup]:
+    """The first matches of some tables, as many as the budget allows."""
     chosen: list[Markup] = []
     size, spelt = 0, defaultdict[object, dict[bytes, str]](dict)
-    for members in _most_telling_first(stored, ratings):
-        if replay := stored.replay(members):
-            match = _encode(replay, spelt)
+    for members in _fairly(stored):
+        found = next(matches_at(stored, members, 0), None)
+        if found and (replay := kept_rounds(stored, found)):
+            rounds = replay.rounds[: min(MAX_ROUNDS, 20_000 // len(members))]
+            more = {"id": found.match.id, "scores": found.scores}
+            match = _encode(replay._replace(rounds=rounds), spelt, more)
             size += len(match)
             if size > BUDGET or len(chosen) == MAX_MATCHES:
                 break
-            chosen.append(Markup(match))
+            chosen.append(match)
     return chosen
 
 
-def _most_telling_first(stored: Stored, ratings: Ratings) -> Iterator[tuple[int, ...]]:
-    """A table of each entrant with its worst opponent, then with its best, then the rest."""
-    place = {entrant.name: index for index, entrant in enumerate(stored.playing)}
-    seated = defaultdict(list)
-    for members in stored.tables:
-        for member in members:
-            seated[member].append(members)
-    first = [
-        next(table for table in seated[place[name]] if place[list(profile.against)[end]] in table)
-        for end in (0, -1)
-        for name, profile in ratings.profiles.items()
-    ]
-    return iter(dict.fromkeys([*first, *stored.tables]))
+def whole(seen: SeenMatch) -> Markup:
+    notes = [[[*map(printable, part)] for part in text] for text in round_texts(seen)]
+    return _encode(seen.replay, defaultdict(dict), {"notes": notes, "scores": seen.scores})
 
 
-def _encode(replay: Replay, spelt: Mapping[object, dict[bytes, str]]) -> str:
+def _fairly(stored: Stored) -> Iterator[tuple[int, ...]]:
+    """Whoever has been shown least comes next, at its table with those shown least."""
+    luck = np.random.default_rng(derive("viewer", len(stored.tables)))
+    tables, left, shown = [*stored.tables], defaultdict(list), Counter[int]()
+    for index in luck.permutation(len(tables)).tolist():
+        for member in tables[index]:
+            left[member].append(tables[index])
+    queue, taken = [(0, turn, member) for turn, member in enumerate(left)], set()
+    while queue:
+        times, turn, member = heapq.heappop(queue)
+        if times == shown[member]:
+            left[member] = [table for table in left[member] if table not in taken]
+            if not left[member]:
+                continue
+            table = min(left[member][:MOST_WEIGHED], key=lambda t: sum(shown[m] for m in t))
+            taken.add(table)
+            shown.update(table)
+            yield table
+        heapq.heappush(queue, (shown[member], turn, member))
+
+
+def _encode(
+    replay: Replay, spelt: Mapping[object, dict[bytes, str]], more: Mapping[str, object]
+) -> Markup:
     """Rounds repeat, so a match lists each distinct one once. `spelt` keeps their JSON."""
-    rounds = replay.rounds[: min(MAX_ROUNDS, 20_000 // len(replay.seating))]
-    by_seat, shared = columns(replay)
+    rounds, (by_seat, shared) = replay.rounds, columns(replay)
     records = np.ascontiguousarray(rounds).view(f"V{rounds.dtype.itemsize}").tolist()
     places = dict(zip(records, range(len(records)), strict=True))
     texts = spelt[rounds.dtype, tuple(field.name for field in (*by_seat, *shared))]
@@ -63,8 +83,9 @@ def _encode(replay: Replay, spelt: Mapping[object, dict[bytes, str]]) -> str:
         "forfeits": replay.forfeits,
         "columns": [*(field.name for field in by_seat), total_heading(replay)],
         "rounds": [*map(kinds.__getitem__, records)],
+        **more,
     }
-    return f'{{"distinct":[{",".join(map(texts.__getitem__, places))}],{_json(rest)[1:]}'
+    return Markup(f'{{"distinct":[{",".join(map(texts.__getitem__, places))}],{_json(rest)[1:]}')
 
 
 def _json(value: object) -> str:

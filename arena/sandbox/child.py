@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple, NoReturn
 
@@ -21,6 +21,7 @@ from arena.sandbox import wire
 from arena.sandbox.confine import confine
 
 MAX_OUTPUT = 16_000  # bytes
+MAX_WATCHED_OUTPUT = 2_000_000  # in a match that someone watches
 
 
 class StartMessage(NamedTuple):
@@ -31,6 +32,7 @@ class StartMessage(NamedTuple):
     memory_mb: int
     pulse_s: float
     worker: int
+    most_output: int
 
 
 def main() -> NoReturn:
@@ -70,7 +72,9 @@ def _move_in(start: StartMessage) -> None:
     sys.argv = [Path(start.load.main).name]
     vars(sys.modules["__main__"])["__getattr__"] = find_in_main
     sys.stdin, sys.breakpointhook = _NoInput(), _no_debugger
-    sys.stdout = sys.stderr = io.TextIOWrapper(_Log(), "utf-8", "replace", write_through=True)
+    sys.stdout = sys.stderr = io.TextIOWrapper(
+        _Log(start.most_output), "utf-8", "replace", write_through=True
+    )
     faulthandler.enable(2, all_threads=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, 2, False)  # the watchdog asks where it is stuck
@@ -79,17 +83,19 @@ def _move_in(start: StartMessage) -> None:
 
 def _serve(player: SubmissionPlayer, start: StartMessage, down: IO[bytes], up: IO[bytes]) -> None:
     player.load(partial(wire.send, up, wire.COPY))
-    wire.send(up, wire.encode_note(batch=player.batched, drew=player.drew_on_import))
+    facts = {"batch": player.batched, "drew": player.drew_on_import, "hears_end": player.hears_end}
+    wire.send(up, wire.encode_note(**facts))
+    solve = cache(partial(_fetch_solution, down, up))
 
     rules, rounds, seat = pickle.loads(wire.receive(down))
     if player.batched:
         game = rules.open()
-        game._fetch_solution = partial(_fetch_solution, down, up)
+        game._fetch_solution = solve
         player.seat_batch(Seats(game, rounds, seat, start.load.seeds))
     else:
         pulse = partial(_pulse, player, up, start.pulse_s)
         threading.Thread(target=pulse, daemon=True).start()
-        player.seat_plain(rules, rounds)
+        player.seat_plain(rules._replace(solve=solve), rounds)
 
     unpacker, reply, told = wire.Unpacker(), wire.encode_note(), False
     while True:
@@ -139,7 +145,8 @@ def _leave_with(worker: int) -> None:
 class _Log(io.RawIOBase):
     """Standard output and error, of which only the start is kept."""
 
-    room = MAX_OUTPUT
+    def __init__(self, room: int) -> None:
+        self.room = room
 
     def writable(self) -> bool:
         return True

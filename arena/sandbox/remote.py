@@ -22,7 +22,7 @@ from arena.entrants.loading import BadParams
 from arena.entrants.pickled_game import PickledGame, blame_the_rules
 from arena.entrants.submission_player import LoadSpec
 from arena.sandbox import wire
-from arena.sandbox.child import MAX_OUTPUT, StartMessage
+from arena.sandbox.child import MAX_OUTPUT, MAX_WATCHED_OUTPUT, StartMessage
 from arena.sandbox.host import CopyBudget, Host, Usage
 from arena.sandbox.limits import AVERAGED_ROUNDS, Limits
 from arena.sandbox.meter import Meter
@@ -41,6 +41,7 @@ class SandboxSpec(NamedTuple):
     game: PickledGame
     seems_slow: Callable[[], None]
     """Called once, if it has used far more time than its moves so far have earned."""
+    keeps_prints: bool = False
 
 
 class RemotePlayer(Host):
@@ -64,11 +65,22 @@ class RemotePlayer(Host):
         self._packer = wire.Packer()
         self._unsent: list[wire.Finished] = []
         self._records: Array | None = None
+        self._most_output = MAX_WATCHED_OUTPUT if spec.keeps_prints else MAX_OUTPUT
+        self._printed = 0
 
     def start(self, load: LoadSpec, seats: Seats) -> None:
         limits, meter, self._seats = self._spec.limits, self._meter, seats
         self._copies = CopyBudget(len(load.seeds) * load.apart.copies, limits.memory_mb)
-        self._send(StartMessage(self._scratch, load, limits.memory_mb, limits.pulse_s, os.getpid()))
+        self._send(
+            StartMessage(
+                self._scratch,
+                load,
+                limits.memory_mb,
+                limits.pulse_s,
+                os.getpid(),
+                self._most_output,
+            )
+        )
         try:
             self._receive(wire.decode_note)
         except Excluded as failure:  # none of the author's code has run yet
@@ -78,7 +90,9 @@ class RemotePlayer(Host):
         meter.messages = 1
         self._watchdog.meters.append(meter)
         loaded = self._receive(wire.decode_note)
-        self.batched, self.drew_on_import = (loaded.get(key) == "True" for key in ("batch", "drew"))
+        self.batched, self.drew_on_import, self.hears_end = (
+            loaded.get(key) == "True" for key in ("batch", "drew", "hears_end")
+        )
         meter.loaded(planned_moves=len(seats.seat) * min(seats.rounds, AVERAGED_ROUNDS))
         meter.stage, self._loaded_mb = "while being built", meter.peak_mb
         rules = self._spec.game if self.batched else GameInfo.of(seats.game)
@@ -95,7 +109,7 @@ class RemotePlayer(Host):
         records = fields.records()
         if records is not self._records:
             self._records, self._active = records, int(np.count_nonzero(records["active"]))
-            options = len(self._seats.game.options[method])
+            options = len(self._seats.game.options.get(method, ()))
             self._decode = partial(wire.decode_reply, rows=len(records), options=options)
             self._longest = MAX_NOTE + len(records) * (8 * options + 4000)
         self._meter.stage = f"in round {fields.round}"
@@ -122,6 +136,15 @@ class RemotePlayer(Host):
         if meter.breach:
             raise Excluded(meter.breach).for_want_of(self._want())
         return Usage(meter.move_ms, meter.peak_mb, self._loaded_mb, self._asked_solution)
+
+    def printed(self) -> str:
+        # The process shares this file's position, so that must end up at the end again.
+        handle, room = self._log.fileno(), self._most_output + 100 - self._printed
+        os.lseek(handle, self._printed, os.SEEK_SET)
+        data = os.read(handle, max(0, min(room, os.fstat(handle).st_size - self._printed)))
+        self._printed += len(data)
+        os.lseek(handle, 0, os.SEEK_END)
+        return self._hide(data.decode(errors="replace")) if data else ""
 
     def output(self) -> str:
         """What the process printed, capped. A crash is reported at the end, so that is kept."""

@@ -42,7 +42,13 @@ CREATE TABLE replays (table_id INTEGER PRIMARY KEY, rounds BLOB NOT NULL);
 TO_FORMAT_2 = """
 ALTER TABLE entrants ADD apart INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE entrants ADD caveat TEXT NOT NULL DEFAULT '';
+ALTER TABLE entrants ADD code TEXT;
+ALTER TABLE tables ADD repetitions INTEGER;
 ALTER TABLE sittings ADD checksum INTEGER;
+CREATE TABLE files (hash TEXT PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE highlights (
+    table_id INTEGER, repetition INTEGER, rotation INTEGER, rounds BLOB NOT NULL,
+    PRIMARY KEY (table_id, repetition, rotation));
 UPDATE entrants SET limits = NULL;
 PRAGMA user_version = 2;
 """

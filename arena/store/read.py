@@ -14,8 +14,7 @@ import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints
 from arena.errors import InputError
-from arena.games.field import Field
-from arena.store.database import FILE, checksums, connect, format_of, read_meta, unpack_rounds
+from arena.store.database import FILE, checksums, connect, format_of, read_meta
 
 BLOCK = 20_000  # scores
 _SCORE = np.dtype([("entrant", "i8"), ("score", "f8"), ("raw_score", "f8"), ("forfeit", "?")])
@@ -33,8 +32,12 @@ class StoredEntrant:
     source_hash: str
     normalised_hash: str | None
     reason: str | None
-    caveat: str = ""
+    isolated: bool
+    caveat: str
     """Why its matches could not be made independent or repeatable."""
+    apart: int
+    code: str | None
+    """What `code.read_submission` needs, if its files are kept."""
 
 
 class TableScores(NamedTuple):
@@ -57,31 +60,21 @@ class _TableRows(NamedTuple):
     sittings: list[Any]
 
 
-class Replay(NamedTuple):
-    """One match, round by round."""
-
-    seating: list[str]
-    rounds: Array  # records
-    fields: list[Field]  # of those records
-    forfeits: list[bool]
-
-
 class Stored:
     """The current tournament of an open store."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+        self.database = database
         self.meta = read_meta(database)
         if not self.meta:
             raise InputError("this store holds no tournament yet. Run it again.")
         self.config: dict[str, Any] = self.meta["config"]
         self.game: dict[str, Any] = self.meta["game"]
-        caveat, self._checksum = (
-            ("caveat", "checksum") if format_of(database) > 1 else ("''", "NULL")
-        )
+        self.format = format_of(database)
+        since_format_2 = "caveat, apart, code" if self.format > 1 else "'', 0, NULL"
         query = (
-            f"SELECT id, params, name, use, source_hash, likeness, reason, {caveat} FROM entrants "
-            "WHERE current ORDER BY name"
+            "SELECT id, params, name, use, source_hash, likeness, reason, isolated, "
+            f"{since_format_2} FROM entrants WHERE current ORDER BY name"
         )
         self.entrants = [
             StoredEntrant(number, self._log(number), json.loads(params), *rest)
@@ -95,13 +88,21 @@ class Stored:
     @cached_property
     def tables(self) -> dict[tuple[int, ...], int]:
         """Table ids by their members' places, in an order that no earlier run has shaped."""
-        rows = self._database.execute("SELECT id, entrants FROM tables WHERE current")
+        rows = self.database.execute("SELECT id, entrants FROM tables WHERE current")
         tables = {}
         for number, entrants in rows:
             places = [self._place.get(entrant) for entrant in json.loads(entrants)]
             if None not in places:
                 tables[tuple(sorted(places))] = number  # type: ignore[type-var]
         return dict(sorted(tables.items()))  # type: ignore[arg-type]
+
+    @cached_property
+    def repetitions(self) -> dict[int, int]:
+        """How many count, by current table id. They differ only in a run that settles."""
+        own = "repetitions" if self.format > 1 else "NULL"
+        query = f"SELECT id, coalesce({own}, ?) FROM tables WHERE current"
+        wanted = dict(self.database.execute(query, (self.config["repetitions"],)))
+        return {table: wanted[table] for table in self.tables.values()}
 
     def scores(self) -> Iterator[TableScores]:
         """Of each table that has any. They are read in blocks, so that memory stays flat."""
@@ -112,14 +113,15 @@ class Stored:
     def _rows(self) -> Iterator["_TableRows"]:
         where = "WHERE table_id = ? AND repetition < ? ORDER BY repetition"
         scores = f"SELECT entrant, score, raw_score, forfeit FROM scores {where}, rotation, seat"
-        sittings = f"SELECT neutralised, curves, {self._checksum} FROM sittings {where}"
+        checksum = "checksum" if self.format > 1 else "NULL"
+        sittings = f"SELECT neutralised, curves, {checksum} FROM sittings {where}"
         for members, number in self.tables.items():
-            which = (number, self.config["repetitions"])
+            which = (number, self.repetitions[number])
             try:
-                rows = np.fromiter(self._database.execute(scores, which), _SCORE)
+                rows = np.fromiter(self.database.execute(scores, which), _SCORE)
             except (TypeError, ValueError):
                 raise sqlite3.DatabaseError("a stored score is not a number") from None
-            played = self._database.execute(sittings, which).fetchall()
+            played = self.database.execute(sittings, which).fetchall()
             if len(rows) != len(played) * len(members) ** 2:
                 raise sqlite3.DatabaseError("some scores are missing")
             yield _TableRows(members, rows, played)
@@ -147,40 +149,11 @@ class Stored:
         ]
         return map(TableScores, members, score, raw_score, forfeit, rotation, curves, neutralised)
 
-    def replay(self, members: tuple[int, ...]) -> Replay | None:
-        """The first match of a table, if it has been played."""
-        number = self.tables[members]
-        found = self._database.execute("SELECT rounds FROM replays WHERE table_id = ?", (number,))
-        if not (row := found.fetchone()):
-            return None
-        rounds = unpack_rounds(row[0])
-        seats = self._database.execute(
-            "SELECT entrant, forfeit FROM scores "
-            "WHERE table_id = ? AND repetition = 0 AND rotation = 0 ORDER BY seat",
-            (number,),
-        ).fetchall()
-        names = [self.playing[self._place[entrant]].name for entrant, _ in seats]
-        return Replay(names, rounds, self._fields(rounds), [bool(forfeit) for _, forfeit in seats])
-
-    def _fields(self, rounds: Array) -> list[Field]:
-        """The first release stored only the labels, so there the rest is taken from the shapes."""
-        described = {f["name"]: Field(**f) for f in self.game.get("fields", ()) if f["in_round"]}
-        return [
-            described.get(name)
-            or Field(
-                name,
-                by_seat=rounds[name].shape[1:] == (self.game["players"],),
-                labels=self.game.get("shown", {}).get(name, ()),
-            )
-            for name in rounds.dtype.names or ()
-        ]
-
     def _drop_outdated_logs(self) -> None:
         """A log stays only while one of the entrant's forfeits counts."""
-        query = "SELECT DISTINCT entrant, table_id FROM scores WHERE forfeit AND repetition < ?"
-        counted = set(self.tables.values())
-        rows = self._database.execute(query, (self.config["repetitions"],))
-        faulty = {entrant for entrant, table in rows if table in counted}
+        query = "SELECT entrant, table_id, min(repetition) FROM scores WHERE forfeit GROUP BY 1, 2"
+        rows = self.database.execute(query)
+        faulty = {each for each, table, first in rows if first < self.repetitions.get(table, 0)}
         self.entrants = [
             e if e.reason or e.id in faulty else replace(e, log="") for e in self.entrants
         ]
@@ -188,7 +161,7 @@ class Stored:
 
     def _log(self, entrant: int) -> str:
         query = "SELECT text FROM logs WHERE entrant = ? ORDER BY chunk"
-        return "\n\n".join(text for (text,) in self._database.execute(query, (entrant,)))
+        return "\n\n".join(text for (text,) in self.database.execute(query, (entrant,)))
 
 
 def _verify(rows: Array, stored: list[int | None]) -> None:

@@ -1,7 +1,7 @@
 """What a tournament hands to the store."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.arrays import Array, Bools, Floats, Ints
 from arena.entrants.entrant import Separation
@@ -30,6 +30,16 @@ class Admission(NamedTuple):
     """Whether a submission wants the game solved."""
 
 
+class Wave(NamedTuple):
+    """All that is to have been played before the next decision. A round robin is one wave."""
+
+    repetitions: dict[Table, int]
+    draw: Mapping[str, Any]
+    """What a later run needs to keep a sample."""
+    settling: dict[str, Any] | None = None
+    """In a run that settles: the wave's `number`, from 1, and in the end whether it `settled`."""
+
+
 class ChunkResult(NamedTuple):
     """The matches of one chunk. In rotation r, seat s holds `table[order[(r + s) % players]]`."""
 
@@ -41,6 +51,7 @@ class ChunkResult(NamedTuple):
     curves: Array  # (sittings, places in the table, stretches)
     neutralised: list[bool | None]
     replays: dict[int, bytes]  # by sitting, as `pack_rounds` gives them
+    highlights: dict[tuple[int, int], bytes]  # the same, by sitting and rotation
     exclusions: Mapping[str, str]  # the reason, by entrant
     logs: Mapping[str, str]
     separations: Mapping[str, Separation]  # how each submission played them

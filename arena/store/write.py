@@ -2,16 +2,21 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from arena.arrays import Bools
+from arena.engine.seeds import Match
 from arena.entrants.entrant import Apart, Entrant, Separation, Submission
 from arena.entrants.installed import value_hash
+from arena.store.code import keep_files, keep_submission
 from arena.store.database import checksums, format_of, upgrade
-from arena.store.records import Admission, ChunkResult, Eligibility, Table
+from arena.store.records import Admission, ChunkResult, Eligibility, Table, Wave
 from arena.text import printable
 
 IDENTITY = "name, source_hash, params, isolated"
@@ -31,6 +36,19 @@ def read_eligibility(
     return known
 
 
+def changed_entrants(database: sqlite3.Connection, entrants: Sequence[Entrant]) -> set[str]:
+    """Those that played the last run under the same name, but with other code or params."""
+    query = "SELECT name, source_hash, params FROM entrants WHERE current"
+    last = {name: rest for name, *rest in database.execute(query)}
+    changed = set()
+    for entrant in entrants:
+        name, source_hash, params, _ = _identity(entrant)
+        if name in last:
+            new_code = source_hash != last[name][0] and not entrant.house
+            changed |= {name} if new_code or params != last[name][1] else set()
+    return changed
+
+
 class Writer:
     """Makes a run's entrants and tables the current ones, and stores its chunks.
 
@@ -44,18 +62,17 @@ class Writer:
         meta: Mapping[str, Any],
         entrants: Sequence[Entrant],
         admission: Admission,
-        tables: Sequence[Table],
-        draw: Mapping[str, Any],
+        rules_files: Mapping[str, bytes],
+        first: Wave,
     ) -> None:
-        self._database = database
+        self.database = database
         self.eligibility = dict(admission.eligibility)
         """It is kept up to date as chunks are added, and so is `excluded`."""
         self.excluded = {name for name, known in self.eligibility.items() if known.reason}
         self.added = False
         upgrade(database)
         with database:
-            rows = [(key, json.dumps(value)) for key, value in meta.items()]
-            database.executemany("REPLACE INTO meta VALUES (?, ?)", rows)
+            self._set_meta({**meta, "rules_files": keep_files(database, rules_files)})
             for entrant in entrants:
                 if entrant.house:
                     self._adopt(entrant)
@@ -63,31 +80,39 @@ class Writer:
             self._entrants = {e.name: self._enter(e, admission) for e in entrants}
             for name, text in admission.logs.items():
                 self._log(name, "", text)
-            self.schedule(tables, draw)
+            self.schedule(first)
 
-    def schedule(self, tables: Sequence[Table], draw: Mapping[str, Any]) -> None:
-        """Make these the current tables. `draw` is what a later run needs to keep a sample."""
+    def schedule(self, wave: Wave) -> None:
+        """Make the wave's tables the current ones, each with its repetitions."""
+        self._repetitions = tables = wave.repetitions
+        self._settling = wave.settling or {}
         members = [json.dumps([self._entrants[name] for name in table]) for table in tables]
-        with self._database as database:
-            database.execute("REPLACE INTO meta VALUES ('draw', ?)", (json.dumps(draw),))
+        own = tables.values() if wave.settling else [None] * len(tables)
+        with self.database as database:
+            self._set_meta({"draw": wave.draw, "settling": wave.settling})
             database.execute("UPDATE tables SET current = 0")
             database.executemany(
-                "INSERT INTO tables VALUES (NULL, ?, 1) "
-                "ON CONFLICT (entrants) DO UPDATE SET current = 1",
-                zip(members),
+                "INSERT INTO tables VALUES (NULL, ?, 1, ?) ON CONFLICT (entrants) "
+                "DO UPDATE SET (current, repetitions) = (1, excluded.repetitions)",
+                zip(members, own, strict=True),
             )
             numbers = dict(database.execute("SELECT entrants, id FROM tables WHERE current"))
         self._tables: dict[Table, int] = dict(
             zip(tables, map(numbers.__getitem__, members), strict=True)
         )
 
-    def stored(self, repetitions: int) -> dict[Table, Bools]:
-        """By table, which repetitions have been played."""
+    def conclude(self, settled: bool) -> None:
+        """Note how the last wave of a run that settles came out."""
+        with self.database:
+            self._set_meta({"settling": {**self._settling, "settled": settled}})
+
+    def stored(self) -> dict[Table, Bools]:
+        """By table, which of its repetitions have been played."""
         query = "SELECT repetition FROM sittings WHERE table_id = ? AND repetition < ?"
         played = {}
         for table, number in self._tables.items():
-            played[table] = np.zeros(repetitions, bool)
-            found = self._database.execute(query, (number, repetitions))
+            played[table] = np.zeros(self._repetitions[table], bool)
+            found = self.database.execute(query, (number, len(played[table])))
             played[table][np.fromiter((row[0] for row in found), np.int64)] = True
         return played
 
@@ -97,7 +122,7 @@ class Writer:
         Left out are the matches of an excluded entrant, and of one that has since proved to need
         its matches kept further apart.
         """
-        database, self.added = self._database, True
+        database, self.added = self.database, True
         stale = {
             name
             for name, used in played.separations.items()
@@ -132,11 +157,50 @@ class Writer:
                 "INSERT INTO replays VALUES (?, ?)",
                 ((keys[i][0], played.replays[i]) for i in kept if i in played.replays),
             )
+            database.executemany(
+                "INSERT INTO highlights VALUES (?, ?, ?, ?)",
+                (
+                    (*keys[i], turn, rounds)
+                    for (i, turn), rounds in played.highlights.items()
+                    if void.isdisjoint(played.sittings[i][0])
+                ),
+            )
+
+    def drop_beaten_highlights(self) -> None:
+        """Each chunk brought its own. Only those that are an entrant's overall are kept."""
+        names = {number: name for name, number in self._entrants.items()}
+        counted = {
+            number: self._repetitions[table]
+            for table, number in self._tables.items()
+            if self.excluded.isdisjoint(table)
+        }
+        rows = self.database.execute(
+            "SELECT table_id, repetition, rotation, entrant, score, forfeit FROM highlights "
+            "CROSS JOIN scores USING (table_id, repetition, rotation) ORDER BY 1, 2, 3, seat"
+        )
+        contests: dict[tuple[int, str], list[Any]] = defaultdict(list)
+        for row, group in groupby(rows, itemgetter(0, 1, 2)):
+            if row[1] < counted.get(row[0], 0):
+                seats = [seat[3:] for seat in group]
+                key = Match(tuple(names[seat[0]] for seat in seats), row[1]).key
+                for entrant, score, forfeit in seats:
+                    contests[entrant, "worst"].append((score, key, row))
+                    contests[entrant, "best"].append((-score, key, row))
+                    contests[entrant, "forfeit"] += [(0, key, row)] * forfeit
+        beaten = {row for contest in contests.values() for *_, row in contest}
+        beaten -= {min(contest)[-1] for contest in contests.values() if contest}
+        with self.database as database:
+            delete = "DELETE FROM highlights WHERE (table_id, repetition, rotation) = (?, ?, ?)"
+            database.executemany(delete, sorted(beaten))
+
+    def _set_meta(self, meta: Mapping[str, Any]) -> None:
+        rows = [(key, json.dumps(value)) for key, value in meta.items()]
+        self.database.executemany("REPLACE INTO meta VALUES (?, ?)", rows)
 
     def _adopt(self, house: Entrant) -> None:
         """A house agent keeps its matches of format 1: its source has changed, but not its play."""
         name, source_hash, params, _ = _identity(house)
-        self._database.execute(
+        self.database.execute(
             "UPDATE OR IGNORE entrants SET source_hash = ? WHERE id = (SELECT id FROM entrants "
             "WHERE (name, use, params) = (?, ?, ?) AND limits IS NULL AND NOT isolated "
             "ORDER BY current DESC, id DESC)",
@@ -144,12 +208,12 @@ class Writer:
         )
 
     def _enter(self, entrant: Entrant, admission: Admission) -> int:
-        database, identity = self._database, _identity(entrant)
+        database, identity = self.database, _identity(entrant)
         limits, reason, separation = admission.eligibility[entrant.name]
         normalised = entrant.code.normalised_hash if isinstance(entrant.code, Submission) else None
-        query = f"SELECT id, limits, apart FROM entrants {BY_IDENTITY}"
+        query = f"SELECT id, limits, apart, code FROM entrants {BY_IDENTITY}"
         if stored := database.execute(query, identity).fetchone():
-            number, earlier_limits, apart = stored
+            number, earlier_limits, apart, _ = stored
             if apart != separation.apart:
                 self._forget(number)
             elif earlier_limits is None and (entrant.house or entrant.name in admission.faultless):
@@ -162,18 +226,21 @@ class Writer:
             "(1, ?, ?, ?, ?, ?, ?) WHERE id = ?",
             (printable(entrant.use), normalised, limits, reason, *separation, number),
         )
+        if isinstance(entrant.code, Submission) and not (reason or (stored and stored[-1])):
+            code = keep_submission(database, entrant.code)
+            database.execute("UPDATE entrants SET code = ? WHERE id = ?", (code, number))
         if not reason:
             database.execute("DELETE FROM logs WHERE entrant = ? AND chunk = ''", (number,))
         return int(number)
 
     def _forget(self, entrant: int, only_forfeits: bool = False) -> None:
         """Delete the entrant's sittings, so that they are played again."""
-        database = self._database
+        database = self.database
         wrong = database.execute(
             "SELECT DISTINCT table_id, repetition FROM scores WHERE entrant = ? AND forfeit >= ?",
             (entrant, only_forfeits),
         ).fetchall()
-        for table in ("scores", "sittings"):
+        for table in ("scores", "sittings", "highlights"):
             database.executemany(
                 f"DELETE FROM {table} WHERE (table_id, repetition) = (?, ?)", wrong
             )
@@ -181,7 +248,7 @@ class Writer:
         database.execute("DELETE FROM logs WHERE entrant = ?", (entrant,))
 
     def _note(self, played: ChunkResult, stale: set[str]) -> None:
-        database, chunk = self._database, json.dumps(played.sittings[0][::-1])
+        database, chunk = self.database, json.dumps(played.sittings[0][::-1])
         for name, used in played.separations.items():
             if used > (known := self.eligibility[name]).separation:
                 if used.apart > known.separation.apart:
@@ -202,10 +269,10 @@ class Writer:
     def _log(self, name: str, chunk: str, text: str) -> None:
         """The same few logs are kept in whatever order the chunks finish."""
         number = self._entrants[name]
-        self._database.execute(
+        self.database.execute(
             "REPLACE INTO logs VALUES (?, ?, ?)", (number, chunk, printable(text)[:MAX_LOG])
         )
-        self._database.execute(
+        self.database.execute(
             "DELETE FROM logs WHERE entrant = :n AND chunk NOT IN "
             "(SELECT chunk FROM logs WHERE entrant = :n ORDER BY chunk LIMIT :kept)",
             {"n": number, "kept": LOGS_KEPT},

@@ -1,13 +1,18 @@
 """An author's self-test: a submission plays as it would in a tournament, but briefly."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
-from arena.engine.recorders import Scores
-from arena.entrants.entrant import Entrant, Separation
+from arena.arrays import Bools, Ints
+from arena.engine.batch import Batch
+from arena.engine.recorders import Recorder, Scores
+from arena.entrants.entrant import Entrant, Separation, Submission
+from arena.games.game import Choices, Outcome
 from arena.matches.batch_size import most_matches, most_rows
 from arena.matches.play import play_matches
 from arena.matches.setup import MatchSetup
@@ -17,6 +22,7 @@ from arena.sandbox.sandbox import Sandbox
 
 SCORED_MATCHES = 48  # about so many, and the same for every agent, however slow
 FULL_BATCH_S = 10.0  # a batch of the real size is cut short rather than take longer
+DRAWS = re.compile(rb"\s*return\b[^#]*\.(choices?|randint|randrange)\(")
 
 
 @dataclass
@@ -31,6 +37,8 @@ class CheckResult:
     """How many it played to their end."""
     rounds: int = 0
     isolation_warning: str = ""
+    could_mix: str = ""
+    """A line of its code that draws a move, if a mix would take luck out of its score."""
 
     @property
     def passed(self) -> bool:
@@ -57,14 +65,15 @@ def check_entrant(
         rounds = _affordable_rounds(result, size, setup) if sittings > scored else setup.rounds
         tested = replace(entrant, separation=result.separation, inspected=entrant.isolated)
         present = {each.name: each for each in (*opponents, tested)}
-        scores = Scores(players, size, setup.rounds)
-        faults = play_matches(setup, present, matches[:size], [scores], sandbox, rounds)
+        scores, mixes = Scores(players, size, setup.rounds), _Mixes(name)
+        faults = play_matches(setup, present, matches[:size], [scores, mixes], sandbox, rounds)
         if name in faults.logs:
             return CheckResult(faults.logs[name], isolation_warning=faults.isolation_warning)
         result.separation = faults.separations.get(name, result.separation)
         result.usage, result.isolation_warning = faults.usage.get(name), faults.isolation_warning
         if rounds == setup.rounds:
             result.matches = size
+            result.could_mix = _drawing_line(entrant) if mixes.would_help else ""
             own = [scores.score[m.seating.index(name), i] for i, m in enumerate(matches[:size])]
             against = np.repeat(others[:sittings], players)[: scored * players]
             result.scores = {
@@ -72,6 +81,34 @@ def check_entrant(
                 for other in dict.fromkeys(others[:sittings])
             }
     return result
+
+
+class _Mixes(Recorder):
+    """Notes whether an entrant never gave a mix, in a game whose score can use one."""
+
+    would_help = True
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def begin(self, batch: Batch, places: Ints) -> None:
+        self._slots = batch.seated[self._name].rows.slot
+
+    def answered(self, method: str, choices: Choices, asked: Bools | None) -> None:
+        if self.would_help and method == "act":
+            self.would_help = bool(choices.mixes.max(axis=0).flat[self._slots].min() == 1)
+
+    def add(self, round: int, outcome: Outcome) -> None:
+        self.would_help &= outcome.expected is not None
+
+
+def _drawing_line(entrant: Entrant) -> str:
+    """The last, since an earlier one is often only for the first round."""
+    if not isinstance(code := entrant.code, Submission):
+        return ""
+    lines = enumerate(code.files[code.main].splitlines(), 1)
+    numbers = [number for number, line in lines if DRAWS.match(line[:200])]
+    return f"{Path(code.main).name} line {numbers[-1]}" if numbers else ""
 
 
 def _affordable_rounds(so_far: CheckResult, matches: int, setup: MatchSetup) -> int:

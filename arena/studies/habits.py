@@ -1,4 +1,4 @@
-"""What a finished game says about the person: luck or not, and their plainest habit."""
+"""What a finished game says about a player: luck or not, and their plainest habit."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from scipy.special import bdtr, bdtrc, stdtr
 
 from arena.arrays import Array, Bools, Floats, Ints
 from arena.games.game import Game, Outcome
+from arena.view import BatchView
 
 SURPRISING = 0.05
 FEWEST_TRIALS = 5
@@ -40,16 +41,48 @@ def luck(points: Floats, fair: float) -> str:
     return f"{against} That is {side} than luck explains: such a gap comes {odds}."
 
 
-def habit_of_seat(game: Game, outcomes: Sequence[Outcome], seat: int) -> str | None:
+def habit_of_seat(
+    game: Game, outcomes: Sequence[Outcome], seat: int, more: Sequence[Habit] = ()
+) -> str | None:
     """The plainest habit in match 0, over the rounds in which the seat's move was its own."""
     own = [outcome for outcome in outcomes if game.played_as_chosen(outcome)[seat, 0]]
     moves = np.array([outcome.moves[seat, 0] for outcome in own], np.int64)
     points = np.array([outcome.points[:, 0] for outcome in own]).reshape(-1, game.players)
     mine, best = points[:, seat], points.max(axis=1)
-    return plainest_habit(game, moves, (mine == best) & (mine > points.min(axis=1)), mine < best)
+    won = (mine == best) & (mine > points.min(axis=1))
+    return plainest_habit(game, moves, won, mine < best, more)
 
 
-def plainest_habit(game: Game, moves: Ints, won: Bools, lost: Bools) -> str | None:
+def habit_of_agent(game: Game, outcomes: Sequence[Outcome], seat: int) -> str | None:
+    """As `habit_of_seat`, for a match against random play. That lets replies be told from luck."""
+    if game.payoffs is None:
+        return None
+    fields = [{"moves": outcome.moves, **outcome.public} for outcome in outcomes]
+    rows = {name: np.array([each[name][..., 0] for each in fields]) for name in fields[0]}
+    # Here a row is a round.
+    view = BatchView(game, 0, len(fields), np.full(len(fields), seat), rows.__getitem__)
+    moves, rests, payoffs = view.own(view.moves), view.rest, view.payoffs
+    replies = []
+    for words, guesses in _guesses(rests, payoffs.shape[2]):
+        earned = payoffs[np.arange(1, len(moves)), :, guesses]
+        best = earned == earned.max(axis=1, keepdims=True)
+        followed = best[np.arange(len(best)), moves[1:]]
+        chance = max(best.mean(axis=1).max(initial=0), 1 / payoffs.shape[2])
+        replies.append(Habit(f"you played the best reply to {words}", followed, chance))
+    habit = habit_of_seat(game, outcomes, seat, replies)
+    return habit and habit.replace("you ", "it ")
+
+
+def _guesses(rests: Ints, kinds: int) -> Iterator[tuple[str, Ints]]:
+    """Simple forecasts of the others' play in each round but the first."""
+    yield "the last round", rests[:-1]
+    counts = (rests[:-1, None] == np.arange(kinds)).cumsum(axis=0)
+    yield "the others' most frequent play", counts.argmax(axis=1)
+
+
+def plainest_habit(
+    game: Game, moves: Ints, won: Bools, lost: Bools, more: Sequence[Habit] = ()
+) -> str | None:
     """The most surprising habit, if chance would show none so plain 19 times in 20."""
     if game.payoffs is None:
         return None
@@ -58,7 +91,7 @@ def plainest_habit(game: Game, moves: Ints, won: Bools, lost: Bools) -> str | No
     _, kinds, sizes = np.unique(effects, axis=0, return_inverse=True, return_counts=True)
     shares = np.maximum(sizes / game.moves, 1 / len(sizes))
     candidates = _habits(moves, kinds.ravel()[moves], shares, won, lost, game.move_names)
-    habits = [habit for habit in candidates if len(habit.followed) >= FEWEST_TRIALS]
+    habits = [habit for habit in (*candidates, *more) if len(habit.followed) >= FEWEST_TRIALS]
     surprise = [bdtrc(h.followed.sum() - 1, len(h.followed), h.chance) for h in habits]
     if not habits or min(surprise) * len(habits) >= SURPRISING:
         return None

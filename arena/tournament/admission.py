@@ -57,6 +57,21 @@ def admit(
     return Admission(eligibility, logs, faultless, asked_solution)
 
 
+def try_out(
+    entrants: Sequence[Entrant], setup: MatchSetup, workers: Workers, remarks: Remarks
+) -> tuple[MatchSetup, dict[str, Entrant], dict[str, str]]:
+    """For a study, which has no store: the set-up, who may play, and why each other may not."""
+    admission = admit(entrants, {}, setup, workers, remarks)
+    known = admission.eligibility
+    excluded = {name: each.reason for name, each in known.items() if each.reason}
+    playing = {
+        entrant.name: entrant.kept_apart(known[entrant.name].separation)
+        for entrant in entrants
+        if entrant.name not in excluded
+    }
+    return setup.solved() if admission.asked_solution else setup, playing, excluded
+
+
 def _trial(setup: MatchSetup, entrant: Entrant, earlier: Eligibility | None) -> TrialTask:
     if earlier and earlier.separation.apart is Apart.IMPOSSIBLE:  # the new limits may allow it
         entrant = replace(entrant, separation=Separation(Apart.MODULES))

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import count, groupby
 from operator import itemgetter
 
 import numpy as np
@@ -22,23 +22,25 @@ MAX_RECORDED = 1_500_000  # rounds of one seat kept for replays
 
 
 def cut(
-    tables: Sequence[Table],
+    due: Mapping[Table, range],
     entrants: Mapping[str, Entrant],
     game: Game,
     rounds: int,
-    repetitions: int,
     pods: Sequence[Sequence[str]] = (),
 ) -> Iterator[list[Sitting]]:
-    """Chunks, made one at a time so that memory does not grow with the repetitions."""
-    players = game.players
+    """Chunks of the `due` repetitions, made one at a time so that memory stays flat."""
+    players, tables = game.players, [table for table in due if due[table]]
     isolated = {name for name, entrant in entrants.items() if entrant.isolated}
     room = {name: max(1, most_rows(each, rounds) // players) for name, each in entrants.items()}
     load = {name: _load(entrant, room[name], players) for name, entrant in entrants.items()}
-    seated = Counter(name for table in tables for name in table)
-    by_room = repetitions * max(seated[name] / room[name] for name in seated)
+    seated = Counter[str]()
+    for table in tables:
+        for name in table:
+            seated[name] += len(due[table])
+    by_room, sizes = max(seated[name] / room[name] for name in seated), [*map(len, due.values())]
     # With some to spare, since within a repetition an entrant's tables do not come evenly.
-    by_room *= 1 + min(0.1, by_room / repetitions / 2)
-    most = _most_sittings(len(tables) * repetitions, game, rounds, by_room, len(seated))
+    by_room *= 1 + min(0.1, by_room / max(sizes) / 2)
+    most = _most_sittings(sum(sizes), game, rounds, by_room, len(seated))
     most_replays = MAX_RECORDED / rounds / players
     chunk = _Chunk()
     for together in _in_order(tables, isolated, players, pods):
@@ -46,16 +48,18 @@ def cut(
         if chunk.sittings and len(needed | (isolated & chunk.sat.keys())) > MAX_PROCESSES:
             yield chunk.sittings
             chunk = _Chunk()
-        loads = [sum(map(load.__getitem__, table)) for table in together]
-        for repetition in range(repetitions):
-            for table, table_load in zip(together, loads, strict=True):
+        left = [(table, due[table], sum(map(load.__getitem__, table))) for table in together]
+        for step in count():
+            if not (left := [each for each in left if step < len(each[1])]):
+                break
+            for table, repetitions, table_load in left:
                 full = len(chunk.sittings) >= most or chunk.load >= 1
                 for name in table:
                     full = full or chunk.sat[name] >= room[name]
                 if full or chunk.replays >= most_replays:
                     yield chunk.sittings
                     chunk = _Chunk()
-                chunk.add(Sitting(table, repetition), table_load)
+                chunk.add(Sitting(table, repetitions[step]), table_load)
     if chunk.sittings:
         yield chunk.sittings
 

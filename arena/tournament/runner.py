@@ -3,8 +3,8 @@
 import json
 import platform
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -12,20 +12,21 @@ from typing import Any
 
 from arena.config.rules import Rules
 from arena.config.schedule_options import ScheduleOptions
-from arena.engine.seeds import derive
 from arena.entrants.entrant import Entrant, Submission
 from arena.errors import InputError
 from arena.matches.setup import MatchSetup
+from arena.ratings.standings import Standing, rate
 from arena.solvers import plays_at_random
 from arena.store.database import FILE, connect, read_meta
 from arena.store.folder import set_aside
-from arena.store.records import Eligibility, Table
-from arena.store.write import Writer, read_eligibility
-from arena.text import count
-from arena.tournament import chunks, schedule
+from arena.store.read import open_stored
+from arena.store.records import Eligibility
+from arena.store.write import Writer, changed_entrants, read_eligibility
+from arena.tournament import schedule
 from arena.tournament.admission import admit
-from arena.tournament.progress import Progress, Remarks
-from arena.tournament.tasks import ChunkTask
+from arena.tournament.progress import Remarks
+from arena.tournament.wave_player import WavePlayer
+from arena.tournament.waves import Scheduler
 from arena.tournament.workers import Workers
 
 ENGINE = 1  # raised by any change that makes the same seed give other matches
@@ -39,6 +40,8 @@ class ResumeState:
     eligibility: dict[str, Eligibility] = field(default_factory=dict)
     obsolete: str = ""
     """Why it holds results that must be set aside."""
+    standings: dict[str, Standing] = field(default_factory=dict)
+    """Of the entrants whose code or params have changed since."""
 
 
 class Tournament:
@@ -58,29 +61,37 @@ class Tournament:
         self._setup = setup.prepared_for(entrants)
         self._meta = self._describe()
 
-    def play(self, folder: Path, workers: Workers, fresh: bool) -> None:
-        """Nothing in `folder` changes until the tournament is known to be playable."""
+    def play(self, folder: Path, workers: Workers, fresh: bool) -> dict[str, Standing]:
+        """Nothing in `folder` changes until the tournament is known to be playable.
+
+        Returns how those entrants stood before that have been changed since.
+        """
         path, remarks = folder / FILE, self._remarks
         earlier = self._earlier(path, fresh)
         admission = admit(self._entrants, earlier.eligibility, self._setup, workers, remarks)
         if admission.asked_solution:
             self._setup = self._setup.solved()
         meta = self._meta_after(earlier.meta)
-        self._setup = replace(self._setup, seed=meta["seed"])
+        self._setup = replace(self._setup, seed=meta["seed"], stored=True)
         plan = self._plan(admission.eligibility, earlier.meta.get("draw"), mend=False)
         if earlier.obsolete:
             aside = set_aside(folder)
             remarks.warn(f"{earlier.obsolete}, so the old results were set aside as {aside}.")
+        files = {Path(each.filename).name: each.text for each in self._setup.game.sources}
         with connect(path, create=not path.exists()) as database:
             with remarks.working("Storing the tables"):
-                writer = Writer(database, meta, self._entrants, admission, plan.tables, plan.draw)
-            while True:
-                if not self._play_missing(writer, plan, workers):
-                    continue
-                if writer.excluded.isdisjoint(name for table in plan.tables for name in table):
-                    break
+                first = self._scheduler(plan).first()
+                writer = Writer(database, meta, self._entrants, admission, files, first)
+            player = WavePlayer(self._setup, self._entrants, writer, workers, remarks)
+            while not player.play(self._scheduler(plan)):
                 plan = self._plan(writer.eligibility, plan.draw, mend=True)
-                writer.schedule(plan.tables, plan.draw)
+                writer.schedule(self._scheduler(plan).first())
+            writer.drop_beaten_highlights()
+        return earlier.standings
+
+    def _scheduler(self, plan: schedule.Schedule) -> Scheduler:
+        setup, players = self._setup, self._rules.game.players
+        return Scheduler(plan, self._options, players, setup.rounds, setup.seed)
 
     def _plan(
         self, eligibility: Mapping[str, Eligibility], draw: dict[str, Any] | None, mend: bool
@@ -114,66 +125,6 @@ class Tournament:
             "game": self._meta["game"] | {"unsolved": unsolved},
         }
 
-    def _play_missing(self, writer: Writer, plan: schedule.Schedule, workers: Workers) -> bool:
-        """Returns whether all that was played stands."""
-        tables, pods = plan.tables, plan.draw["pods"] or ()
-        rounds, repetitions = self._setup.rounds, self._options.repetitions
-        game, stored, before = (
-            self._rules.game,
-            writer.stored(repetitions),
-            dict(writer.eligibility),
-        )
-        due_tables = [table for table in tables if writer.excluded.isdisjoint(table)]
-        reused = game.players * sum(int(stored[table].sum()) for table in due_tables)
-        missing = game.players * len(due_tables) * repetitions - reused
-        if reused and not writer.added:
-            self._remarks.tell(f"Reused {count(reused, 'stored match')}; {missing:,} to play.")
-        seated = {name for table in tables for name in table}
-        entrants = {entrant.name: entrant for entrant in self._entrants if entrant.name in seated}
-        excluded_before = set(writer.excluded)
-
-        def key(sittings: Sequence[tuple[Table, int]]) -> str:
-            return str(derive(sittings[0]))
-
-        def tasks(progress: Progress) -> Iterator[ChunkTask]:
-            # The whole schedule is cut, stored or not, so a resumed run has the same chunks.
-            for chunk in chunks.cut(tables, entrants, game, rounds, repetitions, pods):
-                new = [
-                    each
-                    for each in chunk
-                    if not stored[each.table][each.repetition]
-                    and excluded_before.isdisjoint(each.table)
-                ]
-                due = [each for each in new if writer.excluded.isdisjoint(each.table)]
-                if len(due) < len(new):
-                    progress.finish("", (len(new) - len(due)) * game.players)
-                if due:
-                    present = {
-                        name: replace(
-                            entrants[name], separation=writer.eligibility[name].separation
-                        )
-                        for name in sorted({name for each in due for name in each.table})
-                    }
-                    yield ChunkTask(self._setup, present, due, progress.file(key(due)))
-
-        if missing:
-            workers.get_ready(submissions=any(each.isolated for each in entrants.values()))
-        with closing(Progress(missing, workers.temp, self._remarks.quiet)) as progress:
-            for played, faults in workers.map(tasks(progress)) if missing else ():
-                writer.add(played)
-                self._remarks.warn(faults.isolation_warning)
-                progress.finish(key(played.sittings), len(played.sittings) * game.players)
-        again = [
-            name
-            for name, now in writer.eligibility.items()
-            if now.separation.apart > before[name].separation.apart and not now.reason
-        ]
-        for name in again:
-            self._remarks.tell(
-                f"{name} keeps state outside self, so it plays again, each match apart."
-            )
-        return not again
-
     def _earlier(self, path: Path, fresh: bool) -> ResumeState:
         if not path.exists():
             return ResumeState()
@@ -192,7 +143,15 @@ class Tournament:
         if meta["versions"] != self._meta["versions"]:
             old = ", ".join(f"{name} {number}" for name, number in meta["versions"].items())
             self._remarks.warn(f"The stored matches were played with other versions: {old}.")
-        return ResumeState(meta, eligibility)
+        return ResumeState(meta, eligibility, standings=self._standings_before(path))
+
+    def _standings_before(self, path: Path) -> dict[str, Standing]:
+        with open_stored(path) as stored:
+            changed = changed_entrants(stored.database, self._entrants)
+            with suppress(InputError):  # nothing was played
+                standings = rate(stored).standings if changed else []
+                return {each.agent: each for each in standings if each.agent in changed}
+        return {}
 
     def _seatable(self, names: Sequence[str], context: str = "") -> list[str] | None:
         """The challengers among `names`, once it is known that these can make a tournament."""
@@ -211,12 +170,14 @@ class Tournament:
         rules, game, setup, options = self._rules, self._rules.game, self._setup, self._options
         versions = {name: version(name) for name in ("stone-arena", "numpy", "scipy")}
         versions |= {"Python": platform.python_version(), platform.system(): platform.machine()}
+        settling = {"settle": options.settle, "max_repetitions": options.max_repetitions}
         same = [ENGINE, rules.options, rules.source_hashes, setup.rounds]
         return {
             "config": {
                 "rounds": setup.rounds,
                 "repetitions": options.repetitions,
                 "max_tables": options.max_tables,
+                **(settling if options.settle else {}),
                 "challengers": options.challengers,
                 "game": rules.options,
                 "limits": asdict(setup.limits),

@@ -27,6 +27,7 @@ class Schedule(NamedTuple):
     possible: int
     draw: dict[str, Any]
     """Stored, so that a later run can keep and extend a sample."""
+    challengers: Sequence[str] | None = None
 
 
 def check_size(
@@ -101,11 +102,25 @@ def plan(
     else:
         groups = _groups(field, seats, size, seed, kept, served)
     draw = {"field": field, "seats": seats, "max_tables": max_tables, "pods": pods}
-    tables = groups
-    if challengers:
-        tables = [tuple(sorted((name, *group))) for name in challengers for group in groups]
     stored = sorted(groups) if len(groups) < possible else None
-    return Schedule(sorted(tables), possible * each, draw | {"groups": stored})
+    tables = _tables(groups, challengers)
+    return Schedule(tables, possible * each, draw | {"groups": stored}, challengers)
+
+
+def grow(sample: Schedule, tables: list[Table], size: int, seed: int) -> list[Table]:
+    """The `tables` that a sample has grown to so far, and more until there are about `size`."""
+    field, seats, challengers = sample.draw["field"], sample.draw["seats"], sample.challengers or ()
+    kept = sorted({tuple(name for name in table if name not in challengers) for table in tables})
+    size = -(-size // max(1, len(challengers)))
+    if size > 0.8 * comb(len(field), seats):  # the last few are slow to draw
+        size = comb(len(field), seats)
+    return _tables(_mended(field, seats, size, derive("grow", seed, size), kept), challengers)
+
+
+def _tables(groups: list[Table], challengers: Sequence[str] | None) -> list[Table]:
+    if not challengers:
+        return sorted(groups)
+    return sorted(tuple(sorted((name, *group))) for name in challengers for group in groups)
 
 
 def _suits_pods(seats: int, size: int, field: Sequence[str], submissions: int) -> bool:

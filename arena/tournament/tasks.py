@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from arena.arrays import Array
+from arena.engine.highlights import Highlights
 from arena.engine.recorders import Replays, Scores
 from arena.entrants.entrant import Entrant, Separation
 from arena.entrants.set_order import set_order_caveat
@@ -32,15 +33,20 @@ class ChunkTask:
     progress_file: str
 
     def __call__(self, sandbox: Sandbox) -> tuple[ChunkResult, FaultReport]:
-        orders = [sitting.order(self.setup.seed) for sitting in self.sittings]
+        seed_names = {
+            name: each.seed_name for name, each in self.entrants.items() if each.seed_name
+        }
+        orders = [sitting.order(self.setup.seed, seed_names) for sitting in self.sittings]
         matches = [
             m for s, order in zip(self.sittings, orders, strict=True) for m in s.matches(order)
         ]
         count, players = len(orders), len(orders[0])
-        firsts = [index for index, sitting in enumerate(self.sittings) if not sitting.repetition]
+        firsts = [players * i for i, sitting in enumerate(self.sittings) if not sitting.repetition]
         scores = Scores(players, len(matches), self.setup.rounds)
-        replays = Replays([index * players for index in firsts])
-        recorders = [scores, replays, ProgressNotes(self.progress_file)]
+        replays = Replays(firsts)
+        highlights = Highlights(matches, self.setup.seed, scores, skip=set(firsts))
+        recorders = [scores, ProgressNotes(self.progress_file)]
+        recorders += [replays, highlights] if self.setup.stored else []
         faults = play_matches(self.setup, self.entrants, matches, recorders, sandbox)
 
         def by_sitting(array: Array) -> Array:
@@ -59,6 +65,10 @@ class ChunkTask:
             (curves.cumsum(axis=1)[:, -1] / players).astype("<f4"),
             [None] * count if flat is None else [all(f) for f in flat.reshape(count, -1).tolist()],
             {place // players: pack_rounds(rounds) for place, rounds in replays.rounds.items()},
+            {
+                divmod(place, players): pack_rounds(kept)
+                for place, kept in highlights.rounds.items()
+            },
             {name: exclusion.reason for name, exclusion in faults.exclusions.items()},
             faults.logs,
             faults.separations,

@@ -52,7 +52,7 @@ class Workers(ExitStack):
         self._executor: Any = None
         self._forked = False
         self.temp = self.enter_context(temp_folder())
-        self._sandbox = self.enter_context(Sandbox(str(self.temp)))
+        self.sandbox = self.enter_context(Sandbox(str(self.temp)))
 
     def get_ready(self, submissions: bool) -> None:
         """Call it once there is work, and before any thread is started.
@@ -60,7 +60,7 @@ class Workers(ExitStack):
         Workers can then be forks of this process, which spares each of them Arena's imports.
         """
         if submissions and not self._cluster:
-            self._sandbox.warm_up()
+            self.sandbox.warm_up()
         if not (self._cluster or self._executor or self._jobs == 1) and _may_fork():
             self._executor = self._start(fork=True)
 
@@ -69,7 +69,7 @@ class Workers(ExitStack):
         rest = iter(tasks)
         first = list(islice(rest, 2))
         if not first or (not self._cluster and (self._jobs == 1 or len(first) < 2)):
-            return (task(self._sandbox) for task in chain(first, rest))
+            return (task(self.sandbox) for task in chain(first, rest))
         return self._in_parallel(chain(first, rest))
 
     def _in_parallel(self, tasks: Iterator[Task[T_co]]) -> Iterator[T_co]:
@@ -117,7 +117,7 @@ class Workers(ExitStack):
             self._jobs,
             context=multiprocessing.get_context("fork") if fork else None,
             initializer=_become_worker,
-            initargs=(os.getpid(), str(self.temp), self._jobs, self._sandbox if fork else None),
+            initargs=(os.getpid(), str(self.temp), self._jobs, self.sandbox if fork else None),
             env={name: os.environ.get(name, "1") for name in THREAD_LIMITS},
         )
         self.callback(executor.shutdown, kill_workers=True)

@@ -38,7 +38,9 @@ def test_the_sample_is_balanced_and_connected_and_a_rerun_keeps_it(players):
 def test_each_entrant_is_started_about_once_for_each_of_its_two_pods():
     plan = planned(3)
     entrants = {name: Entrant(name, "", {}, Submission(name, ""), "", True) for name in FIELD}
-    cut = chunks.cut(plan.tables, entrants, game_of(MULTIPLES), 200, 1, plan.draw["pods"])
+    cut = chunks.cut(
+        dict.fromkeys(plan.tables, range(1)), entrants, game_of(MULTIPLES), 200, plan.draw["pods"]
+    )
     processes = [len({name for sitting in chunk for name in sitting.table}) for chunk in cut]
     assert max(processes) <= chunks.MAX_PROCESSES and sum(processes) < 2.2 * len(FIELD)
 

@@ -38,7 +38,7 @@ class BatchPlayer(Player):
         A view picks a field out of the game's arrays only when it is read. The game may change
         those arrays later, so a view that the agent has kept is given a copy of every field.
         """
-        game, rounds, seat, _ = self._seats
+        game, rounds, seat, *_ = self._seats
         view = BatchView(game, fields.round, rounds, seat, fields.field)
         returned, reference = getattr(self._agent, method)(view), weakref.ref(view)
         del view

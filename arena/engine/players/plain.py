@@ -1,5 +1,6 @@
 """Seats plain agents: one instance for each row, asked one after another."""
 
+import inspect
 import random
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
@@ -17,6 +18,7 @@ from arena.engine.players.hints import too_dear
 from arena.engine.players.plain_views import GameInfo, History, Question, ViewBuilder
 from arena.engine.players.player import (
     DETAILED_FAULTS,
+    END,
     Player,
     Reply,
     cannot,
@@ -25,13 +27,16 @@ from arena.engine.players.player import (
     shorten,
 )
 from arena.engine.players.reused_views import ViewReuser
+from arena.engine.players.round_random import RoundRandom
 from arena.games.spells import Costs
 
 
 class Cursor:
     """How far the instances have got, one after another, with what they were last asked."""
 
-    def __init__(self) -> None:
+    def __init__(self, in_step: bool = False) -> None:
+        self._in_step = in_step
+        self.round = -1
         self.rows: Sequence[int] = ()
         self.done: list[Any] = []
 
@@ -45,12 +50,29 @@ class Cursor:
         """Whose turn it is, or last was."""
         return self.rows[min(len(self.done), len(self.rows) - 1)] if self.rows else 0
 
+    def generator(self, seed: int) -> random.Random:
+        return RoundRandom(seed, lambda: self.round) if self._in_step else random.Random(seed)
 
-def build_agent(cls: type[Agent], params: Mapping[str, Any], seed: int) -> Agent:
+
+def build_agent(cls: type[Agent], params: Mapping[str, Any], rng: random.Random) -> Agent:
     agent = cls.__new__(cls)
-    object.__setattr__(agent, "rng", random.Random(seed))
+    object.__setattr__(agent, "rng", rng)
     cls.__init__(agent, **(deepcopy(params) if params else {}))
     return agent
+
+
+def hears_end(cls: type) -> bool:
+    """Whether it has a `match_over(view)`. An agent may use that name for something else."""
+    method = inspect.getattr_static(cls, END, None)
+    static = isinstance(method, staticmethod)
+    function = method.__func__ if static else method
+    if not inspect.isfunction(function) or function is Agent.match_over:
+        return False
+    try:
+        inspect.signature(function).bind(*["self"] * (not static), "view")
+    except TypeError:
+        return False
+    return True
 
 
 class PlainPlayer(Player):
@@ -87,7 +109,10 @@ class PlainPlayer(Player):
         question = self._views.question(method, fields.records())
         if not question:
             return Reply(None)
+        self._cursor.round = fields.round
         answers, faults = self._ask(method, question, fields.round)
+        if method == END:
+            return Reply(None, faults)
         usual = read_in_bulk(answers, question.numbers)
         if usual is None:
             return self._read_singly(method, question, fields.round, answers, faults)

@@ -12,6 +12,8 @@ import numpy as np
 from arena.arrays import Array
 from arena.engine.finished import CodedFields, RoundTable
 from arena.engine.players.bulk_answers import Legal
+from arena.engine.players.player import END
+from arena.engine.players.solver_mix import Advisor
 from arena.games.game import Game
 from arena.view import Round, View
 
@@ -25,11 +27,13 @@ class GameInfo(NamedTuple):
     options: dict[str, Sequence[Any]]
     labels: dict[str, Sequence[Any]]
     constants: list[dict[str, Any]]  # by seat
+    solve: Callable[[], Any] | None = None
+    """Gives the solver's policy. Each process has its own way to get that."""
 
     @classmethod
-    def of(cls, game: Game) -> "GameInfo":
+    def of(cls, game: Game, solve: Callable[[], Any] | None = None) -> "GameInfo":
         constants = [game.constants(seat) for seat in range(game.players)]
-        return cls(game.players, game.options, game.labels, constants)
+        return cls(game.players, game.options | {END: (None,)}, game.labels, constants, solve)
 
 
 class History(list[Round]):
@@ -71,6 +75,7 @@ class ViewBuilder:
         self._memos: dict[object, _Memo] = {}
         self._table: RoundTable | None = None
         self._shared: dict[object, Any] = {}
+        self._classes: dict[tuple[type, str], type] = {}
         self._last: dict[str, tuple[Array, Question | None]] = {}
 
     def rounds(self, last: CodedFields) -> list[Round]:
@@ -140,7 +145,16 @@ class ViewBuilder:
         fields |= {"players": self._info.players, "rounds": self._rounds}
         fields |= self._info.constants[fields["seat"]]
         cls = _record_class(View, (*fields, "round", "history"))
-        return cls, tuple(fields.values()), numbers
+        return self._advised(cls, method), tuple(fields.values()), numbers
+
+    def _advised(self, cls: type, method: str) -> type:
+        """A subclass through which `solver_mix` finds the game, and the method that is asked."""
+        if not self._info.solve or method == END:
+            return cls
+        if (cls, method) not in self._classes:
+            members = {"__slots__": (), "_advise": Advisor(self._info.solve, method)}
+            self._classes[cls, method] = type(cls.__name__, (cls,), members)
+        return self._classes[cls, method]
 
 
 class _Memo(dict[Any, Any]):

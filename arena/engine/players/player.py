@@ -18,6 +18,8 @@ OUR_CODE = f"{Path(__file__).parents[2]}{os.sep}"
 STANDARD_LIBRARY = Path(traceback.__file__).parent
 DETAILED_FAULTS = 3  # for each entrant in a batch; the rest are only counted
 
+END = "match_over"  # put as a question after the last round, though it has no answer
+
 Want = Literal["time", "room"]
 
 
@@ -53,6 +55,8 @@ class Seats(NamedTuple):
     rounds: int
     seat: Ints  # (rows,)
     seeds: list[int]
+    in_step: bool = False
+    """Whether the agents' own generators start afresh in every round."""
 
 
 class Reply(NamedTuple):
@@ -70,6 +74,8 @@ class Player:
 
     reads_codes = False
     """Whether it asks for finished rounds `coded`."""
+    hears_end = False
+    """Whether it wants the last round too, and then the question `END`."""
 
     def observe(self, last: FinishedFields) -> None:
         """Take note of a finished round."""
@@ -82,6 +88,10 @@ class Player:
 
     def answer(self, method: str, fields: Fields) -> Reply:
         return Reply(None)
+
+    def printed(self) -> str:
+        """What it has printed since this was last asked, where that is kept."""
+        return ""
 
 
 def shorten(value: object) -> str:

@@ -1,11 +1,11 @@
-"""The Python entry points. The commands of the same names call them too."""
+"""`run`, `solve` and `load`."""
 
 import os
-from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from arena.api.arguments import listed
 from arena.config.load import Config
 from arena.config.settings import ConfigSource
 from arena.ratings.standings import rate
@@ -22,7 +22,7 @@ from arena.tournament.workers import Workers
 
 def run(
     config: ConfigSource,
-    agents: Iterable[type | str | os.PathLike[str]] = (),
+    agents: Any = (),
     *,
     out: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
@@ -32,16 +32,20 @@ def run(
     report: bool = True,
     cluster: str | None = None,
     quiet: bool = False,
+    settle: float | None = None,
+    rounds: int | None = None,
+    repetitions: int | None = None,
 ) -> Results:
     """Play a tournament. The keywords are the options of `arena run`.
 
-    `config` is a TOML file's path, or the same as a dict. `agents` adds entrants: classes, house
-    names or paths. Files go to `out`: by default results/<the config's stem>, and for a dict
+    `config` is a TOML file's path, or the same as a dict. `agents` adds entrants: classes,
+    functions, house names, paths, or dicts with `use` and `params`.
+
+    Files go to `out`: by default results/<the config's stem>, and for a dict
     nowhere. `quiet` hides progress, but not warnings. Bad input raises `InputError`.
     """
-    checked = Config(config, seed)
-    extra = [agents] if isinstance(agents, type | str | os.PathLike) else list(agents)
-    entrants = checked.entrants(extra, trust)
+    checked = Config(config, seed=seed, settle=settle, rounds=rounds, repetitions=repetitions)
+    entrants = checked.entrants(listed(agents), trust)
     tournament = Tournament(
         checked.rules, checked.setup, entrants, checked.schedule(entrants), quiet
     )
@@ -51,12 +55,14 @@ def run(
         folder = Path(stack.enter_context(temp_folder()) / "results" if out is None else out)
         stack.enter_context(locked(folder))
         with Workers(jobs, cluster) as workers:
-            tournament.play(folder, workers, fresh)
+            before = tournament.play(folder, workers, fresh)
         stack.enter_context(Remarks(quiet).working("Ranking the entrants"))
         if out is None:
             with open_stored(folder / FILE) as stored:
-                return Results(stored, rate(stored), None)
-        return _publish(folder / FILE, report)
+                return Results(stored, rate(stored), folder / FILE, kept=False)
+        results = _publish(folder / FILE, report)
+        results._tell_changes(before)
+        return results
 
 
 def solve(config: ConfigSource) -> dict[str, Any]:
@@ -71,7 +77,7 @@ def load(results: str | os.PathLike[str], *, rebuild: bool = False) -> Results:
         with locked(path.parent):
             return _publish(path, report=True)
     with open_stored(path) as stored:
-        return Results(stored, rate(stored), path.parent)
+        return Results(stored, rate(stored), path, kept=True)
 
 
 def _publish(path: Path, report: bool) -> Results:

@@ -1,0 +1,1 @@
+"""The Python entry points, which the commands call too. Each module imports only what it needs."""

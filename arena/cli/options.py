@@ -1,0 +1,56 @@
+"""Options that several commands share, and how they print a result."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from arena.errors import InputError
+from arena.text import printable
+
+ConfigOption = Annotated[
+    Path | None,
+    Option("--config", help="Use this config's game and limits. Default: the bundled Multiples."),
+]
+Seed = Annotated[int | None, Option(metavar="N", help="Replaces the config's seed.")]
+Rounds = Annotated[int | None, Option(metavar="N", help="Replaces the config's rounds.")]
+Jobs = Annotated[int | None, Option(metavar="N", help="Workers. Default: all cores.")]
+Trust = Annotated[bool, Option("--trust", help="Run submissions without isolation.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
+Html = Annotated[
+    Path | None, Option(metavar="FILE", help="Write a page to step through, in place of the text.")
+]
+
+
+@contextmanager
+def output_kept_for(as_json: bool) -> Iterator[None]:
+    """With `--json`, what trusted code prints goes to standard error."""
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        yield
+
+
+def require_page_name(html: Path | None) -> None:
+    """Before any work, and so that `--html mine.py` cannot overwrite an agent."""
+    if html and html.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--html needs a name that ends in .html, such as match.html, not {html}.")
+    if html and not html.parent.is_dir():
+        raise InputError(f"cannot write {html}: there is no folder {html.parent}. Make it first.")
+
+
+def show(result: Any, as_json: bool, html: Path | None = None) -> None:
+    if html:
+        result.to_html(html)
+        for line in [*result.remarks, f"Wrote {html}."]:
+            print(printable(line), file=sys.stderr if as_json else sys.stdout)
+    if as_json:
+        print_json(result.as_dict())
+    elif not html:
+        print(result)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=1, allow_nan=False))

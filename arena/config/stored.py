@@ -1,0 +1,69 @@
+"""Rebuilds a match's set-up and entrants from a store, which may be a stranger's.
+
+No name in a store is ever imported. It can only pick one of Arena's own games and agents, or give
+the contents of files.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from arena.config.entrants import build_entrants
+from arena.config.origin import Origin
+from arena.config.rules import build_rules
+from arena.config.settings import AgentEntry, read_settings
+from arena.entrants import installed
+from arena.entrants.entrant import Apart, Entrant, Separation
+from arena.errors import InputError
+from arena.matches.setup import MatchSetup
+from arena.sandbox.confine import isolation_warning
+from arena.sandbox.limits import Limits
+from arena.store.code import read_files, read_submission
+from arena.store.read import Stored, StoredEntrant
+
+
+def stored_setup(stored: Stored, trust: bool) -> MatchSetup:
+    config = {key: stored.config[key] for key in ("rounds", "game", "limits")}
+    settings, _ = read_settings(json.loads(json.dumps(config), object_hook=_without_nulls), {})
+    _, _, own_code, _ = json.loads(stored.meta["rules"])
+    if own_code and not trust:
+        raise InputError(
+            "its game is a user's own code, which runs without isolation. "
+            "If you trust whoever made this store, add --trust."
+        )
+    hashes = stored.meta.get("rules_files", {}) if trust else {}
+    files = read_files(stored.database, hashes)
+    rules = build_rules(settings.game, Origin("the stored config"), stored_files=files)
+    limits = Limits(**settings.limits.model_dump())
+    return MatchSetup(rules.pickled, settings.rounds, limits, stored.meta["seed"])
+
+
+def stored_entrants(stored: Stored, names: Sequence[str], trust: bool) -> list[Entrant]:
+    """Submissions are isolated. With `trust`, those that the run itself trusted are not."""
+    entrants = [_entrant(stored, each, trust) for each in stored.playing if each.name in names]
+    if not trust and any(each.isolated for each in entrants) and (gap := isolation_warning()):
+        raise InputError(f"{gap} If you trust whoever made this store, add --trust.")
+    return entrants
+
+
+def _entrant(stored: Stored, known: StoredEntrant, trust: bool) -> Entrant:
+    name, use, params = known.name, known.use, known.params
+    if known.code:
+        code = read_submission(stored.database, name, known.code)
+        isolated, separation = known.isolated or not trust, Separation(Apart(known.apart))
+        return Entrant(name, use, params, code, known.source_hash, isolated, separation=separation)
+    if known.normalised_hash:
+        raise InputError(f"the store lacks {name}'s files. Run its config into this folder again.")
+    point = installed.registry("arena.agents").get(use)
+    if not (point and point.module.startswith(f"{installed.HOUSE}.")):
+        raise InputError(
+            f"{name} is the class {use}, and Arena imports nothing that a store names. "
+            "To watch it play, use arena match."
+        )
+    (entrant,) = build_entrants([AgentEntry(use=use, params=params)], Origin("the stored config"))
+    return replace(entrant, name=name)
+
+
+def _without_nulls(table: dict[str, object]) -> dict[str, object]:
+    """A stored default may be null, which no config can say."""
+    return {key: value for key, value in table.items() if value is not None}

@@ -1,0 +1,60 @@
+"""Makes an agent class of plain functions, such as `def act(view)`."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from arena.agent import Agent
+from arena.errors import InputError
+
+
+class FunctionAgent(Agent):
+    """The base of such classes. A function is given those params that it has an argument for."""
+
+
+def takes_view(function: Any) -> bool:
+    """Whether it is a function whose first argument can be the view."""
+    if not inspect.isfunction(function):
+        return False
+    arguments = inspect.signature(function, follow_wrapped=False).parameters.values()
+    first = next(iter(arguments), None)
+    later = [argument.name for argument in arguments][1:]
+    positional = first and first.kind not in (first.KEYWORD_ONLY, first.VAR_KEYWORD)
+    return bool(positional) and "view" not in later
+
+
+def class_of_functions(
+    name: str, functions: Mapping[str, Callable[..., Any]], label: str
+) -> type[Agent]:
+    """`functions` are by method. `label` says where they are from."""
+    keywords: dict[str, dict[str, inspect.Parameter]] = {}
+    for method, function in functions.items():
+        if inspect.isfunction(function):
+            if not takes_view(function):
+                line = function.__code__.co_firstlineno
+                raise InputError(f"{label} line {line}: write 'def {method}(view):'.")
+            keywords[method] = _keywords(function)
+    wanted = {method: tuple(names) for method, names in keywords.items()}
+
+    def build(self: Agent, /, **params: Any) -> None:
+        for method, names in wanted.items():
+            if own := {key: params[key] for key in names if key in params}:
+                setattr(self, method, partial(functions[method], **own))
+
+    merged = {key: each for names in keywords.values() for key, each in names.items()}
+    own = inspect.Parameter("_self", inspect.Parameter.POSITIONAL_ONLY)
+    vars(build)["__signature__"] = inspect.Signature([own, *merged.values()])
+    members = {method: staticmethod(function) for method, function in functions.items()}
+    module = getattr(functions["act"], "__module__", None) or __name__
+    return type(name, (FunctionAgent,), {**members, "__init__": build, "__module__": module})
+
+
+def _keywords(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    """Its arguments after the view."""
+    _, *rest = inspect.signature(function, follow_wrapped=False).parameters.values()
+    return {
+        each.name: each.replace(kind=each.KEYWORD_ONLY)
+        for each in rest
+        if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
+    }

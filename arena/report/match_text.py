@@ -1,0 +1,179 @@
+"""One match as text, for any game: it shows the fields that the game describes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena.games.field import Field
+from arena.matches.transcript import Answer, Printed, RoundNotes
+from arena.report import terminal
+from arena.store.stored_matches import Replay
+from arena.studies.match import SeenMatch
+from arena.text import printable
+
+COUNTING = "Rounds count from 0, as view.round does."
+MOST_CHOICES = 8  # of one mix
+
+
+class RoundText(NamedTuple):
+    """What a round's notes say."""
+
+    mixes: list[str]  # by seat
+    lines: list[str]
+
+
+def columns(replay: Replay) -> tuple[list[Field], list[Field]]:
+    """The fields worth showing: those by seat, and those of the whole table."""
+    rounds = replay.rounds
+    shown = [f for f in replay.fields if rounds[f.name].dtype != bool or not rounds[f.name].all()]
+    return [f for f in shown if f.by_seat], [f for f in shown if not f.by_seat]
+
+
+def total_heading(replay: Replay) -> str:
+    """For the points so far. The game may have a `total` of its own."""
+    return "points so far" if "total" in (replay.rounds.dtype.names or ()) else "total"
+
+
+def cell(field: Field, value: Any) -> str:
+    return field.word(value) or "-"
+
+
+def as_text(seen: SeenMatch) -> str:
+    replay = seen.replay
+    seats = [
+        f"seat {seat}: {name}" + " (forfeited; a random stand-in finished the match)" * forfeit
+        for seat, (name, forfeit) in enumerate(zip(replay.seating, replay.forfeits, strict=True))
+    ]
+    parts, summary = [seen.rules, "\n".join(seats)], "\n".join(closing(seen))
+    if seen.notes:
+        parts += ["\n".join([COUNTING, *_blocks(seen)]), *logs(seen), summary]
+    else:
+        parts += [summary] if seen.remarks or any(replay.forfeits) else []
+        parts.append(f"{COUNTING}\n{_table(replay)}")
+    return printable("\n\n".join(parts))
+
+
+def logs(seen: SeenMatch) -> list[str]:
+    return [f"{name}: {log}" for name, log in seen.logs.items()]
+
+
+def closing(seen: SeenMatch) -> list[str]:
+    """The scores, what each forfeit counted for, and the remarks."""
+    names = seen.replay.seating
+    if seen.scores is None or seen.raw_scores is None:
+        return ["The match ended here, since an agent could not go on.", *seen.remarks]
+    scores, raw = (
+        ", ".join(map("{} {:.4f}".format, names, s)) for s in (seen.scores, seen.raw_scores)
+    )
+    lines = [f"Score, in points a round: {scores}."]
+    if raw != scores:
+        lines.append(f"Raw score, with the luck of the draws: {raw}.")
+    for name, score, forfeit in zip(names, seen.scores, seen.replay.forfeits, strict=True):
+        if forfeit:
+            lines.append(
+                f"{name} forfeited, so the match counts as {score:g} a round for it, "
+                "whatever it or its stand-in won."
+            )
+    lines += [f"This is match {seen.id}."] if seen.id else []
+    lines += [f"Its seed was {seen.seed}."] if seen.seed is not None else []
+    return [*lines, *seen.remarks]
+
+
+def round_texts(seen: SeenMatch) -> Iterator[RoundText]:
+    names = seen.replay.seating
+    for notes, points in zip(seen.notes, seen.replay.rounds["points"].tolist(), strict=False):
+        mixes, lines = _events(notes, names, seen.options)
+        winners = [n for n, p in zip(names, points, strict=True) if min(points) < p == max(points)]
+        outcome = f"{' and '.join(winners) or 'Nobody'} {'win' if winners[1:] else 'wins'}."
+        yield RoundText(mixes, [*lines, f"{notes.summary} {outcome}".strip()])
+
+
+def _events(
+    notes: RoundNotes, names: Sequence[str], options: Mapping[str, Sequence[str]]
+) -> RoundText:
+    """A mix goes beside its seat, unless the round has turns: then it goes in its place."""
+    answers = [event[:2] for event in notes.events if isinstance(event, Answer)]
+    in_turns = len(set(answers)) < len(answers)
+    mixes: list[list[str]] = [[] for _ in names]
+    lines = []
+    for event in notes.events:
+        if isinstance(event, Printed):
+            lines += [f"{names[event.seat]} printed: {line}" for line in event.text.splitlines()]
+        elif isinstance(event, str):
+            lines.append(event)
+        elif len(event.mix) > 1:
+            method = "" if event.method == "act" else f"{event.method} "
+            text = method + _mix(event.mix, options[event.method])
+            if in_turns:
+                lines.append(f"{names[event.seat]}'s mix: {text}")
+            else:
+                mixes[event.seat].append(text)
+    return RoundText(["; ".join(texts) for texts in mixes], lines)
+
+
+def _mix(mix: Mapping[int, float], words: Sequence[str]) -> str:
+    likeliest = sorted(sorted(mix, key=lambda option: -mix[option])[:MOST_CHOICES])
+    shares = [f"{words[o]}: {mix[o]:.0%}".replace(" 0%", " <1%") for o in likeliest]
+    more = [f"and {len(mix) - len(likeliest)} more"] * (len(mix) > len(likeliest))
+    return ", ".join(shares + more)
+
+
+def _blocks(seen: SeenMatch) -> Iterator[str]:
+    """For each round a small table of the seats, and then what was printed and how it came out."""
+    replay, (by_seat, shared) = seen.replay, columns(seen.replay)
+    texts, players = [*round_texts(seen)], len(replay.seating)
+    totals = replay.rounds["points"].cumsum(axis=0, dtype=np.float64).tolist()
+    values = {field.name: replay.rounds[field.name].tolist() for field in replay.fields}
+    headings = [*(field.title.lower() or field.name for field in by_seat), total_heading(replay)]
+    rows: list[list[str]] = []
+    for number, text in enumerate(texts):
+        rows.append([f"Round {number}", *headings, "mix" * any(text.mixes)])
+        for seat, name in enumerate(replay.seating):
+            cells = [cell(field, values[field.name][number][seat]) for field in by_seat]
+            rows.append([f"  {name}", *cells, f"{totals[number][seat]:.5g}", text.mixes[seat]])
+    first, *rest = ([each.replace("\n", " ") for each in row] for row in rows)
+    grid = terminal.table(first, rest, left=[0, len(headings) + 1], fit=False).split("\n")
+    for number, text in enumerate(texts):
+        yield ""
+        yield from grid[number * (players + 1) : (number + 1) * (players + 1)]
+        if shared:
+            yield "  " + ", ".join(f"{f.name}: {cell(f, values[f.name][number])}" for f in shared)
+        yield from (f"  {line.expandtabs()}" for line in text.lines)
+
+
+def _table(replay: Replay) -> str:
+    """A line for each round, where only the moves are known."""
+    by_seat, shared = columns(replay)
+    shown = [*shared, *by_seat, Field(total_heading(replay), by_seat=True)]
+    values = [replay.rounds[field.name].tolist() for field in shown[:-1]]
+    values.append(replay.rounds["points"].cumsum(axis=0, dtype=np.float64).tolist())
+
+    def text(field: Field, value: Any) -> str:
+        return " | ".join(cell(field, own) for own in (value if field.by_seat else [value]))
+
+    rows = [
+        [number, *map(text, shown, row)] for number, row in enumerate(zip(*values, strict=True))
+    ]
+    # The game may have a `round` of its own.
+    headings = ["game's round" if field.name == "round" else field.name for field in shown]
+    return terminal.table(["round", *headings], rows, fit=False)
+
+
+def listing(matches: Sequence[Mapping[str, Any]]) -> str:
+    """What `arena replay --list` prints."""
+    if not matches:
+        return "No stored match seats those agents together."
+    seats = range(len(matches[0]["agents"]))
+    rows = [
+        [
+            each["match"],
+            *(
+                f"{each['agents'][seat]} {each['scores'][seat]:.4f}"
+                + " (forfeited)" * each["forfeits"][seat]
+                for seat in seats
+            ),
+        ]
+        for each in matches
+    ]
+    return terminal.table(["match", *(f"seat {seat}" for seat in seats)], rows, [0], fit=False)

@@ -1,0 +1,49 @@
+"""The files of submissions and of a user's game, kept so that any match can be played again."""
+
+import hashlib
+import json
+import re
+import sqlite3
+from collections.abc import Mapping
+
+from arena.entrants.submission import Submission
+
+
+def keep_files(database: sqlite3.Connection, files: Mapping[str, bytes]) -> dict[str, str]:
+    """Each content is kept once. Returns the hash of each file."""
+    hashes = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
+    rows = zip(hashes.values(), files.values(), strict=True)
+    database.executemany("INSERT OR IGNORE INTO files VALUES (?, ?)", rows)
+    return hashes
+
+
+def keep_submission(database: sqlite3.Connection, code: Submission) -> str:
+    """Returns what the column `code` of its entrant holds."""
+    files = keep_files(database, code.files)
+    return json.dumps({"main": code.main, "class": code.class_name, "files": files})
+
+
+def read_files(database: sqlite3.Connection, hashes: Mapping[str, str]) -> dict[str, bytes]:
+    """A store may be a stranger's, so a name that leads out of its folder counts as damage."""
+    files = {}
+    for name, digest in hashes.items():
+        if re.search(r"^([a-zA-Z]:|[/\\]|$)|(^|[/\\])\.\.[. ]*($|[/\\])", name):
+            raise sqlite3.DatabaseError("a stored file's name leads out of its folder")
+        query = "SELECT CAST(data AS BLOB) FROM files WHERE hash = ?"
+        row = database.execute(query, (digest,)).fetchone()
+        if not row or hashlib.sha256(row[0]).hexdigest() != digest:
+            raise sqlite3.DatabaseError("a stored file is missing or has changed")
+        files[name] = row[0]
+    return files
+
+
+def read_submission(database: sqlite3.Connection, name: str, described: str) -> Submission:
+    """`described` is what `keep_submission` returned."""
+    try:
+        code = json.loads(described)
+        files = read_files(database, code["files"])
+        if code["main"] not in files or not isinstance(code["class"], str | None):
+            raise KeyError
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise sqlite3.DatabaseError("a stored submission cannot be read") from None
+    return Submission(name, name, files, code["main"], code["class"])

@@ -1,0 +1,66 @@
+"""Builds the view that follows some given rounds, for an author's unit tests."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from arena.agent import Agent
+from arena.engine.batch import Batch
+from arena.engine.players.player import Seats, StopRun
+from arena.engine.seeds import Match
+from arena.entrants.pickled_game import blame_the_rules
+from arena.errors import InputError, require_range, suggest
+from arena.matches.setup import MatchSetup
+from arena.matches.trusted import seat_class
+from arena.view import View
+
+METHODS = {"moves": "act", "calls": "call", "casts": "cast"}
+
+
+class _Reached(StopRun):
+    """Carries the wanted view out of the match."""
+
+
+def view_after(setup: MatchSetup, rounds: Sequence[Any], seat: int) -> View:
+    """The game itself plays them, so the view is exactly what a match would give."""
+    game = setup.game.open()
+    require_range("seat", seat, 0, game.players - 1)
+    if len(rounds) >= setup.rounds:
+        raise InputError(f"a match has {setup.rounds} rounds, so give at most {setup.rounds - 1}.")
+    script = [_answers(number, each, game.players) for number, each in enumerate(rounds)]
+
+    def answer(method: str, view: View) -> Any:
+        if view.round == len(script) and (method, view.seat) == ("act", seat):
+            raise _Reached(view)
+        given = script[view.round] if view.round < len(script) else {}
+        return given[method][view.seat] if method in given else view.legal[0]
+
+    members = {method: staticmethod(partial(answer, method)) for method in game.options}
+    scripted = type("Scripted", (Agent,), members)
+
+    def make_player(name: str, seats: Seats) -> Any:
+        return seat_class(scripted, {}, seats)
+
+    batch = Batch(game, setup.rounds, setup.seed, [Match(("",) * game.players, 0)], make_player)
+    try:
+        with blame_the_rules(setup.game.foreign):
+            for number, _ in enumerate(batch.play()):
+                for fault in batch.seated[""].faults:
+                    raise InputError(f"the rules do not allow this in {fault.splitlines()[0]}")
+                if number == len(script):
+                    break
+    except _Reached as reached:
+        view: View = reached.args[0]
+        return view
+    raise InputError(f"seat {seat} is not asked to act in round {len(script)}. Choose another.")
+
+
+def _answers(number: int, given: Any, players: int) -> dict[str, list[Any]]:
+    """One round's, by method."""
+    table = given if isinstance(given, Mapping) else {"moves": given}
+    for key in table.keys() - METHODS.keys():
+        raise InputError(f"round {number} has the unknown key {key!r}. {suggest(key, METHODS)}")
+    for key, answers in table.items():
+        if not hasattr(answers, "__len__") or len(answers) != players:
+            raise InputError(f"round {number} needs {players} {key}, one for each seat.")
+    return {METHODS[key]: [*answers] for key, answers in table.items()}

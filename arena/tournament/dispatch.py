@@ -1,0 +1,49 @@
+"""Hands the chunks of a wave to the workers, with a progress bar."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+
+from arena.engine.seeds import derive
+from arena.entrants.entrant import Entrant
+from arena.matches.faults import FaultReport
+from arena.matches.setup import MatchSetup
+from arena.matches.sitting import Sitting
+from arena.store.records import ChunkResult, Table
+from arena.tournament.progress import Progress, Remarks
+from arena.tournament.tasks import ChunkTask
+from arena.tournament.workers import Workers
+
+
+def play_chunks(
+    chunks: Iterable[list[Sitting]],
+    matches: int,
+    setup: MatchSetup,
+    entrants: Callable[[], Mapping[str, Entrant]],
+    workers: Workers,
+    remarks: Remarks,
+) -> Generator[tuple[ChunkResult, FaultReport], None, None]:
+    """Yields each as it is finished. Together they hold so many `matches`.
+
+    `entrants` is asked anew for each chunk, and whoever is no longer among them is left out.
+    """
+
+    def key(sittings: Sequence[tuple[Table, int]]) -> str:
+        return str(derive(sittings[0]))
+
+    def tasks(progress: Progress) -> Iterator[ChunkTask]:
+        for chunk in chunks:
+            present = entrants()
+            due = [each for each in chunk if all(map(present.__contains__, each.table))]
+            if len(due) < len(chunk):
+                progress.finish("", (len(chunk) - len(due)) * len(chunk[0].table))
+            if due:
+                names = sorted({name for each in due for name in each.table})
+                seated = {name: present[name] for name in names}
+                yield ChunkTask(setup, seated, due, progress.file(key(due)))
+
+    workers.get_ready(submissions=any(each.isolated for each in entrants().values()))
+    with closing(Progress(matches, workers.temp, remarks.quiet)) as progress:
+        for played, faults in workers.map(tasks(progress)):
+            remarks.warn(faults.isolation_warning)
+            yield played, faults
+            progress.finish(key(played.sittings), played.order.size)

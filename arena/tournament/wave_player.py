@@ -1,0 +1,111 @@
+"""Plays a scheduler's waves into a store, leaving out the matches that it already has."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+
+from arena.entrants.entrant import Entrant
+from arena.matches.setup import MatchSetup
+from arena.ratings.assessment import assess
+from arena.store.read import Stored
+from arena.store.records import Table, Wave
+from arena.store.write import Writer
+from arena.text import count
+from arena.tournament import chunks
+from arena.tournament.dispatch import play_chunks
+from arena.tournament.progress import Remarks
+from arena.tournament.waves import Scheduler
+from arena.tournament.workers import Workers
+
+
+class WavePlayer:
+    """Each wave is stored before it is played, so a folder always says what it still lacks."""
+
+    def __init__(
+        self,
+        setup: MatchSetup,
+        entrants: Sequence[Entrant],
+        writer: Writer,
+        workers: Workers,
+        remarks: Remarks,
+    ) -> None:
+        self._setup, self._game, self._entrants = setup, setup.game.open(), entrants
+        self._writer, self._workers, self._remarks = writer, workers, remarks
+
+    def play(self, scheduler: Scheduler) -> bool:
+        """Its first wave is already stored. Returns False if a seated entrant is excluded."""
+        writer, wave, before = self._writer, scheduler.first(), dict[Table, int]()
+        while True:
+            if not self._play_missing(wave, before, scheduler.in_doubt):
+                # The later waves were chosen by matches that no longer count.
+                wave, before = scheduler.first(), {}
+            elif not writer.excluded.isdisjoint(name for t in wave.repetitions for name in t):
+                return False
+            elif not wave.settling:
+                return True
+            elif later := self._after(wave, scheduler):
+                wave, before = later, wave.repetitions
+            else:
+                self._tell_reuse(sum(wave.repetitions.values()), 0)
+                writer.conclude(settled=not scheduler.in_doubt)
+                return True
+            writer.schedule(wave)
+
+    def _after(self, wave: Wave, scheduler: Scheduler) -> Wave | None:
+        with self._remarks.working("Choosing the next wave"):
+            return scheduler.after(wave, assess(Stored(self._writer.database)))
+
+    def _play_missing(self, wave: Wave, before: Mapping[Table, int], in_doubt: int) -> bool:
+        """Play what the wave adds to those `before`. Returns whether all that was played stands."""
+        writer, game = self._writer, self._game
+        stored, known = writer.stored(), dict(writer.eligibility)
+        stored = {
+            table: done for table, done in stored.items() if writer.excluded.isdisjoint(table)
+        }
+        reused = sum(int(done.sum()) for done in stored.values())
+        missing = sum(map(len, stored.values())) - reused
+        if missing or not wave.settling:
+            self._tell_reuse(reused, missing)
+        if not missing:
+            return True
+        matches = missing * game.players
+        if wave.settling:
+            state = f"{count(in_doubt, 'pair')} in doubt" if before else "the pilot"
+            number = wave.settling["number"]
+            self._remarks.tell(f"Wave {number}: {state}; {count(matches, 'match')} to play.")
+        seated = {name for table in wave.repetitions for name in table}
+        entrants = {entrant.name: entrant for entrant in self._entrants if entrant.name in seated}
+        added = {t: range(before.get(t, 0), last) for t, last in wave.repetitions.items()}
+        # The whole wave is cut, stored or not, so a resumed run has the same chunks.
+        cut = chunks.cut(added, entrants, game, self._setup.rounds, wave.draw["pods"] or ())
+        due = (
+            [s for s in chunk if s.table in stored and not stored[s.table][s.repetition]]
+            for chunk in cut
+        )
+
+        def playing() -> dict[str, Entrant]:
+            return {
+                name: entrant.kept_apart(writer.eligibility[name].separation)
+                for name, entrant in entrants.items()
+                if name not in writer.excluded
+            }
+
+        results = play_chunks(due, matches, self._setup, playing, self._workers, self._remarks)
+        with closing(results):
+            for played, _ in results:
+                writer.add(played)
+        again = [
+            name
+            for name, now in writer.eligibility.items()
+            if now.separation.apart > known[name].separation.apart and not now.reason
+        ]
+        for name in again:
+            self._remarks.tell(
+                f"{name} keeps state outside self, so it plays again, each match apart."
+            )
+        return not again
+
+    def _tell_reuse(self, reused: int, missing: int) -> None:
+        """Both are counted in sittings."""
+        if reused and not self._writer.added:
+            reused, missing = reused * self._game.players, missing * self._game.players
+            self._remarks.tell(f"Reused {count(reused, 'stored match')}; {missing:,} to play.")
