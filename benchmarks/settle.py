@@ -58,7 +58,7 @@ def real_pool(config: str, repetitions: int) -> Pool:
 
 
 def hard_pool(entrants: int = 6, units: int = 4000) -> Pool:
-    """The first three are truly equal. One table is calm but for a rare jackpot, and one is loud."""
+    """The first three are truly equal. One table is loud, and one calm but for a rare jackpot."""
     random, pool = np.random.default_rng(1), {}
     strength = 0.02 * np.maximum(np.arange(entrants) - 2, 0)
     for first, second in combinations(range(entrants), 2):
@@ -71,7 +71,7 @@ def hard_pool(entrants: int = 6, units: int = 4000) -> Pool:
 
 
 def simulate(pool: Pool, gap: float, runs: int, cap: int = 1000, even: bool = False) -> Outcome:
-    """With `even`, every wave gives every table half as many again, under the same stopping rule."""
+    """With `even`, each wave gives all tables half as many again, under the same stopping rule."""
     names = sorted({name for table in pool for name in table})
     members = np.array([[names.index(name) for name in table] for table in pool])
     truth = tally_of_units(members, [*pool.values()], 1, len(names))

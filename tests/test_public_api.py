@@ -45,7 +45,8 @@ MEMBERS = {
     "Dealer": "round matches",
     "Spell": "cost",
     "Casts": "target amount hit total agreed",
-    "Results": "standings excluded rounds_played folder to_pandas settled head_to_head faults matches",
+    "Results": "standings excluded rounds_played folder to_pandas settled head_to_head "
+    "faults matches",
     "InputError": "args",
 }
 COMMANDS = {
