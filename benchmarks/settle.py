@@ -24,7 +24,7 @@ from arena.ratings.intervals import estimate
 from arena.ratings.tally import tally_of_units
 from arena.store.read import open_stored
 from arena.tournament import schedule
-from arena.tournament.waves import GROWTH, Scheduler
+from arena.tournament.waves import Scheduler
 
 ROOT = Path(__file__).parents[1]
 Pool = dict[tuple[str, ...], np.ndarray]  # by table: (units, players)
@@ -81,9 +81,9 @@ def simulate(pool: Pool, gap: float, runs: int, cap: int = 1000, even: bool = Fa
     for run in range(runs):
         *_, (look, found) = _waves(pool, names, members, gap, cap, even, run)
         scores = found.scores
-        inside.append(np.abs(scores.score - truth) <= scores.margin + 1e-12)
+        inside.append(np.abs(scores.score - truth) <= settling.WIDER * scores.margin + 1e-12)
         false.append((ranks.ahead(scores, settling.risk_at(look)) & (better < 1e-12)).any())
-        settled.append(not settling.doubts(scores, gap, look).any())
+        settled.append(not settling.doubts(scores, gap, look).first.size)
         disorder.append(settled[-1] and (better[scores.score[:, None] > scores.score] < -gap).any())
         matches.append(found.counts.repetitions.sum() * members.shape[1])
     each = np.mean(inside, axis=0)
@@ -110,7 +110,7 @@ def _waves(
         yield wave.settling["number"], found
         before, wave = max(wave.repetitions.values()), scheduler.after(wave, found)
         if wave and even:
-            repetitions = min(cap // unit, math.ceil(GROWTH * before / unit)) * unit
+            repetitions = min(cap // unit, math.ceil(settling.GROWTH * before / unit)) * unit
             wave = wave._replace(repetitions=dict.fromkeys(pool, repetitions))
             wave = wave if repetitions > before else None
 

@@ -44,7 +44,7 @@ def require_page_name(html: Path | None) -> None:
 def show(result: Any, as_json: bool, html: Path | None = None) -> None:
     if html:
         result.to_html(html)
-        for line in [*result.remarks, f"Wrote {html}."]:
+        for line in [*result._closing(), f"Wrote {html}."]:
             print(printable(line), file=sys.stderr if as_json else sys.stdout)
     if as_json:
         print_json(result.as_dict())

@@ -61,6 +61,5 @@ def run(
         print("\nInterrupted. Run the same command, without --fresh, to go on.", file=sys.stderr)
         raise
     print(results)
-    faults = results.excluded or any(standing["forfeits"] for standing in results.standings)
-    note = ", with a log for each fault in logs/" if faults else ""
+    note = ", with a log for each fault in logs/" if results.faults else ""
     print(printable(f"\nResults are in {results.folder}{note}."))

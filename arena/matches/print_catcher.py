@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from traceback import walk_stack
-from typing import TextIO
+from typing import Any, TextIO
 
 from arena.engine.fields import Fields
 from arena.engine.finished import FinishedFields
@@ -52,6 +52,7 @@ class _Stream(io.TextIOBase):
 
     def __init__(self, caught: io.StringIO, real: TextIO) -> None:
         self._caught, self._real = caught, real
+        self.buffer = _Bytes(caught)
 
     def write(self, text: str) -> int:
         callers = (frame.f_globals.get("__name__") for frame, _ in walk_stack(sys._getframe()))
@@ -64,3 +65,17 @@ class _Stream(io.TextIOBase):
 
     def fileno(self) -> int:
         return self._real.fileno()
+
+
+class _Bytes(io.RawIOBase):
+    """The `buffer` of such a stream."""
+
+    def __init__(self, caught: io.StringIO) -> None:
+        self._caught = caught
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._caught.write(bytes(data).decode(errors="replace"))
+        return len(data)

@@ -46,11 +46,17 @@ class Transcript(Recorder):
 
     def begin(self, batch: Batch, places: Ints) -> None:
         self._batch, self._open = batch, RoundNotes()
+        self._forfeited, self._void = set[int](), False
         self.notes: list[RoundNotes] = []
         self.outcomes: list[Outcome] = []
 
     def answered(self, method: str, choices: Choices, asked: Bools | None) -> None:
         self._take_prints()
+        self._void |= self._batch.all_void
+        for seat in sorted({*np.flatnonzero(self._batch.forfeited).tolist()} - self._forfeited):
+            self._forfeited.add(seat)
+            line = f"{self._seating[seat]} forfeits here, and a random stand-in takes its seat."
+            self._open.events.append(line)
         for seat, mix in enumerate(choices.mixes[..., 0].T):
             if asked is None or asked[seat]:
                 chances = {option: float(mix[option]) for option in np.flatnonzero(mix).tolist()}
@@ -60,6 +66,8 @@ class Transcript(Recorder):
         self._open.events.append(line(self._seating))
 
     def add(self, round: int, outcome: Outcome) -> None:
+        if self._void:  # an excluded agent did not finish this round
+            return
         self._take_prints()
         self._open.summary = self._batch.game.describe_round(outcome)
         self.outcomes.append(deepcopy(outcome))

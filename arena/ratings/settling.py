@@ -1,14 +1,29 @@
 """Statistics for play that goes on until a question is answered, looking after every wave."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from arena.arrays import Bools, Floats, Ints
+from arena.arrays import Floats, Ints
 from arena.ratings import ranks, student
 from arena.ratings.intervals import LEVEL, Estimate
 from arena.ratings.noise import Noise
 from arena.ratings.tally import Tally
+
+LEAST_GROWTH, GROWTH = 1.05, 1.5  # of all matches, from one wave to the next
+SWEEPS = 25
+WIDER = 1.1
+"""For the intervals. Play tends to stop just when the noise happens to look small."""
+
+
+class Doubts(NamedTuple):
+    """The pairs of entrants that are not settled."""
+
+    first: Ints
+    second: Ints
+    allowed: Floats
+    """The variance of each gap at which the next look would settle it."""
 
 
 def risk_at(look: int) -> float:
@@ -31,40 +46,60 @@ def cautious(tally: Tally, unit: int) -> Tally:
     return replace(tally, noise=Noise(covariance, freedom + 1))
 
 
-def doubts(estimate: Estimate, gap: float, look: int) -> Floats:
-    """[i, j]: 0 if the two are settled, and otherwise how many times too large their noise is.
-
-    They are settled once the one behind is surely not better than the other by more than `gap`.
-    """
+def doubts(estimate: Estimate, gap: float, look: int) -> Doubts:
+    """Two are settled once the one behind is surely not better by more than `gap`."""
     first, second = np.triu_indices(len(estimate.score), 1)
     room = np.abs(estimate.score[first] - estimate.score[second]) + gap
     errors, freedom = ranks.gap_errors(estimate)[first, second], ranks.gap_freedom(estimate)
-    statistic = room / np.maximum(errors, 1e-150)
-    in_doubt = student.tails(statistic, freedom) > risk_at(look) / max(1, len(first))
-    found = np.zeros(estimate.covariance.shape)
-    found[first[in_doubt], second[in_doubt]] = 1 / statistic[in_doubt]
-    return found + found.T
+    pairs = max(1, len(first))
+    unsettled = student.tails(room / np.maximum(errors, 1e-150), freedom) > risk_at(look) / pairs
+    kinds, kind = np.unique(np.ceil(freedom[unsettled]), return_inverse=True)
+    needed = student.critical(1 - risk_at(look + 1) / pairs, kinds)[kind]
+    return Doubts(first[unsettled], second[unsettled], (room[unsettled] / needed) ** 2)
 
 
-def allot(tally: Tally, weights: Floats, unit: int, most: int, growth: float) -> Ints:
-    """(tables,): repetitions in whole units, up to `growth` times as many in all as now.
-
-    They go by the root of a table's variances, each times its entrant's weight. That gives the
-    least weighted variance for the matches (Neyman 1934).
+def allot(tally: Tally, open_pairs: Doubts, unit: int, pilot: int, most: int) -> Ints:
+    """(tables,): repetitions in whole units. They are as few as would settle those pairs, if their
+    gaps stayed as they are, but within `GROWTH` of the matches so far.
     """
-    now, cap = tally.repetitions // unit, most // unit
-    spread = tally.noise.covariance.diagonal(axis1=1, axis2=2) * now[:, None]
-    need = np.sqrt((spread * weights[tally.members]).sum(axis=1))
-    open_to_more: Bools = (need > 0) & (now < cap)
+    now, cap = tally.repetitions // unit, np.maximum(most, tally.repetitions) // unit
+    need = _least_units(tally, open_pairs, now, cap)
+    open_to_more = (need > 0) & (now < cap)
     if not open_to_more.any():
         return tally.repetitions
-    wanted = max(now.sum() + 1, int(growth * now.sum()))
+    enough = np.clip(need, now, cap).sum() / now.sum()
+    wanted = max(now.sum() + 1, int(np.clip(enough, LEAST_GROWTH, GROWTH) * now.sum()))
+
+    # A calm table may hide a rare result, which matters more the narrower the intervals get.
+    # So once the run has 4 times the pilot's matches, every table has twice its own.
+    least = np.clip(int(np.sqrt(pilot // unit * wanted / len(now))), now, cap)
 
     def shares(scale: float) -> Ints:
-        return np.asarray(np.clip(np.floor(scale * need), now, np.maximum(cap, now)), np.int64)
+        return np.asarray(np.clip(np.floor(scale * need), least, cap), np.int64)
 
-    low, high = 0.0, (cap + 1) / need[open_to_more].min()
-    for _ in range(80):
-        middle = (low + high) / 2
+    low, high = 1e-9 / need.max(), (cap.max() + 1) / need[open_to_more].min()
+    for _ in range(50):
+        middle = np.sqrt(low * high)
         low, high = (middle, high) if shares(middle).sum() < wanted else (low, middle)
     return shares(high) * unit
+
+
+def _least_units(tally: Tally, open_pairs: Doubts, now: Ints, cap: Ints) -> Floats:
+    """(tables,): Neyman's (1934) allocation, by the root of each table's share in the gaps' noise.
+
+    Every pair has a weight, which rises while its gap is too noisy and falls while it is not.
+    """
+    first, second, allowed = open_pairs
+    members, tables = tally.members, tally.tables[tally.members]
+    spread = tally.noise.covariance * now[:, None, None] / (tables[:, :, None] * tables[:, None])
+    weights = np.full(len(allowed), now.mean() / len(allowed))
+    for _ in range(SWEEPS):
+        form = np.zeros((tally.entrants, tally.entrants))  # of the weighted sum of squared gaps
+        form[first, second] = form[second, first] = -weights / allowed
+        np.fill_diagonal(form, -form.sum(axis=1))
+        shares = (spread * form[members[:, :, None], members[:, None]]).sum(axis=(1, 2))
+        need = np.sqrt(np.maximum(shares, 0))
+        then = tally.pair_total(spread / np.clip(need, now, cap)[:, None, None])
+        noise = then[first, first] + then[second, second] - 2 * then[first, second]
+        weights *= np.clip(noise / allowed, 0.2, 5) ** 1.5
+    return np.asarray(need)

@@ -97,13 +97,13 @@ def rate(stored: Stored) -> Ratings:
     ranked, scores = ranked[best_first], scores.of(best_first)
     order = [names[index] for index in ranked]
     ahead = ranks.ahead(scores, settling.risk_at(waves["number"])) if waves else ranks.ahead(scores)
+    margin = scores.margin * (settling.WIDER if waves else 1)
+    ends = np.clip(scores.score + np.outer([-1, 1], margin), *score_bounds(stored))
     cross = head_to_head(counts)
     total, original = _constant_sum(stored, counts), _originals(stored)
     duels = players == 2 and total is not None and coverage == 1 and not challengers
     return Ratings(
-        standings=_standings(
-            order, ranked, scores, ranks.rank_ranges(ahead), counts, score_bounds(stored)
-        ),
+        standings=_standings(order, ranked, scores.score, ends, ranks.rank_ranges(ahead), counts),
         profiles={names[index]: _profile(index, names, counts, cross) for index in ranked.tolist()},
         undecided=[
             _undecided(order, scores, pair, original[ranked], repetitions, players)
@@ -177,17 +177,16 @@ def _forfeits(names: list[str], ranked: Ints, counts: Tally) -> list[Forfeits]:
 def _standings(
     order: list[str],
     ranked: Ints,
-    scores: Estimate,
+    scores: Floats,
+    ends: Floats,
     ranges: tuple[Ints, Ints],
     counts: Tally,
-    bounds: tuple[float, float],
 ) -> list[Standing]:
     players = counts.members.shape[1]
-    ends = np.clip(scores.score + np.outer([-1, 1], scores.margin), *bounds)
     columns = zip(
-        ranks.ranks(scores.score).tolist(),
+        ranks.ranks(scores).tolist(),
         order,
-        *(map(_tidy, column) for column in (scores.score, *ends)),
+        *(map(_tidy, column) for column in (scores, *ends)),
         *(bound.tolist() for bound in ranges),
         map(_tidy, counts.average(counts.raw_mean)[ranked]),
         map(int, counts.total(np.repeat(counts.repetitions, players))[ranked] * players),

@@ -70,6 +70,9 @@ class MatchResult:
         frame = 'sandbox="allow-scripts" style="width:100%;height:34rem;border:0"'
         return f'<iframe {frame} srcdoc="{escape(self._page())}"></iframe>'
 
+    def _closing(self) -> list[str]:
+        return [*match_text.logs(self._seen), *match_text.closing(self._seen)]
+
     def _page(self) -> str:
         from arena.report import page  # text alone is spared the import of the templates
 

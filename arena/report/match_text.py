@@ -85,7 +85,9 @@ def round_texts(seen: SeenMatch) -> Iterator[RoundText]:
     for notes, points in zip(seen.notes, seen.replay.rounds["points"].tolist(), strict=False):
         mixes, lines = _events(notes, names, seen.options)
         winners = [n for n, p in zip(names, points, strict=True) if min(points) < p == max(points)]
-        outcome = f"{' and '.join(winners) or 'Nobody'} {'win' if winners[1:] else 'wins'}."
+        outcome = f"{' and '.join(winners)} {'win' if winners[1:] else 'wins'}."
+        if not winners:
+            outcome = f"All get {points[0]:g}." if points[0] else "Nobody scores."
         yield RoundText(mixes, [*lines, f"{notes.summary} {outcome}".strip()])
 
 

@@ -66,7 +66,7 @@ class CompareResult(_Shown):
             f"{count(self.matches, 'match')} at {count(found.tables, 'table')}, seed {self.seed}.",
             ["agent", "difference", "interval", "verdict"],
             [[each.agent, *_cells(each.overall), each.verdict] for each in found.candidates],
-            [*(self._sentence(each) for each in found.candidates), *self.remarks],
+            [*self.remarks, *(self._sentence(each) for each in found.candidates)],
         )
         self._sections = [*map(self._by_opponent, found.candidates), overall]
 

@@ -163,7 +163,7 @@ class _Log(io.RawIOBase):
 
 
 def _no_debugger(*args: object, **kwargs: object) -> NoReturn:
-    raise Refused("breakpoint() needs --trust, as in 'arena check PATH --trust'")
+    raise Refused("breakpoint() needs --trust, as in 'arena match' or 'arena check'")
 
 
 class _NoInput(io.StringIO):

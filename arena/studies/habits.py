@@ -21,6 +21,10 @@ class Habit(NamedTuple):
     followed: Bools  # for each occasion
     chance: float  # how often someone without the habit would follow it, at most
 
+    def __str__(self) -> str:
+        comma = "," * self.words[-1].isdigit()
+        return f"{self.words}{comma} {self.followed.sum()} times in {len(self.followed)}"
+
 
 def luck(points: Floats, fair: float) -> str:
     """Whether the score differs from a fair share by more than luck."""
@@ -41,36 +45,49 @@ def luck(points: Floats, fair: float) -> str:
     return f"{against} That is {side} than luck explains: such a gap comes {odds}."
 
 
-def habit_of_seat(
-    game: Game, outcomes: Sequence[Outcome], seat: int, more: Sequence[Habit] = ()
-) -> str | None:
+def habit_of_seat(game: Game, outcomes: Sequence[Outcome], seat: int) -> str | None:
     """The plainest habit in match 0, over the rounds in which the seat's move was its own."""
+    return plainest_habit(game, *_own_rounds(game, outcomes, seat))
+
+
+def habit_of_agent(game: Game, matches: Sequence[Sequence[Outcome]]) -> str | None:
+    """Of seat 0, against random play, which lets replies be told from luck.
+
+    What stands out in only some of the `matches` is no trait of the code.
+    """
+    if game.payoffs is None:
+        return None
+    first, *others = (
+        _surprising(game, *_own_rounds(game, each, 0), [*_replies(game, each)]) for each in matches
+    )
+    for habit in first:
+        if all(any(each.words == habit.words for each in found) for found in others):
+            return str(habit).replace("you ", "it ")
+    return None
+
+
+def _own_rounds(game: Game, outcomes: Sequence[Outcome], seat: int) -> tuple[Ints, Bools, Bools]:
+    """Its moves, and whether it won and lost."""
     own = [outcome for outcome in outcomes if game.played_as_chosen(outcome)[seat, 0]]
     moves = np.array([outcome.moves[seat, 0] for outcome in own], np.int64)
     points = np.array([outcome.points[:, 0] for outcome in own]).reshape(-1, game.players)
     mine, best = points[:, seat], points.max(axis=1)
-    won = (mine == best) & (mine > points.min(axis=1))
-    return plainest_habit(game, moves, won, mine < best, more)
+    return moves, (mine == best) & (mine > points.min(axis=1)), mine < best
 
 
-def habit_of_agent(game: Game, outcomes: Sequence[Outcome], seat: int) -> str | None:
-    """As `habit_of_seat`, for a match against random play. That lets replies be told from luck."""
-    if game.payoffs is None:
-        return None
+def _replies(game: Game, outcomes: Sequence[Outcome]) -> Iterator[Habit]:
     fields = [{"moves": outcome.moves, **outcome.public} for outcome in outcomes]
     rows = {name: np.array([each[name][..., 0] for each in fields]) for name in fields[0]}
     # Here a row is a round.
-    view = BatchView(game, 0, len(fields), np.full(len(fields), seat), rows.__getitem__)
+    view = BatchView(game, 0, len(fields), np.zeros(len(fields), np.int64), rows.__getitem__)
     moves, rests, payoffs = view.own(view.moves), view.rest, view.payoffs
-    replies = []
+    own = np.flatnonzero([game.played_as_chosen(outcome)[0, 0] for outcome in outcomes[1:]])
     for words, guesses in _guesses(rests, payoffs.shape[2]):
-        earned = payoffs[np.arange(1, len(moves)), :, guesses]
+        earned = payoffs[own + 1, :, guesses[own]]
         best = earned == earned.max(axis=1, keepdims=True)
-        followed = best[np.arange(len(best)), moves[1:]]
+        followed = best[np.arange(len(best)), moves[own + 1]]
         chance = max(best.mean(axis=1).max(initial=0), 1 / payoffs.shape[2])
-        replies.append(Habit(f"you played the best reply to {words}", followed, chance))
-    habit = habit_of_seat(game, outcomes, seat, replies)
-    return habit and habit.replace("you ", "it ")
+        yield Habit(f"you played the best reply to {words}", followed, chance)
 
 
 def _guesses(rests: Ints, kinds: int) -> Iterator[tuple[str, Ints]]:
@@ -80,12 +97,17 @@ def _guesses(rests: Ints, kinds: int) -> Iterator[tuple[str, Ints]]:
     yield "the others' most frequent play", counts.argmax(axis=1)
 
 
-def plainest_habit(
-    game: Game, moves: Ints, won: Bools, lost: Bools, more: Sequence[Habit] = ()
-) -> str | None:
+def plainest_habit(game: Game, moves: Ints, won: Bools, lost: Bools) -> str | None:
     """The most surprising habit, if chance would show none so plain 19 times in 20."""
+    return next(map(str, _surprising(game, moves, won, lost, [])), None)
+
+
+def _surprising(
+    game: Game, moves: Ints, won: Bools, lost: Bools, more: Sequence[Habit]
+) -> list[Habit]:
+    """The plainest come first."""
     if game.payoffs is None:
-        return None
+        return []
     # Moves that do the same thing, such as 1 and 3 stones in Evens and Odds, are of one kind.
     effects = game.payoffs.swapaxes(0, 1).reshape(game.moves, -1)
     _, kinds, sizes = np.unique(effects, axis=0, return_inverse=True, return_counts=True)
@@ -93,10 +115,8 @@ def plainest_habit(
     candidates = _habits(moves, kinds.ravel()[moves], shares, won, lost, game.move_names)
     habits = [habit for habit in (*candidates, *more) if len(habit.followed) >= FEWEST_TRIALS]
     surprise = [bdtrc(h.followed.sum() - 1, len(h.followed), h.chance) for h in habits]
-    if not habits or min(surprise) * len(habits) >= SURPRISING:
-        return None
-    words, followed, _ = habits[int(np.argmin(surprise))]
-    return f"{words} {followed.sum()} times in {len(followed)}"
+    order = np.argsort(surprise, kind="stable").tolist()
+    return [habits[place] for place in order if surprise[place] * len(habits) < SURPRISING]
 
 
 def _habits(

@@ -121,6 +121,7 @@ def _as_stored(stored: Stored, found: StoredMatch, kept: Replay, *remarks: str) 
 def _places(stored: Stored, agents: Sequence[str]) -> list[int]:
     names, places = [entrant.name for entrant in stored.playing], []
     for agent in agents:
+        agent = getattr(agent, "__name__", str(agent))
         name = respell(agent, names)
         if name not in names:
             reasons = [e.reason for e in stored.entrants if e.name == agent]

@@ -51,6 +51,12 @@ def view_after(setup: MatchSetup, rounds: Sequence[Any], seat: int) -> View:
                     break
     except _Reached as reached:
         view: View = reached.args[0]
+        for number, (given, past) in enumerate(zip(script, view.history, strict=True)):
+            if "call" in given and given["call"] != [*(calls := getattr(past, "calls", ()))]:
+                raise InputError(
+                    f"the rules do not allow the calls {given['call']} in round {number}. "
+                    f"They would be {[*calls]}."
+                ) from None
         return view
     raise InputError(f"seat {seat} is not asked to act in round {len(script)}. Choose another.")
 

@@ -109,8 +109,9 @@ class Tournament:
             seed = self._setup.seed
             plan = schedule.plan(names, challengers, players, most, seed, draw, mend, submissions)
         if len(plan.tables) < plan.possible and not mend:
+            verb = "Starting from" if self._options.settle else "Playing"
             self._remarks.tell(
-                f"Playing a balanced sample of {len(plan.tables):,} of {plan.possible:,} tables "
+                f"{verb} a balanced sample of {len(plan.tables):,} of {plan.possible:,} tables "
                 f"(max_tables = {most})."
             )
         return plan

@@ -30,6 +30,7 @@ class WavePlayer:
     ) -> None:
         self._setup, self._game, self._entrants = setup, setup.game.open(), entrants
         self._writer, self._workers, self._remarks = writer, workers, remarks
+        self._played = 0  # sittings
 
     def play(self, scheduler: Scheduler) -> bool:
         """Its first wave is already stored. Returns False if a seated entrant is excluded."""
@@ -45,7 +46,9 @@ class WavePlayer:
             elif later := self._after(wave, scheduler):
                 wave, before = later, wave.repetitions
             else:
-                self._tell_reuse(sum(wave.repetitions.values()), 0)
+                if (reused := sum(wave.repetitions.values()) - self._played) > 0:
+                    reused *= self._game.players
+                    self._remarks.tell(f"Reused {count(reused, 'stored match')}.")
                 writer.conclude(settled=not scheduler.in_doubt)
                 return True
             writer.schedule(wave)
@@ -63,11 +66,12 @@ class WavePlayer:
         }
         reused = sum(int(done.sum()) for done in stored.values())
         missing = sum(map(len, stored.values())) - reused
-        if missing or not wave.settling:
-            self._tell_reuse(reused, missing)
+        matches, self._played = missing * game.players, self._played + missing
+        if reused and not (wave.settling or writer.added):
+            kept = count(reused * game.players, "stored match")
+            self._remarks.tell(f"Reused {kept}; {matches:,} to play.")
         if not missing:
             return True
-        matches = missing * game.players
         if wave.settling:
             state = f"{count(in_doubt, 'pair')} in doubt" if before else "the pilot"
             number = wave.settling["number"]
@@ -103,9 +107,3 @@ class WavePlayer:
                 f"{name} keeps state outside self, so it plays again, each match apart."
             )
         return not again
-
-    def _tell_reuse(self, reused: int, missing: int) -> None:
-        """Both are counted in sittings."""
-        if reused and not self._writer.added:
-            reused, missing = reused * self._game.players, missing * self._game.players
-            self._remarks.tell(f"Reused {count(reused, 'stored match')}; {missing:,} to play.")

@@ -2,15 +2,12 @@
 
 import math
 
-import numpy as np
-
 from arena.config.schedule_options import ScheduleOptions
 from arena.ratings import noise, settling
 from arena.ratings.assessment import Assessment
 from arena.store.records import Table, Wave
 from arena.tournament import schedule
 
-GROWTH = 1.5
 # Shorter pilots miss rare results, and then the intervals are too narrow.
 PILOT_FOR_TWO, PILOT_FOR_MORE = 16, 8
 MAX_TABLES = 1_000_000
@@ -51,17 +48,17 @@ class Scheduler:
         assert wave.settling and self._options.settle
         look, counts = wave.settling["number"], found.counts
         doubts = settling.doubts(found.scores, self._options.settle, look)
-        self.in_doubt = int(np.count_nonzero(doubts)) // 2
+        self.in_doubt = len(doubts.first)
         if not self.in_doubt:
             return None
         if found.coverage < 1:
             repetitions = self._more_tables([*wave.repetitions])
         else:
-            weights = np.zeros(counts.entrants)
-            weights[found.ranked] = doubts.any(axis=1)
-            allotted = settling.allot(counts, weights, self._unit, self._most, GROWTH).tolist()
+            ranked = found.ranked
+            doubts = doubts._replace(first=ranked[doubts.first], second=ranked[doubts.second])
+            allotted = settling.allot(counts, doubts, self._unit, self._pilot, self._most)
             tables = [tuple(found.names[i] for i in table) for table in counts.members.tolist()]
-            repetitions = dict(zip(tables, allotted, strict=True))
+            repetitions = dict(zip(tables, allotted.tolist(), strict=True))
         if repetitions == wave.repetitions or sum(repetitions.values()) > self._most_sittings:
             return None
         return Wave(repetitions, wave.draw, {"number": look + 1})
@@ -71,7 +68,8 @@ class Scheduler:
 
         All get new ones alike. Tables only for those in doubt would tilt the field for the others.
         """
-        size = min(math.ceil(GROWTH * len(tables)), MAX_TABLES, self._most_sittings // self._fewest)
+        size = math.ceil(settling.GROWTH * len(tables))
+        size = min(size, MAX_TABLES, self._most_sittings // self._fewest)
         return self._evenly(schedule.grow(self._plan, tables, size, self._seed))
 
     def _evenly(self, tables: list[Table]) -> dict[Table, int]:

@@ -58,7 +58,7 @@ def test_a_file_that_reads_data_is_told_to_check_its_folder():
 @pytest.mark.parametrize(
     ("source", "said"),
     [
-        (agent_source("breakpoint()"), "needs --trust, as in 'arena check PATH --trust'"),
+        (agent_source("breakpoint()"), "needs --trust, as in 'arena match' or 'arena check'"),
         (agent_source(top="import only_on_the_path"), "Isolation ignores PYTHONPATH"),
         (
             agent_source() + "class Dummy(Agent):\n def act(self, view): return 1",
