@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import MULTIPLES, run
+from tests.helpers import MULTIPLES, agent_file, command, run
 from tests.report.test_files import HOSTILE, hostile_run
 
 FLAGS = [
@@ -25,13 +25,13 @@ def visit():
 
     troubles = []
 
-    def open_page():
+    def open_page(name="out/report.html"):
         page = browser.new_page(viewport={"width": 375, "height": 700})
         page.on("pageerror", troubles.append)
         page.on("dialog", troubles.append)
         page.on("console", troubles.append)
-        page.on("request", lambda r: r.url.endswith("report.html") or troubles.append(r.url))
-        page.goto(Path("out/report.html").resolve().as_uri())
+        page.on("request", lambda r: r.url.endswith(name) or troubles.append(r.url))
+        page.goto(Path(name).resolve().as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
         return page
@@ -58,6 +58,20 @@ def test_three_entrants_on_a_phone(visit):
         cells = page.locator("#seats tr", has_text="cycle").locator("td").all_inner_texts()
         assert cells[3] == str(number % 4)
         page.click("#next")
+
+
+def test_the_viewer_filters_by_entrant_and_a_match_has_a_page_of_its_own(visit):
+    talker = agent_file("me.py", "print('<b>round', view.round)\nreturn {0: 1, 1: 3}")
+    run(["markov", "cycle", "fixed", talker], out="out")
+    page = visit()
+    page.select_option("#entrant", "cycle")
+    options = page.locator("#match option").all_text_contents()
+    assert len(options) == 3 and all("cycle" in text for text in options)
+    assert command("replay", "out", "me", "--worst", "--html", "one.html").status == 0
+    page = visit("one.html")
+    page.click("#next")
+    assert "me printed: <b>round 1" in page.inner_text("#notes")
+    assert "0: 25%, 1: 75%" in page.inner_text("#seats")
 
 
 def test_hostile_names_are_shown_as_typed(visit):

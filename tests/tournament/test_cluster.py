@@ -65,8 +65,8 @@ def test_a_cluster_gives_the_same_bytes_even_when_a_worker_is_killed(cluster, tm
     )
     agent_file("class/quitter.py", "import os; os._exit(1)")
     field, limits = ["class", "markov", "cycle", "nash"], {"hang_s": 600}
-    config = config_file(field, MULTIPLES, rounds=20, repetitions=300, limits=limits)
-    arena.run(config, out="local", jobs=1, quiet=True)
+    config = config_file(field, MULTIPLES, rounds=20, repetitions=180, settle=0.005, limits=limits)
+    assert "after 1 wave" not in repr(arena.run(config, out="local", jobs=1, quiet=True))
 
     def busy():
         families = [psutil.Process(worker.pid).children(recursive=True) for worker in workers]
