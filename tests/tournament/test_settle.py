@@ -41,7 +41,7 @@ def test_the_cap_is_kept_and_said():
     ids=["round robin", "challengers", "sample"],
 )
 def test_an_interrupted_run_ends_with_the_same_bytes(settings, monkeypatch):
-    field, settings = [*FIELD, "fixed"], settings | {"settle": 0.007, "rounds": 10}
+    field, settings = [*FIELD, "fixed"], settings | {"settle": 0.004, "rounds": 10}
     whole = run(field, out="whole", jobs=2, **settings)
     assert whole.settled and "after 1 wave" not in repr(whole)
     add = Writer.add
