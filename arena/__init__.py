@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from arena.agent import Agent, BatchAgent
+    from arena.api.audit import audit
     from arena.api.match import match
     from arena.api.replay import replay, view_after
     from arena.api.studies import compare, exploit
@@ -37,6 +38,7 @@ __all__ = [
     "Round",
     "Spell",
     "View",
+    "audit",
     "compare",
     "equilibrium",
     "exploit",
@@ -55,6 +57,7 @@ __all__ = [
 # command can set numpy's threads before it is imported.
 _MODULES = {
     "agent": ("Agent", "BatchAgent"),
+    "api.audit": ("audit",),
     "api.match": ("match",),
     "api.replay": ("replay", "view_after"),
     "api.studies": ("compare", "exploit"),

@@ -1,5 +1,7 @@
 """Handling of the words that users give us."""
 
+import codecs
+import os
 import re
 import unicodedata
 from collections.abc import Collection
@@ -35,6 +37,27 @@ def one_line(text: str, limit: int = 300) -> str:
     """`text` as one printable line of at most `limit` characters."""
     line = printable(" ".join(text[: 2 * limit].split()))
     return line if len(line) <= limit else line[: limit - 3] + "..."
+
+
+def unicode_encoding(data: bytes) -> str:
+    """Which of the three a text file is in, if it is in any."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if b"\0" in data[:2]:
+        return "utf-16-be" if data[0] == 0 else "utf-16-le"
+    return "utf-8"
+
+
+def shared_start(names: Collection[str]) -> str:
+    return os.path.commonprefix([*names])  # noqa: RUF071
+
+
+def listing(items: Collection[object], most: int = 5) -> str:
+    """'a, b, c and 4 more'."""
+    shown = ", ".join(one_line(str(item), 120) for item in [*items][:most])
+    return shown + f" and {len(items) - most:,} more" * (len(items) > most)
 
 
 def count(number: int, noun: str) -> str:

@@ -10,6 +10,7 @@ The pools stay in results/, so that a second call need not play them again.
 import math
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
@@ -27,7 +28,11 @@ from arena.tournament import schedule
 from arena.tournament.waves import Scheduler
 
 ROOT = Path(__file__).parents[1]
-Pool = dict[tuple[str, ...], np.ndarray]  # by table: (units, players)
+
+
+class Pool(NamedTuple):
+    units: dict[tuple[str, ...], np.ndarray]  # by table: (units, players)
+    neutralised: np.ndarray | None = None  # (tables,)
 
 
 class Outcome(NamedTuple):
@@ -49,12 +54,14 @@ def real_pool(config: str, repetitions: int) -> Pool:
     with open_stored(folder / "matches.sqlite") as stored:
         names, players = [each.name for each in stored.playing], stored.game["players"]
         size = noise.unit(players) * players
-        return {
+        tables = [*stored.scores()]
+        units = {
             tuple(names[member] for member in table.members): table.score.reshape(
                 -1, size, players
             ).mean(axis=1)
-            for table in stored.scores()
+            for table in tables
         }
+    return Pool(units, np.array([table.neutralised for table in tables]))
 
 
 def hard_pool(entrants: int = 6, units: int = 4000) -> Pool:
@@ -67,14 +74,14 @@ def hard_pool(entrants: int = 6, units: int = 4000) -> Pool:
             luck = 0.25 * (np.arange(units) % 20 == 0)
         own = 0.5 + strength[first] - strength[second] + luck - luck.mean()
         pool[f"e{first}", f"e{second}"] = np.stack([own, 1 - own], axis=1)
-    return pool
+    return Pool(pool)
 
 
 def simulate(pool: Pool, gap: float, runs: int, cap: int = 1000, even: bool = False) -> Outcome:
     """With `even`, each wave gives all tables half as many again, under the same stopping rule."""
-    names = sorted({name for table in pool for name in table})
-    members = np.array([[names.index(name) for name in table] for table in pool])
-    truth = tally_of_units(members, [*pool.values()], 1, len(names))
+    names = sorted({name for table in pool.units for name in table})
+    members = np.array([[names.index(name) for name in table] for table in pool.units])
+    truth = tally_of_units(members, [*pool.units.values()], 1, len(names))
     truth = truth.average(truth.mean)
     better = truth[:, None] - truth
     inside, false, disorder, settled, matches = [], [], [], [], []
@@ -96,29 +103,32 @@ def _waves(
 ) -> Iterator[tuple[int, Assessment]]:
     random, players = np.random.default_rng(run), members.shape[1]
     unit, everyone = noise.unit(players), np.arange(len(names))
-    options = ScheduleOptions(2, len(pool), None, 0, "", gap, cap)
-    scheduler = Scheduler(schedule.Schedule([*pool], len(pool), {}), options, players, 1, 0)
-    wave, units = scheduler.first(), {table: each[:0] for table, each in pool.items()}
+    options = ScheduleOptions(2, len(members), None, 0, "", gap, cap)
+    scheduler = Scheduler(
+        schedule.Schedule([*pool.units], len(members), {}), options, players, 1, 0
+    )
+    wave, units = scheduler.first(), {table: each[:0] for table, each in pool.units.items()}
     while wave:
-        for table, each in pool.items():
+        for table, each in pool.units.items():
             if more := wave.repetitions[table] // unit - len(units[table]):
                 units[table] = np.concatenate([units[table], random.choice(each, more)])
         counts = settling.cautious(
             tally_of_units(members, [*units.values()], unit, len(names)), unit
         )
+        counts = replace(counts, neutralised=pool.neutralised)
         found = Assessment(names, counts, everyone, estimate(counts, 1.0), 1.0)
         yield wave.settling["number"], found
         before, wave = max(wave.repetitions.values()), scheduler.after(wave, found)
         if wave and even:
             repetitions = min(cap // unit, math.ceil(settling.GROWTH * before / unit)) * unit
-            wave = wave._replace(repetitions=dict.fromkeys(pool, repetitions))
+            wave = wave._replace(repetitions=dict.fromkeys(pool.units, repetitions))
             wave = wave if repetitions > before else None
 
 
 def report(title: str, pool: Pool, gap: float, runs: int) -> None:
     """The cap is lifted, so that both ways go on until they have settled."""
     ours = simulate(pool, gap, runs, cap=100_000)
-    even = simulate(pool, gap, max(10, runs // 10), cap=100_000, even=True)
+    even = simulate(pool, gap, runs // 2, cap=100_000, even=True)
     print(f"{title}, gap {gap:g}, {runs} runs")
     print(f"  coverage {ours.coverage:.1%}, for the worst entrant {ours.worst_coverage:.1%}")
     print(f"  runs with a false 'surely ahead': {ours.false_ahead:.1%}")

@@ -34,7 +34,7 @@ def compare(
         raise InputError(f"within must be a number above 0, such as 0.01, not {within}.")
     checked = config_or_default(config, seed=seed)
     versions, field = versions_and_field(checked, listed(*agents), param or {}, trust)
-    setup, options = checked.seeded(), checked.schedule(checked.entrants())
+    setup, options = checked.seeded(), checked.lineup().options
     within = within or default_within(setup)
     with Workers(jobs) as workers:
         found = compare_versions(setup, versions, field, options, within, workers, Remarks(quiet))

@@ -12,6 +12,7 @@ from arena.ratings.standings import rate
 from arena.report.files import write_files, write_logs
 from arena.report.results import Results
 from arena.sandbox.temp_folder import temp_folder
+from arena.store.course import stored_entries
 from arena.store.database import FILE
 from arena.store.folder import locked
 from arena.store.read import find_store, open_stored
@@ -45,12 +46,11 @@ def run(
     nowhere. `quiet` hides progress, but not warnings. Bad input raises `InputError`.
     """
     checked = Config(config, seed=seed, settle=settle, rounds=rounds, repetitions=repetitions)
-    entrants = checked.entrants(listed(agents), trust)
-    tournament = Tournament(
-        checked.rules, checked.setup, entrants, checked.schedule(entrants), quiet
-    )
     if out is None and isinstance(config, str | os.PathLike):
         out = Path("results", Path(config).stem)
+    earlier = () if fresh or out is None else stored_entries(Path(out, FILE))
+    entrants, options, course = checked.lineup(listed(agents), trust, earlier)
+    tournament = Tournament(checked.rules, checked.setup, entrants, options, course, quiet)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(temp_folder()) / "results" if out is None else out)
         stack.enter_context(locked(folder))

@@ -16,9 +16,12 @@ import typer
 from typer.core import TyperGroup
 
 from arena.cli import (
+    audit,
     check,
     compare,
+    entries,
     exploit,
+    grades,
     init,
     listing,
     match,
@@ -47,6 +50,7 @@ GROUPS: dict[str, dict[str, Any]] = {
         "replay": replay.replay,
         "report": report.report,
     },
+    "Teach a class": {"entries": entries.entries, "audit": audit.audit, "grades": grades.grades},
     "Look things up": {"list": listing.listing, "solve": solve.solve},
 }
 

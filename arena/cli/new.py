@@ -15,7 +15,7 @@ from arena.text import printable
 
 def new(name: Annotated[str, Argument(help="The file to write, such as my_bot.")]) -> None:
     """Write a starter agent that already runs."""
-    from importlib.resources import files
+    from arena.entrants.installed import starter_code
 
     path = Path(name if name.lower().endswith(".py") else f"{name}.py")
     words = re.findall(r"[^\W_]+", path.name[:-3])
@@ -28,9 +28,8 @@ def new(name: Annotated[str, Argument(help="The file to write, such as my_bot.")
     cls = "".join(word[0].upper() + word[1:] for word in words)
     if not cls.isidentifier() or keyword.iskeyword(cls) or cls in ("Agent", "View", "Counter"):
         cls = "MyAgent"
-    starter = files("arena.cli").joinpath("starter.txt").read_text("utf-8")
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(starter.replace("Starter", cls), "utf-8")
+    path.write_text(starter_code().replace("Starter", cls), "utf-8")
     print(printable(f"Wrote {path}. Edit its act method, then try:"))
     print(printable(f"  arena check {quoted(path)}"))
     print(printable(f"  arena match {quoted(path)} markov cycle --rounds 10"))

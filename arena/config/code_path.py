@@ -8,8 +8,9 @@ from urllib.parse import quote, unquote
 
 from arena.config.origin import Origin
 from arena.entrants import installed
+from arena.entrants.authors import not_python
 from arena.entrants.submission import Submission
-from arena.entrants.submissions import Finder, not_python
+from arena.entrants.submissions import Finder
 from arena.errors import InputError, suggest
 from arena.text import canonical
 

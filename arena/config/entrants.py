@@ -12,16 +12,20 @@ from typing import Any, NamedTuple
 
 from arena.agent import Agent, BatchAgent
 from arena.config.code_path import CodePath
+from arena.config.course import list_class
 from arena.config.origin import Origin
+from arena.config.roster import Student
 from arena.config.settings import MAX_ENTRANTS, AgentEntry, read_entry
 from arena.entrants import installed
-from arena.entrants.entrant import Entrant
+from arena.entrants.authors import MAX_NAME
+from arena.entrants.entrant import Entrant, Submission
 from arena.entrants.function_agent import class_of_functions
 from arena.entrants.loading import require_act
 from arena.entrants.options import checked_options
-from arena.entrants.submissions import MAX_NAME, Finder
-from arena.errors import InputError, suggest
-from arena.text import canonical, printable, respell
+from arena.entrants.submissions import Finder
+from arena.errors import InputError
+from arena.store.records import Entry
+from arena.text import canonical, printable
 
 BASES = (Agent, BatchAgent)
 MAX_TYPED_NAME = MAX_NAME + 20  # a report's config holds names with their numbers, as in 'ann-2'
@@ -33,6 +37,7 @@ class _Claim(IntEnum):
     ORGANISERS = 0
     ONLY_UPLOAD = 1
     AUTHORS = 2
+    NOBODYS = 3
 
 
 class _Candidate(NamedTuple):
@@ -41,6 +46,14 @@ class _Candidate(NamedTuple):
     entrant: Entrant
     claim: _Claim
     label: str
+    entry: Entry | None = None
+
+
+class Entered(NamedTuple):
+    """All entrants by name, and the class that those from folders, zips and `--agent` make."""
+
+    entrants: list[Entrant]
+    entries: list[Entry]
 
 
 class _Request(NamedTuple):
@@ -55,6 +68,18 @@ def build_entrants(
     entries: Sequence[AgentEntry], origin: Origin, extra: Sequence[Any] = (), trust: bool = False
 ) -> list[Entrant]:
     """All entrants, by name. `extra` holds what `use` may be, or whole entries as dicts."""
+    return enter_all(entries, origin, extra, trust).entrants
+
+
+def enter_all(
+    entries: Sequence[AgentEntry],
+    origin: Origin,
+    extra: Sequence[Any],
+    trust: bool,
+    roster: Sequence[Student] | None = None,
+    earlier: Sequence[Entry] = (),
+) -> Entered:
+    """An author who is among the `earlier` keeps that name when a namesake hands in."""
     requests = [_Request(entry, origin, ("agents", index)) for index, entry in enumerate(entries)]
     added = Origin("added agent")
     requests += [_Request(read_entry(use, added), added, ()) for use in extra]
@@ -75,9 +100,10 @@ def build_entrants(
                     renamable.append(candidate)
                 if len(named) + len(renamable) > MAX_ENTRANTS:
                     raise InputError(f"there are over {MAX_ENTRANTS:,} entrants. Enter fewer.")
+    renamable, listed = _with_students(renamable, roster, earlier)
     # Authors do not know each other's names, so a clash here must not stop the tournament.
     taken = named.keys() | {candidate.entrant.name for candidate in renamable}
-    for entrant, *_ in sorted(renamable, key=lambda c: (c.claim, c.entrant.name, c.label)):
+    for entrant, *_, entry in sorted(renamable, key=lambda c: (c.claim, c.entrant.name, c.label)):
         twin = named.get(entrant.name)
         if twin and not _given_twice(twin, entrant):
             name = next(new for n in count(2) if (new := f"{entrant.name}-{n}") not in taken)
@@ -85,22 +111,37 @@ def build_entrants(
             entrant = replace(entrant, name=name)
         with origin.at():
             _enter(entrant, named)
-    return [named[name] for name in sorted(named)]
+        listed += [entry._replace(name=entrant.name)] if entry else []
+    listed.sort(key=lambda entry: (not entry.enrolled, entry.name.casefold(), entry.name))
+    return Entered([named[name] for name in sorted(named)], listed)
 
 
-def find_challengers(
-    wanted: Sequence[str] | None, entrants: Sequence[Entrant], origin: Origin
-) -> list[str] | None:
-    if wanted is None:
-        return None
-    names = [entrant.name for entrant in entrants]
-    found = {respell(name, names) for name in wanted}
-    for name in sorted(found.difference(names)):
-        message = f"challengers names {name!r}, which is not an entrant. {suggest(name, names)}"
-        raise origin.error(message, "challengers")
-    if not found:
-        raise origin.error("challengers is empty. Name one, or remove it.", "challengers")
-    return sorted(found)
+def _with_students(
+    candidates: list[_Candidate], roster: Sequence[Student] | None, earlier: Sequence[Entry]
+) -> tuple[list[_Candidate], list[Entry]]:
+    """Each submission with its entry of the class, and the entries of those who have none."""
+    others, uploads, codes, missing = [], [], [], []
+    before = {(each.student, each.id): each.name for each in earlier if each.id}
+    for candidate in candidates:
+        if isinstance(code := candidate.entrant.code, Submission):
+            name, author = candidate.entrant.name, code.upload and code.upload.author
+            if author and name != author.name and before.get(author[:2]) == author.name:
+                name = author.name
+            uploads.append(candidate)
+            codes.append(replace(code, name=name))
+        else:
+            others.append(candidate)
+    for entry, own, place in list_class(codes, roster):
+        if own is None or place is None:
+            missing.append(entry)
+            continue
+        entrant, claim, label, _ = uploads[place]
+        entrant = replace(entrant, name=own.name)
+        if own.problem != codes[place].problem:
+            entrant = replace(entrant, code=own, source_hash=own.source_hash)
+        claim = claim if entry.enrolled else _Claim.NOBODYS
+        others.append(_Candidate(entrant, claim, label, entry))
+    return others, missing
 
 
 def _enter(entrant: Entrant, named: dict[str, Entrant]) -> None:

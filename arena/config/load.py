@@ -7,20 +7,32 @@ from dataclasses import replace
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from arena.config.entrants import build_entrants, find_challengers
+from arena.config.entrants import build_entrants, enter_all
+from arena.config.grading import find_challengers, scale_entrants
 from arena.config.origin import Origin
+from arena.config.roster import read_roster
 from arena.config.rules import build_rules
 from arena.config.schedule_options import ScheduleOptions
 from arena.config.settings import AgentEntry, ConfigSource, read_entry, read_settings
+from arena.entrants import installed
 from arena.entrants.entrant import Entrant
 from arena.errors import InputError
 from arena.matches.setup import MatchSetup
 from arena.sandbox.limits import Limits
-from arena.text import canonical, respell
+from arena.store.records import Course, Entry
+from arena.text import canonical, one_line, respell
 
 DEFAULT_CONFIG = str(files("arena.configs") / "multiples.toml")
+
+
+class Lineup(NamedTuple):
+    """Who is in a tournament, who plays whom, and whose they are."""
+
+    entrants: list[Entrant]
+    options: ScheduleOptions
+    course: Course
 
 
 class Config:
@@ -31,11 +43,12 @@ class Config:
         self._settings, self._origin = settings, origin = read_settings(source, replaced)
         self.rules = build_rules(settings.game, origin)
         limits = Limits(**settings.limits.model_dump())
-        self.setup = MatchSetup(self.rules.pickled, settings.rounds, limits)
+        self.setup = MatchSetup(
+            self.rules.pickled, settings.rounds, limits, opening=settings.opening
+        )
 
     def entrants(self, extra: Sequence[Any] = (), trust: bool = False) -> list[Entrant]:
-        """The config's entrants and the `extra` ones: what `use` may be, or whole entries."""
-        return build_entrants(self._settings.agents, self._origin, extra, trust)
+        return self.lineup(extra, trust).entrants
 
     def agents(self, use: Any, trust: bool = False) -> list[Entrant]:
         """What a command's AGENT stands for: a name from the config, a house name or a path."""
@@ -70,12 +83,23 @@ class Config:
     def _entry_of(self, use: Any) -> tuple[AgentEntry, Origin | None]:
         """With the config's origin, if it is one of the config's entrants."""
         if isinstance(use, str) and not Path(use).suffix and not os.path.exists(use):  # noqa: PTH110
-            known = {entrant.name: entrant for entrant in self._own_entrants}
+            # A student has the teacher's config, but not the class's files or its roster.
+            house = canonical(use) in installed.registry("arena.agents")
+            entrants = self._without_uploads() if house else self._own_entrants
+            known = {entrant.name: entrant for entrant in entrants}
             if entrant := known.get(respell(use, known)):
                 code = entrant.code if isinstance(entrant.code, type) else entrant.use
                 entry = AgentEntry(use=code, name=entrant.name, params=dict(entrant.params))
                 return entry, self._origin
         return read_entry(use, Origin("added agent")), None
+
+    def _without_uploads(self) -> list[Entrant]:
+        entries = [
+            entry
+            for entry in self._settings.agents
+            if entry.name or canonical(str(entry.use)) in installed.registry("arena.agents")
+        ]
+        return build_entrants(entries, self._origin)
 
     @cached_property
     def _own_entrants(self) -> list[Entrant]:
@@ -90,15 +114,32 @@ class Config:
         """With their default params, whatever the config's own entrants are called."""
         return build_entrants([], self._origin, names)
 
-    def schedule(self, entrants: Sequence[Entrant]) -> ScheduleOptions:
-        settings = self._settings
-        challengers = find_challengers(settings.challengers, entrants, self._origin)
-        return ScheduleOptions(
+    def lineup(
+        self, extra: Sequence[Any] = (), trust: bool = False, earlier: Sequence[Entry] = ()
+    ) -> Lineup:
+        """The config's entrants and the `extra` ones: what `use` may be, or whole entries.
+
+        `earlier` is the class as the last run into the same folder found it.
+        """
+        settings, origin, roster = self._settings, self._origin, None
+        if settings.roster is not None:
+            with origin.at("roster"):
+                roster = read_roster(origin.find(settings.roster))
+        entrants, entries = enter_all(settings.agents, origin, extra, trust, roster, earlier)
+        challengers = find_challengers(settings.challengers, entrants, entries, origin)
+        scale = scale_entrants(settings, origin, entrants)
+        options = ScheduleOptions(
             settings.repetitions,
             settings.max_tables,
-            challengers,
+            challengers and sorted([*challengers, *(entrant.name for entrant, _ in scale)]),
             settings.seed,
-            self._origin.label,
+            origin.label,
             settings.settle,
             settings.max_repetitions,
+        )
+        grades = {entrant.name: grade for entrant, grade in scale}
+        return Lineup(
+            sorted([*entrants, *(entrant for entrant, _ in scale)], key=lambda each: each.name),
+            options,
+            Course(one_line(settings.title), entries, roster is not None, grades),
         )

@@ -16,7 +16,9 @@ Key: TypeAlias = str | int
 
 HOMES = {
     "at the top of the file, above the first [table]": {"seed", "rounds", "repetitions"}
-    | {"max_tables", "settle", "max_repetitions", "challengers", "game", "limits", "agents"},
+    | {"max_tables", "settle", "max_repetitions", "challengers", "game", "limits", "agents"}
+    | {"title", "opening", "roster", "grades"},
+    "under [grades]": {"scale"},
     "under [limits]": {"move_ms", "hang_s", "memory_mb"},
     "under an [[agents]] entry": {"use", "params", "copies"},
     "under [game]": {"name", "players", "max_stones", "calls", "scoring", "order", "magic", "chips"}
@@ -45,7 +47,7 @@ class Origin:
         where = f"{self.label} line {line}" if line else self.label
         if keys[:1] == ("agents",) and len(keys) > 1:
             return f"{where}, agent {int(keys[1]) + 1}"
-        tables = [str(key) for key in keys if key in ("game", "magic", "limits")]
+        tables = [str(key) for key in keys if key in ("game", "magic", "limits", "grades")]
         return f"{where}, [{'.'.join(tables)}]" if tables else where
 
     def error(self, message: str, *keys: Key) -> InputError:
@@ -67,6 +69,11 @@ class Origin:
             return (self.folder / Path(path.replace("\\", "/")).expanduser()).resolve()
         except (OSError, ValueError, RuntimeError):
             raise InputError(f"{path!r} is not a usable path.") from None
+
+    def find(self, path: str) -> Path:
+        """As `resolve`, but spelt as it was typed, for messages."""
+        self.resolve(path)
+        return self.folder / Path(path.replace("\\", "/")).expanduser()
 
     def table(self, given: object, known: Collection[str], *keys: Key) -> dict[str, Any]:
         """`given` with its keys spelt as `known` spells them. Any other key is refused."""

@@ -13,12 +13,14 @@ from arena.config.schedule_options import ScheduleOptions
 from arena.config.toml_file import read_toml
 from arena.entrants.options import wrong_value
 from arena.sandbox.limits import Limits
+from arena.text import canonical
 
 ConfigSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
 Model = TypeVar("Model", bound=BaseModel)
 
 MAX_ENTRANTS = 2000
+SUBMISSIONS = "submissions"
 MAX_SEED = 2**64
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
 
@@ -46,16 +48,26 @@ class AgentEntry(_Table):
     copies: int = Field(default=1, ge=1, le=MAX_ENTRANTS)
 
 
+class GradesTable(_Table):
+    """The [grades] table."""
+
+    scale: dict[str, Annotated[float, Field(ge=0, le=1_000_000)]] = {}
+
+
 class Settings(_Table):
     """The whole file."""
 
+    title: str = ""
     seed: int | None = Field(default=None, ge=-MAX_SEED, le=MAX_SEED)
     rounds: Count = 200
+    opening: int = Field(default=0, ge=0)
     repetitions: Count = 10
     max_tables: Count = 5000
     settle: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     max_repetitions: int = Field(default=ScheduleOptions.max_repetitions, ge=2, le=1_000_000)
-    challengers: list[str] | None = None
+    challengers: list[str] | str | None = None
+    roster: str | None = None
+    grades: GradesTable = GradesTable()
     game: dict[str, Any]
     limits: LimitsTable = LimitsTable()
     agents: list[AgentEntry] = []
@@ -77,6 +89,12 @@ def read_settings(source: ConfigSource, replaced: Mapping[str, object]) -> tuple
         raise origin.error('there is no [game] table. Add one, with name = "multiples" or another.')
     top["game"] = origin.table(top["game"], ["name", "**"], "game")
     top["limits"] = origin.table(top.get("limits", {}), LimitsTable.model_fields, "limits")
+    top["grades"] = origin.table(top.get("grades", {}), GradesTable.model_fields, "grades")
+    if isinstance(top.get("roster"), os.PathLike):
+        top["roster"] = os.fspath(top["roster"])
+    if isinstance(word := top.get("challengers"), str) and canonical(word) != SUBMISSIONS:
+        message = f'challengers must be "{SUBMISSIONS}", or a list of names such as ["{word}"].'
+        raise origin.error(message, "challengers")
     entries = top.get("agents", [])
     if not isinstance(entries, list | tuple):
         raise origin.error("start each agent with [[agents]], in double brackets.", "agents")
@@ -87,6 +105,11 @@ def read_settings(source: ConfigSource, replaced: Mapping[str, object]) -> tuple
             f"repetitions is over max_repetitions, which is {settings.max_repetitions:,}. "
             "Lower the one or raise the other.",
             "max_repetitions" if "max_repetitions" in top else "repetitions",
+        )
+    if settings.opening >= settings.rounds:
+        raise origin.error(
+            f"opening must be below rounds, which is {settings.rounds:,}, or nothing is scored.",
+            "opening",
         )
     return settings, origin
 
@@ -106,7 +129,8 @@ def _validated(model: type[Model], table: dict[str, Any], origin: Origin) -> Mod
         return model.model_validate(table)
     except ValidationError as failure:
         error = failure.errors()[0]
-        name = next(part for part in reversed(error["loc"]) if isinstance(part, str))
+        names = (part for part in reversed(error["loc"]) if isinstance(part, str))
+        name = "challengers" if "challengers" in error["loc"] else next(names)
         raise origin.error(wrong_value(name, error), *error["loc"]) from None
 
 

@@ -5,8 +5,9 @@ the contents of files.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from arena.config.entrants import build_entrants
 from arena.config.origin import Origin
@@ -24,8 +25,9 @@ from arena.store.read import Stored, StoredEntrant
 
 def stored_setup(stored: Stored, trust: bool) -> MatchSetup:
     config = {key: stored.config[key] for key in ("rounds", "game", "limits")}
+    config["opening"] = stored.opening
     settings, _ = read_settings(json.loads(json.dumps(config), object_hook=_without_nulls), {})
-    _, _, own_code, _ = json.loads(stored.meta["rules"])
+    _, _, own_code, *_ = json.loads(stored.meta["rules"])
     if own_code and not trust:
         raise InputError(
             "its game is a user's own code, which runs without isolation. "
@@ -35,7 +37,7 @@ def stored_setup(stored: Stored, trust: bool) -> MatchSetup:
     files = read_files(stored.database, hashes)
     rules = build_rules(settings.game, Origin("the stored config"), stored_files=files)
     limits = Limits(**settings.limits.model_dump())
-    return MatchSetup(rules.pickled, settings.rounds, limits, stored.meta["seed"])
+    return MatchSetup(rules.pickled, settings.rounds, limits, stored.meta["seed"], settings.opening)
 
 
 def stored_entrants(stored: Stored, names: Sequence[str], trust: bool) -> list[Entrant]:
@@ -60,7 +62,12 @@ def _entrant(stored: Stored, known: StoredEntrant, trust: bool) -> Entrant:
             f"{name} is the class {use}, and Arena imports nothing that a store names. "
             "To watch it play, use arena match."
         )
-    (entrant,) = build_entrants([AgentEntry(use=use, params=params)], Origin("the stored config"))
+    return house_entrant(use, name, params)
+
+
+def house_entrant(use: str, name: str, params: Mapping[str, Any] | None = None) -> Entrant:
+    entry = AgentEntry(use=use, params={**(params or {})})
+    (entrant,) = build_entrants([entry], Origin("the stored config"))
     return replace(entrant, name=name)
 
 

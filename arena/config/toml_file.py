@@ -1,6 +1,5 @@
 """Reads a TOML file as people really save it, and finds its keys' lines for messages."""
 
-import codecs
 import json
 import os
 import re
@@ -12,7 +11,7 @@ from typing import Any, TypeAlias
 
 from arena.entrants.installed import split_use
 from arena.errors import InputError, suggest
-from arena.text import canonical, one_line
+from arena.text import canonical, one_line, unicode_encoding
 
 Keys: TypeAlias = tuple[str | int, ...]
 
@@ -21,9 +20,9 @@ CURLY_QUOTES = "\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb"
 MAX_KEY_PARTS = 20
 MAX_DIGITS = 300
 MAX_NESTING = 50
-# A quoted path: the value of `use`, or any text that ends like a Python file.
+# A quoted path: the value of `use` or `roster`, or any text that ends like a Python file.
 _PATH = re.compile(
-    r'(?im)(\buse[ \t]*=[ \t]*)("(?:[^"\\\n]|\\.)*+"(?=[ \t]*(?:$|[,}#]))|"[^"\n]*")'
+    r'(?im)(\b(?:use|roster)[ \t]*=[ \t]*)("(?:[^"\\\n]|\\.)*+"(?=[ \t]*(?:$|[,}#]))|"[^"\n]*")'
     r'|("[^"\n=]*\.py(?::\w+)?")'
 )
 _TEXT_OR_COMMENT = re.compile(
@@ -133,14 +132,7 @@ def _read(path: Path) -> bytes:
 
 
 def _decode(data: bytes, path: Path) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encoding = "utf-32"
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    else:
-        encoding = "utf-8"
+    encoding = unicode_encoding(data)
     try:
         return data.decode(encoding).lstrip("\ufeff")
     except UnicodeDecodeError as error:

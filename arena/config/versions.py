@@ -36,8 +36,8 @@ def versions_and_field(
         else each
         for each in versions
     ]
-    entrants = config.entrants((), trust)
-    challengers = config.schedule(entrants).challengers or ()
+    entrants, options, _ = config.lineup((), trust)
+    challengers = options.challengers or ()
     compared = [(each.name, each.source_hash) for each in given]
     field = [
         e for e in entrants if e.name not in challengers and (e.name, e.source_hash) not in compared

@@ -52,6 +52,9 @@ class Listener:
     def answered(self, method: str, choices: Choices, asked: Bools | None) -> None:
         """A question has been answered by the `asked` slots; None stands for all."""
 
+    def intended(self, method: str, choices: Choices, asked: Bools | None) -> None:
+        """In a batch with forced moves, the answers as they are before those replace them."""
+
     def announced(self, line: Callable[[Sequence[str]], str]) -> None:
         """The game has something to say of match 0, given the seats' names."""
 
@@ -67,11 +70,19 @@ class Batch:
         matches: Sequence[Match],
         make_player: Callable[[str, Seats], Player],
         seed_names: Mapping[str, str] | None = None,
+        opening: int = 0,
     ) -> None:
-        """`seed_names` gives entrants another name for seeding, so that two can share luck."""
+        """`seed_names` gives entrants another name for seeding, so that two can share luck.
+
+        In the first `opening` rounds, a random move is played whatever `act` answers.
+        """
+        self.opening = opening
         self.game, self.rounds, self.round, self.matches = game, rounds, 0, len(matches)
         self._shape = (game.players, self.matches)
-        self._forced = [(i, m.forced) for i, m in enumerate(matches) if m.forced is not None]
+        self._forced: dict[int, tuple[Mapping[str, Ints], list[int]]] = {}  # matches share scripts
+        for index, match in enumerate(matches):
+            if match.forced:
+                self._forced.setdefault(id(match.forced), (match.forced, []))[1].append(index)
         self.void = np.zeros(self.matches, bool)  # those that seat an excluded entrant
         self.all_void = self._any_forfeit = False
         self.listeners: Sequence[Listener] = ()
@@ -145,14 +156,19 @@ class Batch:
         own |= {"seat": self._seat, "active": active, "legal": allowed}
         weights = self._gather_weights(method, public or {}, self._as_before(public or {}, own))
         sums = self._replace_unsound(method, weights, allowed, asked, public or {})
+        if self.round < self.opening and method == "act":
+            np.copyto(weights, allowed, where=True if asked is None else asked)
+            sums = running_sum(weights)
         luck = self._draws.uniform(asked)
         luck *= sums[-1]
         passed = (sums[:-1] <= luck).view(np.uint8)
         chosen = passed.sum(axis=0, dtype=np.min_scalar_type(len(sums))).astype(np.int64)
         weights /= sums[-1]
-        if self._forced and method == "act":
-            self._force(chosen, weights, allowed, asked)
         choices = Choices(chosen.reshape(self._shape), weights.reshape(shape))
+        if self._forced:
+            for listener in self.listeners:
+                listener.intended(method, choices, asked)
+            self._force(method, chosen, weights, allowed, asked)
         for listener in self.listeners:
             listener.answered(method, choices, asked)
         return choices
@@ -202,12 +218,14 @@ class Batch:
             return own
         return before
 
-    def _force(self, chosen: Ints, mixes: Floats, allowed: Bools, asked: Bools | None) -> None:
-        """Put the matches' forced moves in place of the answers, wherever they are legal."""
+    def _force(
+        self, method: str, chosen: Ints, mixes: Floats, allowed: Bools, asked: Bools | None
+    ) -> None:
+        """Put the matches' forced options in place of the answers, wherever they are legal."""
         forced = np.full(self._shape, -1)
-        for index, moves in self._forced:
-            if self.round < len(moves):
-                forced[:, index] = moves[self.round]
+        for script, matches in self._forced.values():
+            if self.round < len(script.get(method, ())):
+                forced[:, matches] = script[method][self.round, :, None]
         slots = np.flatnonzero((forced.ravel() >= 0) & (True if asked is None else asked))
         slots = slots[allowed[forced.flat[slots], slots]]
         overrule(chosen, mixes, slots, forced.flat[slots])

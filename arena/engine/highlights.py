@@ -111,7 +111,7 @@ class _ScriptedBatch(Batch):
         self, original: Batch, seed: int, matches: Sequence[Match], script: Iterator[Array]
     ) -> None:
         super().__init__(original.game, original.rounds, seed, matches, lambda *_: Player())
-        self.seated, self._script = {}, script
+        self.seated, self._script, self.opening = {}, script, original.opening
 
     def ask(self, method: str, *, asked: Bools | None = None, **question: Any) -> Choices:
         chosen = np.zeros(self.forfeited.shape, np.int64)

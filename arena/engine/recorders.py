@@ -73,10 +73,14 @@ class Scores(Recorder):
         self._places, self._stretch = places, 0
         self._raw = np.zeros(batch.forfeited.shape)
         self._sums = np.zeros((len(self._ends), *self._raw.shape))
+        self._opening, self._unscored = batch.opening, np.zeros(self._sums.shape)
         self._always = np.ones(batch.matches, bool)
 
     def add(self, round: int, outcome: Outcome) -> None:
         self._stretch += round == self._ends[self._stretch]
+        if round < self._opening:  # it shows only in the curve
+            self._unscored[self._stretch] += credited(outcome)
+            return
         self._raw += outcome.points
         self._sums[self._stretch] += credited(outcome)
         if outcome.neutralised is None:
@@ -89,10 +93,11 @@ class Scores(Recorder):
             return np.where(batch.forfeited, batch.game.lowest, points / rounds)
 
         places, lengths = self._places, np.diff([0, *self._ends])[:, None, None]
-        self.score[:, places] = mean(self._sums.cumsum(axis=0)[-1], batch.rounds)
-        self.raw_score[:, places] = mean(self._raw, batch.rounds)
+        scored = batch.rounds - self._opening
+        self.score[:, places] = mean(self._sums.cumsum(axis=0)[-1], scored)
+        self.raw_score[:, places] = mean(self._raw, scored)
         self.forfeited[:, places] = batch.forfeited
-        self.curve[..., places] = mean(self._sums, lengths)
+        self.curve[..., places] = mean(self._sums + self._unscored, lengths)
         if self.neutralised is not None:
             self.neutralised[places] = self._always
 

@@ -16,8 +16,8 @@ class Match(NamedTuple):
 
     seating: tuple[str, ...]
     repetition: int
-    forced: Ints | None = None
-    """(first rounds, players): moves to play whatever `act` answers, or -1 for its own."""
+    forced: Mapping[str, Ints] | None = None
+    """By method, (first rounds, players): what is played whatever it answers, or -1 for its own."""
 
     @property
     def key(self) -> tuple[int, tuple[str, ...]]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib
+import inspect
 import pickletools
 import re
 import secrets
@@ -28,6 +29,18 @@ def registry(group: str) -> dict[str, EntryPoint]:
     """What installed packages offer in `arena.agents` or `arena.games`, by name."""
     points = sorted(entry_points(group=group), key=lambda point: point.name)
     return {canonical(point.name): point for point in points}
+
+
+def starter_code() -> str:
+    """What `arena new` writes."""
+    return Path(__file__).with_name("starter.txt").read_text("utf-8")
+
+
+def house_code(name: str) -> list[bytes]:
+    """The source of a house agent's module or package."""
+    path = Path(inspect.getfile(registry("arena.agents")[name].load()))
+    files = sorted(path.parent.glob("*.py")) if path.name == "__init__.py" else [path]
+    return [file.read_bytes() for file in files]
 
 
 def split_use(use: str) -> tuple[str, str | None]:

@@ -13,6 +13,7 @@ from arena.errors import InputError
 
 MAX_SUBMISSION_MB = 20
 MAX_SUBMISSION_FILES = 2000
+UNUSABLE = (".ipynb", ".py.txt", ".doc", ".docx", ".rar", ".7z", ".tar", ".gz", ".tgz")
 TEST = re.compile(r"test_.*|.*_tests?|tests|conftest")
 
 Paths = set[PurePosixPath]

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from arena.engine.players.player import Excluded
+from arena.entrants.upload import Upload
 from arena.text import one_line
 
 WINDOWS = os.name == "nt"
@@ -45,6 +46,7 @@ class Submission:
     """The folder that `files` are relative to, unless they came from a zip."""
     problem: str = ""
     """Why it cannot play, if that is plain without running it."""
+    upload: Upload | None = None
 
     @cached_property
     def source_hash(self) -> str:
@@ -58,13 +60,7 @@ class Submission:
         if not self.files:
             return None
         texts = [
-            b"\n".join(
-                line.rstrip()
-                for line in data.removeprefix(b"\xef\xbb\xbf").splitlines()
-                if not re.match(rb"\s*(#|$)", line)
-            )
-            if name.lower().endswith(".py")
-            else data
+            normalised_code(data) if name.lower().endswith(".py") else data
             for name, data in self.files.items()
         ]
         return hashlib.sha256(
@@ -91,6 +87,12 @@ class Submission:
                 if error.errno not in _NAME_FAULTS or not folder.is_dir():
                     raise
                 raise _cannot_write(name, _NAME_FAULTS[error.errno]) from None
+
+
+def normalised_code(data: bytes) -> bytes:
+    """Without line ends, blank lines and lines of comment."""
+    lines = data.removeprefix(b"\xef\xbb\xbf").splitlines()
+    return b"\n".join(line.rstrip() for line in lines if not re.match(rb"\s*(#|$)", line))
 
 
 def _cannot_write(name: str, cause: str) -> Excluded:

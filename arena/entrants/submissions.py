@@ -1,20 +1,20 @@
 """Tells submissions apart in a file, a folder or a zip, without running or parsing any code."""
 
-import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from arena.entrants.course_sites import by_author
-from arena.entrants.place import Paths, Place, reach
+from arena.entrants.authors import bundle, not_python, of_authors, passed_over, tidy_name
+from arena.entrants.place import UNUSABLE, Paths, Place, reach
+from arena.entrants.sites import github
+from arena.entrants.sites.export import Attempt, read_export
 from arena.entrants.submission import Submission
-from arena.entrants.trees import Allowance, File, Overdrawn, read_folder, read_inner_zip, read_zip
+from arena.entrants.trees import Allowance, File, Overdrawn, read_folder, read_zip
+from arena.entrants.upload import Author, Upload
 from arena.errors import InputError
-from arena.text import one_line
+from arena.text import shared_start
 
-MAX_NAME = 80
 GENERIC_STEMS = {"agent", "main", "bot", "my_agent", "myagent", "submission", "__init__"}
-UNUSABLE = (".ipynb", ".py.txt", ".doc", ".docx", ".rar", ".7z", ".tar", ".gz", ".tgz")
 
 
 class Finder:
@@ -63,26 +63,21 @@ def find_many(path: Path) -> list[Submission]:
         ) from None
 
 
-def not_python(name: object) -> str:
-    """What to say of a file that should have been a .py file."""
-    if str(name).lower().endswith(".py.txt"):
-        return f"{name} is not a .py file. Rename it, leaving out the .txt that Windows may hide."
-    return f"{name} is not a .py file. Save the agent as one."
-
-
 def _submissions(place: Place, given: str) -> list[Submission]:
     while True:
-        if (regrouped := by_author(place.tree)).keys() != place.tree.keys():
-            return list(_collection(replace(place, tree=regrouped, origin=None)))
+        if export := read_export(place):
+            return list(_collection(replace(place, tree=export.tree, origin=None), export.attempts))
         if len(place.folders) != 1 or place.loose(".py", ".zip"):
             break
         (place,) = place.folders.values()
     if main := _sole_author(place):
         alone = len(place.modules) == 1 and main.stem.lower() not in GENERIC_STEMS
-        return [_bundle(place, main.stem if alone else place.name, main, place.tree)]
+        found = bundle(place, main.stem if alone else place.name, main, place.tree)
+        notes = tuple(passed_over(place, main, set()))
+        return [replace(found, upload=Upload(Author(found.name), str(main), notes=notes))]
     if not place.ending(".py", ".zip", *UNUSABLE):
         raise InputError(f"{given} holds no .py file. Check the path.")
-    return list(_collection(place))
+    return list(_collection(place, {}))
 
 
 def _sole_author(place: Place) -> PurePosixPath | None:
@@ -108,16 +103,20 @@ def _sole_author(place: Place) -> PurePosixPath | None:
     return None
 
 
-def _collection(place: Place) -> Iterator[Submission]:
+def _collection(place: Place, attempts: Mapping[str, Attempt]) -> Iterator[Submission]:
     yield from _loose_files(place)
-    for folder in place.folders.values():
-        yield _author(folder)
+    folders, shared = [], shared_start(place.folders)
+    for name, folder in place.folders.items():
+        plain = Attempt(Upload(github.author_of(name, place.name, shared), name), {})
+        folders.append((folder, attempts.get(name, plain)))
     for path in place.loose(".zip"):
-        label = f"{place.label}/{path}"
-        yield _author(Place({path: place.tree[path]}, path.stem, label, None))
+        folder = Place({path: place.tree[path]}, path.stem, f"{place.label}/{path}", None)
+        folders.append((folder, Attempt(Upload(Author(path.stem), str(path)), {path: path})))
+    yield from of_authors(folders)
     for path in place.loose(*UNUSABLE):
-        name = _name(path.name.partition(".")[0])
-        yield Submission(name, f"{place.label}/{path}", problem=not_python(path))
+        name = tidy_name(path.name.partition(".")[0])
+        upload = Upload(Author(name), str(path))
+        yield Submission(name, f"{place.label}/{path}", problem=not_python(path), upload=upload)
 
 
 def _loose_files(place: Place) -> Iterator[Submission]:
@@ -140,63 +139,7 @@ def _loose_files(place: Place) -> Iterator[Submission]:
         yield _single(place, path, taken.get(path) or reach(path, needs.__getitem__))
 
 
-def _author(place: Place) -> Submission:
-    try:
-        if not place.modules and len(zips := place.loose(".zip")) == 1:
-            tree = read_inner_zip(place.tree[zips[0]], zips[0].name)
-            place = replace(place, tree=tree, origin=None)
-        place.require_small(place.tree)
-        return _bundle(place, place.name, _main_file(place), place.tree)
-    except (InputError, OSError) as error:
-        return Submission(_name(place.name), place.label, problem=_problem(error))
-
-
-def _main_file(place: Place) -> PurePosixPath:
-    """The shallowest agent file; among several agent.py, or else the one that loads the rest."""
-    if not place.agents:
-        misnamed = [path for path in place.ending(".py.txt") if place.source(path).has_agent]
-        if misnamed := misnamed or ([] if place.modules else place.ending(*UNUSABLE)):
-            raise InputError(not_python(misnamed[0]))
-    candidates = place.agents or place.modules
-    if not candidates:
-        for file in place.tree.values():
-            _ = file.data  # a part that cannot be read is the likelier cause
-        raise InputError(f"{place.name} holds no .py file. Save the agent as one.")
-    depth = min(len(path.parts) for path in candidates)
-    candidates = [path for path in candidates if len(path.parts) == depth][:50]
-    imported = {other for path in candidates for other in place.may_import(path)}
-    used = {other for path in candidates for other in place.uses(path)}
-    for likely in (
-        [path for path in candidates if path.stem.lower() == "agent"],
-        [path for path in candidates if path not in imported],
-        [path for path in candidates if path not in used],
-    ):
-        if len(likely) == 1:
-            return likely[0]
-    names = ", ".join(map(str, candidates[:5]))
-    raise InputError(f"several files could be the agent ({names}). Call one of them agent.py.")
-
-
 def _single(place: Place, main: PurePosixPath, paths: Paths) -> Submission:
-    return replace(_bundle(place, main.stem, main, sorted(paths)), label=f"{place.label}/{main}")
-
-
-def _bundle(
-    place: Place, name: str, main: PurePosixPath, paths: Collection[PurePosixPath]
-) -> Submission:
-    try:
-        place.require_small(paths)
-        files = {str(path): place.tree[path].data for path in paths}
-    except (InputError, OSError) as error:
-        return Submission(_name(name), place.label, problem=_problem(error))
-    return Submission(_name(name), place.label, files, str(main), origin=place.origin)
-
-
-def _problem(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename:
-        return f"cannot read {one_line(Path(error.filename).name, 80)}: {error.strerror}"
-    return str(error)
-
-
-def _name(raw: str) -> str:
-    return one_line(unicodedata.normalize("NFC", raw), MAX_NAME) or "unnamed"
+    found = bundle(place, main.stem, main, sorted(paths))
+    upload = Upload(Author(main.stem), str(main))
+    return replace(found, label=f"{place.label}/{main}", upload=upload)

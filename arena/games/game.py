@@ -243,3 +243,9 @@ class Game:
             mix = mixes[:, seat].reshape(self.moves, *[1] * (expected.ndim - 2), -1)
             expected = ordered_sum(expected * mix)
         return expected
+
+
+def move_kinds(payoffs: Floats) -> Ints:
+    """By move, a number that it shares with those that do the same, as 1 and 3 stones may."""
+    effects = payoffs.swapaxes(0, 1).reshape(payoffs.shape[1], -1)
+    return np.unique(effects, axis=0, return_inverse=True)[1].ravel()

@@ -89,10 +89,8 @@ class _Attempts:
                 ) as factory,
                 blame_the_rules(setup.game.foreign),
             ):
-                game, seed_names = setup.game.open(), factory.seed_names
-                batch = Batch(
-                    game, setup.rounds, setup.seed, matches, seat(factory.make_player), seed_names
-                )
+                game, make, names = setup.game.open(), seat(factory.make_player), factory.seed_names
+                batch = Batch(game, setup.rounds, setup.seed, matches, make, names, setup.opening)
                 record(batch, recorders, places, most_rounds)
                 report = factory.fault_report(batch)
             if factory.crowded:

@@ -23,6 +23,8 @@ class MatchSetup:
     rounds: int
     limits: Limits = field(default_factory=Limits)
     seed: int = 0
+    opening: int = 0
+    """In so many first rounds a random move is played for everyone, and nothing is scored."""
     in_step: bool = False
     """Whether plain agents' generators start afresh in every round, as a comparison wants."""
     keeps_prints: bool = False

@@ -73,6 +73,8 @@ def allot(tally: Tally, open_pairs: Doubts, unit: int, pilot: int, most: int) ->
     # A calm table may hide a rare result, which matters more the narrower the intervals get.
     # So once the run has 4 times the pilot's matches, every table has twice its own.
     least = np.clip(int(np.sqrt(pilot // unit * wanted / len(now))), now, cap)
+    if tally.neutralised is not None:  # there the mixes left nothing to chance
+        least = np.where(tally.neutralised, now, least)
 
     def shares(scale: float) -> Ints:
         return np.asarray(np.clip(np.floor(scale * need), least, cap), np.int64)

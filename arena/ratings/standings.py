@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.arrays import Floats, Ints
+from arena.errors import InputError
 from arena.ratings import nash_averaging, noise, ranks, settling
 from arena.ratings.assessment import assess
 from arena.ratings.bounds import score_bounds
@@ -87,12 +88,21 @@ class Ratings:
     complete: bool
     settled: bool | None
     """None if that was not asked for."""
+    scale: dict[str, float]
+    """The scores of the agents that the grades are measured by."""
 
 
 def rate(stored: Stored) -> Ratings:
     names, counts, ranked, scores, coverage = assess(stored)
     players, repetitions = stored.game["players"], stored.config["repetitions"]
     challengers, waves = stored.config["challengers"], stored.meta.get("settling")
+    on_scale = np.array([names[index] in stored.course.scale for index in ranked])
+    scale = {
+        names[i]: _tidy(s) for i, s in zip(ranked[on_scale], scores.score[on_scale], strict=True)
+    }
+    if on_scale.all():
+        raise InputError("there is no match to rank. Every challenger is excluded.")
+    ranked, scores = ranked[~on_scale], scores.of(np.flatnonzero(~on_scale))
     best_first = ranks.ranks(scores.score).argsort(kind="stable")
     ranked, scores = ranked[best_first], scores.of(best_first)
     order = [names[index] for index in ranked]
@@ -121,6 +131,7 @@ def rate(stored: Stored) -> Ratings:
         complete=int(counts.repetitions.sum()) == sum(stored.repetitions.values())
         and (not waves or "settled" in waves),
         settled=waves.get("settled", False) if waves else None,
+        scale=scale,
     )
 
 

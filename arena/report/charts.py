@@ -1,9 +1,13 @@
 """The geometry and colours of the page's charts. The templates draw them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, floor, log10
+from typing import Any
 
+from arena.ratings.standings import Standing
+
+MAX_HEAT_MAP = 120  # entrants
 # Blue above the fair share and orange below: far apart for every common kind of colour vision.
 BLUE, ORANGE, WHITE = (33, 102, 172), (217, 115, 13), (250, 250, 248)
 
@@ -50,3 +54,23 @@ def shade(value: float, middle: float, reach: float) -> str:
         f"{round(white + strength * (full - white)):02x}"
         for white, full in zip(WHITE, colour, strict=True)
     )
+
+
+def of_standings(
+    standings: Sequence[Standing], against: Mapping[str, Mapping[str, float]], fair: float
+) -> dict[str, Any]:
+    """What the templates of the leaderboard and of the head-to-head map need."""
+    ranked = [standing.agent for standing in standings]
+    panel = sorted({other for scores in against.values() for other in scores}.difference(ranked))
+    scores = [score for each in against.values() for score in each.values()]
+    reach = max(max(scores) - fair, fair - min(scores), 1e-3)
+    return {
+        "standings": standings,
+        "against": against,
+        "fair": fair,
+        "bars": Scale.around([fair, *(end for s in standings for end in (s.low, s.high))]),
+        "rows": ranked[:MAX_HEAT_MAP],
+        "columns": (panel or ranked)[:MAX_HEAT_MAP],
+        "key": sorted({min(scores), fair, max(scores)}),
+        "shade": lambda score: shade(score, fair, reach),
+    }

@@ -10,14 +10,22 @@ from arena.store.read import Stored
 def config_text(stored: Stored) -> str:
     """A secret seed is left out: the page gets mailed, and the contest may go on."""
     secret = "# The seed is secret. The organiser has it in matches.sqlite."
+    scale = stored.course.scale
     agents = [
         {"use": entrant.use, "name": entrant.name, "params": entrant.params or None}
         for entrant in stored.entrants
+        if entrant.name not in scale
     ]
+    config = {"title": stored.course.title or None} | stored.config | {"agents": agents}
+    if scale:
+        config["challengers"] = [name for name in stored.config["challengers"] if name not in scale]
+        config["grades"] = {
+            "scale": {e.use: scale[e.name] for e in stored.entrants if e.name in scale}
+        }
     lines = [
         "# Save this beside the first config, since its paths start from there.",
         secret if stored.meta["secret"] else f"seed = {stored.meta['seed']}",
-        tomli_w.dumps(_without_nulls(stored.config | {"agents": agents})),
+        tomli_w.dumps(_without_nulls(config)),
         "# The source hashes:",
         *(f"# {entrant.source_hash[:16]}  {entrant.name}" for entrant in stored.entrants),
     ]

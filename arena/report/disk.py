@@ -1,5 +1,11 @@
-"""Writing a file that people read."""
+"""Writing files that people read. Users' text stays text in their names and cells."""
 
+import csv
+import hashlib
+import io
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 
@@ -11,3 +17,28 @@ def write_whole(path: Path, text: str) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    text = io.StringIO()
+    text.write("\ufeff")  # without this mark, Excel garbles accents
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    write_whole(path, text.getvalue())
+
+
+def file_names(names: Collection[str]) -> dict[str, str]:
+    """For each a stem that is safe on every system, and differs from the others'."""
+    times, stems = Counter(name.casefold() for name in names), {}
+    for name in names:
+        safe = re.sub(r"[^\w ()'+,=-]", "_", name).strip()[:60]
+        reserved = re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", safe)
+        plain = safe == name and not reserved and times[name.casefold()] == 1
+        stems[name] = safe if plain else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+    return stems
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would run some text as a formula; with ; as its separator, also mid-cell."""
+    if not isinstance(value, str):
+        return value
+    return re.sub(r"^(?=[=+\-@])|(?<=;)(?=[\s\"]*[=+\-@].*[(|])", "'", value)

@@ -1,15 +1,11 @@
 """Writes a result folder's files. All of them can be rebuilt from the store."""
 
-import csv
-import hashlib
-import io
 import json
-import re
 from pathlib import Path
 
 from arena.ratings.standings import Ratings, Standing
 from arena.report import page, remarks
-from arena.report.disk import write_whole
+from arena.report.disk import file_names, write_csv, write_whole
 from arena.report.results import Results
 from arena.store.database import FILE
 from arena.store.folder import CSV, JSON, LOG_HEADER, LOGS, PAGE, our_logs
@@ -21,7 +17,7 @@ FORMAT = 1
 def write_files(folder: Path, stored: Stored, ratings: Ratings, with_page: bool) -> Results:
     results = Results(stored, ratings, folder / FILE, kept=True)
     write_whole(folder / JSON, _json(results, stored, ratings))
-    write_whole(folder / CSV, _csv(ratings))
+    write_csv(folder / CSV, [Standing._fields, *ratings.standings])
     if with_page:
         write_whole(folder / PAGE, page.report(stored, ratings))
     else:
@@ -32,11 +28,11 @@ def write_files(folder: Path, stored: Stored, ratings: Ratings, with_page: bool)
 def write_logs(folder: Path, stored: Stored) -> None:
     for old in our_logs(folder):
         old.unlink()
-    taken = [entrant.name.casefold() for entrant in stored.entrants]
+    stems = file_names([entrant.name for entrant in stored.entrants])
     for entrant in stored.entrants:
         if entrant.log:
             (folder / LOGS).mkdir(exist_ok=True)
-            name = _file_name(entrant.name, taken.count(entrant.name.casefold()) > 1)
+            name = stems[entrant.name]
             write_whole(
                 folder / LOGS / f"{name}.log", f"{LOG_HEADER}{entrant.name}\n\n{entrant.log}\n"
             )
@@ -62,24 +58,3 @@ def _json(results: Results, stored: Stored, ratings: Ratings) -> str:
         "head_to_head": results.head_to_head,
     }
     return json.dumps(document, indent=1, allow_nan=False) + "\n"
-
-
-def _csv(ratings: Ratings) -> str:
-    text = io.StringIO()
-    text.write("\ufeff")  # without this mark, Excel garbles accents
-    writer = csv.writer(text)
-    writer.writerow(Standing._fields)
-    for standing in ratings.standings:
-        # A spreadsheet would run such a name as a formula; with ; as its separator, also mid-name.
-        name = re.sub(r"^(?=[=+\-@])|(?<=;)(?=[\s\"]*[=+\-@].*[(|])", "'", standing.agent)
-        writer.writerow(standing._replace(agent=name))
-    return text.getvalue()
-
-
-def _file_name(name: str, clashes: bool) -> str:
-    """A name that is safe on every system, and differs for different entrants."""
-    safe = re.sub(r"[^\w ()'+,=-]", "_", name).strip()[:60]
-    reserved = re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", safe)
-    if safe == name and not reserved and not clashes:
-        return safe
-    return f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"

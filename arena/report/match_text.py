@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from arena.games.field import Field
 from arena.matches.transcript import Answer, Printed, RoundNotes
 from arena.report import terminal
 from arena.store.stored_matches import Replay
 from arena.studies.match import SeenMatch
-from arena.text import printable
+from arena.text import count, printable
 
 COUNTING = "Rounds count from 0, as view.round does."
 MOST_CHOICES = 8  # of one mix
@@ -39,13 +37,21 @@ def cell(field: Field, value: Any) -> str:
     return field.word(value) or "-"
 
 
+def rules_in_full(rules: str, opening: int) -> str:
+    first = f"\nIn the first {count(opening, 'round')}, a random move is played for everyone."
+    return rules + f"{first} They are not scored." * bool(opening)
+
+
 def as_text(seen: SeenMatch) -> str:
     replay = seen.replay
     seats = [
         f"seat {seat}: {name}" + " (forfeited; a random stand-in finished the match)" * forfeit
         for seat, (name, forfeit) in enumerate(zip(replay.seating, replay.forfeits, strict=True))
     ]
-    parts, summary = [seen.rules, "\n".join(seats)], "\n".join(closing(seen))
+    parts, summary = (
+        [rules_in_full(seen.rules, replay.opening), "\n".join(seats)],
+        "\n".join(closing(seen)),
+    )
     if seen.notes:
         parts += ["\n".join([COUNTING, *_blocks(seen)]), *logs(seen), summary]
     else:
@@ -125,7 +131,7 @@ def _blocks(seen: SeenMatch) -> Iterator[str]:
     """For each round a small table of the seats, and then what was printed and how it came out."""
     replay, (by_seat, shared) = seen.replay, columns(seen.replay)
     texts, players = [*round_texts(seen)], len(replay.seating)
-    totals = replay.rounds["points"].cumsum(axis=0, dtype=np.float64).tolist()
+    totals = replay.totals
     values = {field.name: replay.rounds[field.name].tolist() for field in replay.fields}
     headings = [*(field.title.lower() or field.name for field in by_seat), total_heading(replay)]
     rows: list[list[str]] = []
@@ -149,7 +155,7 @@ def _table(replay: Replay) -> str:
     by_seat, shared = columns(replay)
     shown = [*shared, *by_seat, Field(total_heading(replay), by_seat=True)]
     values = [replay.rounds[field.name].tolist() for field in shown[:-1]]
-    values.append(replay.rounds["points"].cumsum(axis=0, dtype=np.float64).tolist())
+    values.append(replay.totals)
 
     def text(field: Field, value: Any) -> str:
         return " | ".join(cell(field, own) for own in (value if field.by_seat else [value]))

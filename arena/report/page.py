@@ -8,13 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from arena.engine.recorders import stretch_ends
 from arena.ratings.standings import Ratings
 from arena.report import match_text, remarks, viewer
-from arena.report.charts import Scale, shade
+from arena.report.charts import Scale, of_standings
 from arena.report.config_export import config_text
 from arena.store.read import Stored
 from arena.studies.match import SeenMatch
 from arena.text import printable
-
-MAX_HEAT_MAP = 120  # entrants
 
 
 @cache
@@ -43,16 +41,13 @@ def match(seen: SeenMatch) -> str:
         matches=[viewer.whole(seen)],
         closing=match_text.closing(seen),
         logs=map(printable, match_text.logs(seen)),
-        rules=seen.rules,
+        rules=match_text.rules_in_full(seen.rules, seen.replay.opening),
     )
 
 
 def report(stored: Stored, ratings: Ratings) -> str:
-    standings, profiles, fair = ratings.standings, ratings.profiles, ratings.fair_share
-    ranked = [standing.agent for standing in standings]
-    unranked = [entrant.name for entrant in stored.playing if entrant.name not in profiles]
-    scores = [score for profile in profiles.values() for score in profile.against.values()]
-    reach = max(max(scores) - fair, fair - min(scores), 1e-3)
+    profiles, fair = ratings.profiles, ratings.fair_share
+    against = {name: profile.against for name, profile in profiles.items()}
     return render(
         "report.html",
         stored=stored,
@@ -60,13 +55,11 @@ def report(stored: Stored, ratings: Ratings) -> str:
         headline=remarks.headline(stored, ratings),
         remarks=remarks.remarks(stored, ratings),
         entrants={entrant.name: entrant for entrant in stored.entrants},
-        bars=Scale.around([fair, *(end for s in standings for end in (s.low, s.high))]),
+        house=[entrant.name for entrant in stored.entrants if entrant.house],
+        rules=match_text.rules_in_full(stored.game["rules"], stored.opening),
         curves=Scale.around([fair, *(y for profile in profiles.values() for y in profile.curve)]),
         ends=stretch_ends(stored.config["rounds"]),
-        rows=ranked[:MAX_HEAT_MAP],
-        columns=(unranked if stored.config["challengers"] else ranked)[:MAX_HEAT_MAP],
-        key=sorted({min(scores), fair, max(scores)}),
-        shade=lambda score: shade(score, fair, reach),
         matches=viewer.sample(stored),
         config=config_text(stored),
+        **of_standings(ratings.standings, against, fair),
     )

@@ -1,11 +1,14 @@
 """The sentences that go with a leaderboard, wherever it is shown."""
 
+from arena.errors import InputError
+from arena.ratings.grading import Scale
 from arena.ratings.standings import Forfeits, Ratings, Standing
 from arena.store.read import Stored
-from arena.text import count
+from arena.text import count, listing
 
 MAX_PAIRS = 5
 MAX_RIVALS = 10
+MAX_NOTES = 20
 
 
 def headline(stored: Stored, ratings: Ratings) -> str:
@@ -47,6 +50,7 @@ def remarks(stored: Stored, ratings: Ratings) -> list[str]:
             lines.append(
                 "They were drawn in pods, and each score allows for how hard its pods were."
             )
+    lines += _on_the_class(stored, ratings)
     lines += [f"Identical code: {', '.join(group)}." for group in ratings.identical]
     lines += [_forfeited(stored, ratings, forfeits) for forfeits in ratings.forfeits]
     if ratings.forfeits:
@@ -58,6 +62,23 @@ def remarks(stored: Stored, ratings: Ratings) -> list[str]:
 def caveats(stored: Stored) -> dict[str, str]:
     """By entrant, why its matches could not be made independent or repeatable."""
     return {e.name: e.caveat for e in stored.playing if e.caveat}
+
+
+def _on_the_class(stored: Stored, ratings: Ratings) -> list[str]:
+    course, lines = stored.course, []
+    if course.scale:
+        try:
+            marks = Scale(course.scale, ratings.scale, stored.game["lowest"]).marks
+            words = [f"{mark.grade:g} at {mark.score:.4f}, as {mark.agent}" for mark in marks]
+            lines.append(f"Grades: {'; '.join(words)}.")
+        except InputError as error:
+            lines.append(f"Warning: {error}")
+    if missing := [entry.name for entry in course.entries if entry.missing]:
+        lines.append(f"Handed in nothing: {listing(missing, MAX_NOTES)}.")
+    notes = [f"{entry.name}: {entry.note}." for entry in course.entries if entry.note]
+    if len(notes) > MAX_NOTES:
+        notes[MAX_NOTES:] = [f"arena entries shows {len(notes) - MAX_NOTES:,} more such notes."]
+    return lines + notes
 
 
 def _settled(stored: Stored, settled: bool) -> str:

@@ -13,31 +13,37 @@ from arena.text import count, printable
 MOST_OPPONENTS = 16  # that are shown: those against whom it lost and gained most
 
 
-class _Section(NamedTuple):
+class Section(NamedTuple):
     """A table, with what is said above and below it."""
 
     headline: str
     headers: Sequence[str]
     rows: Sequence[Sequence[object]]
     remarks: Sequence[str] = ()
+    left: Sequence[int] = (0,)
+    """The columns that hold words."""
 
 
-class _Shown:
+class Shown:
     """Prints as text, and shows as tables in a notebook."""
 
-    _sections: list[_Section]
+    _sections: list[Section]
 
     def __repr__(self) -> str:
         parts = []
-        for headline, headers, rows, remarks in self._sections:
-            parts += [headline, terminal.table(headers, rows, left=[0]), "\n".join(remarks)]
+        for headline, headers, rows, remarks, left in self._sections:
+            parts += [
+                headline,
+                terminal.table(headers, rows, left) if rows else "",
+                "\n".join(remarks),
+            ]
         return printable("\n\n".join(filter(None, parts)))
 
     def _repr_html_(self) -> str:
         return "".join(page.render("notebook.html", **each._asdict()) for each in self._sections)
 
 
-class CompareResult(_Shown):
+class CompareResult(Shown):
     """Some versions of an agent, each against the first."""
 
     baseline: str
@@ -61,7 +67,7 @@ class CompareResult(_Shown):
             }
             for each in found.candidates
         ]
-        overall = _Section(
+        overall = Section(
             f"Against {self.baseline}, which scores {self.baseline_score:.4f} a round: "
             f"{count(self.matches, 'match')} at {count(found.tables, 'table')}, seed {self.seed}.",
             ["agent", "difference", "interval", "verdict"],
@@ -75,12 +81,12 @@ class CompareResult(_Shown):
         keys = "baseline baseline_score matches within seed candidates remarks"
         return {key: getattr(self, key) for key in keys.split()}
 
-    def _by_opponent(self, candidate: Candidate) -> _Section:
+    def _by_opponent(self, candidate: Candidate) -> Section:
         rows = [[name, *_cells(each)] for name, each in candidate.by_opponent.items()]
         if (hidden := len(rows) - MOST_OPPONENTS) > 1:
             rows[MOST_OPPONENTS // 2 : -MOST_OPPONENTS // 2] = [[f"({hidden} more)", "", ""]]
         headline = f"{candidate.agent} less {self.baseline}, by who else is at the table:"
-        return _Section(headline, ["opponent", "difference", "95% interval"], rows)
+        return Section(headline, ["opponent", "difference", "95% interval"], rows)
 
     def _sentence(self, candidate: Candidate) -> str:
         name, size = candidate.agent, abs(candidate.overall.difference)
@@ -95,7 +101,7 @@ def _cells(each: Difference) -> list[str]:
     return [f"{each.difference:+.4f}", f"{each.low:+.4f} to {each.high:+.4f}"]
 
 
-class ExploitResult(_Shown):
+class ExploitResult(Shown):
     """How low an agent's worst enemy can push its score."""
 
     agent: str
@@ -117,7 +123,7 @@ class ExploitResult(_Shown):
         headline = f"{self.agent} against each enemy in a short trial, seed {self.seed}:"
         rows = [[method, f"{score:.4f}"] for method, score in self.tried.items()]
         lines = [*self._sentences(found.players), *self.remarks]
-        self._sections = [_Section(headline, ["enemy", "its score"], rows, lines)]
+        self._sections = [Section(headline, ["enemy", "its score"], rows, lines)]
 
     def as_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -43,6 +43,10 @@ def whole(seen: SeenMatch) -> Markup:
     return _encode(seen.replay, defaultdict(dict), {"notes": notes, "scores": seen.scores})
 
 
+def single(replay: Replay, **more: object) -> Markup:
+    return _encode(replay._replace(rounds=replay.rounds[:MAX_ROUNDS]), defaultdict(dict), more)
+
+
 def _fairly(stored: Stored) -> Iterator[tuple[int, ...]]:
     """Whoever has been shown least comes next, at its table with those shown least."""
     luck = np.random.default_rng(derive("viewer", len(stored.tables)))
@@ -81,6 +85,7 @@ def _encode(
     rest = {
         "seating": replay.seating,
         "forfeits": replay.forfeits,
+        "opening": replay.opening,
         "columns": [*(field.name for field in by_seat), total_heading(replay)],
         "rounds": [*map(kinds.__getitem__, records)],
         **more,

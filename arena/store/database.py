@@ -55,7 +55,9 @@ PRAGMA user_version = 2;
 
 
 @contextmanager
-def connect(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
+def connect(
+    path: Path, create: bool = False, thorough: bool = True
+) -> Iterator[sqlite3.Connection]:
     """The store at `path`. Whatever goes wrong with it becomes a clear message."""
     try:
         if create:
@@ -66,7 +68,7 @@ def connect(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
                 database.executescript(f"BEGIN; {FORMAT_1} {TO_FORMAT_2} COMMIT;")
             draft.replace(path)
         with closing(sqlite3.connect(path, timeout=30)) as database:
-            _check(database, path)
+            _check(database, path, thorough)
             yield database
     except sqlite3.DatabaseError as error:
         name = getattr(error, "sqlite_errorname", "")
@@ -83,7 +85,7 @@ def connect(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
         ) from None
 
 
-def _check(database: sqlite3.Connection, path: Path) -> None:
+def _check(database: sqlite3.Connection, path: Path, thorough: bool) -> None:
     (application,) = database.execute("PRAGMA application_id").fetchone()
     version = format_of(database)
     if application == APPLICATION_ID and version > FORMAT:
@@ -93,7 +95,7 @@ def _check(database: sqlite3.Connection, path: Path) -> None:
         )
     if application != APPLICATION_ID or version < 1:
         raise sqlite3.DatabaseError("it is not an Arena store")
-    if (verdict := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+    if thorough and (verdict := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
         raise sqlite3.DatabaseError(verdict.splitlines()[-1])
 
 

@@ -13,7 +13,9 @@ from arena.store.database import FILE
 
 LOCK = ".lock"
 CSV, JSON, PAGE, LOGS = "leaderboard.csv", "leaderboard.json", "report.html", "logs"
-LOG_HEADER = "Arena log for "
+GRADES, FEEDBACK, PUBLIC, ALIASES = "grades.csv", "feedback", "public", "aliases.csv"
+AUDIT = "audit.html"
+LOG_HEADER, FEEDBACK_HEADER = "Arena log for ", "<!doctype html><!-- Arena feedback -->"
 
 
 @contextmanager
@@ -48,7 +50,7 @@ def set_aside(folder: Path) -> Path:
     aside.mkdir()
     # The store goes last: until it has gone, an interrupted run would set it aside again.
     last = [folder / name for name in (CSV, JSON, PAGE, f"{FILE}-journal", FILE)]
-    for path in [*our_logs(folder), *filter(Path.exists, last)]:
+    for path in [*our_logs(folder), *our_feedback(folder), *filter(Path.exists, last)]:
         target = aside / path.relative_to(folder)
         target.parent.mkdir(exist_ok=True)
         shutil.move(path, target)
@@ -56,10 +58,18 @@ def set_aside(folder: Path) -> Path:
 
 
 def our_logs(folder: Path) -> list[Path]:
-    """The folder may be the user's own, with other logs in it."""
+    return _ours((folder / LOGS).glob("*.log"), LOG_HEADER)
+
+
+def our_feedback(folder: Path) -> list[Path]:
+    return _ours((folder / FEEDBACK).glob("*.html"), FEEDBACK_HEADER)
+
+
+def _ours(paths: Iterator[Path], header: str) -> list[Path]:
+    """The folder may be the user's own, with other such files in it."""
 
     def ours(path: Path) -> bool:
         with path.open("rb") as file:
-            return file.read(len(LOG_HEADER)) == LOG_HEADER.encode()
+            return file.read(len(header)) == header.encode()
 
-    return [path for path in (folder / LOGS).glob("*.log") if path.is_file() and ours(path)]
+    return [path for path in paths if path.is_file() and ours(path)]

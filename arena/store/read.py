@@ -1,8 +1,9 @@
 """Reads the current tournament out of a store. It needs no agent's or game's code."""
 
 import json
+import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,7 @@ import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints
 from arena.errors import InputError
+from arena.store.course import course_of_meta
 from arena.store.database import FILE, checksums, connect, format_of, read_meta
 
 BLOCK = 20_000  # scores
@@ -39,6 +41,11 @@ class StoredEntrant:
     code: str | None
     """What `code.read_submission` needs, if its files are kept."""
 
+    @property
+    def house(self) -> bool:
+        """Only a house agent's `use` is a bare name."""
+        return bool(re.fullmatch(r"[\w-]+", self.use)) and not self.normalised_hash
+
 
 class TableScores(NamedTuple):
     """All matches of one table. Arrays are (repetitions, seats, members)."""
@@ -63,13 +70,16 @@ class _TableRows(NamedTuple):
 class Stored:
     """The current tournament of an open store."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: sqlite3.Connection, without: Collection[str] = ()) -> None:
+        """The tables of those that it is `without` do not count."""
         self.database = database
         self.meta = read_meta(database)
         if not self.meta:
             raise InputError("this store holds no tournament yet. Run it again.")
         self.config: dict[str, Any] = self.meta["config"]
         self.game: dict[str, Any] = self.meta["game"]
+        self.opening: int = self.config.get("opening", 0)
+        self.course = course_of_meta(self.meta)
         self.format = format_of(database)
         since_format_2 = "caveat, apart, code" if self.format > 1 else "'', 0, NULL"
         query = (
@@ -79,6 +89,7 @@ class Stored:
         self.entrants = [
             StoredEntrant(number, self._log(number), json.loads(params), *rest)
             for number, params, *rest in database.execute(query).fetchall()
+            if rest[0] not in without
         ]
         self.playing = [entrant for entrant in self.entrants if entrant.reason is None]
         self._place = {entrant.id: place for place, entrant in enumerate(self.playing)}

@@ -9,6 +9,36 @@ from arena.entrants.entrant import Separation
 Table = tuple[str, ...]  # names, sorted
 
 
+class Entry(NamedTuple):
+    """A student, or an upload that is no student's."""
+
+    name: str
+    """Of its entrant."""
+    id: str = ""
+    file: str = ""
+    late: bool = False
+    note: str = ""
+    problem: str = ""
+    """Why it cannot play, if that is plain without running it."""
+    student: str = ""
+    """The name that the roster or the site gives, which a namesake has too."""
+    missing: bool = False
+    enrolled: bool = True
+    """False for an upload that the roster has no sure place for."""
+    columns: Mapping[str, str] = {}
+    """The roster's, which a gradebook needs back."""
+
+
+class Course(NamedTuple):
+    """What a config says of its class. None of it changes a match."""
+
+    title: str = ""
+    entries: Sequence[Entry] = ()
+    has_roster: bool = False
+    scale: Mapping[str, float] = {}
+    """By unranked challenger, the grade for scoring as it does."""
+
+
 class Eligibility(NamedTuple):
     """What is known of an entrant under some limits. It has no reason if it may play."""
 

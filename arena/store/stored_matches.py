@@ -6,6 +6,8 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+import numpy as np
+
 from arena.arrays import Array
 from arena.engine.seeds import Match
 from arena.games.field import Field
@@ -31,6 +33,13 @@ class Replay(NamedTuple):
     rounds: Array  # records
     fields: list[Field]  # of those records
     forfeits: list[bool]
+    opening: int = 0
+
+    @property
+    def totals(self) -> list[list[float]]:
+        """By round and seat, the points so far that count."""
+        counts = np.arange(len(self.rounds))[:, None] >= self.opening
+        return list((self.rounds["points"] * counts).cumsum(axis=0, dtype=np.float64).tolist())
 
 
 def matches_seating(
@@ -74,7 +83,8 @@ def kept_rounds(stored: Stored, found: StoredMatch) -> Replay | None:
     if not row:
         return None
     rounds = unpack_rounds(row[0])
-    return Replay([*found.match.seating], rounds, _fields(stored, rounds), found.forfeits)
+    fields = _fields(stored, rounds)
+    return Replay([*found.match.seating], rounds, fields, found.forfeits, stored.opening)
 
 
 def _fields(stored: Stored, rounds: Array) -> list[Field]:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import bdtr, bdtrc, stdtr
 
 from arena.arrays import Array, Bools, Floats, Ints
-from arena.games.game import Game, Outcome
+from arena.games.game import Game, Outcome, move_kinds
 from arena.view import BatchView
 
 SURPRISING = 0.05
@@ -108,11 +108,10 @@ def _surprising(
     """The plainest come first."""
     if game.payoffs is None:
         return []
-    # Moves that do the same thing, such as 1 and 3 stones in Evens and Odds, are of one kind.
-    effects = game.payoffs.swapaxes(0, 1).reshape(game.moves, -1)
-    _, kinds, sizes = np.unique(effects, axis=0, return_inverse=True, return_counts=True)
+    kinds = move_kinds(game.payoffs)
+    sizes = np.bincount(kinds)
     shares = np.maximum(sizes / game.moves, 1 / len(sizes))
-    candidates = _habits(moves, kinds.ravel()[moves], shares, won, lost, game.move_names)
+    candidates = _habits(moves, kinds[moves], shares, won, lost, game.move_names)
     habits = [habit for habit in (*candidates, *more) if len(habit.followed) >= FEWEST_TRIALS]
     surprise = [bdtrc(h.followed.sum() - 1, len(h.followed), h.chance) for h in habits]
     order = np.argsort(surprise, kind="stable").tolist()

@@ -71,7 +71,7 @@ def watch(
     fields = [known.get(name, Field(name)) for name in rounds.dtype.names or ()]
     return SeenMatch(
         rules,
-        Replay([*match.seating], rounds, fields, scores.forfeited[:, 0].tolist()),
+        Replay([*match.seating], rounds, fields, scores.forfeited[:, 0].tolist(), setup.opening),
         None if faults.exclusions else scores.score[:, 0].tolist(),
         None if faults.exclusions else scores.raw_score[:, 0].tolist(),
         transcript.notes,

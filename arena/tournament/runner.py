@@ -17,10 +17,11 @@ from arena.errors import InputError
 from arena.matches.setup import MatchSetup
 from arena.ratings.standings import Standing, rate
 from arena.solvers import plays_at_random
+from arena.store.course import course_as_meta
 from arena.store.database import FILE, connect, read_meta
 from arena.store.folder import set_aside
 from arena.store.read import open_stored
-from arena.store.records import Eligibility
+from arena.store.records import Course, Eligibility
 from arena.store.write import Writer, changed_entrants, read_eligibility
 from arena.tournament import schedule
 from arena.tournament.admission import admit
@@ -53,13 +54,14 @@ class Tournament:
         setup: MatchSetup,
         entrants: list[Entrant],
         options: ScheduleOptions,
+        course: Course,
         quiet: bool,
     ) -> None:
         self._rules, self._setup, self._options = rules, setup, options
         self._entrants, self._remarks = entrants, Remarks(quiet)
         self._seatable([entrant.name for entrant in entrants])
         self._setup = setup.prepared_for(entrants)
-        self._meta = self._describe()
+        self._meta = self._describe() | {"course": course_as_meta(course)}
 
     def play(self, folder: Path, workers: Workers, fresh: bool) -> dict[str, Standing]:
         """Nothing in `folder` changes until the tournament is known to be playable.
@@ -172,10 +174,12 @@ class Tournament:
         versions = {name: version(name) for name in ("stone-arena", "numpy", "scipy")}
         versions |= {"Python": platform.python_version(), platform.system(): platform.machine()}
         settling = {"settle": options.settle, "max_repetitions": options.max_repetitions}
-        same = [ENGINE, rules.options, rules.source_hashes, setup.rounds]
+        opening = {"opening": setup.opening} if setup.opening else {}
+        same = [ENGINE, rules.options, rules.source_hashes, setup.rounds, *opening.items()]
         return {
             "config": {
                 "rounds": setup.rounds,
+                **opening,
                 "repetitions": options.repetitions,
                 "max_tables": options.max_tables,
                 **(settling if options.settle else {}),

@@ -118,7 +118,7 @@ def test_a_paused_session_keeps_nobody_waiting_and_keeps_its_own_luck():
 def test_forced_moves_replace_the_answers_and_agents_see_them():
     setup, entrants = prepared(MULTIPLES, ["fixed", "copycat", "cycle"], rounds=4)
     seating, forced = ("copycat", "fixed", "cycle"), np.array([[-1, 3, -1], [-1, 2, 0]])
-    matches = [Match(seating, 0, forced), Match(seating, 1)]
+    matches = [Match(seating, 0, {"act": forced}), Match(seating, 1)]
     play_matches(setup, entrants, matches, [replays := Replays([0, 1])])
     assert replays.rounds[0]["moves"].tolist() == [[0, 3, 0], [3, 2, 0], [2, 0, 2], [0, 0, 3]]
     assert replays.rounds[1]["moves"][:, :2].tolist() == [[0, 0]] * 4

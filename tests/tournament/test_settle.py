@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from arena.store.write import Writer
-from benchmarks.settle import hard_pool, simulate
+from benchmarks.settle import Pool, hard_pool, simulate
 from tests.helpers import MULTIPLES, agent_file, by_name, command, config_file, leaderboards, run
 from tests.tournament.test_resume import query
 
@@ -77,7 +77,7 @@ def test_matches_from_other_runs_do_not_change_the_result():
 
 
 def test_intervals_and_orders_hold_in_simulation():
-    pool = {table: units for table, units in hard_pool().items() if "e4" not in table}
+    pool = Pool({table: units for table, units in hard_pool().units.items() if "e4" not in table})
     found = simulate(pool, 0.01, runs=100)
     assert found.coverage >= 0.93 and found.worst_coverage >= 0.9 and found.settled > 0.9
     assert found.false_ahead <= 0.05 and found.out_of_order <= 0.05

@@ -26,7 +26,7 @@ function showRound() {
   const [columns, shared, points] = played[round];
   const [mixes, lines] = shown.notes?.[round] ?? [null, []];
   const place = firstRound ? `${round + 1} of ${last + 1}` : `${round} (0 to ${last})`;
-  byId("position").textContent = `Round ${place}. ${shared}`;
+  byId("position").textContent = `Round ${place}. ${round < shown.opening ? "Opening, not scored. " : ""}${shared}`;
   byId("previous").disabled = round === 0;
   byId("next").disabled = round === last;
   const table = byId("seats");
@@ -34,7 +34,7 @@ function showRound() {
   table.replaceChildren();
   addRow(table, "th", ["seat", "agent", ...shown.columns, ...(mixes ? ["mix"] : [])], words);
   shown.seating.forEach((name, seat) => {
-    const total = played.reduce((sum, each) => sum + each[2][seat], 0);
+    const total = played.slice(shown.opening).reduce((sum, each) => sum + each[2][seat], 0);
     const label = shown.forfeits[seat] ? `${name} (forfeited)` : name;
     const cells = [seat, label, ...columns.map((column) => column[seat]), +total.toFixed(3)];
     const row = addRow(table, "td", mixes ? [...cells, mixes[seat]] : cells, words);

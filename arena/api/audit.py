@@ -1,0 +1,30 @@
+"""`audit`: a look for rings and copies in a finished tournament."""
+
+import os
+from pathlib import Path
+
+from arena.report.audit_result import AuditResult
+from arena.report.results import Results
+from arena.store.folder import AUDIT
+from arena.store.read import find_store, open_stored
+from arena.studies.audit.findings import audit_store
+from arena.tournament.progress import Remarks
+from arena.tournament.workers import Workers
+
+
+def audit(
+    results: Results | str | os.PathLike[str],
+    *,
+    jobs: int | None = None,
+    trust: bool = False,
+    quiet: bool = False,
+) -> AuditResult:
+    """Flags entries that collude or copy. It writes a private audit.html beside the results."""
+    if isinstance(results, Results):
+        store, folder = results._open(), results.folder
+    else:
+        path = find_store(Path(results))
+        store, folder = open_stored(path), path.parent
+    with store as stored, Workers(jobs) as workers:
+        found = audit_store(stored, trust, workers, Remarks(quiet))
+    return AuditResult(found, folder and folder / AUDIT)

@@ -1,0 +1,63 @@
+"""What a teacher's commands do: list the entries, grade, and publish."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.config.entrants import enter_all
+from arena.config.load import Config
+from arena.config.origin import Origin
+from arena.config.roster import read_roster
+from arena.errors import InputError
+from arena.ratings.standings import rate
+from arena.report import grades, handouts
+from arena.report.allowed import Disguise
+from arena.report.disk import write_csv
+from arena.store.folder import GRADES, locked
+from arena.store.read import find_store, open_stored
+from arena.store.records import Entry
+from arena.text import listing
+
+
+class Grading(NamedTuple):
+    """What `write_grades` did."""
+
+    folder: Path
+    graded: list[grades.Graded]
+    warnings: list[str]
+
+
+def list_entries(path: Path, roster: Path | None) -> list[Entry]:
+    """Of a folder or zip, or of a config. No code runs."""
+    if path.suffix.lower() == ".toml":
+        return [*Config(path, roster=roster and str(roster.absolute())).lineup().course.entries]
+    return enter_all([], Origin(), [path], False, read_roster(roster) if roster else None).entries
+
+
+def write_grades(results: Path, form: str) -> Grading:
+    path = find_store(results)
+    with locked(path.parent), open_stored(path) as stored:
+        ratings, course, warnings = rate(stored), stored.course, []
+        if not (scale := grades.scale_of(stored, ratings)):
+            lack = "This run has no scale, so no grades. Add [grades] as in configs/graded.toml"
+            if form != "csv":
+                raise InputError(f"{lack}, and run the config again.")
+            warnings.append(f"{lack}, or grade by the scores yourself.")
+        graded = grades.grade_class(stored, ratings, scale)
+        write_csv(path.parent / GRADES, [*grades.FORMATS[form](graded, course)])
+        handouts.write_feedback(path.parent, stored, Disguise(stored, ratings), graded, scale)
+        if not stored.meta["secret"]:
+            warnings.append(
+                "This run was given a seed, which a student could guess, and so foresee the "
+                "opponents' moves. Remove seed from the config, and run it again."
+            )
+    if strays := [entry.file for entry in course.entries if not entry.enrolled]:
+        warnings.append(f"Nobody is graded for {listing(strays, 20)}. arena entries says why.")
+    return Grading(path.parent, graded, warnings)
+
+
+def write_public(results: Path) -> Path:
+    """Returns the result folder."""
+    path = find_store(results)
+    with locked(path.parent), open_stored(path) as stored:
+        handouts.write_public(path.parent, Disguise(stored, rate(stored)))
+    return path.parent

@@ -1,0 +1,24 @@
+"""`arena audit` looks for rings and copies."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import arena
+from arena.cli import options
+
+
+def audit(
+    results: Annotated[Path, Argument(help="A result folder.")],
+    jobs: options.Jobs = None,
+    trust: Annotated[
+        bool, Option("--trust", help="Let code from the store run where it cannot be isolated.")
+    ] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Look for entries that collude, or copy each other."""
+
+    with options.output_kept_for(as_json):
+        result = arena.audit(results, jobs=jobs, trust=trust)
+    options.show(result, as_json)

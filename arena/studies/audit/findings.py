@@ -1,0 +1,143 @@
+"""Runs the audit's searches over a stored tournament."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from arena.config.stored import house_entrant, stored_entrants, stored_setup
+from arena.engine.seeds import derive
+from arena.entrants import installed
+from arena.entrants.entrant import Entrant, Submission
+from arena.errors import InputError
+from arena.ratings.standings import Ratings, Standing, rate
+from arena.store.read import Stored
+from arena.studies.audit import behaviour, copies, rings
+from arena.studies.audit.code_shapes import read_code
+from arena.studies.audit.copies import Copies
+from arena.studies.audit.probes import Prober
+from arena.text import count, listing
+from arena.tournament.progress import Remarks
+from arena.tournament.workers import Workers
+
+MAX_PAIRS, FEWEST_MASTERS = 6400, 12
+MAX_COMPARED = 200
+HARD_TO_REINVENT = ("mentalist", "shannon")
+BYSTANDERS = ("random", "cycle", "copycat", "biased")  # so that even a small class has a usual
+BLIND_SPOTS = (
+    f"A ring is missed if it has one feeder, if its feeders serve two masters or single each other "
+    f"out, or if its handshake takes over {rings.REAL_ROUNDS} rounds. One that is built to fool "
+    "this audit may do so too.",
+    "A copy is missed if it was rewritten and also plays differently. Code from outside the class, "
+    "data files and code that many entries share are not compared.",
+    "A flag is a reason to look, and no proof. No result was changed.",
+)
+
+
+class Ring(NamedTuple):
+    """A master, and those who play differently after meeting it."""
+
+    master: str
+    feeders: list[rings.Feeder]
+
+
+@dataclass
+class Findings:
+    """What an audit found, and what it could not look at."""
+
+    title: str
+    entries: int
+    standings: list[Standing]
+    rings: list[Ring] = field(default_factory=list)
+    without_rings: list[Standing] = field(default_factory=list)
+    """The standings if the feeders' tables do not count."""
+    copies: list[Copies] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+
+def audit_store(stored: Stored, trust: bool, workers: Workers, remarks: Remarks) -> Findings:
+    ratings = rate(stored)
+    rank = {each.agent: each.rank for each in ratings.standings}
+    names = [each.name for each in stored.playing if each.code or each.normalised_hash]
+    entrants = sorted(
+        stored_entrants(stored, names, trust), key=lambda e: rank.get(e.name, math.inf)
+    )
+    found = Findings(stored.course.title, len(entrants), ratings.standings)
+    if left := [e.name for e in stored.entrants if not e.house and e.name not in names]:
+        found.remarks.append(f"Not audited, since their code is not stored: {listing(left, 20)}.")
+    # One file that was entered twice on purpose is no news.
+    distinct = [*{entrant.use: entrant for entrant in reversed(entrants)}.values()][::-1]
+    _compare_code(distinct, found)
+    if entrants:
+        setup = stored_setup(stored, trust)
+        if setup.game.open().payoffs is None:
+            found.remarks.append("This game cannot be probed, so only the code was compared.")
+        else:
+            house = [house_entrant(name, f"{name}\n") for name in (*HARD_TO_REINVENT, *BYSTANDERS)]
+            everyone = {each.name: each for each in (*entrants, *house, _starter())}
+            setup = replace(setup.prepared_for(house), seed=derive("audit", setup.seed))
+            prober = Prober(setup, everyone, workers, remarks)
+            _find_rings(prober, [each.name for each in entrants], stored, ratings, found)
+            _compare_play(prober, [each.name for each in distinct], found)
+    found.remarks += BLIND_SPOTS
+    return found
+
+
+def _compare_code(entrants: Sequence[Entrant], found: Findings) -> None:
+    codes = {
+        entrant.name: read_code(f for f in code.files.items() if f[0].lower().endswith(".py"))
+        for entrant in entrants
+        if isinstance(code := entrant.code, Submission)
+    }
+    found.copies += [*copies.by_code(codes), *copies.borrowed(codes)]
+    if unread := [f"{name}: {file}" for name, code in codes.items() for file in code.unread]:
+        found.remarks.append(f"Too large or broken to compare as code: {listing(unread)}.")
+
+
+def _find_rings(
+    prober: Prober, names: Sequence[str], stored: Stored, ratings: Ratings, found: Findings
+) -> None:
+    """`names` are best first."""
+    if {*names} <= {*(stored.config["challengers"] or ())}:
+        found.remarks.append("The entries never met each other, so no ring was looked for.")
+        return
+    others = names
+    if len(names) ** 2 > MAX_PAIRS:
+        others = names[: max(FEWEST_MASTERS, MAX_PAIRS // len(names))]
+        found.remarks.append(
+            f"Only the top {len(others)} entries were probed as masters of a ring."
+        )
+    upper = {each.agent for each in ratings.standings[: math.ceil(len(ratings.standings) / 2)]}
+    masters = upper | {*names[: math.ceil(len(names) / 2)]}
+    prober.remarks.tell(f"Probing {count(len(names), 'submission')} for rings.")
+    everyone = [*others, *(f"{name}\n" for name in BYSTANDERS)]
+    by_master = rings.find_rings(prober, names, everyone, masters)
+    found.rings = [Ring(name, by_master[name]) for name in names if name in by_master]
+    if feeders := {each.agent for ring in found.rings for each in ring.feeders}:
+        try:
+            found.without_rings = rate(Stored(stored.database, without=feeders)).standings
+        except InputError:
+            found.remarks.append("Every table seats a feeder, so there are no other standings.")
+
+
+def _compare_play(prober: Prober, names: Sequence[str], found: Findings) -> None:
+    if len(names) > MAX_COMPARED:
+        found.remarks.append(f"Only the top {MAX_COMPARED} entries' behaviour was compared.")
+        names = names[:MAX_COMPARED]
+    prober.remarks.tell("Comparing their behaviour.")
+    house = [f"{name}\n" for name in HARD_TO_REINVENT]
+    likeness = behaviour.likeness(prober, [*names, *house, copies.STARTER])
+    known = [{*each.agents} for each in found.copies]
+    for alike in copies.by_behaviour(names, likeness, HARD_TO_REINVENT):
+        if not any(group.issuperset(alike.agents) for group in known):
+            found.copies.append(alike)
+    if plain := [
+        n for n, alike in zip(names, likeness[-1], strict=False) if alike >= behaviour.ALIKE
+    ]:
+        found.remarks.append(f"These play as the starter does: {listing(sorted(plain), 20)}.")
+
+
+def _starter() -> Entrant:
+    files = {"starter.py": installed.starter_code().encode()}
+    code = Submission("starter", "starter.py", files, "starter.py")
+    return Entrant(copies.STARTER, code.label, {}, code, code.source_hash, isolated=True)
