@@ -101,13 +101,12 @@ class _Finder:
                 self._by_id[key].add(index)
             for key in _name_keys(student):
                 self._by_name[key].add(index)
-        authors = [upload.author for upload in uploads if upload.author.id]
-        agreeing = sum(
-            bool(numbered & named if author.id_is_internal else numbered)
-            for author in authors
-            for numbered, named in [self._look_up(author)]
+        found = [(up.author, *self._look_up(up.author)) for up in uploads if up.author.id]
+        # A site's own counter may equal a student's number by chance.
+        agreeing = sum(bool(numbered & named) for _, numbered, named in found)
+        self._has_site_ids = agreeing > len(found) / 2 or any(
+            numbered and not author.id_is_internal for author, numbered, _ in found
         )
-        self._has_site_ids = agreeing > len(authors) / 2
 
     def students(self, code: Submission) -> tuple[list[int], bool]:
         """The places of those whom it may belong to, and whether it surely is the first one's."""

@@ -87,6 +87,8 @@ def read_roster(path: Path) -> list[Student]:
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     """Each with its line, and its cells by our words for the columns."""
     text = _text(path)
+    if text.count('"') % 2:
+        raise InputError(f"{path} has a quote that is never closed. Remove it, or add its partner.")
     readings = [[*_cells(text, separator, path)] for separator in ",;\t|"]
     known, place, rows = max(
         (
