@@ -23,7 +23,7 @@ SIZE = 20
 
 
 @contextmanager
-def played(sources: dict[str, str], game: dict, tables: int = 300) -> Iterator[Path]:
+def played(sources: dict[str, str], game: dict, tables: int = 150) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as name:
         (folder := Path(name, "class")).mkdir()
         for author, source in sources.items():

@@ -12,6 +12,7 @@ REST = [
 ]
 CONTEXTS = [
     "0",
+    "None",
     "tuple(self.rests[-{n}:])",
     "view.round % ({n} + 1)",
     "(self.rests[-1], past.points[view.seat] > 0)",
@@ -41,6 +42,7 @@ CHOICES = [
     " for m in view.legal}}",
 ]
 SIMPLE = [
+    "return {n} - 1",
     "return random.randint(0, view.modulus - 1)",
     "return (view.round // {n} + {n}) % view.modulus",
     "return self.rng.choice([0, 1] + [{n} % 2] * {n})",

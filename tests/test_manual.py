@@ -29,7 +29,7 @@ def test_the_examples_run_in_order(page):
     """A block that begins with a file's name is saved. The bundled configs are cut short."""
     command("init")
     for config in Path("configs").glob("*.toml"):
-        write(config, re.sub(r"rounds = \d+", "rounds = 6", text_of(config)))
+        write(config, re.sub(r"rounds = \d+", "rounds = 20", text_of(config)))
     for language, code in BLOCK.findall(text_of(page)):
         if name := re.match(r"# (\S+\.\w+)\n", code):
             write(name[1], code)
@@ -85,4 +85,6 @@ def test_a_bundled_config_plays_without_a_fault(path, monkeypatch):
     config = tomllib.loads(text_of(path)) | {"rounds": 6, "repetitions": 1}
     results = arena.run(config, jobs=1, quiet=True)
     assert not results.excluded and not any(row["forfeits"] for row in results.standings)
-    assert len(results.standings) >= (10 if path.stem in ("multiples", "evens_and_odds") else 5)
+    assert len({name for match in results.matches() for name in match["agents"]}) >= (
+        10 if path.stem in ("multiples", "evens_and_odds") else 5
+    )

@@ -13,6 +13,7 @@ from arena.cli import app
 from tests.helpers import ROOT
 
 FUNCTIONS = {
+    "audit": "results jobs trust quiet",
     "run": "config agents out jobs seed fresh trust report cluster quiet settle rounds repetitions",
     "match": "agents config seed rounds trust",
     "replay": "results agents match worst best forfeit trust",
@@ -56,10 +57,14 @@ COMMANDS = {
     "compare": "--config --param --within --seed --jobs --trust --json",
     "exploit": "--config --seed --jobs --trust --json",
     "replay": "--list --match --worst --best --forfeit --html --trust --json",
+    "entries": "--roster --json",
+    "audit": "--jobs --trust --json",
+    "grades": "--format",
+    "report": "--public",
     "check": "--config --trust",
     "solve": "--json",
     "play": "--against --seat --rounds --seed",
-} | dict.fromkeys(["init", "list", "new", "report"], "")
+} | dict.fromkeys(["init", "list", "new"], "")
 
 
 def test_the_public_names_each_have_a_docstring():

@@ -141,8 +141,8 @@ def _path_key(path: str) -> str:
 
 
 def _id_key(text: str) -> str:
-    """A spreadsheet drops the zeros in front of a number, and may put '.0' behind."""
-    number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)
+    """A spreadsheet drops the zeros in front of a number."""
+    number = re.fullmatch(r"0*(\d+)", text)
     return number[1] if number else text.casefold()
 
 

@@ -38,6 +38,7 @@ COLUMNS = IDS | {
 }
 MEANINGS = {heading: column for column, headings in COLUMNS.items() for heading in headings}
 NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent"}  # rows that Canvas adds
+SUMMARIES = {"total", "totals", "sum", "average", "classaverage"}
 
 
 class Student(NamedTuple):
@@ -61,6 +62,8 @@ def read_roster(path: Path) -> list[Student]:
         name = row.get("name") or f"{first} {last}".strip()
         ids = Student("", "", row).ids
         if _bare(name) in NOT_STUDENTS and ("section" in row or not ids):
+            continue
+        if _bare(next(iter(row.values()))) in SUMMARIES:
             continue
         if not (name or ids):
             if row.get("file"):
@@ -140,7 +143,7 @@ def _cells(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[st
     try:
         for cells in reader:
             tidy = [one_line(unicodedata.normalize("NFC", cell)) for cell in cells]
-            if any(tidy):
+            if _bare("".join(tidy)):
                 yield reader.line_num, tidy
     except csv.Error as error:
         raise InputError(f"{path} line {reader.line_num}: {error}. Save it as CSV.") from None
@@ -152,4 +155,4 @@ def _bare(words: str) -> str:
 
 def _id(cell: str) -> str:
     """Without what Brightspace, Moodle and spreadsheets put around it."""
-    return re.sub(r'^(#|\'|Participant |=")|"$', "", cell)
+    return re.sub(r'^(#|\'|Participant |=")|"$|(?<=\d)\.0$', "", cell)

@@ -6,7 +6,8 @@ from typing import Any
 from arena.report import page
 from arena.report.disk import write_whole
 from arena.report.study_results import Section, Shown
-from arena.studies.audit.findings import Findings, Ring
+from arena.studies.audit.findings import Findings
+from arena.studies.audit.rings import Ring
 from arena.text import count, printable
 
 

@@ -11,6 +11,7 @@ import pytest
 
 import arena
 from arena import InputError
+from benchmarks import panel
 from tests.config.test_roster import CANVAS
 from tests.helpers import MULTIPLES, ROOT, agent_file, by_name, command, run, write
 
@@ -124,3 +125,11 @@ def test_the_reports_config_repeats_a_graded_run():
     assert "<h1>Cup</h1>" in page and "first 2 rounds" in page
     config = html.unescape(re.search(r'(?s)<pre id="config">(.*?)</pre>', page)[1])
     assert arena.run(write("again.toml", config), jobs=1, quiet=True).standings == first.standings
+
+
+def test_the_bundled_panel_parts_agents_that_adapt_from_those_that_do_not():
+    results = panel.play(repetitions=1)
+    scores = {name: row["score"] for name, row in by_name(results).items()}
+    adapting = [score for name, score in scores.items() if name.startswith("order")]
+    assert max(scores["coin"], scores["starter"]) + 0.2 < min(adapting)
+    assert max(adapting) + 0.05 < results._ratings.scale["mentalist (scale)"]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 MAX_BYTES = 300_000  # a larger file is not parsed, as it may be hostile
 FEWEST_NODES = 4
 IGNORED = {"ctx", "annotation", "returns", "type_comment", "kind", "name", "arg", "simple"}
+SHORTENED = {"seat", "modulus", "players"}  # fields that are often put in a variable first
 BLOCKS = {"body", "orelse", "finalbody", "handlers", "cases"}
 MIRRORED = {ast.Gt: ast.Lt, ast.GtE: ast.LtE}
 UNORDERED = (ast.Add, ast.Mult, ast.BitXor, ast.BitAnd, ast.BitOr, ast.Eq, ast.NotEq)
@@ -98,7 +99,9 @@ class _Shaper:
                 return ""
             case ast.Name(id=word):
                 return f"{word if hasattr(builtins, word) and word not in self._own else 'x'}()"
-            case ast.Attribute(value=ast.Name(), attr=word) if word in self._own:
+            case ast.Attribute(value=ast.Name(), attr=word) if (
+                word in self._own or word in SHORTENED
+            ):
                 return "x()"
             case ast.Constant(value=str() as text):
                 self._code.imports.setdefault(text[:100], self._place(node))

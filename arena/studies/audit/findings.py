@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from statistics import fmean
 
 from arena.config.stored import house_entrant, stored_entrants, stored_setup
 from arena.engine.seeds import derive
@@ -16,6 +16,7 @@ from arena.studies.audit import behaviour, copies, rings
 from arena.studies.audit.code_shapes import read_code
 from arena.studies.audit.copies import Copies
 from arena.studies.audit.probes import Prober
+from arena.studies.audit.rings import Ring
 from arena.text import count, listing
 from arena.tournament.progress import Remarks
 from arena.tournament.workers import Workers
@@ -25,20 +26,13 @@ MAX_COMPARED = 200
 HARD_TO_REINVENT = ("mentalist", "shannon")
 BYSTANDERS = ("random", "cycle", "copycat", "biased")  # so that even a small class has a usual
 BLIND_SPOTS = (
-    f"A ring is missed if it has one feeder, if its feeders serve two masters or single each other "
-    f"out, or if its handshake takes over {rings.REAL_ROUNDS} rounds. One that is built to fool "
-    "this audit may do so too.",
+    "A ring is missed if it has one feeder, if its feeders serve many masters or single each other "
+    f"out, or if its handshake takes over {rings.REAL_ROUNDS} rounds. So may one be that is built "
+    "to fool this audit.",
     "A copy is missed if it was rewritten and also plays differently. Code from outside the class, "
     "data files and code that many entries share are not compared.",
     "A flag is a reason to look, and no proof. No result was changed.",
 )
-
-
-class Ring(NamedTuple):
-    """A master, and those who play differently after meeting it."""
-
-    master: str
-    feeders: list[rings.Feeder]
 
 
 @dataclass
@@ -107,17 +101,27 @@ def _find_rings(
         found.remarks.append(
             f"Only the top {len(others)} entries were probed as masters of a ring."
         )
-    upper = {each.agent for each in ratings.standings[: math.ceil(len(ratings.standings) / 2)]}
-    masters = upper | {*names[: math.ceil(len(names) / 2)]}
     prober.remarks.tell(f"Probing {count(len(names), 'submission')} for rings.")
     everyone = [*others, *(f"{name}\n" for name in BYSTANDERS)]
-    by_master = rings.find_rings(prober, names, everyone, masters)
-    found.rings = [Ring(name, by_master[name]) for name in names if name in by_master]
+    suspected = rings.find_rings(prober, names, everyone)
+    found.rings = [
+        ring for ring in suspected if ring.master in names and _pays(ring, ratings, stored)
+    ]
     if feeders := {each.agent for ring in found.rings for each in ring.feeders}:
         try:
             found.without_rings = rate(Stored(stored.database, without=feeders)).standings
         except InputError:
             found.remarks.append("Every table seats a feeder, so there are no other standings.")
+
+
+def _pays(ring: Ring, ratings: Ratings, stored: Stored) -> bool:
+    """Honest learners too go on playing differently after a very weak agent, but they harm it."""
+    own = next((each for each in ratings.standings if each.agent == ring.master), None)
+    if not own or own.rank <= math.ceil(len(ratings.standings) / 2):
+        return bool(own)
+    against, lowest = ratings.profiles[ring.master].against, stored.game["lowest"]
+    fed = [against[each.agent] for each in ring.feeders if each.agent in against]
+    return ring.plain and bool(fed) and fmean(fed) - lowest > 0.9 * (own.score - lowest)
 
 
 def _compare_play(prober: Prober, names: Sequence[str], found: Findings) -> None:
