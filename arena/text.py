@@ -55,8 +55,9 @@ def shared_start(names: Collection[str]) -> str:
 
 
 def listing(items: Collection[object], most: int = 5) -> str:
-    """'a, b, c and 4 more'."""
-    shown = ", ".join(one_line(str(item), 120) for item in [*items][:most])
+    """'a, b, c and 4 more', or with semicolons if an item has a comma."""
+    words = [one_line(str(item), 120) for item in [*items][:most]]
+    shown = ("; " if any("," in word for word in words) else ", ").join(words)
     return shown + f" and {len(items) - most:,} more" * (len(items) > most)
 
 

@@ -51,7 +51,10 @@ def write_grades(results: Path, form: str) -> Grading:
                 "opponents' moves. Remove seed from the config, and run it again."
             )
     if strays := [entry.file for entry in course.entries if not entry.enrolled]:
-        warnings.append(f"Nobody is graded for {listing(strays, 20)}. arena entries says why.")
+        warnings.append(
+            f"No student is known for {listing(strays, 20)}, so whoever handed those in counts as "
+            "missing. arena entries says how to mend that."
+        )
     return Grading(path.parent, graded, warnings)
 
 

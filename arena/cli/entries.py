@@ -31,7 +31,7 @@ def entries(
             "id": each.id or None,
             "file": each.file or None,
             "late": each.late,
-            "note": "; ".join(filter(None, [each.problem, each.note])),
+            "note": " Also: ".join(filter(None, [each.problem, each.note])),
             "status": "missing" if each.missing else "excluded" if each.problem else "ready",
         }
         for each in list_entries(path, roster)

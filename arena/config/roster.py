@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -37,7 +37,7 @@ COLUMNS = IDS | {
     "file": ("file", "filename"),
 }
 MEANINGS = {heading: column for column, headings in COLUMNS.items() for heading in headings}
-NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent"}  # rows that Canvas adds
+NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent", "date", "points"}  # sites add these
 SUMMARIES = {"total", "totals", "sum", "average", "classaverage"}
 
 
@@ -55,36 +55,45 @@ class Student(NamedTuple):
 
 
 def read_roster(path: Path) -> list[Student]:
-    students: list[Student] = []
-    lines: dict[str, int] = {}
+    """A student's id is the first of theirs that nobody else has."""
+    rows: dict[tuple[str, ...], tuple[int, Student]] = {}
     for line, row in _rows(path):
         first, last = row.get("first name", "").strip("_"), row.get("last name", "").strip("_")
-        name = row.get("name") or f"{first} {last}".strip()
-        ids = Student("", "", row).ids
-        if _bare(name) in NOT_STUDENTS and ("section" in row or not ids):
-            continue
-        if _bare(next(iter(row.values()))) in SUMMARIES:
-            continue
-        if not (name or ids):
-            if row.get("file"):
-                raise InputError(f"{path} line {line}: this file has no student. Add a name.")
-            continue
-        student = Student(name or ids[0], ids[0] if ids else "", row)
-        if re.fullmatch(r"\d[.,]\d+E\+\d+", student.id):
+        student = Student(row.get("name") or f"{first} {last}".strip(), "", row)
+        if _is_student(student):
+            earlier, _ = rows.setdefault((student.name, *student.ids), (line, student))
+            if earlier != line and not student.ids:
+                raise InputError(f"{path} lines {earlier} and {line} have the same name. Add ids.")
+        elif row.get("file") and not (student.name or student.ids):
+            raise InputError(f"{path} line {line}: this file has no student. Add a name.")
+    lines = defaultdict(list)
+    for line, student in rows.values():
+        for each in {*student.ids}:
+            lines[each].append(line)
+    students = []
+    for line, student in rows.values():
+        own = [each for each in student.ids if len(lines[each]) == 1] or [""]
+        if rounded := [each for each in student.ids if re.fullmatch(r"\d[.,]\d+E\+\d+", each)]:
             raise InputError(
-                f"{path} line {line}: a spreadsheet has rounded the id to {student.id}. "
+                f"{path} line {line}: a spreadsheet has rounded the id to {rounded[0]}. "
                 "Use the file as the site exported it."
             )
-        key = student.id or student.name
-        if key in lines and student not in students:
+        if student.ids and not own[0]:
+            one, other, *_ = lines[student.ids[0]]
             raise InputError(
-                f"{path} lines {lines[key]} and {line} both have {key!r}. "
+                f"{path} lines {one} and {other} both have {student.ids[0]!r}. "
                 "Remove one, or give each an id of its own."
             )
-        students += [student] * (lines.setdefault(key, line) == line)
+        students.append(student._replace(name=student.name or student.ids[0], id=own[0]))
     if not students:
         raise InputError(f"{path} lists no student below its headings. Check the file.")
     return students
+
+
+def _is_student(row: Student) -> bool:
+    added = _bare(row.name) in NOT_STUDENTS and ("section" in row.columns or not row.ids)
+    summary = _bare(next(iter(row.columns.values()))) in SUMMARIES
+    return bool(row.name or row.ids) and not added and not summary
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:

@@ -48,12 +48,12 @@ def bundle(
 
 
 def passed_over(place: Place, main: PurePosixPath, template: Paths) -> Iterator[str]:
-    used = reach(main, place.uses)
+    used = reach(main, place.loads)
     rivals = [p for p in place.agents if not TEST.fullmatch(p.stem)] + place.ending(*UNUSABLE)
     if others := [path for path in rivals if path not in used | template]:
         yield f"{main} plays, and not {listing(others)}"
     if main in template and used <= template:
-        yield f"{main} is the code that most of the class handed in"
+        yield f"{main} is a template, which they left unchanged"
 
 
 def not_python(name: object) -> str:

@@ -8,7 +8,7 @@ seed gets one from its match too, so that a run can be repeated.
 import random
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
@@ -28,10 +28,13 @@ class MatchGenerators:
     current: "MatchGenerators | None" = None
 
     def __init__(
-        self, current_seed: Callable[[], int], make: Callable[[int], random.Random] = random.Random
+        self,
+        seeds: Sequence[int],
+        current_row: Callable[[], int] = lambda: 0,
+        make: Callable[[int], random.Random] = random.Random,
     ) -> None:
-        """`make` gives a match its `random`."""
-        self._current_seed = current_seed
+        """`make` gives a match its `random`. Rows with the same seed still each have their own."""
+        self._seeds, self._current_row = seeds, current_row
         self._makers: dict[ModuleType, Callable[[int], Any]] = {
             random: make,
             np.random: lambda seed: np.random.RandomState([seed >> 32, seed % 2**32]),
@@ -50,9 +53,10 @@ class MatchGenerators:
         return bool(self._generators or self._seeds_given)
 
     def generator(self, module: ModuleType) -> Any:
-        key = module, self._current_seed()
+        key = module, self._current_row()
         if key not in self._generators:
-            self._generators[key] = self._makers[module](derive(module.__name__, key[1]))
+            seed = derive(module.__name__, self._seeds[key[1]])
+            self._generators[key] = self._makers[module](seed)
         return self._generators[key]
 
     def new_seed(self) -> int | None:
@@ -63,9 +67,9 @@ class MatchGenerators:
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         if package in sys.stdlib_module_names:  # such as `tempfile`, for its names
             return None
-        key = self._current_seed(), package
+        key = self._current_row(), package
         self._seeds_given[key] += 1
-        return derive("unseeded", *key, self._seeds_given[key])
+        return derive("unseeded", self._seeds[key[0]], package, self._seeds_given[key])
 
 
 def _rerouted(module: ModuleType, name: str) -> Callable[..., Any]:

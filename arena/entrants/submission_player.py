@@ -49,7 +49,7 @@ class SubmissionPlayer(Player):
         self._spec, self.cursor = spec, Cursor(spec.in_step)
         self._folder = OwnFolder((spec.folders[0] / spec.main).parent, home)
         self._generators = MatchGenerators(
-            lambda: spec.seeds[self.cursor.row], self.cursor.generator
+            spec.seeds, lambda: self.cursor.row, self.cursor.generator
         )
         has_helpers = spec.has_helpers and not spec.apart.copies
         self._shared = OwnModules(spec.folders[0], spec.main, has_helpers)
@@ -125,7 +125,7 @@ class SubmissionPlayer(Player):
         return self.seen_changing
 
     def _import(self, copy: "_Copy", place: int, seed: int) -> None:
-        spec, generators = self._spec, MatchGenerators(lambda: seed)
+        spec, generators = self._spec, MatchGenerators([seed])
         with generators, copy.folder, copy.modules:
             copy.cls = load_agent(spec.folders[place] / spec.main, spec.class_name, spec.params)
         self._copies.append(copy)

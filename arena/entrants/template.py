@@ -1,22 +1,42 @@
 """Tells a class's template from each author's own work."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from pathlib import PurePosixPath
 
+from arena.entrants.installed import starter_code
 from arena.entrants.place import TEST, UNUSABLE, Paths, Place
 from arena.entrants.submission import normalised_code
 
+FEWEST_UNEDITED = 3
+
 
 def template_files(authors: Sequence[Place]) -> list[Paths]:
-    """For each author, those of their files that most of the class has too."""
+    """For each author, those of their files that are not their own work.
+
+    That is what most of the class has, and the starter. So is a file that most have edited, where
+    several still have the same text.
+    """
     contents = [
         {path: _content(place, path) for path in _work(place) if place.readable(path)}
         for place in authors
     ]
     holders = Counter(text for files in contents for text in {*files.values()})
+    paths = Counter(path for files in contents for path in files)
     most = max(1, sum(map(bool, contents)) / 2)
-    return [{path for path, text in files.items() if holders[text] > most} for files in contents]
+    several = max(FEWEST_UNEDITED, most / 5)
+    return [
+        {
+            path
+            for path, text in files.items()
+            if holders[text] > most
+            or (paths[path] > most and holders[text] >= several)
+            or _nameless(text) == _starter()
+        }
+        for files in contents
+    ]
 
 
 def own_work(place: Place, template: Paths) -> list[PurePosixPath]:
@@ -29,6 +49,16 @@ def own_work(place: Place, template: Paths) -> list[PurePosixPath]:
         and not TEST.fullmatch(path.stem)
         and not (place.readable(path) and not _content(place, path))
     ]
+
+
+@cache
+def _starter() -> bytes:
+    return _nameless(normalised_code(starter_code().encode()))
+
+
+def _nameless(code: bytes) -> bytes:
+    """`arena new` names the class for its file."""
+    return re.sub(rb"(?m)^class [^(\n]{1,200}", b"", code, count=1)
 
 
 def _work(place: Place) -> list[PurePosixPath]:

@@ -48,6 +48,7 @@ class Disguise:
 
     def board(self) -> Board:
         stored, ratings = self._stored, self._ratings
+        strays = {entry.name for entry in stored.course.entries if not entry.enrolled}
         standings = [each._replace(agent=self.name(each.agent)) for each in ratings.standings]
         return Board(
             stored.course.title,
@@ -59,7 +60,7 @@ class Disguise:
             sorted(standings, key=lambda each: (each.rank, each.agent)),
             dict(sorted((self.name(name), self.against(name)) for name in ratings.profiles)),
             sorted(self.house),
-            sorted(self.name(each.name) for each in stored.entrants if each.reason),
+            sorted(self.name(e.name) for e in stored.entrants if e.reason and e.name not in strays),
         )
 
     def replay(self, replay: Replay, reader: str) -> Replay:

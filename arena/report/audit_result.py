@@ -8,7 +8,7 @@ from arena.report.disk import write_whole
 from arena.report.study_results import Section, Shown
 from arena.studies.audit.findings import Findings
 from arena.studies.audit.rings import Ring
-from arena.text import count, printable
+from arena.text import count, listing, printable
 
 
 class AuditResult(Shown):
@@ -34,7 +34,7 @@ class AuditResult(Shown):
         self.remarks = found.remarks
         headline = (
             f"Audited {count(found.entries, 'submission')}: {count(len(found.rings), 'ring')}, "
-            f"and {count(len(found.copies), 'group')} of copies."
+            f"and {count(len(found.copies), 'flag')} for copying."
         )
         if path:
             ranks = {each.agent: each.rank for each in found.standings}
@@ -42,8 +42,8 @@ class AuditResult(Shown):
                 "audit.html", found=found, result=self, headline=headline, ranks=ranks
             )
             write_whole(path, printable(html))
-        rows = [["ring", f"{r['master']}, fed by {', '.join(r['feeders'])}"] for r in self.rings]
-        rows += [[each.label, ", ".join(each.agents)] for each in found.copies]
+        rows = [["ring", f"{r['master']}, fed by {listing(r['feeders'], 99)}"] for r in self.rings]
+        rows += [[each.label, listing(each.agents, 99)] for each in found.copies]
         lines = [*(ring["evidence"] for ring in self.rings), *self.remarks]
         lines += [f"The evidence is in {path}. Keep it private."] if path else []
         self._sections = [Section(headline, ["flag", "who"], rows, lines, left=[0, 1])]

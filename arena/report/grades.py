@@ -37,13 +37,13 @@ class Graded(NamedTuple):
         """For the teacher."""
         entrant, forfeits = self.entrant, self.standing.forfeits if self.standing else 0
         parts = [
-            "" if entrant else "missing: handed in nothing",
+            "" if entrant else "missing",
             f"excluded: {entrant.reason}" if entrant and entrant.reason else "",
             f"forfeited {count(forfeits, 'match')}" if forfeits else "",
             entrant.caveat if entrant else "",
             self.entry.note,
         ]
-        return "; ".join(filter(None, parts))
+        return "; ".join(part.removesuffix(".") for part in parts if part)
 
 
 def scale_of(stored: Stored, ratings: Ratings) -> Scale | None:
@@ -107,9 +107,10 @@ def _canvas(graded: Sequence[Graded], course: Course) -> Rows:
 
 def _moodle(graded: Sequence[Graded], course: Course) -> Rows:
     """One blank in the column that names the users spoils the import, so only full ones go in."""
-    known = [
-        {"id number": each.entry.columns.get("id", "")} | {**each.entry.columns} for each in graded
-    ]
+    known = [dict(each.entry.columns) for each in graded]
+    for columns in known:
+        if "section" not in columns:  # in Canvas's gradebook, ID is its own counter
+            columns.setdefault("id number", columns.get("id", ""))
     headings = {"id number": "ID number", "email": "Email address", "username": "Username"}
     full = [key for key in headings if all(columns.get(key) for columns in known)]
     if not full:
@@ -122,7 +123,8 @@ def _moodle(graded: Sequence[Graded], course: Course) -> Rows:
         )
     yield *(headings[key] for key in full), "Full name", "Grade", "Feedback"
     for each, columns in zip(graded, known, strict=True):
-        score = f"Score {each.standing.score:.4f}." if each.standing else "Not ranked."
+        lack = f"Excluded: {each.entrant.reason}" if each.entrant else "No entry was found."
+        score = f"Score {each.standing.score:.4f}." if each.standing else lack
         yield *(columns[key] for key in full), each.name, each.grade, score
 
 

@@ -52,6 +52,7 @@ def write_feedback(
             name=entry.name,
             alias=entrant and disguise.name(entry.name),
             late=entry.late,
+            note=entrant and entry.note,
             file=entrant and entry.file.rpartition("/")[2],
             reason=entrant and entrant.reason,
             caveat=entrant and entrant.caveat,

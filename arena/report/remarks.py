@@ -74,7 +74,7 @@ def _on_the_class(stored: Stored, ratings: Ratings) -> list[str]:
         except InputError as error:
             lines.append(f"Warning: {error}")
     if missing := [entry.name for entry in course.entries if entry.missing]:
-        lines.append(f"Handed in nothing: {listing(missing, MAX_NOTES)}.")
+        lines.append(f"No entry was found for: {listing(missing, MAX_NOTES)}.")
     notes = [f"{entry.name}: {entry.note}." for entry in course.entries if entry.note]
     if len(notes) > MAX_NOTES:
         notes[MAX_NOTES:] = [f"arena entries shows {len(notes) - MAX_NOTES:,} more such notes."]

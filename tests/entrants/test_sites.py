@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from arena.entrants.installed import starter_code
 from tests.entrants.test_submissions import zipped
 from tests.helpers import agent_source, by_name, command, run, write
 
@@ -114,12 +115,15 @@ def test_two_canvas_downloads_merged():
         "chenbo_LATE_41002_951_better.py": OTHER,
         "de_la_cruzcy_41003_902_agent.py": TEMPLATE,
         "engdi_41004_text.html": "",
+        "_41005_903_agent.py": OLD,
+        "_41005_953_Agent (1).py": NEW,
     }
     found = entries(files)
     assert brief(found) == {
         "abelann": ("41001", "abelann_LATE_41001_1050_agent-1.py", True, "ready"),
         "chenbo": ("41002", "chenbo_LATE_41002_951_better.py", True, "ready"),
         "de_la_cruzcy": ("41003", "de_la_cruzcy_41003_902_agent.py", False, "ready"),
+        "41005": ("41005", "_41005_953_Agent (1).py", False, "ready"),
         "engdi": ("41004", "engdi_41004_text.html", False, "excluded"),
     }
     assert "abelann_41001_999_agent.py" in found["abelann"]["note"]
@@ -150,7 +154,15 @@ def test_a_template_never_plays_in_place_of_a_students_own_work():
         *("agent.py", "", "src/deep/mine.py", "mine.py", "examples/random_bot.py")
     ]
     assert found["bo"]["status"] == "excluded" and "agent.ipynb" in found["bo"]["note"]
-    assert "most of the class" in found["ed"]["note"] and not found["ann"]["note"]
+    assert "is a template" in found["ed"]["note"] and not found["ann"]["note"]
+
+
+def test_a_template_that_most_have_edited_is_known_too():
+    files = {f"s{n}/agent.py": agent_source(f"return {n} % 2") for n in range(9)}
+    files |= {f"{n}/agent.py": OTHER.replace("2", "-2") for n in "abc"} | {"a/mine.py": NEW}
+    files |= {"d/bot.py": starter_code().replace("Starter", "Bot"), "d/bot.ipynb": "{}"}
+    found = entries(files)
+    assert found["a"]["file"] == "a/mine.py" and found["d"]["status"] == "excluded"
 
 
 def test_a_template_that_loads_the_students_file_is_their_agent():

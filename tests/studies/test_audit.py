@@ -51,8 +51,8 @@ def test_each_planted_fault_is_found_and_nothing_else():
     for name, source in sources.items():
         write(f"class/{name}.py", source)
     agent_file("class/master.py", f"return {CODE}[view.round] if view.round < 8 else view.seat + 1")
-    for number in range(3):
-        agent_file(f"class/feeder{number}.py", FEEDER, init=f"self.number = {number}")
+    for number, draws in enumerate(["self.rng", "random", "random"]):
+        agent_file(f"class/feeder{number}.py", FEEDER.replace("self.rng", draws), "import random")
     results = run(["class"], MULTIPLES, out="out", rounds=40, repetitions=1, title="<i>Cup")
     board = Path("out/leaderboard.json").read_bytes()
     found = json.loads(command("audit", "out", "--json", "--jobs", 1).out)
@@ -61,7 +61,7 @@ def test_each_planted_fault_is_found_and_nothing_else():
     assert sorted((each["kind"], each["agents"]) for each in found["copies"]) == [
         ("behaviour", ["counts", "searches"]),
         ("code", ["copy", "original"]),
-        ("code", feeders),
+        ("code", feeders[1:]),
         ("code", ["thief", "hedge"]),
     ]
     assert "These play as the starter does: lazier, lazy." in found["remarks"]

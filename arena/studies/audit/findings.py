@@ -79,12 +79,16 @@ def audit_store(stored: Stored, trust: bool, workers: Workers, remarks: Remarks)
 
 def _compare_code(entrants: Sequence[Entrant], found: Findings) -> None:
     codes = {
-        entrant.name: read_code(f for f in code.files.items() if f[0].lower().endswith(".py"))
+        entrant.name: read_code(
+            (f"{entrant.name}: {file}", data)
+            for file, data in code.files.items()
+            if file.lower().endswith(".py")
+        )
         for entrant in entrants
         if isinstance(code := entrant.code, Submission)
     }
     found.copies += [*copies.by_code(codes), *copies.borrowed(codes)]
-    if unread := [f"{name}: {file}" for name, code in codes.items() for file in code.unread]:
+    if unread := [file for code in codes.values() for file in code.unread]:
         found.remarks.append(f"Too large or broken to compare as code: {listing(unread)}.")
 
 
