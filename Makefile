@@ -9,7 +9,7 @@ run: .venv/.installed
 	$(BIN)/arena run $(CONFIG)
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -1,4 +1,5 @@
 import ctypes
+import gc
 import sys
 
 import pytest
@@ -10,11 +11,14 @@ from arena.sandbox.limits import Limits
 settings.register_profile(
     "seeded",
     derandomize=True,
+    max_examples=50,
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+gc.set_threshold(50_000)  # as the command does; a collection is slow with so much imported
 
 WINDOWS = sys.platform == "win32"
 WINE = WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version")

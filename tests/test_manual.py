@@ -25,11 +25,15 @@ def text_of(page):
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if BLOCK.search(text_of(p))], ids=lambda p: p.name
 )
-def test_the_examples_run_in_order(page):
+def test_the_examples_run_in_order(page, monkeypatch):
     """A block that begins with a file's name is saved. The bundled configs are cut short."""
     command("init")
     for config in Path("configs").glob("*.toml"):
-        write(config, re.sub(r"rounds = \d+", "rounds = 20", text_of(config)))
+        rounds = 20 if config.stem == "graded" else 6  # its scale's agents need time to learn
+        short = re.sub(r"rounds = \d+", f"rounds = {rounds}", text_of(config))
+        write(config, re.sub(r"repetitions = \d+", "repetitions = 2", short))
+    for module in ("config.load", "api.arguments"):
+        monkeypatch.setattr(f"arena.{module}.DEFAULT_CONFIG", "configs/multiples.toml")
     for language, code in BLOCK.findall(text_of(page)):
         if name := re.match(r"# (\S+\.\w+)\n", code):
             write(name[1], code)

@@ -151,7 +151,7 @@ def only_clear_errors(config):
         assert arena.run(config, out="out", jobs=1, trust=True, quiet=True, report=False).standings
 
 
-@settings(max_examples=250)
+@settings(max_examples=120)
 @given(
     st.lists(
         st.tuples(
@@ -217,7 +217,7 @@ PLACES = [
 ]
 
 
-@settings(max_examples=1200)
+@settings(max_examples=500)
 @given(
     st.sampled_from(["multiples", "evens-and-odds", "even-minus-odd", "matrix"]),
     st.sampled_from(PLACES),

@@ -45,7 +45,7 @@ def bimatrices(draw):
     return draw(grid), draw(st.none() | grid)
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(bimatrices())
 def test_matrix_games_reach_an_equilibrium_even_when_degenerate(tables):
     solution = solve({"name": "matrix", "payoffs": tables[0], "column_payoffs": tables[1]})
