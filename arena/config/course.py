@@ -81,7 +81,7 @@ def _whose(upload: Upload, fits: Sequence[Student]) -> str:
     people = listing([f"{each.name} ({each.id})" if each.id else each.name for each in fits])
     if len(fits) > 1:
         return f"{upload.file} fits several students: {people}. Put it in the roster's file column."
-    near = f" {people} has its name, but another id." if fits else ""
+    near = f" {people} comes close, but has another id or file." if fits else ""
     return (
         f"{upload.file} fits nobody on the roster.{near} "
         "Add its author, or put it in the roster's file column."
@@ -128,7 +128,7 @@ class _Finder:
     def _look_up(self, author: Author) -> tuple[set[int], set[int]]:
         """A file's name may be an id, a name, or a GitHub username after the assignment's."""
         ids = (author.id or author.name, *author.other_ids)
-        names = [author.name, *author.other_ids]
+        names = (author.name, *ids)
         named = {index for name in names for index in self._by_name.get(_letters(name), ())}
         return self._with_id(ids), named
 

@@ -74,6 +74,21 @@ def test_the_viewer_filters_by_entrant_and_a_match_has_a_page_of_its_own(visit):
     assert "0: 25%, 1: 75%" in page.inner_text("#seats")
 
 
+def test_a_students_page_and_the_public_one(visit):
+    for name, act in (("ann", "return view.round % 2"), ("bo", "return 1 // (5 - view.round)")):
+        agent_file(f"class/{name}.py", act)
+    run(["class", "markov", "cycle"], out="out")
+    assert command("grades", "out").status == command("report", "out", "--public").status == 0
+    page = visit("out/feedback/ann.html")
+    page.select_option("#match", index=1)
+    page.click("#next")
+    assert page.locator("#seats tr", has_text="ann").locator("td").all_inner_texts()[3] == "1"
+    assert "Your worst" in page.inner_text("#match") and "Player " in page.inner_text("#opponents")
+    page = visit("out/public/index.html")
+    page.locator("[data-score]").first.click()
+    assert " scores " in page.inner_text("#cell") and page.locator(".house").count() == 2
+
+
 def test_hostile_names_are_shown_as_typed(visit):
     hostile_run()
     page = visit()
