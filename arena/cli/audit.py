@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 import arena
 from arena.cli import options
@@ -12,9 +12,7 @@ from arena.cli import options
 def audit(
     results: Annotated[Path, Argument(help="A result folder.")],
     jobs: options.Jobs = None,
-    trust: Annotated[
-        bool, Option("--trust", help="Let code from the store run where it cannot be isolated.")
-    ] = False,
+    trust: options.TrustStore = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Look for entries that collude, or copy each other."""

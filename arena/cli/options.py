@@ -20,6 +20,9 @@ Seed = Annotated[int | None, Option(metavar="N", help="Replaces the config's see
 Rounds = Annotated[int | None, Option(metavar="N", help="Replaces the config's rounds.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="Workers. Default: all cores.")]
 Trust = Annotated[bool, Option("--trust", help="Run submissions without isolation.")]
+TrustStore = Annotated[
+    bool, Option("--trust", help="Let code from the store run where it cannot be isolated.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
 Html = Annotated[
     Path | None, Option(metavar="FILE", help="Write a page to step through, in place of the text.")

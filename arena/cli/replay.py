@@ -21,9 +21,7 @@ def replay(
     best: Annotated[bool, Option("--best", help="Its best match.")] = False,
     forfeit: Annotated[bool, Option("--forfeit", help="Its first forfeited match.")] = False,
     html: options.Html = None,
-    trust: Annotated[
-        bool, Option("--trust", help="Let code from the store run where it cannot be isolated.")
-    ] = False,
+    trust: options.TrustStore = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Show any match of a tournament, round by round."""
