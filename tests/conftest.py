@@ -38,6 +38,13 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def stores_need_no_trust(monkeypatch):
+    """Where confinement is weak, a store's code needs --trust. One test is about that."""
+    if sys.platform != "linux":
+        monkeypatch.setattr("arena.config.stored.isolation_warning", lambda: "")
+
+
 @pytest.fixture(scope="session")
 def first_fork_server():
     server = sandbox._ForkServer()

@@ -73,7 +73,7 @@ def _move_in(start: StartMessage) -> None:
     vars(sys.modules["__main__"])["__getattr__"] = find_in_main
     sys.stdin, sys.breakpointhook = _NoInput(), _no_debugger
     sys.stdout = sys.stderr = io.TextIOWrapper(
-        _Log(start.most_output), "utf-8", "replace", write_through=True
+        _Log(start.most_output), "utf-8", "replace", newline="\n", write_through=True
     )
     faulthandler.enable(2, all_threads=False)
     if sys.platform != "win32":
