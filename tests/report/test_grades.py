@@ -119,7 +119,8 @@ def test_a_result_of_the_first_release_can_be_graded_and_published():
 
 
 def test_the_reports_config_repeats_a_graded_run():
-    agent_file("class/a.py", "return 2"), agent_file("class/b.py", "return 1")
+    agent_file("class/a.py", "return 2")
+    agent_file("class/b.py", "return 1")
     first = graded(title="Cup", opening=2)
     page = Path("out/report.html").read_text("utf-8")
     assert "<h1>Cup</h1>" in page and "first 2 rounds" in page

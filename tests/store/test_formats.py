@@ -33,7 +33,7 @@ def test_format_1_opens_unchanged():
         del then["low"], then["high"]  # estimates, which a later release may improve
         assert {key: now[key] for key in then} == pytest.approx(then)
     replay = command("replay", "old", "markov").out.replace(f"{COUNTING}\n", "")
-    assert replay == Path("old/replay.txt").read_text()
+    assert replay == Path("old/replay.txt").read_text("utf-8")
     assert (
         command("report", "old").status == 0
         and "Forfeit" in Path("old/logs/clumsy.log").read_text()
