@@ -6,7 +6,7 @@ from typing import Any
 
 from arena.api.arguments import config_or_default, listed
 from arena.config.settings import ConfigSource
-from arena.config.versions import versions_and_field
+from arena.config.versions import comparison_lineup
 from arena.errors import InputError
 from arena.report.study_results import CompareResult, ExploitResult
 from arena.studies.compare import compare_versions, default_within
@@ -33,8 +33,8 @@ def compare(
     if within is not None and not 0 < within < math.inf:
         raise InputError(f"within must be a number above 0, such as 0.01, not {within}.")
     checked = config_or_default(config, seed=seed)
-    versions, field = versions_and_field(checked, listed(*agents), param or {}, trust)
-    setup, options = checked.seeded(), checked.lineup().options
+    versions, field, options = comparison_lineup(checked, listed(*agents), param or {}, trust)
+    setup = checked.seeded()
     within = within or default_within(setup)
     with Workers(jobs) as workers:
         found = compare_versions(setup, versions, field, options, within, workers, Remarks(quiet))

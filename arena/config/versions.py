@@ -6,16 +6,20 @@ from itertools import product
 from typing import Any
 
 from arena.config.load import Config
+from arena.config.schedule_options import ScheduleOptions
 from arena.entrants.entrant import Entrant, Submission, named_apart
 from arena.errors import InputError
 
 MAX_VERSIONS = 200
 
 
-def versions_and_field(
+def comparison_lineup(
     config: Config, agents: Sequence[Any], sweep: Mapping[str, Any], trust: bool
-) -> tuple[list[Entrant], list[Entrant]]:
-    """The field is the config's, without its challengers and without whoever is compared."""
+) -> tuple[list[Entrant], list[Entrant], ScheduleOptions]:
+    """The versions, the field and the schedule's options.
+
+    The field is the config's, without its challengers and without whoever is compared.
+    """
     given = [config.agent(use, trust) for use in agents]
     settings = [
         dict(zip(sweep, values, strict=True)) for values in product(*map(_listed, sweep.items()))
@@ -43,7 +47,7 @@ def versions_and_field(
         e for e in entrants if e.name not in challengers and (e.name, e.source_hash) not in compared
     ]
     everyone = named_apart([*field, *versions])  # the field keeps its names, and so its luck
-    return everyone[len(field) :], field
+    return everyone[len(field) :], field, options
 
 
 def _listed(item: tuple[str, Any]) -> list[Any]:
