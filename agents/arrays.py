@@ -42,3 +42,9 @@ def next_legal(move: Array, legal: Array) -> Array:
         return move
     onward = legal & (np.arange(legal.shape[1]) >= move[:, None])
     return np.asarray(np.where(onward.any(axis=1), onward.argmax(axis=1), legal.argmax(axis=1)))
+
+
+def by_move(weights: Array, moves: int) -> Array:
+    """(rows, moves) from weights (plays, rows). Hands with the same remainder share its weight."""
+    play = np.arange(moves) % len(weights)
+    return np.asarray((weights[play] / np.bincount(play)[play, None]).T)

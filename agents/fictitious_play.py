@@ -23,5 +23,8 @@ class FictitiousPlay(Learner):
         self.counts *= self.decay
         self.counts += np.arange(len(self.counts))[:, None] == last.rest
 
+    def forecast(self, view: BatchView) -> Array:
+        return self.counts
+
     def choose(self, view: BatchView) -> Array:
         return best(earnings(view.payoffs, self.counts), view.legal.T)

@@ -2,7 +2,7 @@
 
 from arena import BatchView
 
-from .arrays import Array
+from .arrays import Array, by_move
 from .nash import Nash
 from .spellcaster import Spellcaster
 
@@ -25,6 +25,10 @@ class Learner(Nash):
         """The mix, (moves, rows)."""
         raise NotImplementedError
 
+    def forecast(self, view: BatchView) -> Array | None:
+        """(rests, rows): weights for what the rest of the table will play, if it keeps any."""
+        return None
+
     def start(self, view: BatchView) -> None:
         super().start(view)
         self.spellcaster = Spellcaster(view) if "cast" in view.game.options else None
@@ -43,3 +47,9 @@ class Learner(Nash):
     def cast(self, view: BatchView) -> Array:
         assert self.spellcaster
         return self.spellcaster.cast(view)
+
+    def expects(self, view: BatchView) -> Array | None:
+        if view.players > 2 or view.game.payoffs is None:  # the rest is then more than one seat
+            return None
+        weights = self.forecast(view)
+        return None if weights is None else by_move(weights, view.game.moves)

@@ -38,5 +38,8 @@ class Markov(Learner):
             context = context * self.rests + play
         self.place = context % self.contexts * last.rows + self.rows
 
+    def forecast(self, view: BatchView) -> Array:
+        return self.counts.take(self.place, axis=1)
+
     def choose(self, view: BatchView) -> Array:
-        return best(earnings(view.payoffs, self.counts.take(self.place, axis=1)), view.legal.T)
+        return best(earnings(view.payoffs, self.forecast(view)), view.legal.T)

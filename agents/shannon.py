@@ -44,8 +44,16 @@ class Shannon(Learner):
         self.situation = 4 * self.won + 2 * (step != 0) + won
         self.rest, self.won = rest, won
 
+    def forecast(self, view: BatchView) -> Array:
+        expected, sure = self._expected()
+        return np.asarray((np.arange(self.rests)[:, None] == expected) & sure, float)
+
     def choose(self, view: BatchView) -> Array:
-        cell = (self.situation, self.rows)
-        expected = (self.rest + self.reaction[cell]) % self.rests
+        expected, sure = self._expected()
         reply = best(view.payoffs[self.rows, :, expected].T, view.legal.T)
-        return np.where(self.repeated[cell], reply, self.policy.act(view).T)
+        return np.where(sure, reply, self.policy.act(view).T)
+
+    def _expected(self) -> tuple[Array, Array]:
+        """The others' next play, and whether it has seen that reaction twice."""
+        cell = (self.situation, self.rows)
+        return (self.rest + self.reaction[cell]) % self.rests, self.repeated[cell]

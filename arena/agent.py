@@ -35,6 +35,13 @@ class Agent:
         """A spell or None, asked after `act` in games with magic."""
         return None
 
+    def expects(self, view: View) -> int | Mapping[int, float] | None:
+        """The move that seat `view.about` will probably make, or None if there is no telling.
+
+        Only the browser game asks, after `act`, to show a person what was expected of them.
+        """
+        return None
+
     def match_over(self, view: View) -> None:
         """Called once after the last round, with the whole match in `view.history`."""
 
@@ -66,3 +73,7 @@ class BatchAgent:
     def cast(self, view: BatchView) -> Array:
         """Indices into `view.game.options["cast"]`; by default 0, which is no spell."""
         return np.zeros(view.rows, dtype=np.int64)
+
+    def expects(self, view: BatchView) -> Array | None:
+        """The moves that the seats `view.about` will probably make, as for `Agent.expects`."""
+        return None

@@ -14,7 +14,7 @@ sides in a crowd.
 
 from arena import BatchView, InputError
 
-from ..arrays import Array
+from ..arrays import Array, by_move
 from ..learner import Learner
 from .caller import Caller
 from .duel import Duellist
@@ -65,6 +65,12 @@ class Mentalist(Learner):
 
     def choose(self, view: BatchView) -> Array:
         return self.player.choose(view)
+
+    def expects(self, view: BatchView) -> Array | None:
+        if view.game.payoffs is None:
+            return None
+        chances = self.player.reader.forecast_of(view, view.about)
+        return None if chances is None else by_move(chances, view.game.moves)
 
     def cast(self, view: BatchView) -> Array:
         return self.player.cast(view) if isinstance(self.player, Duellist) else super().cast(view)

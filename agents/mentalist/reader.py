@@ -47,6 +47,14 @@ class Reader:
             self._roles = roles
         return self._forecast
 
+    def forecast_of(self, view: BatchView, seat: Array) -> Array | None:
+        """(moves, rows): the chances of one other seat's move, if the seats are read apart."""
+        if not self.opponents.apart:
+            return None
+        self.forecast(view)
+        place = (seat - view.seat) % view.players - 1
+        return np.asarray(self._chances[:, place * view.rows + np.arange(view.rows)])
+
     def learn(self, last: BatchView, telling: Array | None = None) -> None:
         """`telling` (columns,) marks the moves that were the opponents' own choice."""
         self.forecast(last)
