@@ -75,7 +75,7 @@ def run(
         process = subprocess.Popen(arguments, cwd=folder, stdout=subprocess.DEVNULL, stderr=errors)
         while watch and process.poll() is None:
             spoke = spoke or (errors.tell() and time.perf_counter() - start)
-            peak = max(peak, _pss(process.pid))
+            peak = max(peak, pss(process.pid))
             with suppress(subprocess.TimeoutExpired):
                 process.wait(min(2, (time.perf_counter() - start) / 10))
         if process.wait():
@@ -85,7 +85,7 @@ def run(
     return Cost(rounds, seconds, peak / 2**20, spoke)
 
 
-def _pss(pid: int) -> int:
+def pss(pid: int) -> int:
     """Of it and all its descendants. A page that n of them share counts as 1/n for each."""
     total = 0
     with suppress(psutil.Error):

@@ -1,5 +1,6 @@
 import ctypes
 import gc
+import shutil
 import sys
 
 import pytest
@@ -20,6 +21,12 @@ settings.load_profile("seeded")
 
 gc.set_threshold(50_000)  # as the command does; a collection is slow with so much imported
 
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
 WINDOWS = sys.platform == "win32"
 WINE = WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version")
 if WINE:  # it misreports a child's CPU time, so the config's default is put out of reach
@@ -43,6 +50,19 @@ def stores_need_no_trust(monkeypatch):
     """Where confinement is weak, a store's code needs --trust. One test is about that."""
     if sys.platform != "linux":
         monkeypatch.setattr("arena.config.stored.isolation_warning", lambda: "")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if not (chromium := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("no Chromium on PATH, so the pages are not tried in a browser")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+        yield browser
+        browser.close()
 
 
 @pytest.fixture(scope="session")

@@ -63,7 +63,7 @@ COMMANDS = {
     "report": "--public",
     "check": "--config --trust",
     "solve": "--json",
-    "play": "--against --seat --rounds --seed",
+    "play": "--against --seat --rounds --seed --web --host --port --url --max-matches --no-browser",
 } | dict.fromkeys(["init", "list", "new"], "")
 
 

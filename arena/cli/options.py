@@ -23,6 +23,14 @@ Trust = Annotated[bool, Option("--trust", help="Run submissions without isolatio
 TrustStore = Annotated[
     bool, Option("--trust", help="Let code from the store run where it cannot be isolated.")
 ]
+Host = Annotated[
+    str | None,
+    Option(metavar="H", help="Listen here. Default: 127.0.0.1. For the whole network: 0.0.0.0."),
+]
+Port = Annotated[int | None, Option(metavar="N", help="Default: 8000.")]
+Url = Annotated[
+    str | None, Option(metavar="PUBLIC", help="The address that visitors use, as behind a proxy.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
 Html = Annotated[
     Path | None, Option(metavar="FILE", help="Write a page to step through, in place of the text.")

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from arena.errors import InputError, require_range
+from arena.cli.options import Host, Port, Url
+from arena.errors import InputError
 
 DEFAULT = {"rounds": 50, "game": {"name": "evens-and-odds"}}
 
@@ -21,33 +22,30 @@ def play(
     seat: Annotated[int, Option(metavar="N", help="Your seat, from 0.")] = 0,
     rounds: Annotated[int | None, Option(metavar="N", help="Default: the config's, or 50.")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="Default: new luck each time.")] = None,
+    web: Annotated[bool, Option("--web", help="Play in a browser, alone or as a hall.")] = False,
+    host: Host = None,
+    port: Port = None,
+    url: Url = None,
+    max_matches: Annotated[
+        int | None, Option(metavar="N", help="At once. Default: 500, or 64 against a file.")
+    ] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
 ) -> None:
     """Play against the AI yourself."""
-    import secrets
-    from dataclasses import replace
-    from statistics import fmean
+    from arena.api.play import Rulebook
 
-    from arena.cli.terminal_game import YOU, TerminalGame
-    from arena.config.load import Config
+    of_the_web = {"--host": host, "--port": port, "--url": url, "--max-matches": max_matches}
+    given = [flag for flag, value in of_the_web.items() if value is not None]
+    if not web and (given := given + ["--no-browser"] * no_browser):
+        raise InputError(f"{given[0]} is for the browser game. Add --web, or leave it out.")
+    game = None
+    if config or against or seat or not web:
+        game = Rulebook(config or DEFAULT).game(against or ["mentalist"], seat, rounds)
+    if game and not web:
+        from arena.cli.terminal_game import TerminalGame
 
-    checked = Config(config or DEFAULT)
-    others = checked.rules.game.players - 1
-    rounds = checked.setup.rounds if rounds is None else rounds
-    require_range("--seat", seat, 0, others)
-    require_range("--rounds", rounds, 1, 1_000_000)
-    chosen = [entrant for use in against or ["mentalist"] for entrant in checked.agents(use)]
-    if len(chosen) > others:
-        raise InputError(f"--against gives {len(chosen)} agents, but the game seats {others} more.")
-    opponents = [chosen[number % len(chosen)] for number in range(others)]
-    names = [YOU, *(entrant.name for entrant in opponents)]
-    opponents = [
-        replace(entrant, name=f"{entrant.name}-{number}")
-        if names.count(entrant.name) > 1
-        else entrant
-        for number, entrant in enumerate(opponents, 1)
-    ]
-    setup = checked.setup.solved()
-    solution = setup.solution()
-    fair = fmean(solution.values) if solution.places else solution.values[seat]
-    setup = replace(setup, rounds=rounds, seed=secrets.randbits(63) if seed is None else seed)
-    TerminalGame(setup.prepared_for(opponents), checked.rules.fields, opponents, seat).play(fair)
+        TerminalGame(game).play(seed)
+    else:
+        from arena.cli.web_game import serve_game
+
+        serve_game(game, rounds, seed, max_matches, (host, port, url), not no_browser)

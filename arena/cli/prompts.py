@@ -5,14 +5,12 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
-from arena.games.field import Field
-from arena.games.game import Game
 from arena.games.spells import Cast
 from arena.matches.session import ROLL, Question
+from arena.report.narrator import Narrator
 from arena.text import canonical, printable
 
 
@@ -44,25 +42,11 @@ def read(prompt: str) -> str:
     return line.strip()
 
 
-def field_line(
-    field: Field, value: Any, names: Sequence[str], playing: Sequence[bool] | None = None
-) -> str:
-    """Such as 'Mana: you 4, markov 1.', or nothing if there is nothing to show."""
-    words = field.word(value)
-    if field.by_seat:
-        seats = zip(names, map(field.word, value), playing or [True] * len(names), strict=True)
-        words = ", ".join(f"{name} {word}" for name, word, here in seats if here and word)
-    return f"{field.heading}: {words}." if words else ""
-
-
 class Prompts:
     """Puts a session's questions to the person."""
 
-    def __init__(self, game: Game, fields: Sequence[Field], names: Sequence[str]) -> None:
-        self._game, self._names = game, names
-        self._shown = [f for f in fields if f.in_view and f.show in ("always", "before")]
-        calls = next((field.labels for field in fields if field.name == "calls"), ())
-        self._labels = {"call": calls, "act": game.move_names}
+    def __init__(self, narrator: Narrator) -> None:
+        self._narrator, self._game, self._names = narrator, narrator.game, narrator.names
 
     def ask(self, question: Question) -> int:
         """The number of a legal option."""
@@ -110,14 +94,12 @@ class Prompts:
         return ""
 
     def _choose(self, method: str, legal: Sequence[int], row: np.void) -> int:
-        what, labels = "move" if method == "act" else method, self._labels.get(method, ())
-        names = {move: (labels[move] if move < len(labels) else "") or str(move) for move in legal}
+        what, labels = "move" if method == "act" else method, self._narrator.labels(method)
+        names = {move: labels[move] for move in legal}
         if len(legal) == 1:
             say(f"  Your {what} can only be {names[legal[0]]}.")
             return legal[0]
-        present = [field for field in self._shown if field.name in (row.dtype.names or ())]
-        lines = [field_line(field, row[field.name].tolist(), self._names) for field in present]
-        if situation := " ".join(filter(None, lines)):
+        if situation := " ".join(self._narrator.situation(row)):
             say(f"  {situation}")
         # Beside moves that are named 1 and 2, the numbers 0 and 1 would be misread.
         numbered = not any(

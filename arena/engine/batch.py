@@ -22,7 +22,7 @@ from arena.engine.players.player import (
     shorten,
 )
 from arena.engine.seeds import Match, Streams, match_keys
-from arena.games.game import Choices, Game, Outcome
+from arena.games.game import Choices, Game, Line, Outcome
 from arena.games.spells import Costs
 
 # Every view has these, so a game's own field of such a name gets an underscore after it.
@@ -55,7 +55,7 @@ class Listener:
     def intended(self, method: str, choices: Choices, asked: Bools | None) -> None:
         """In a batch with forced moves, the answers as they are before those replace them."""
 
-    def announced(self, line: Callable[[Sequence[str]], str]) -> None:
+    def announced(self, line: Line) -> None:
         """The game has something to say of match 0, given the seats' names."""
 
 
@@ -95,6 +95,8 @@ class Batch:
             for method, options in game.options.items()
         }
         self._asked: tuple[dict[str, Array], list[tuple[str, Array]]] = ({}, [])
+        self.shown: tuple[Mapping[str, Array], Mapping[str, Array]] = ({}, {})
+        """The public and the private fields of the last question."""
         self.forfeited = np.zeros(self._shape, bool)
         slots = defaultdict(list)
         for index, match in enumerate(matches):
@@ -154,7 +156,8 @@ class Batch:
             public = {view_name(name): array for name, array in public.items()}
         own = {view_name(name): a.reshape(*a.shape[:-2], -1) for name, a in (private or {}).items()}
         own |= {"seat": self._seat, "active": active, "legal": allowed}
-        weights = self._gather_weights(method, public or {}, self._as_before(public or {}, own))
+        self.shown = public or {}, self._as_before(public or {}, own)
+        weights = self._gather_weights(method, *self.shown)
         sums = self._replace_unsound(method, weights, allowed, asked, public or {})
         if self.round < self.opening and method == "act":
             np.copyto(weights, allowed, where=True if asked is None else asked)
@@ -176,7 +179,7 @@ class Batch:
     def roll(self, sides: int, matches: Ints | None = None) -> Ints:
         return (self._chance.uniform_at(matches) * sides).astype(np.int64)
 
-    def announce(self, line: Callable[[Sequence[str]], str]) -> None:
+    def announce(self, line: Line) -> None:
         for listener in self.listeners:
             listener.announced(line)
 

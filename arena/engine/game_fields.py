@@ -74,6 +74,14 @@ def span_of_points(game: Game) -> float:
     return float(np.ptp(points))
 
 
+def spread_of_points(game: Game, seat: int, fair: float) -> float:
+    """The standard deviation of a seat's points in a round, when nobody plays with any skill."""
+    batch = _TrialBatch(game, SPAN_ROUNDS)
+    points = np.array([outcome.points[seat].copy() for outcome in batch.play()])
+    all_or_nothing = np.isin(points, (0, 1)).all() and 0 < fair < 1
+    return float(np.sqrt(fair * (1 - fair)) if all_or_nothing else points.std())
+
+
 def _with_statement(seen: Field, stated: Mapping[str, Field]) -> Field:
     """The layout that was seen, with what the game says of the field's meaning."""
     if (field := stated.get(seen.name)) is None:

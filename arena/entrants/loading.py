@@ -13,7 +13,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from arena.agent import Agent, BatchAgent
-from arena.engine.players.player import END, Excluded, cannot
+from arena.engine.players.player import END, EXPECTS, Excluded, cannot
 from arena.entrants.function_agent import class_of_functions, takes_view
 from arena.errors import InputError, suggest
 
@@ -159,8 +159,8 @@ def _class_of_module(module: ModuleType, label: str) -> type[Agent] | None:
         # `from typing import cast` and `from subprocess import call` are no answers.
         if name == "act" or _package_of(function) not in ("numpy", *sys.stdlib_module_names)
     }
-    if takes_view(names.get(END)):  # the name may be in use for something else
-        functions[END] = names[END]
+    # These names may be in use for something else.
+    functions |= {name: names[name] for name in (END, EXPECTS) if takes_view(names.get(name))}
     return class_of_functions(Path(label).stem, functions, label)
 
 

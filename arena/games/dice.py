@@ -1,6 +1,7 @@
 """Even Minus Odd. One round is one whole game."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Literal
 
@@ -87,13 +88,13 @@ class EvenMinusOdd(Game):
                 rerolls += moves
                 again = np.flatnonzero(moves.any(axis=0))
                 if again.size:
-                    dealer.announce(partial(self._narrate, seat[0], throw[0], None))
+                    dealer.announce(Throw(self, seat[0], throw[0]))
                 throw[again] = dealer.roll(len(self.values), again)
             taken = np.clip(self.values[throw[live]], -chips[seat, live], centre[live])
             chips[seat, live] += taken
             centre[live] -= taken
             turns[live] += 1
-            dealer.announce(partial(self._narrate, seat[0], throw[0], (taken[0], centre[0])))
+            dealer.announce(Throw(self, seat[0], throw[0], taken[0], centre[0]))
         public = {"chips": chips, "first": first, "turns": turns}
         return None, Outcome(rerolls, self.shares(chips), public)
 
@@ -104,19 +105,6 @@ class EvenMinusOdd(Game):
             sums = self.throws[:, throws].sum(axis=0) * rolling[:, tied]
             rolling[:, tied] = sums == sums.max(axis=0)
         return np.asarray(rolling.argmax(axis=0))
-
-    def _narrate(
-        self, seat: int, throw: int, result: tuple[int, int] | None, names: Sequence[str]
-    ) -> str:
-        faces = [str(face) for face in self.throws[:, throw]]
-        if self.dice == "white-minus-black":
-            faces.insert(3, "less")
-        rolled = f"{names[seat]}: {' '.join(faces)} = {self.values[throw]:+d}"
-        if result is None:
-            return f"{rolled}, thrown again"
-        taken, centre = result
-        verb = "takes" if self.values[throw] > 0 else "pays"
-        return f"{rolled}, {verb} {abs(taken)}; {centre} in the centre"
 
     def describe_fields(self) -> list[Field]:
         total, asks, values = self.players * self.chips, self.reroll, self.values
@@ -150,3 +138,25 @@ class EvenMinusOdd(Game):
             f"one pays them in. When the centre is empty, the {self.wins} chips score 1."
             + ("\nYou may keep a roll, or throw it again once." if self.reroll else "")
         )
+
+
+@dataclass(frozen=True)
+class Throw:
+    """What the game announces of one throw. Called with the seats' names, it gives a line."""
+
+    game: EvenMinusOdd
+    seat: int
+    throw: int
+    taken: int | None = None
+    """None if the dice are thrown again."""
+    centre: int = 0
+
+    def __call__(self, names: Sequence[str]) -> str:
+        faces, value = [*map(str, self.game.throws[:, self.throw])], self.game.values[self.throw]
+        if self.game.dice == "white-minus-black":
+            faces.insert(3, "less")
+        rolled = f"{names[self.seat]}: {' '.join(faces)} = {value:+d}"
+        if self.taken is None:
+            return f"{rolled}, thrown again"
+        verb = "takes" if value > 0 else "pays"
+        return f"{rolled}, {verb} {abs(self.taken)}; {self.centre} in the centre"

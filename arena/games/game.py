@@ -19,6 +19,8 @@ MAX_RESTS = 128  # plays of the rest that a learner can tell apart
 # A subclass may replace these, and whatever begins with `describe`, and still play the same game.
 ONLY_SHOWN = frozenset({"constants", "labels", "move_names", "played_as_chosen"})
 
+Line = Callable[[Sequence[str]], str]  # what a game announces, given the seats' names
+
 
 class Choices(NamedTuple):
     """The answers to one question. A seat that was not asked has option 0."""
@@ -51,7 +53,7 @@ class Dealer(Protocol):
     def roll(self, sides: int, matches: Ints | None = None) -> Ints:
         """A number below `sides` for each of the given matches; by default for all."""
 
-    def announce(self, line: Callable[[Sequence[str]], str]) -> None:
+    def announce(self, line: Line) -> None:
         """Tell a watching person what just happened in match 0, given the seats' names."""
 
 

@@ -15,16 +15,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arena.arrays import Array, Ints
+from arena.arrays import Array, Floats, Ints
 from arena.engine.batch import Batch
 from arena.engine.fields import Fields
 from arena.engine.mixes import overrule
-from arena.engine.players.player import Player, Reply, Seats
+from arena.engine.players.player import EXPECTS, Player, Reply, Seats
 from arena.engine.seeds import Match
 from arena.entrants.entrant import Entrant
 from arena.entrants.pickled_game import blame_the_rules
 from arena.errors import InputError
-from arena.games.game import Choices, Outcome
+from arena.games.game import Choices, Line, Outcome
+from arena.matches.expectations import ask_expectations
 from arena.matches.player_factory import PlayerFactory
 from arena.matches.setup import MatchSetup
 from arena.sandbox.sandbox import Sandbox
@@ -40,14 +41,23 @@ class Question(NamedTuple):
     rows: Array
     """A record for each, with `seat`, `active`, the mask `legal`, and the game's fields."""
     drawn: Ints
-    """(players, matches): what the other seats have already answered. It is still secret."""
+    """(players, matches): the other seats' answers, still secret, or -1 where none was asked."""
+    expected: Floats | None = None
+    """(moves,): what they expect of the first row, if the session asks and any of them says."""
+
+
+class Announcement(NamedTuple):
+    """What the game said of the first match."""
+
+    text: str
+    line: Line
 
 
 class FinishedRound(NamedTuple):
     """A round that ended, with what the game announced in it since the last question."""
 
     number: int
-    announcements: list[str]
+    announcements: list[Announcement]
     outcome: Outcome
 
 
@@ -56,12 +66,23 @@ class Step:
     """All that happened between two pauses."""
 
     rounds: list[FinishedRound] = field(default_factory=list)
-    announcements: list[str] = field(default_factory=list)
+    announcements: list[Announcement] = field(default_factory=list)
     """Of the round under way, in the first match."""
     faults: dict[str, str] = field(default_factory=dict)
     """The first fault of each entrant that has had one. A stand-in has then taken over."""
+    unsound_expectations: dict[str, str] = field(default_factory=dict)
+    """By entrant, what was wrong with its `expects`. That costs it nothing."""
     question: Question | None = None
     """None once the matches have ended."""
+
+
+class Watching(NamedTuple):
+    """What a session does besides, for a person who follows its first match closely."""
+
+    expectations: bool = False
+    """Whether the other seats are asked what they expect of the person's move."""
+    rolls_before: Callable[[Line], bool] | None = None
+    """In a game without decisions, which announcements wait for a `ROLL`. Else each round does."""
 
 
 class Session:
@@ -77,13 +98,13 @@ class Session:
         matches: Sequence[Match],
         outside: str,
         sandbox: Sandbox | None = None,
+        watching: Watching = Watching(),  # noqa: B008
     ) -> None:
         self._queues = queues = _Queues(SimpleQueue(), SimpleQueue())
         self._question: Question | None = None
         # The thread must not refer to the session, or a dropped one would never be collected.
-        self._thread = threading.Thread(
-            target=_play, args=(queues, setup, entrants, matches, outside, sandbox), daemon=True
-        )
+        arguments = (queues, setup, entrants, matches, outside, sandbox, watching)
+        self._thread = threading.Thread(target=_play, args=arguments, daemon=True)
         self._stop = weakref.finalize(self, queues.answers.put, None)
 
     def start(self) -> Step:
@@ -146,7 +167,8 @@ class _OutsidePlayer(Player):
     rows: Array | None = None
 
     def answer(self, method: str, fields: Fields) -> Reply:
-        self.rows = fields.records()
+        if method != EXPECTS:
+            self.rows = fields.records()
         return Reply(None)
 
 
@@ -160,7 +182,9 @@ class _PausingBatch(Batch):
         factory: PlayerFactory,
         matches: Sequence[Match],
         outside: str,
+        watching: Watching,
     ) -> None:
+        self._watching = watching
         self._queues, self._factory, self._names = queues, factory, matches[0].seating
         self._outside, self._step = _OutsidePlayer(), Step()
 
@@ -178,7 +202,7 @@ class _PausingBatch(Batch):
         """Returns the last step."""
         rounds = self.play()
         for number in range(self.rounds):
-            if not self.game.options:
+            if not self.game.options and not self._watching.rolls_before:
                 self._pause(self._roll_question(number))
             outcome = deepcopy(next(rounds))  # the game may use its arrays again
             self._step.rounds.append(FinishedRound(number, self._step.announcements, outcome))
@@ -189,15 +213,22 @@ class _PausingBatch(Batch):
         choices = super().ask(method, **question)
         rows, self._outside.rows = self._outside.rows, None
         if rows is not None:
-            drawn = choices.chosen.copy()
+            asked = question.get("asked")
+            drawn = choices.chosen.copy() if asked is None else np.where(asked, choices.chosen, -1)
             drawn.flat[self._slots] = -1
-            numbers = self._pause(Question(method, self.round, rows, drawn))
+            expected = None
+            if self._watching.expectations and method == "act":
+                expected, faults = ask_expectations(self, rows[0])
+                self._step.unsound_expectations |= faults
+            numbers = self._pause(Question(method, self.round, rows, drawn, expected))
             mixes = choices.mixes.reshape(len(choices.mixes), -1)
             overrule(choices.chosen.reshape(-1), mixes, self._slots, numbers)
         return choices
 
-    def announce(self, line: Callable[[Sequence[str]], str]) -> None:
-        self._step.announcements.append(line(self._names))
+    def announce(self, line: Line) -> None:
+        if self._watching.rolls_before and self._watching.rolls_before(line):
+            self._pause(self._roll_question(self.round))
+        self._step.announcements.append(Announcement(line(self._names), line))
 
     def _roll_question(self, round: int) -> Question:
         rows = np.ones(len(self._slots), [("seat", int), ("active", bool), ("legal", bool, (1,))])
@@ -229,13 +260,14 @@ def _play(
     matches: Sequence[Match],
     outside: str,
     sandbox: Sandbox | None,
+    watching: Watching,
 ) -> None:
     try:
         with (
             PlayerFactory(setup, entrants, matches, sandbox) as factory,
             blame_the_rules(setup.game.foreign),
         ):
-            last = _PausingBatch(queues, setup, factory, matches, outside).play_through()
+            last = _PausingBatch(queues, setup, factory, matches, outside, watching).play_through()
         queues.steps.put(last)
     except _Closed:
         pass

@@ -20,10 +20,14 @@ def write_whole(path: Path, text: str) -> None:
 
 
 def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    write_whole(path, csv_text(rows))
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     text.write("\ufeff")  # without this mark, Excel garbles accents
     csv.writer(text).writerows(map(_cell, row) for row in rows)
-    write_whole(path, text.getvalue())
+    return text.getvalue()
 
 
 def file_names(names: Collection[str]) -> dict[str, str]:

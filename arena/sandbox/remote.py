@@ -16,7 +16,7 @@ from arena.arrays import Array
 from arena.engine.fields import Fields
 from arena.engine.finished import FinishedFields
 from arena.engine.players.plain_views import GameInfo
-from arena.engine.players.player import OUR_CODE, Excluded, Reply, Seats, Want
+from arena.engine.players.player import OUR_CODE, Excluded, Reply, Seats, Want, options_by_method
 from arena.entrants.folders import COPY_PREFIX
 from arena.entrants.loading import BadParams
 from arena.entrants.pickled_game import PickledGame, blame_the_rules
@@ -109,7 +109,7 @@ class RemotePlayer(Host):
         records = fields.records()
         if records is not self._records:
             self._records, self._active = records, int(np.count_nonzero(records["active"]))
-            options = len(self._seats.game.options.get(method, ()))
+            options = len(options_by_method(self._seats.game)[method])
             self._decode = partial(wire.decode_reply, rows=len(records), options=options)
             self._longest = MAX_NOTE + len(records) * (8 * options + 4000)
         self._meter.stage = f"in round {fields.round}"

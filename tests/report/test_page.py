@@ -1,6 +1,5 @@
 """report.html in a real browser."""
 
-import shutil
 from pathlib import Path
 
 import pytest
@@ -8,25 +7,13 @@ import pytest
 from tests.helpers import MULTIPLES, agent_file, command, run
 from tests.report.test_files import HOSTILE, hostile_run
 
-FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-]
-
 
 @pytest.fixture
-def visit():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    if not (chromium := next(filter(None, map(shutil.which, names)), None)):
-        pytest.skip("no Chromium on PATH, so the page is not tried in a browser")
-    from playwright.sync_api import sync_playwright
-
+def visit(browser):
     troubles = []
 
     def open_page(name="out/report.html"):
-        page = browser.new_page(viewport={"width": 375, "height": 700})
+        page = context.new_page()
         page.on("pageerror", troubles.append)
         page.on("dialog", troubles.append)
         page.on("console", troubles.append)
@@ -36,10 +23,8 @@ def visit():
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
         return page
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+    with browser.new_context(viewport={"width": 375, "height": 700}) as context:
         yield open_page
-        browser.close()
     assert troubles == []
 
 

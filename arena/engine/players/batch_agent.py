@@ -10,7 +10,16 @@ import numpy as np
 from arena.agent import BatchAgent
 from arena.arrays import Array
 from arena.engine.fields import Fields, WireFields
-from arena.engine.players.player import Player, Reply, Seats, cannot, fault, shorten
+from arena.engine.players.player import (
+    EXPECTS,
+    Player,
+    Reply,
+    Seats,
+    cannot,
+    fault,
+    options_by_method,
+    shorten,
+)
 from arena.view import BatchView
 
 
@@ -20,7 +29,7 @@ class BatchPlayer(Player):
     def __init__(
         self, cls: Callable[..., BatchAgent], params: Mapping[str, Any], seats: Seats
     ) -> None:
-        self._seats = seats
+        self._seats, self._options = seats, options_by_method(seats.game)
         self._fault = ""
         seats.seat.setflags(write=False)
         nothing: dict[str, Array] = {}
@@ -54,19 +63,21 @@ class BatchPlayer(Player):
             self._fault = fault(error)
 
     def answer(self, method: str, fields: Fields) -> Reply:
-        rows, options = len(self._seats.seat), len(self._seats.game.options[method])
+        rows, text = len(self._seats.seat), self._fault
         try:
-            if not self._fault:
+            if not text:
                 returned = self._show(method, fields)
-                answers = np.asarray(returned)
+                if returned is None and method == EXPECTS:
+                    return Reply(None)
+                answers, options = np.asarray(returned), len(self._options[method])
                 if answers.dtype.kind in "biuf" and answers.shape in ((rows,), (rows, options)):
                     return Reply(answers)
-                self._fault = (
+                text = (
                     f"{method} returned {shorten(returned)} of shape {answers.shape}; "
                     f"legal: numbers of shape ({rows},) or ({rows}, {options})"
                 )
         except BaseException as error:
-            self._fault = fault(error)
-        return Reply(
-            None, dict.fromkeys(range(rows), self._fault.partition("\n")[0]) | {0: self._fault}
-        )
+            text = fault(error)
+        if method != EXPECTS:
+            self._fault = text
+        return Reply(None, dict.fromkeys(range(rows), text.partition("\n")[0]) | {0: text})

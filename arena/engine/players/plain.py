@@ -19,6 +19,7 @@ from arena.engine.players.plain_views import GameInfo, History, Question, ViewBu
 from arena.engine.players.player import (
     DETAILED_FAULTS,
     END,
+    EXPECTS,
     Player,
     Reply,
     cannot,
@@ -112,6 +113,8 @@ class PlainPlayer(Player):
         self._cursor.round = fields.round
         answers, faults = self._ask(method, question, fields.round)
         if method == END:
+            return Reply(None, faults)
+        if method == EXPECTS and all(answer is None for answer in answers):
             return Reply(None, faults)
         usual = read_in_bulk(answers, question.numbers)
         if usual is None:

@@ -12,7 +12,7 @@ import numpy as np
 from arena.arrays import Array
 from arena.engine.finished import CodedFields, RoundTable
 from arena.engine.players.bulk_answers import Legal
-from arena.engine.players.player import END
+from arena.engine.players.player import END, EXPECTS, options_by_method
 from arena.engine.players.solver_mix import Advisor
 from arena.games.game import Game
 from arena.view import Round, View
@@ -33,7 +33,7 @@ class GameInfo(NamedTuple):
     @classmethod
     def of(cls, game: Game, solve: Callable[[], Any] | None = None) -> "GameInfo":
         constants = [game.constants(seat) for seat in range(game.players)]
-        return cls(game.players, game.options | {END: (None,)}, game.labels, constants, solve)
+        return cls(game.players, options_by_method(game), game.labels, constants, solve)
 
 
 class History(list[Round]):
@@ -149,7 +149,7 @@ class ViewBuilder:
 
     def _advised(self, cls: type, method: str) -> type:
         """A subclass through which `solver_mix` finds the game, and the method that is asked."""
-        if not self._info.solve or method == END:
+        if not self._info.solve or method in (END, EXPECTS):
             return cls
         if (cls, method) not in self._classes:
             members = {"__slots__": (), "_advise": Advisor(self._info.solve, method)}

@@ -19,6 +19,7 @@ STANDARD_LIBRARY = Path(traceback.__file__).parent
 DETAILED_FAULTS = 3  # for each entrant in a batch; the rest are only counted
 
 END = "match_over"  # put as a question after the last round, though it has no answer
+EXPECTS = "expects"  # its answers are moves of another seat, and no fault in it is a forfeit
 
 Want = Literal["time", "room"]
 
@@ -46,6 +47,11 @@ class Refused(BaseException):
     """Raised at a line of an agent that does what no tournament can allow."""
 
     __module__ = "arena"  # as the author's traceback shows it
+
+
+def options_by_method(game: Game) -> dict[str, Sequence[Any]]:
+    """The game's own, and those of the questions that are no part of a round."""
+    return game.options | {END: (None,), EXPECTS: game.options.get("act", ())}
 
 
 class Seats(NamedTuple):

@@ -1,0 +1,260 @@
+"""What a page needs in order to draw a game, as plain data, so that it holds none of the rules.
+
+All of it is about match 0, as the person in one seat may know it.
+"""
+
+import inspect
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from arena.games.dice import EvenMinusOdd, Throw
+from arena.games.evens_and_odds import EvensAndOdds
+from arena.games.game import Game, Line, Outcome
+from arena.games.matrix import Matrix
+from arena.games.multiples import Multiples
+from arena.games.spells import Cast
+
+Data = dict[str, Any]
+SIGNS = {"moves": ["rock", "paper", "scissors"], "payoffs": [[0, -1, 1], [1, 0, -1], [-1, 1, 0]]}
+NOT_NOW = "The rules do not allow it now."
+
+
+class Scene:
+    """A plain table, which serves for any game."""
+
+    kind = "plain"
+    shows_all_answers = False
+    """Whether nothing that a seat answered needs to stay secret once the round is over."""
+
+    def __init__(self, game: Game, names: Sequence[str], seat: int) -> None:
+        self.game, self.names, self.seat = game, names, seat
+
+    def layout(self) -> Data:
+        """What stays the same in a match. `rules` has them in two lines, or is left empty."""
+        words = "".join(f" {c.lower()}" if c.isupper() else c for c in type(self.game).__name__)
+        return {"kind": self.kind, "title": words.strip().capitalize(), "rules": []}
+
+    def prompt(self, method: str, row: np.void) -> str:
+        return f"Your {'move' if method == 'act' else method}"
+
+    def before(self, method: str, row: np.void) -> Data:
+        """The table at the decision whose record is `row`."""
+        return {}
+
+    def groups(self, method: str, row: np.void, labels: Sequence[str]) -> list[Data]:
+        """The options as they are offered. One that cannot be played has a `reason`."""
+        options = zip(range(len(labels)), labels, row["legal"].tolist(), strict=True)
+        return [{"options": [_option(n, label, "" if ok else NOT_NOW) for n, label, ok in options]}]
+
+    def after(self, outcome: Outcome) -> Data:
+        """The table when a round is over."""
+        return {}
+
+    def revealed(self, outcome: Outcome) -> dict[str, list[int | None]]:
+        """By method and seat, the answers that the round has shown to everyone."""
+        own = self.game.played_as_chosen(outcome)[:, 0]
+        return {"act": np.where(own, outcome.moves[:, 0], np.array(None)).tolist()}
+
+    def event(self, line: Line) -> Data | None:
+        """What there is to draw of an announcement."""
+        return None
+
+    def waits_for_roll(self, line: Line) -> bool:
+        """Whether the person should set off what is about to be announced."""
+        return False
+
+
+class SignsScene(Scene):
+    """Rock-paper-scissors."""
+
+    kind, shows_all_answers = "signs", True
+
+    def layout(self) -> Data:
+        rules = [
+            "Both show a sign at once. The winner gains a point, and the loser loses one.",
+            "Rock blunts scissors, scissors cut paper, and paper wraps rock.",
+        ]
+        return {"kind": self.kind, "title": "Rock-paper-scissors", "rules": rules}
+
+    def prompt(self, method: str, row: np.void) -> str:
+        return "Show a sign"
+
+
+class StonesScene(Scene):
+    """Hands that open on stones, which are dealt out until the remainder is left."""
+
+    kind, shows_all_answers = "stones", True
+    game: EvensAndOdds | Multiples
+
+    def layout(self) -> Data:
+        game = self.game
+        rules = [f"Everyone hides 0 to {game.max_stones} stones, and all hands open together."]
+        if game.magic:
+            rules = [f"Everyone hides 0 to {game.max_stones} stones, and may cast a secret spell."]
+        if isinstance(game, Multiples):
+            title = "Multiples"
+            rules.append(
+                f"Dealt into {game.players} heaps, those left over name the winner. "
+                f"None left names {game.players}."
+            )
+        else:
+            title = "Evens and Odds"
+            rules.append(
+                "You score 1 if the total is even or odd, as your side says."
+                if game.scoring == "points"
+                else "Call the total wrong and you sit out. The last one left scores 1."
+            )
+        return {"kind": self.kind, "title": title + " with magic" * bool(game.magic)} | {
+            "rules": rules,
+            "heaps": game.modulus,
+        }
+
+    def prompt(self, method: str, row: np.void) -> str:
+        numbers = isinstance(self.game, Multiples)
+        if method == "call":
+            return "Pick your number" if numbers else "Will the total be even or odd?"
+        if method == "cast":
+            return f"You hold {row['move']}, and have {row['mana'][self.seat]} mana. Cast a spell?"
+        call = self.game.call_names[row["calls"][self.seat]]
+        return f"You have {'number ' * numbers}{call}. How many stones do you hide?"
+
+    def before(self, method: str, row: np.void) -> Data:
+        fields = {name: row[name].tolist() for name in row.dtype.names or ()}
+        return self._seats(fields) | {"holding": fields.get("move")}
+
+    def groups(self, method: str, row: np.void, labels: Sequence[str]) -> list[Data]:
+        if method == "cast":
+            return self._spells(row)
+        (group,) = super().groups(method, row, labels)
+        if method == "call" and isinstance(self.game, Multiples):
+            del group["options"][0]  # the numbers begin at 1
+            for name, call in zip(self.names, row["calls"].tolist(), strict=True):
+                if call > 0:
+                    group["options"][call - 1]["reason"] = f"{name} has taken {call}."
+        return [group]
+
+    def after(self, outcome: Outcome) -> Data:
+        game, fields = self.game, {name: a[:, 0].tolist() for name, a in outcome.public.items()}
+        total = int(outcome.moves[:, 0].sum())
+        each, left = divmod(total, game.modulus)
+        right = [call >= 0 and call % game.modulus == left for call in fields["calls"]]
+        data = self._seats(fields) | {"each": each, "left": left, "right": right}
+        named = (
+            f"number {left or game.players}"
+            if isinstance(game, Multiples)
+            else game.call_names[left]
+        )
+        data["count"] = f"{total} in all, {left or 'none'} left over: {named}"
+        if game.magic:
+            casts = [game.magic.casts[number] for number in fields["casts"]]
+            data["spells"] = [cast and self._spell_words(cast) for cast in casts]
+            data["mana"] = (np.array(fields["mana"]) - game.magic.cost[fields["casts"]]).tolist()
+        return data
+
+    def revealed(self, outcome: Outcome) -> dict[str, list[int | None]]:
+        fields = {"call": "calls", "cast": "casts"}
+        return super().revealed(outcome) | {
+            method: outcome.public[name][:, 0].tolist()
+            for method, name in fields.items()
+            if name in outcome.public
+        }
+
+    def _seats(self, fields: Data) -> Data:
+        words = [*self.game.call_names, None]
+        calls = [words[call] for call in fields["calls"]]
+        return {"calls": calls, "playing": fields["playing"], "mana": fields.get("mana")}
+
+    def _spells(self, row: np.void) -> list[Data]:
+        magic = self.game.magic
+        assert magic
+        mana, groups = int(row["mana"][self.seat]), {}
+        for name, spell in magic.spells.items():
+            effect = inspect.cleandoc(type(spell).__doc__ or "").partition("\n")[0]
+            groups[name] = {"title": name, "effect": effect, "cost": magic.costs[name]}
+        options: dict[str, list[Data]] = {name: [] for name in groups}
+        for number, cast in enumerate(magic.casts):
+            if cast:
+                cost, target = magic.costs[cast.spell], self.names[cast.target]
+                dear = f"It costs {cost} mana, and you have {mana}."
+                reason = dear if cost > mana else f"{target} sits out."
+                label = str(cast.amount) if self._has_amount(cast.spell) else "cast"
+                option = _option(number, label, "" if row["legal"][number] else reason)
+                options[cast.spell].append(option | {"on": target, "said": self._spell_words(cast)})
+        nothing = {"options": [_option(0, "No spell", "")]}
+        return [nothing, *(groups[name] | {"options": options[name]} for name in groups)]
+
+    def _has_amount(self, spell: str) -> bool:
+        game = self.game
+        assert game.magic
+        return any(game.magic.spells[spell].amounts(game.max_stones, game.modulus))
+
+    def _spell_words(self, cast: Cast) -> str:
+        amount = f" {cast.amount}" * self._has_amount(cast.spell)
+        return f"{cast.spell}{amount} on {self.names[cast.target]}"
+
+
+class DiceScene(Scene):
+    """Dice, and chips that move between the centre and the seats."""
+
+    kind, shows_all_answers = "dice", True
+    game: EvenMinusOdd
+
+    def layout(self) -> Data:
+        game = self.game
+        value = "even faces less the odd"
+        if game.dice == "white-minus-black":
+            value = "white dice less the black"
+        rules = [
+            f"A throw is the {value}. Take that many chips, or pay them in.",
+            f"When the centre is empty, the {game.wins} chips win."
+            + " You may throw again once a turn." * game.reroll,
+        ]
+        return {"kind": self.kind, "title": "Even Minus Odd", "rules": rules} | {
+            "centre": game.players * game.chips
+        }
+
+    def prompt(self, method: str, row: np.void) -> str:
+        return f"You threw {row['roll']:+d}. Keep it?" if self.game.reroll else "Your throw"
+
+    def before(self, method: str, row: np.void) -> Data:
+        return self._dice(row["dice"].tolist(), self.seat) if self.game.reroll else {}
+
+    def after(self, outcome: Outcome) -> Data:
+        return {"chips": outcome.public["chips"][:, 0].tolist()}
+
+    def revealed(self, outcome: Outcome) -> dict[str, list[int | None]]:
+        return {}
+
+    def event(self, line: Line) -> Data | None:
+        if not isinstance(line, Throw):
+            return None
+        taken = None if line.taken is None else int(line.taken)
+        return self._dice(self.game.throws[:, line.throw].tolist(), line.seat) | {"taken": taken}
+
+    def waits_for_roll(self, line: Line) -> bool:
+        return isinstance(line, Throw) and line.seat == self.seat
+
+    def _dice(self, faces: list[int], seat: int) -> Data:
+        by_colour = self.game.dice == "white-minus-black"
+        against = [n >= 3 if by_colour else face % 2 == 1 for n, face in enumerate(faces)]
+        value = int(self.game.value(np.array(faces)))
+        return {"seat": int(seat), "faces": faces, "against": against, "value": value}
+
+
+def scene_of(game: Game, names: Sequence[str], seat: int) -> Scene:
+    """A game whose rules a user has changed gets the plain table."""
+    kind = Scene
+    if game._rules_known and isinstance(game, EvensAndOdds | Multiples):
+        kind = StonesScene
+    elif game._rules_known and isinstance(game, EvenMinusOdd):
+        kind = DiceScene
+    elif type(game) is Matrix and [*game.move_names] == SIGNS["moves"]:
+        usual = np.array(SIGNS["payoffs"])
+        kind = SignsScene if np.array_equal(game.tables, [usual, -usual]) else Scene
+    return kind(game, names, seat)
+
+
+def _option(number: int, label: str, reason: str) -> Data:
+    return {"number": number, "label": label, "reason": reason}

@@ -1,0 +1,38 @@
+"""Asks agents what they expect of another seat's move."""
+
+import numpy as np
+
+from arena.arrays import Floats
+from arena.engine.batch import Batch
+from arena.engine.fields import LocalFields
+from arena.engine.mixes import as_mixes
+from arena.engine.players.player import EXPECTS, Excluded
+
+
+def ask_expectations(batch: Batch, row: np.void) -> tuple[Floats | None, dict[str, str]]:
+    """Of the `act` that a batch of one match has just put to the seat whose record is `row`.
+
+    Returns the mean of the mixes that were given, and by entrant what was wrong with the others.
+    """
+    public, own = batch.shown
+    slots, legal = batch.game.players, row["legal"]
+    own = {**own, "about": np.full(slots, row["seat"]), "active": ~batch.forfeited.ravel()}
+    own["legal"] = np.repeat(legal[:, None], slots, axis=1)
+    mixes, faults = [], {}
+    for name, entrant in batch.seated.items():
+        entrant.player.submit(EXPECTS, LocalFields(batch.round, public, own, entrant.rows))
+        try:
+            reply = entrant.player.collect()
+        except Excluded as exclusion:
+            batch.exclude(entrant, exclusion)
+            continue
+        if reply.faults:
+            faults[name] = next(iter(reply.faults.values())).partition("\n")[0]
+        elif reply.answers is not None:
+            weights = as_mixes(reply.answers, len(legal))[:, 0].astype(float)
+            if not (np.isfinite(weights).all() and weights.min() >= 0):
+                faults[name] = f"{EXPECTS} returned a weight that is negative or not finite"
+            elif (weights := weights * legal).any():
+                weights /= weights.max()
+                mixes.append(weights / weights.sum())
+    return np.mean(mixes, axis=0) if mixes else None, faults

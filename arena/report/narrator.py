@@ -1,0 +1,76 @@
+"""The words in which a person who is playing is told of their match."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from arena.games.field import Field
+from arena.games.game import Game, Outcome
+from arena.studies import habits
+
+
+class Narrator:
+    """Reads only the game's described fields, and only match 0."""
+
+    def __init__(self, game: Game, fields: Sequence[Field], names: Sequence[str]) -> None:
+        self.game, self.names, self._fields = game, names, fields
+        self._playing = next((field.name for field in fields if field.marks_playing), "")
+
+    def labels(self, method: str) -> list[str]:
+        """A word for every option."""
+        calls = next((field.labels for field in self._fields if field.name == "calls"), ())
+        words = calls if method == "call" and calls else self.game._option_names(method)
+        numbers = range(len(self.game.options[method]))
+        return [(words[n] if n < len(words) else "") or str(n) for n in numbers]
+
+    def playing(self, source: Outcome | np.void) -> list[bool] | None:
+        """By seat, who takes part in a round or a question. None in a game where all do."""
+        name = self._playing
+        if isinstance(source, Outcome):
+            return source.public[name][:, 0].tolist() if name in source.public else None
+        return source[name].tolist() if name in (source.dtype.names or ()) else None
+
+    def situation(self, row: np.void) -> list[str]:
+        """What the person needs to know for the decision whose record is `row`."""
+        lines = [
+            self._line(field, row[field.name].tolist())
+            for field in self._fields
+            if field.in_view and field.show in ("always", "before")
+            if field.name in (row.dtype.names or ())
+        ]
+        return [*filter(None, lines)]
+
+    def round(self, outcome: Outcome, asked: bool) -> list[str]:
+        """Someone who was not `asked` has not yet seen what the players saw before it."""
+        arrays = {**outcome.public, "moves": outcome.moves, "points": outcome.points}
+        times = ("always", "after") if asked else ("always", "after", "before")
+        lines = [
+            self._line(field, arrays[field.name][..., 0].tolist(), self.playing(outcome))
+            for field in self._fields
+            if field.in_round and field.show in times
+        ]
+        points = zip(self.names, outcome.points[:, 0].tolist(), strict=True)
+        scorers = ", ".join(f"{name} {value:+.3g}" for name, value in points if value)
+        lines += [self.game.describe_round(outcome), f"Points: {scorers or 'none'}."]
+        return [*filter(None, lines)]
+
+    def verdict(self, outcomes: Sequence[Outcome], seat: int, fair: float) -> list[str]:
+        """Whether the score is more than luck, and the plainest habit."""
+        if not outcomes:
+            return []
+        lines = [habits.luck(np.array([outcome.points[seat, 0] for outcome in outcomes]), fair)]
+        if habit := habits.habit_of_seat(self.game, outcomes, seat):
+            lines.append(f"Your plainest habit: {habit}.")
+        elif self.game.payoffs is not None:
+            lines.append("You showed no clear habit.")
+        return lines
+
+    def _line(self, field: Field, value: Any, playing: Sequence[bool] | None = None) -> str:
+        """Such as 'Mana: you 4, markov 1.', or nothing if there is nothing to show."""
+        words = field.word(value)
+        if field.by_seat:
+            here = playing or [True] * len(self.names)
+            seats = zip(self.names, map(field.word, value), here, strict=True)
+            words = ", ".join(f"{name} {word}" for name, word, plays in seats if plays and word)
+        return f"{field.heading}: {words}." if words else ""

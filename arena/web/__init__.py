@@ -1,0 +1,1 @@
+"""The browser game and the live contest, on one guarded server."""

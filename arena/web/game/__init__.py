@@ -1,0 +1,1 @@
+"""The browser game: a person against agents, alone or as one of a hall."""

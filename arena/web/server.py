@@ -1,0 +1,91 @@
+"""A guarded FastAPI application with Arena's pages, and the server that runs it."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from pydantic import BaseModel, ConfigDict
+from starlette.exceptions import HTTPException
+from starlette.responses import HTMLResponse, Response
+from starlette.staticfiles import StaticFiles
+
+from arena.errors import InputError
+from arena.text import one_line
+from arena.web.address import Address
+from arena.web.guard import Guard, refusal
+
+TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
+
+
+class Body(BaseModel):
+    """A request's JSON, which takes no unknown key and converts no value."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class _Static(StaticFiles):
+    """Files that a browser may keep, as long as it asks whether they have changed."""
+
+    def file_response(self, full_path: Any, *arguments: Any, **keywords: Any) -> Response:
+        response = super().file_response(full_path, *arguments, **keywords)
+        response.headers["cache-control"] = "no-cache"
+        # Windows may call a script text/plain, which a browser then refuses to run.
+        response.headers["content-type"] = TYPES[str(full_path).rpartition(".")[2]]
+        return response
+
+
+def new_app(address: Address, larger_bodies: Mapping[str, int] | None = None) -> FastAPI:
+    """Every refusal is JSON with an `error`, or a page if a browser was going there."""
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app.add_middleware(Guard, address=address, larger=larger_bodies or {})
+    app.mount("/static", _Static(packages=[("arena.web", "static")]))
+    for kind in (HTTPException, InputError, RequestValidationError):
+        app.add_exception_handler(kind, _refuse)
+    return app
+
+
+def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    return HTMLResponse(_templates().get_template(template).render(values), status)
+
+
+def cookie(response: Response, request: Request, name: str, value: str, days: int) -> None:
+    """One that no script can read, and that no other site's page can make a browser send."""
+    secure = request.headers.get("origin", "").startswith("https:")
+    response.set_cookie(name, value, days * 86_400, secure=secure, httponly=True, samesite="strict")
+
+
+def server_of(app: FastAPI) -> uvicorn.Server:
+    """Give its `run` the address's socket. It logs no request."""
+    return uvicorn.Server(
+        uvicorn.Config(
+            app,
+            log_level="error",
+            access_log=False,
+            server_header=False,
+            lifespan="off",
+            ws="none",
+            timeout_keep_alive=30,
+            timeout_graceful_shutdown=3,
+        )
+    )
+
+
+@cache
+def _templates() -> Environment:
+    loader = PackageLoader("arena.web")
+    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        error = HTTPException(400, one_line(f"{first['loc'][-1]}: {first['msg']}."))
+    elif not isinstance(error, HTTPException):
+        error = HTTPException(400, str(error))
+    if "text/html" in request.headers.get("accept", ""):
+        return page("refused.html", error.status_code, message=error.detail)
+    return refusal(error)

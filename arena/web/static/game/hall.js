@@ -1,0 +1,47 @@
+// The projector's page. While nicknames are hidden, it does not even ask for them.
+
+import { $, attempt, counted, html, percent, poll, remember, remembered, request, short } from "../page.js";
+
+const hidden = new Set(remembered("hidden players", []));
+$("hide").checked = remembered("hide nicknames", false);
+let drawn = "";
+
+function hideOne(number) {
+  hidden.add(number);
+  remember("hidden players", [...hidden]);
+  refresh();
+}
+
+function line({ number, nickname, game, against, rounds, score, guessed, blind }, place) {
+  const name = nickname && !hidden.has(number) && !$("hide").checked
+    ? html("button", { class: "nickname", title: "Hide this nickname", onclick: () => hideOne(number) }, html("bdi", {}, nickname))
+    : `Player ${number}`;
+  return html("tr", {},
+    html("td", {}, String(place + 1)),
+    html("td", { class: "name" }, name),
+    html("td", { class: "name wide soft" }, `${game}, ${against}`),
+    html("td", {}, String(rounds)),
+    html("td", {}, score.map(short).join(" : ")),
+    html("td", {}, guessed === null ? "–" : [html("b", {}, percent(guessed)), html("small", { class: "soft wide" }, ` blind ${percent(blind)}`)]));
+}
+
+function draw({ people, machine, rounds, playing, hardest }) {
+  $("people").textContent = short(Math.round(people * 10) / 10);
+  $("machine").textContent = short(Math.round(machine * 10) / 10);
+  const stake = Math.max(Math.abs(people) + Math.abs(machine), rounds / 2, 1); // points may be negative
+  $("tug").style.width = percent(0.5 + (people - machine) / stake / 2);
+  $("activity").textContent = `${playing} playing now · ${counted(rounds, "round")} so far`;
+  $("nobody").hidden = hardest.length > 0;
+  const wanted = JSON.stringify([hardest, [...hidden], $("hide").checked]);
+  if (wanted !== drawn) $("hardest").replaceChildren(...hardest.map(line));
+  drawn = wanted;
+}
+
+const refresh = () => attempt(async () => draw(await request(`/api/hall?nicknames=${!$("hide").checked}`)));
+
+$("hide").onchange = () => {
+  remember("hide nicknames", $("hide").checked);
+  refresh();
+};
+addEventListener("keydown", (event) => event.key.toLowerCase() === "h" && !event.ctrlKey && !event.metaKey && $("hide").click());
+poll(refresh, 1);

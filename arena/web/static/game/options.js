@@ -1,0 +1,82 @@
+// The buttons for one decision, each with a key of its own.
+
+import { $, html } from "../page.js";
+import { posed, SIGNS, stone } from "./pieces.js";
+
+const KEYS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+const MOST_BUTTONS = 120; // in a group; more become a list to pick from
+const DOUBLE_TAP_MS = 280;
+
+let byKey = new Map();
+let lastTap = { timeStamp: -Infinity };
+
+addEventListener("keydown", (event) => {
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select")) return;
+  (byKey.get(event.key) ?? byKey.get(event.key.toLowerCase()))?.();
+});
+
+/** The next question's button appears under the finger so soon that a second tap would hit it. */
+function isSecondTap(event) {
+  const near = Math.hypot(event.clientX - lastTap.clientX, event.clientY - lastTap.clientY) < 24;
+  if (event.detail && near && event.timeStamp - lastTap.timeStamp < DOUBLE_TAP_MS) return true;
+  lastTap = event;
+  return false;
+}
+
+/** A label's first character, if that tells all options apart. */
+function keysFor(options) {
+  if (options.some((option) => option.on)) return [..."0", ...KEYS.slice(10)]; // a digit would be read as an amount
+  const initials = options.map((option) => option.label[0].toLowerCase());
+  return new Set(initials).size === options.length && initials.every((key) => KEYS.includes(key)) ? initials : [...KEYS];
+}
+
+function picture(kind, method, option) {
+  if (method !== "act") return null;
+  if (kind === "signs") return posed(false, SIGNS[option.number]);
+  if (kind === "stones" && option.number <= 6) return html("span", { class: "few" }, Array.from({ length: option.number }, stone));
+  return null;
+}
+
+export function offer(question, kind, choose) {
+  const all = question ? question.groups.flatMap((group) => group.options) : [];
+  const keys = keysFor(all);
+  const keyOf = new Map(all.map((option, place) => [option, keys[place]]));
+  const focused = $("options").contains(document.activeElement) && document.activeElement.dataset.option;
+  byKey = new Map(all.map((option) => [keyOf.get(option), () => option.reason || choose(option.number)]));
+
+  const button = (option) =>
+    html("button", {
+      "data-option": option.number,
+      "aria-disabled": Boolean(option.reason),
+      "aria-label": `${option.said ?? option.label}${option.reason && `. ${option.reason}`}`,
+      "aria-keyshortcuts": keyOf.get(option),
+      title: option.reason || null,
+      onclick: (event) => option.reason || isSecondTap(event) || choose(option.number),
+    },
+    picture(kind, question.method, option),
+    html("span", {}, option.label),
+    keyOf.get(option) && (option.on || keyOf.get(option) !== option.label) && html("kbd", {}, keyOf.get(option)));
+
+  function list(options) {
+    const select = html("select", { "aria-label": question.prompt },
+      options.map((option) => html("option", { value: option.number, disabled: Boolean(option.reason) }, option.said ?? option.label)));
+    return html("div", { class: "row" }, select, html("button", { "data-option": "list", onclick: () => choose(Number(select.value)) }, "Play it"));
+  }
+
+  function group({ title, effect, cost, options }) {
+    const targets = [...new Set(options.map((option) => option.on))];
+    const reasons = [...new Set(options.map((option) => option.reason).filter(Boolean))];
+    const buttons = options.length > MOST_BUTTONS ? list(options) : targets.map((target) =>
+      html("div", { class: title ? "aim" : "buttons" }, target && html("span", { class: "soft" }, `on ${target}`), options.filter((option) => option.on === target).map(button)));
+    return html("div", { class: title ? "spell-card" : "plain-group", role: "group", "aria-label": title ?? question.prompt },
+      title && html("p", {}, html("b", {}, title), html("span", { class: "cost" }, ` ✦ ${cost} `), html("span", { class: "soft" }, effect)),
+      buttons,
+      reasons.length > 0 && html("p", { class: "reason" }, reasons.join(" ")));
+  }
+
+  $("options").replaceChildren(...(question?.groups ?? []).map(group));
+  if (focused) {
+    const usable = [...$("options").querySelectorAll("button:not([aria-disabled])")];
+    (usable.find((each) => each.dataset.option === focused) ?? usable[0])?.focus({ preventScroll: true });
+  }
+}
