@@ -42,8 +42,13 @@ class PersonGame:
         watching: Watching = Watching(),  # noqa: B008
     ) -> Session:
         setup = replace(self.setup, seed=secrets.randbits(63) if seed is None else seed)
-        entrants = {entrant.name: entrant for entrant in self.opponents}
-        return Session(setup, entrants, [Match(tuple(self.names), 0)], YOU, sandbox, watching)
+        seated = [*self.opponents]
+        if watching.names:  # a house agent answers for several seats in the time of one
+            seated = [next(one for one in seated if _alike(one, each)) for each in seated]
+        seating = [entrant.name for entrant in seated]
+        seating.insert(self.seat, YOU)
+        entrants = {entrant.name: entrant for entrant in seated}
+        return Session(setup, entrants, [Match(tuple(seating), 0)], YOU, sandbox, watching)
 
 
 class Rulebook:
@@ -74,6 +79,10 @@ class Rulebook:
         setup = self._config.setup.solved()
         values = (solution := setup.solution()).values
         return setup, [fmean(values)] * len(values) if solution.places else values
+
+
+def _alike(one: Entrant, other: Entrant) -> bool:
+    return one is other or (one.house and (one.code, one.params) == (other.code, other.params))
 
 
 def _numbered(opponents: Sequence[Entrant]) -> list[Entrant]:

@@ -29,10 +29,10 @@ def ask_expectations(batch: Batch, row: np.void) -> tuple[Floats | None, dict[st
         if reply.faults:
             faults[name] = next(iter(reply.faults.values())).partition("\n")[0]
         elif reply.answers is not None:
-            weights = as_mixes(reply.answers, len(legal))[:, 0].astype(float)
+            weights = as_mixes(reply.answers, len(legal)).T.astype(float)
             if not (np.isfinite(weights).all() and weights.min() >= 0):
                 faults[name] = f"{EXPECTS} returned a weight that is negative or not finite"
-            elif (weights := weights * legal).any():
-                weights /= weights.max()
-                mixes.append(weights / weights.sum())
+            else:
+                scaled = [each / each.max() for each in weights * legal if each.any()]
+                mixes += [each / each.sum() for each in scaled]
     return np.mean(mixes, axis=0) if mixes else None, faults

@@ -79,6 +79,8 @@ class Step:
 class Watching(NamedTuple):
     """What a session does besides, for a person who follows its first match closely."""
 
+    names: Sequence[str] = ()
+    """What announcements call the seats, if not by their entrants' names."""
     expectations: bool = False
     """Whether the other seats are asked what they expect of the person's move."""
     rolls_before: Callable[[Line], bool] | None = None
@@ -184,8 +186,8 @@ class _PausingBatch(Batch):
         outside: str,
         watching: Watching,
     ) -> None:
-        self._watching = watching
-        self._queues, self._factory, self._names = queues, factory, matches[0].seating
+        self._watching, self._names = watching, watching.names or matches[0].seating
+        self._queues, self._factory = queues, factory
         self._outside, self._step = _OutsidePlayer(), Step()
 
         def make_player(name: str, seats: Seats) -> Player:

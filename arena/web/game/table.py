@@ -26,7 +26,7 @@ class Table:
         self.scene = scene_of(game, self.names, self.seat)
         self.narrator = Narrator(game, person_game.fields, self.names)
         by_hand = self.scene.kind == "dice" and not game.options
-        self.watching = Watching(True, self.scene.waits_for_roll if by_hand else None)
+        self.watching = Watching(self.names, True, self.scene.waits_for_roll if by_hand else None)
         self.labels = {method: self.narrator.labels(method) for method in game.options}
         self._kinds = np.arange(game.moves) if game.payoffs is None else move_kinds(game.payoffs)
         self.kinds = int(self._kinds.max()) + 1
