@@ -4,6 +4,7 @@ import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
@@ -31,3 +32,13 @@ with serving("play", "--web", "--no-browser", "--against", "markov") as url:
     assert "<svg" in get(f"{url}/hall/code.svg")
     key = get(f"{url}/api/matches", b"{}").split('"')[3]
     assert '"accepted":true' in get(f"{url}/api/matches/{key}/answer", b'{"turn":0,"option":1}')
+
+with serving("serve", "configs/ladder.toml") as url:
+    for page in ("/", "/me", "/organiser"):
+        for file in re.findall(r'"(/static/[^"]+|/viewer.js)"', get(url + page)):
+            get(url + file)
+    token = Path("results/ladder-live/organiser.txt").read_text().strip().partition("#")[2]
+    browser.addheaders = [("Authorization", f"Bearer {token}")]
+    get(f"{url}/api/organiser/students", b'{"name": "Ann"}')
+    link = get(f"{url}/api/organiser/links.csv").split(",")[-1].strip()
+    subprocess.run(["arena", "submit", "mine.py", link], check=True)

@@ -63,6 +63,8 @@ COMMANDS = {
     "report": "--public",
     "check": "--config --trust",
     "solve": "--json",
+    "serve": "--out --host --port --url",
+    "submit": "--allow-http",
     "play": "--against --seat --rounds --seed --web --host --port --url --max-matches --no-browser",
 } | dict.fromkeys(["init", "list", "new"], "")
 

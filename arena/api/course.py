@@ -44,7 +44,7 @@ def write_grades(results: Path, form: str) -> Grading:
             warnings.append(f"{lack}, or grade by the scores yourself.")
         graded = grades.grade_class(stored, ratings, scale)
         write_csv(path.parent / GRADES, [*grades.FORMATS[form](graded, course)])
-        handouts.write_feedback(path.parent, stored, Disguise(stored, ratings), graded, scale)
+        handouts.write_feedback(path.parent, Disguise(stored, ratings), graded, scale)
         if not stored.meta["secret"]:
             warnings.append(
                 "This run was given a seed, which a student could guess, and so foresee the "

@@ -30,7 +30,9 @@ from arena.cli import (
     replay,
     report,
     run,
+    serve,
     solve,
+    submit,
 )
 from arena.errors import InputError
 from arena.text import printable
@@ -43,6 +45,7 @@ GROUPS: dict[str, dict[str, Any]] = {
         "match": match.match,
         "compare": compare.compare,
         "exploit": exploit.exploit,
+        "submit": submit.submit,
     },
     "Run a tournament": {
         "init": init.init,
@@ -50,7 +53,12 @@ GROUPS: dict[str, dict[str, Any]] = {
         "replay": replay.replay,
         "report": report.report,
     },
-    "Teach a class": {"entries": entries.entries, "audit": audit.audit, "grades": grades.grades},
+    "Teach a class": {
+        "entries": entries.entries,
+        "audit": audit.audit,
+        "grades": grades.grades,
+        "serve": serve.serve,
+    },
     "Look things up": {"list": listing.listing, "solve": solve.solve},
 }
 

@@ -43,10 +43,8 @@ def list_class(codes: Sequence[Submission], roster: Sequence[Student] | None) ->
             doubtful[index].append(_upload(code).file)
         stray = replace(code, problem=_whose(_upload(code), [roster[index] for index in fits]))
         strays.append(Listed(_entry(stray)._replace(enrolled=False), stray, place))
-    namesakes, listed = Counter(tidy_name(student.name) for student in roster), []
-    for index, student in enumerate(roster):
-        name = tidy_name(student.name)
-        name += f" ({tidy_name(student.id)[:17]})" * (namesakes[name] > 1)
+    listed = []
+    for index, (student, name) in enumerate(zip(roster, entrant_names(roster), strict=True)):
         if not handed[index]:
             note = f"{listing(doubtful[index])} may be theirs" if doubtful[index] else ""
             if not note and (file := student.columns.get("file")):
@@ -61,6 +59,16 @@ def list_class(codes: Sequence[Submission], roster: Sequence[Student] | None) ->
             code = replace(code, problem=problem)
         listed.append(Listed(_of(student, _entry(code)), code, first))
     return listed + strays
+
+
+def entrant_names(roster: Sequence[Student]) -> list[str]:
+    """Namesakes get their ids after their names."""
+    names = [tidy_name(student.name) for student in roster]
+    namesakes = Counter(names)
+    return [
+        name + f" ({tidy_name(student.id)[:17]})" * (namesakes[name] > 1)
+        for student, name in zip(roster, names, strict=True)
+    ]
 
 
 def _upload(code: Submission) -> Upload:

@@ -1,5 +1,6 @@
 """The way into a config. What it gives out no longer knows of TOML, keys or lines."""
 
+import hashlib
 import os
 import secrets
 from collections.abc import Mapping, Sequence
@@ -9,15 +10,16 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from arena.config.contest import ContestTerms, join_students
 from arena.config.entrants import build_entrants, enter_all
 from arena.config.grading import find_challengers, scale_entrants
 from arena.config.origin import Origin
-from arena.config.roster import read_roster
+from arena.config.roster import Student, read_roster
 from arena.config.rules import build_rules
 from arena.config.schedule_options import ScheduleOptions
 from arena.config.settings import AgentEntry, ConfigSource, read_entry, read_settings
 from arena.entrants import installed
-from arena.entrants.entrant import Entrant
+from arena.entrants.entrant import Entrant, Submission
 from arena.errors import InputError
 from arena.matches.setup import MatchSetup
 from arena.sandbox.limits import Limits
@@ -121,12 +123,56 @@ class Config:
 
         `earlier` is the class as the last run into the same folder found it.
         """
-        settings, origin, roster = self._settings, self._origin, None
-        if settings.roster is not None:
-            with origin.at("roster"):
-                roster = read_roster(origin.find(settings.roster))
+        settings, origin, roster = self._settings, self._origin, self._roster()
         entrants, entries = enter_all(settings.agents, origin, extra, trust, roster, earlier)
         challengers = find_challengers(settings.challengers, entrants, entries, origin)
+        return self._with_scale(entrants, challengers, entries, roster is not None)
+
+    def contest(self) -> ContestTerms:
+        """What `arena serve` needs. It refuses a config that would make a poor live contest."""
+        settings = self._settings
+        if settings.seed is not None:
+            raise self._origin.error(
+                "a live contest draws a new secret seed for each run, or students could learn "
+                "their rivals' random moves from the last one. Remove seed.",
+                "seed",
+            )
+        deadline = settings.contest.deadline
+        return ContestTerms(
+            one_line(settings.title),
+            deadline.timestamp() if deadline else None,
+            settings.contest.uploads_per_day,
+            60 * settings.contest.every_minutes,
+            self._roster() or [],
+            hashlib.sha256(self._origin.text.encode()).hexdigest(),
+        )
+
+    def live_lineup(self, students: Sequence[tuple[Entry, Submission | None]]) -> Lineup:
+        """The config's entrants, joined by each student's code. The entries keep their order."""
+        settings, origin = self._settings, self._origin
+        own, found = enter_all(settings.agents, origin, (), False)
+        entrants, entries = join_students(own, students)
+        wanted = settings.challengers
+        if isinstance(wanted, list):  # one who has not handed in yet is no mistake
+            absent = [entry.name for entry in entries if entry.missing]
+            wanted = [name for name in wanted if respell(name, absent) not in absent] or wanted
+        challengers = find_challengers(wanted, entrants, [*found, *entries], origin)
+        return self._with_scale(entrants, challengers, entries, has_roster=True)
+
+    def _roster(self) -> list[Student] | None:
+        if self._settings.roster is None:
+            return None
+        with self._origin.at("roster"):
+            return read_roster(self._origin.find(self._settings.roster))
+
+    def _with_scale(
+        self,
+        entrants: list[Entrant],
+        challengers: list[str] | None,
+        entries: list[Entry],
+        has_roster: bool,
+    ) -> Lineup:
+        settings, origin = self._settings, self._origin
         scale = scale_entrants(settings, origin, entrants)
         options = ScheduleOptions(
             settings.repetitions,
@@ -141,5 +187,5 @@ class Config:
         return Lineup(
             sorted([*entrants, *(entrant for entrant, _ in scale)], key=lambda each: each.name),
             options,
-            Course(one_line(settings.title), entries, roster is not None, grades),
+            Course(one_line(settings.title), entries, has_roster, grades),
         )

@@ -14,10 +14,12 @@ from arena.text import canonical, respell
 
 Key: TypeAlias = str | int
 
+TABLES = ("game", "magic", "limits", "grades", "contest")
 HOMES = {
     "at the top of the file, above the first [table]": {"seed", "rounds", "repetitions"}
     | {"max_tables", "settle", "max_repetitions", "challengers", "game", "limits", "agents"}
-    | {"title", "opening", "roster", "grades"},
+    | {"title", "opening", "roster", "grades", "contest"},
+    "under [contest]": {"deadline", "uploads_per_day", "every_minutes"},
     "under [grades]": {"scale"},
     "under [limits]": {"move_ms", "hang_s", "memory_mb"},
     "under an [[agents]] entry": {"use", "params", "copies"},
@@ -47,7 +49,7 @@ class Origin:
         where = f"{self.label} line {line}" if line else self.label
         if keys[:1] == ("agents",) and len(keys) > 1:
             return f"{where}, agent {int(keys[1]) + 1}"
-        tables = [str(key) for key in keys if key in ("game", "magic", "limits", "grades")]
+        tables = [str(key) for key in keys if key in TABLES]
         return f"{where}, [{'.'.join(tables)}]" if tables else where
 
     def error(self, message: str, *keys: Key) -> InputError:

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypeVar
 
@@ -12,8 +14,9 @@ from arena.config.origin import Origin
 from arena.config.schedule_options import ScheduleOptions
 from arena.config.toml_file import read_toml
 from arena.entrants.options import wrong_value
+from arena.errors import InputError
 from arena.sandbox.limits import Limits
-from arena.text import canonical
+from arena.text import canonical, one_line
 
 ConfigSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -54,6 +57,14 @@ class GradesTable(_Table):
     scale: dict[str, Annotated[float, Field(ge=0, le=1_000_000)]] = {}
 
 
+class ContestTable(_Table):
+    """The [contest] table, which only `arena serve` reads."""
+
+    deadline: datetime | None = None
+    uploads_per_day: Count = 10
+    every_minutes: float = Field(default=15, ge=0, le=1_000_000)
+
+
 class Settings(_Table):
     """The whole file."""
 
@@ -68,6 +79,7 @@ class Settings(_Table):
     challengers: list[str] | str | None = None
     roster: str | None = None
     grades: GradesTable = GradesTable()
+    contest: ContestTable = ContestTable()
     game: dict[str, Any]
     limits: LimitsTable = LimitsTable()
     agents: list[AgentEntry] = []
@@ -90,6 +102,10 @@ def read_settings(source: ConfigSource, replaced: Mapping[str, object]) -> tuple
     top["game"] = origin.table(top["game"], ["name", "**"], "game")
     top["limits"] = origin.table(top.get("limits", {}), LimitsTable.model_fields, "limits")
     top["grades"] = origin.table(top.get("grades", {}), GradesTable.model_fields, "grades")
+    top["contest"] = origin.table(top.get("contest", {}), ContestTable.model_fields, "contest")
+    if (deadline := top["contest"].get("deadline")) is not None:
+        with origin.at("contest", "deadline"):
+            top["contest"]["deadline"] = moment(deadline)
     if isinstance(top.get("roster"), os.PathLike):
         top["roster"] = os.fspath(top["roster"])
     if isinstance(word := top.get("challengers"), str) and canonical(word) != SUBMISSIONS:
@@ -112,6 +128,18 @@ def read_settings(source: ConfigSource, replaced: Mapping[str, object]) -> tuple
             "opening",
         )
     return settings, origin
+
+
+def moment(deadline: object) -> datetime:
+    """Without its zone, a time would mean another moment on each machine."""
+    with suppress(ValueError, OverflowError):
+        found = datetime.fromisoformat(deadline) if isinstance(deadline, str) else deadline
+        if isinstance(found, datetime) and found.tzinfo:
+            return found.astimezone(UTC)
+    raise InputError(
+        "deadline must have a date, a time and a zone, as in 2027-03-01T17:00:00Z or "
+        f"2027-03-01T18:00:00+01:00, not {one_line(str(deadline), 60)}."
+    )
 
 
 def read_entry(entry: object, origin: Origin) -> AgentEntry:

@@ -24,7 +24,9 @@ def of_authors(folders: Sequence[tuple[Place, Attempt]]) -> Iterator[Submission]
         try:
             if attempt.problem:
                 raise InputError(attempt.problem)
-            main = _own_main_file(place, template)
+            main = PurePosixPath(attempt.main)
+            if main not in place.tree:
+                main = _own_main_file(place, template)
             found = bundle(place, place.name, main, place.tree)
             upload = attempt.upload._replace(
                 file=str(attempt.paths.get(main, f"{attempt.upload.file}/{main}")),

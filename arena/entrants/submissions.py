@@ -9,7 +9,7 @@ from arena.entrants.place import UNUSABLE, Paths, Place, reach
 from arena.entrants.sites import github
 from arena.entrants.sites.export import Attempt, read_export
 from arena.entrants.submission import Submission
-from arena.entrants.trees import Allowance, File, Overdrawn, read_folder, read_zip
+from arena.entrants.trees import Allowance, File, Overdrawn, Tree, read_folder, read_zip
 from arena.entrants.upload import Author, Upload
 from arena.errors import InputError
 from arena.text import shared_start
@@ -61,6 +61,13 @@ def find_many(path: Path) -> list[Submission]:
             f"{path.name} unpacks to more than {error}, counting the zips in it, so it is refused. "
             "Unzip it, and give the folder."
         ) from None
+
+
+def one_upload(tree: Tree, name: str, main: str = "") -> Submission:
+    """Files that are known to be one author's. `main` is their agent's file, if they have said."""
+    attempt = Attempt(Upload(Author(name), name), {path: path for path in tree})
+    (found,) = of_authors([(Place(tree, name, name, None), attempt._replace(main=main))])
+    return found
 
 
 def _submissions(place: Place, given: str) -> list[Submission]:

@@ -1,9 +1,11 @@
 """A stored tournament written out as a config again."""
 
+from dataclasses import asdict
 from typing import Any
 
 import tomli_w
 
+from arena.matches.setup import MatchSetup
 from arena.store.read import Stored
 
 
@@ -30,6 +32,13 @@ def config_text(stored: Stored) -> str:
         *(f"# {entrant.source_hash[:16]}  {entrant.name}" for entrant in stored.entrants),
     ]
     return "\n".join(lines)
+
+
+def practice_config(game: dict[str, Any], setup: MatchSetup) -> str:
+    """For a student's own checks: the rules and the limits, and none of the opponents."""
+    config = {"rounds": setup.rounds, "opening": setup.opening or None}
+    tables = {"game": game, "limits": asdict(setup.limits)}
+    return tomli_w.dumps(_without_nulls(config | tables))
 
 
 def _without_nulls(value: Any) -> Any:

@@ -9,10 +9,13 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 
-def write_whole(path: Path, text: str) -> None:
-    """All or nothing, so that a full disk leaves the old file whole."""
+def write_whole(path: Path, text: str, private: bool = False) -> None:
+    """All or nothing, so that a full disk leaves the old file whole. `private` is for us alone."""
     draft = path.with_name(f"{path.name}.new")
     try:
+        if private:
+            draft.unlink(missing_ok=True)
+            draft.touch(0o600)
         draft.write_bytes(text.encode(errors="backslashreplace"))
         draft.replace(path)
     finally:

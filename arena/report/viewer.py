@@ -9,6 +9,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from arena.engine.seeds import derive
+from arena.report.allowed import OwnMatch
 from arena.report.match_text import cell, columns, round_texts, total_heading
 from arena.store.read import Stored
 from arena.store.stored_matches import Replay, kept_rounds, matches_at
@@ -43,7 +44,8 @@ def whole(seen: SeenMatch) -> Markup:
     return _encode(seen.replay, defaultdict(dict), {"notes": notes, "scores": seen.scores})
 
 
-def single(replay: Replay, **more: object) -> Markup:
+def own(match: OwnMatch) -> Markup:
+    replay, more = match.replay, {"kind": match.kind, "scores": match.scores}
     return _encode(replay._replace(rounds=replay.rounds[:MAX_ROUNDS]), defaultdict(dict), more)
 
 

@@ -65,7 +65,7 @@ def confine(scratch: Path, memory_mb: int) -> None:
     libc = ctypes.CDLL(None, use_errno=True)
     # Root without its capabilities cannot raise the limits again.
     _check(libc.capset(struct.pack("Ii", 0x20080522, 0), bytes(24)))
-    _check(libc.prctl(_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
+    die_with_parent()
     _check(libc.prctl(_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
     if version := _landlock_version():
         _landlock(libc, version, scratch)
@@ -75,6 +75,12 @@ def confine(scratch: Path, memory_mb: int) -> None:
         header = struct.pack("HP", len(code) // 8, ctypes.addressof(buffer))
         _check(libc.prctl(_SET_SECCOMP, 2, header, 0, 0))
         skip_metadata_changes(scratch)
+
+
+def die_with_parent() -> None:
+    """On Linux: this process is killed as soon as the thread that started it ends."""
+    if sys.platform == "linux":
+        _check(ctypes.CDLL(None, use_errno=True).prctl(_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
 
 
 @cache
@@ -87,6 +93,14 @@ def installation() -> list[str]:
         if spec := find_spec(package):
             folders += spec.submodule_search_locations or []
     return list(dict.fromkeys(folders))
+
+
+def is_readable(path: Path) -> bool:
+    """Whether even a confined submission may read it."""
+    return any(
+        path.resolve().is_relative_to(Path(folder).resolve())
+        for folder in (*installation(), *SYSTEM_FILES)
+    )
 
 
 def _landlock(libc: ctypes.CDLL, version: int, scratch: Path) -> None:

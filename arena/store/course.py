@@ -3,7 +3,7 @@
 import json
 import secrets
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -36,17 +36,25 @@ def stored_entries(path: Path) -> list[Entry]:
     return []
 
 
-def aliases_for(database: sqlite3.Connection, names: Iterable[str]) -> dict[str, str]:
-    """Each is drawn when it is first needed, and then kept. It says nothing of the name."""
-    aliases: dict[str, str] = read_meta(database).get("aliases", {})
-    taken, known = {*aliases.values()}, len(aliases)
+def new_alias(taken: Container[str]) -> str:
+    """It says nothing of the name."""
+    while (alias := "Player " + "".join(secrets.choice(LETTERS) for _ in range(4))) in taken:
+        pass
+    return alias
+
+
+def aliases_for(
+    database: sqlite3.Connection, names: Iterable[str], given: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """One that is not `given` is drawn when it is first needed. All are then kept."""
+    stored = read_meta(database).get("aliases", {})
+    aliases: dict[str, str] = {**stored, **(given or {})}
+    taken = {*aliases.values()}
     for name in names:
-        while name not in aliases:
-            alias = "Player " + "".join(secrets.choice(LETTERS) for _ in range(4))
-            if alias not in taken:
-                aliases[name] = alias
-                taken.add(alias)
-    if len(aliases) > known:
+        if name not in aliases:
+            aliases[name] = new_alias(taken)
+            taken.add(aliases[name])
+    if aliases != stored:
         with database:
             database.execute("REPLACE INTO meta VALUES ('aliases', ?)", (json.dumps(aliases),))
     return aliases

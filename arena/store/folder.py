@@ -15,6 +15,7 @@ LOCK = ".lock"
 CSV, JSON, PAGE, LOGS = "leaderboard.csv", "leaderboard.json", "report.html", "logs"
 GRADES, FEEDBACK, PUBLIC, ALIASES = "grades.csv", "feedback", "public", "aliases.csv"
 AUDIT = "audit.html"
+CONTEST, FINAL = "contest.sqlite", "final"  # in a live contest's folder
 LOG_HEADER, FEEDBACK_HEADER = "Arena log for ", "<!doctype html><!-- Arena feedback -->"
 
 

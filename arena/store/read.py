@@ -17,6 +17,7 @@ from arena.arrays import Array, Bools, Floats, Ints
 from arena.errors import InputError
 from arena.store.course import course_of_meta
 from arena.store.database import FILE, checksums, connect, format_of, read_meta
+from arena.store.folder import CONTEST, FINAL
 
 BLOCK = 20_000  # scores
 _SCORE = np.dtype([("entrant", "i8"), ("score", "f8"), ("raw_score", "f8"), ("forfeit", "?")])
@@ -187,9 +188,15 @@ def _verify(rows: Array, stored: list[int | None]) -> None:
 
 
 def find_store(results: Path) -> Path:
-    """The store of a result folder. The file itself may be given too."""
+    """The store of a result folder. The file itself, or a live contest's folder, may be given."""
     path = results if results.is_file() else results / FILE
-    if not path.is_file():
+    if not path.is_file() and (results / CONTEST).is_file():
+        if not (path := results / FINAL / FILE).is_file():
+            raise InputError(
+                f"{results} is a live contest that has had no final run yet. "
+                "Wait for that, or give one of the folders in its runs folder."
+            )
+    elif not path.is_file():
         raise InputError(
             f"{results} holds no {FILE}. Give the folder that 'arena run' wrote, "
             "such as results/multiples."

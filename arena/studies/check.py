@@ -20,6 +20,7 @@ from arena.matches.sitting import Sitting
 from arena.sandbox.host import Usage
 from arena.sandbox.sandbox import Sandbox
 
+OPPONENTS = ("random", "cycle", "markov", "nash")
 SCORED_MATCHES = 48  # about so many, and the same for every agent, however slow
 FULL_BATCH_S = 10.0  # a batch of the real size is cut short rather than take longer
 DRAWS = re.compile(rb"\s*return\b[^#]*\.(choices?|randint|randrange)\(")
@@ -43,6 +44,11 @@ class CheckResult:
     @property
     def passed(self) -> bool:
         return not self.log
+
+
+def set_apart(opponents: Sequence[Entrant]) -> list[Entrant]:
+    """A line break keeps their names apart from any that an author can have."""
+    return [replace(each, name=f"{each.name}\n") for each in opponents]
 
 
 def check_entrant(

@@ -1,7 +1,7 @@
 """Finds any match of a stored tournament, and plays it again to show more than its moves."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -59,17 +59,26 @@ def by_kind(stored: Stored, agents: Sequence[str], kind: str) -> StoredMatch:
     if not places:
         raise InputError(f"name the agent whose {kind} match you want.")
     name = stored.playing[places[0]].name
-
-    def rank(found: StoredMatch) -> tuple[float, object]:
-        seat = found.match.seating.index(name)
-        score, forfeit = found.scores[seat], found.forfeits[seat]
-        return {"worst": score, "best": -score, "forfeit": not forfeit}[kind], found.match.key
-
-    if not (found := min(matches_seating(stored, places), key=rank, default=None)):
+    if not (found := extremes(matches_seating(stored, places)).get(name)):
         raise _none_seats(stored, agents)
-    if kind == "forfeit" and not found.forfeits[found.match.seating.index(name)]:
+    if kind not in found:
         company = f" with {' and '.join(agents[1:])}" if agents[1:] else ""
         raise InputError(f"{name} forfeited no match{company}. Try --worst.")
+    return found[kind]
+
+
+def extremes(matches: Iterable[StoredMatch]) -> dict[str, dict[str, StoredMatch]]:
+    """By entrant its `best` and `worst` match, and its first `forfeit` if it has one."""
+    ranks: dict[tuple[str, str], tuple[float, object]] = {}
+    found: dict[str, dict[str, StoredMatch]] = {}
+    for each in matches:
+        for name, score, forfeit in zip(
+            each.match.seating, each.scores, each.forfeits, strict=True
+        ):
+            for kind, value in [("best", -score), ("worst", score), *[("forfeit", 0)] * forfeit]:
+                rank = value, each.match.key
+                if (name, kind) not in ranks or rank < ranks[name, kind]:
+                    ranks[name, kind], found.setdefault(name, {})[kind] = rank, each
     return found
 
 

@@ -33,6 +33,15 @@ from arena.tournament.workers import Workers
 ENGINE = 1  # raised by any change that makes the same seed give other matches
 
 
+class Unseatable(InputError):
+    """Those who are left make no tournament. `excluded` gives each other entrant's reason."""
+
+    def __init__(self, message: str, excluded: Mapping[str, str] | None = None) -> None:
+        reasons = "".join(f"\n  {name}: {why}" for name, why in (excluded or {}).items())
+        super().__init__(message + f"\nThese were excluded:{reasons}" * bool(reasons))
+        self.excluded = excluded or {}
+
+
 @dataclass
 class ResumeState:
     """What a folder holds that this run can go on from."""
@@ -59,7 +68,7 @@ class Tournament:
     ) -> None:
         self._rules, self._setup, self._options = rules, setup, options
         self._entrants, self._remarks = entrants, Remarks(quiet)
-        self._seatable([entrant.name for entrant in entrants])
+        self._seatable([entrant.name for entrant in entrants], {})
         self._setup = setup.prepared_for(entrants)
         self._meta = self._describe() | {"course": course_as_meta(course)}
 
@@ -100,8 +109,8 @@ class Tournament:
     ) -> schedule.Schedule:
         """With `mend`, the tables that excluded entrants took with them are replaced."""
         names = [name for name, known in eligibility.items() if not known.reason]
-        reasons = "".join(f"\n  {name}: {v.reason}" for name, v in eligibility.items() if v.reason)
-        challengers = self._seatable(names, f"\nThese were excluded:{reasons}")
+        excluded = {name: known.reason for name, known in eligibility.items() if known.reason}
+        challengers = self._seatable(names, excluded)
         if draw and draw["groups"] and not mend:
             # An interrupted run finishes its sample before mending it, as an unbroken one does.
             names += [name for name in draw["field"] if name in eligibility and name not in names]
@@ -156,7 +165,7 @@ class Tournament:
                 return {each.agent: each for each in standings if each.agent in changed}
         return {}
 
-    def _seatable(self, names: Sequence[str], context: str = "") -> list[str] | None:
+    def _seatable(self, names: Sequence[str], excluded: Mapping[str, str]) -> list[str] | None:
         """The challengers among `names`, once it is known that these can make a tournament."""
         options, players = self._options, self._rules.game.players
         challengers = options.challengers and [
@@ -165,7 +174,7 @@ class Tournament:
         try:
             schedule.check_size(names, challengers, players, self._setup.rounds, options)
         except InputError as error:
-            raise InputError(f"{options.source}: {error}{context}") from None
+            raise Unseatable(f"{options.source}: {error}", excluded) from None
         return challengers
 
     def _describe(self) -> dict[str, Any]:

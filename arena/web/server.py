@@ -7,7 +7,7 @@ from typing import Any
 import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from pydantic import BaseModel, ConfigDict
 from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, Response
@@ -52,6 +52,13 @@ def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:
     return HTMLResponse(_templates().get_template(template).render(values), status)
 
 
+def download(content: str | bytes, name: str) -> Response:
+    """`name` is ours, and never a user's."""
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    kind = "text/csv" if name.endswith(".csv") else "application/octet-stream"
+    return Response(content, headers=headers, media_type=kind)
+
+
 def cookie(response: Response, request: Request, name: str, value: str, days: int) -> None:
     """One that no script can read, and that no other site's page can make a browser send."""
     secure = request.headers.get("origin", "").startswith("https:")
@@ -76,7 +83,7 @@ def server_of(app: FastAPI) -> uvicorn.Server:
 
 @cache
 def _templates() -> Environment:
-    loader = PackageLoader("arena.web")
+    loader = ChoiceLoader([PackageLoader("arena.web"), PackageLoader("arena.report")])
     return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
 
 

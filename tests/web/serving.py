@@ -17,9 +17,8 @@ PHONE = {"width": 360, "height": 740}
 
 
 @contextmanager
-def serving(make_app, public=None):
-    address = Address("127.0.0.1", range(1), public)
-    server = server_of(make_app(address))
+def serving(app, address):
+    server = server_of(app)
     thread = threading.Thread(target=server.run, args=([address.socket],))
     thread.start()
     try:
@@ -34,10 +33,10 @@ def serving(make_app, public=None):
 def game_server(table=None, against=("random",), rounds=4, seat=0, max_matches=50, public=None):
     """Without a [game] `table`, it has the start page's games."""
     game = table and Rulebook({"game": table}).game(against, seat, rounds)
-    menu = Menu(game, rounds)
+    menu, address = Menu(game, rounds), Address("127.0.0.1", range(1), public)
     with (
         Lobby(max_matches, seed=3) as lobby,
-        serving(lambda address: game_app(address, menu, lobby), public) as url,
+        serving(game_app(address, menu, lobby), address) as url,
     ):
         yield SimpleNamespace(url=url, lobby=lobby)
 

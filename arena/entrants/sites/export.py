@@ -22,6 +22,8 @@ class Attempt(NamedTuple):
     paths: Mapping[PurePosixPath, PurePosixPath]
     """By the author's own name for a file, where the export has it."""
     problem: str = ""
+    main: str = ""
+    """The agent's file, if the author has said which it is."""
 
 
 class Export(NamedTuple):

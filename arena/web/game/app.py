@@ -15,7 +15,7 @@ from arena.web.game.lobby import Lobby
 from arena.web.game.match import WebMatch
 from arena.web.game.menu import GAMES, OPPONENTS, Menu
 from arena.web.rate import RateLimit
-from arena.web.server import Body, cookie, new_app, page
+from arena.web.server import Body, cookie, download, new_app, page
 
 NICKNAME_LENGTH = 24
 MOVES_A_SECOND, MOVES_AT_ONCE = 50, 400  # in one match
@@ -116,7 +116,6 @@ def game_app(address: Address, menu: Menu, lobby: Lobby) -> FastAPI:
 
     @app.get("/api/matches/{key}/moves.csv")
     def moves_file(request: Request, key: str) -> Response:
-        headers = {"Content-Disposition": 'attachment; filename="moves.csv"'}
-        return Response(own_match(request, key).csv(), headers=headers, media_type="text/csv")
+        return download(own_match(request, key).csv(), "moves.csv")
 
     return app

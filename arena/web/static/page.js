@@ -21,19 +21,20 @@ export const times = (count, make) => Array.from({ length: count }, (_, index) =
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const short = (number) => String(Math.round(number * 100) / 100 + 0).replace("-", "−");
 export const signed = (number) => (number > 0 ? "+" : "") + short(number);
-export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
 
 export function trouble(message) {
   $("trouble").textContent = message;
 }
 
 /** The JSON at `path`. With a `body` it is a POST. A refusal is thrown, with its `status`. */
-export async function request(path, body, headers = {}) {
+export async function request(path, body, more = {}) {
   const json = body !== undefined && !(body instanceof Blob);
   const options = body === undefined ? {} : { method: "POST", body: json ? JSON.stringify(body) : body };
+  const headers = { "X-Arena": "page", ...(json && { "Content-Type": "application/json" }), ...more };
   let response;
   try {
-    response = await fetch(path, { ...options, headers: json ? { "Content-Type": "application/json" } : headers });
+    response = await fetch(path, { ...options, headers });
   } catch {
     throw new Error("The server does not answer. Check your connection, and try again.");
   }

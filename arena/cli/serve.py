@@ -1,0 +1,52 @@
+"""`arena serve` runs a live contest."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from arena.cli.options import Host, Port, Url
+from arena.text import count, listing, printable
+
+
+def serve(
+    config: Annotated[Path, Argument(help="A config with a roster and no seed.")],
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Default: results/<the config's stem>-live.")
+    ] = None,
+    host: Host = None,
+    port: Port = None,
+    url: Url = None,
+) -> None:
+    """Run a live contest that students upload to."""
+    from arena.api.contest import read_brief
+    from arena.tournament.progress import Remarks
+    from arena.web.address import LOOPBACK, USUAL_PORT, Address
+    from arena.web.contest.app import contest_app
+    from arena.web.contest.contest import LINKS, ORGANISER, utc
+    from arena.web.server import server_of
+
+    brief, folder = read_brief(config), out or Path("results", f"{config.stem}-live")
+    port = USUAL_PORT if port is None else port
+    address = Address(host or LOOPBACK, range(port, port + 1), url)
+    with address.socket, contest_app(brief, folder, address) as (app, contest):
+        with contest.store.reading() as records:
+            students = count(len(records.students()), "student")
+        deadline = brief.terms.deadline
+        lines = [
+            f"The public board is at {address.url}/",
+            f"The private links of {students} are in {folder / LINKS}.",
+            f"Your own is in {folder / ORGANISER}. Open it to add students.",
+            f"Uploads close at {utc(deadline)}." if deadline else "There is no deadline.",
+            f"The config's own {listing(brief.others)} play too." * bool(brief.others),
+            "Only this machine can reach it. See --url and --host." * (not address.reachable),
+            "Press Ctrl-C to stop. The same command carries on.",
+        ]
+        print(printable("\n".join(filter(None, lines))), flush=True)
+        remarks = Remarks()
+        remarks.warn(contest.unsafe)
+        if address.reachable and address.url.startswith("http:"):
+            remarks.warn("Others on the network can read links and code. Put TLS in front of it.")
+        with suppress(KeyboardInterrupt):
+            server_of(app).run([address.socket])

@@ -1,0 +1,37 @@
+"""What a config says of a live contest, and how its students join the config's own entrants."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from arena.config.roster import Student
+from arena.entrants.entrant import Entrant, Submission
+from arena.store.records import Entry
+
+
+class ContestTerms(NamedTuple):
+    """Times are in seconds since 1970."""
+
+    title: str
+    deadline: float | None
+    uploads_per_day: int
+    pause_s: float
+    """The least time from the end of one ladder run to the start of the next."""
+    roster: Sequence[Student]
+    fingerprint: str
+    """It changes with the config's text."""
+
+
+def join_students(
+    own: Sequence[Entrant], students: Sequence[tuple[Entry, Submission | None]]
+) -> tuple[list[Entrant], list[Entry]]:
+    """A student whose name is taken gets a number after it."""
+    entrants, entries, taken = [*own], [], {entrant.name for entrant in own}
+    for entry, code in students:
+        name, number = entry.name, 1
+        while name in taken:
+            name = f"{entry.name}-{(number := number + 1)}"
+        taken.add(name)
+        entries.append(entry._replace(name=name, missing=code is None))
+        if code:
+            entrants.append(Entrant(name, entry.file, {}, code, code.source_hash, isolated=True))
+    return entrants, entries

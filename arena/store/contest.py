@@ -1,0 +1,255 @@
+"""contest.sqlite: all that a live contest must not lose. docs/live.md describes the tables."""
+
+import json
+import secrets
+import sqlite3
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arena.errors import InputError
+from arena.store.course import new_alias
+from arena.store.database import format_of
+
+FORMAT = 1
+APPLICATION_ID = 0x41524E43  # "ARNC"
+WAITING, PASSED, FAILED, EXCLUDED = "waiting", "passed", "failed", "excluded"
+
+SCHEMA = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE students (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL, name TEXT NOT NULL, columns TEXT NOT NULL,
+    token TEXT NOT NULL, alias TEXT NOT NULL UNIQUE, deadline REAL,
+    withdrawn INTEGER NOT NULL DEFAULT 0, last_run TEXT);
+CREATE TABLE versions (
+    id INTEGER PRIMARY KEY, student INTEGER NOT NULL, number INTEGER NOT NULL, time REAL NOT NULL,
+    file TEXT NOT NULL, main TEXT NOT NULL, size INTEGER NOT NULL, preference INTEGER NOT NULL,
+    status TEXT NOT NULL, standing TEXT, UNIQUE (student, number));
+CREATE TABLE files (version INTEGER PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE verdicts (version INTEGER PRIMARY KEY, text TEXT NOT NULL);
+CREATE TABLE runs (
+    number INTEGER PRIMARY KEY, finished REAL NOT NULL, changes INTEGER NOT NULL,
+    final INTEGER NOT NULL, standings TEXT NOT NULL);
+"""
+
+
+class CannotWrite(OSError):
+    """The disk is full, or fails. Nothing of the transaction is stored."""
+
+
+class Student(NamedTuple):
+    """One who has a link."""
+
+    number: int
+    id: str
+    name: str
+    token: str
+    alias: str
+    deadline: float | None
+    """Their own, if they have an extension."""
+    withdrawn: bool
+    columns: Mapping[str, str]
+
+
+class Version(NamedTuple):
+    """One upload. Of a student's versions that have passed, the most preferred one plays."""
+
+    id: int
+    student: int
+    number: int
+    time: float
+    file: str
+    main: str
+    size: int
+    preference: int
+    status: str
+    standing: dict[str, Any] | None
+    """In the last run that it played in."""
+
+
+class Run(NamedTuple):
+    """A finished run of the ladder."""
+
+    number: int
+    finished: float
+    changes: int
+    """The contest's count of changes when it began."""
+    final: bool
+
+
+class Records:
+    """One transaction."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._execute = database.execute
+
+    def get(self, key: str, default: Any = None) -> Any:
+        row = self._execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return json.loads(row[0]) if row else default
+
+    def set(self, key: str, value: object) -> None:
+        self._execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
+
+    def changed(self) -> None:
+        """Note that the last run is out of date."""
+        self.set("changes", self.get("changes", 0) + 1)
+
+    def students(self, number: int | None = None) -> list[Student]:
+        rows = self._execute(
+            "SELECT number, id, name, token, alias, deadline, withdrawn, columns FROM students "
+            "WHERE ? IN (number, 0) ORDER BY number",
+            (number or 0,),
+        )
+        return [Student._make((*row[:6], bool(row[6]), json.loads(row[7]))) for row in rows]
+
+    def add_student(self, id: str, name: str, columns: Mapping[str, str]) -> int:
+        """Returns their number."""
+        taken = {alias for (alias,) in self._execute("SELECT alias FROM students")}
+        alias = new_alias(taken | {*self.get("aliases", {}).values()})
+        added = self._execute(
+            "INSERT INTO students (id, name, columns, token, alias) VALUES (?, ?, ?, ?, ?)",
+            (id, name, json.dumps(columns), new_token(), alias),
+        )
+        return added.lastrowid or 0
+
+    def tokens(self) -> list[tuple[int, str]]:
+        """Each student's, with their number."""
+        return self._execute("SELECT number, token FROM students").fetchall()
+
+    def update_student(self, number: int, **values: object) -> None:
+        self._update("students", "number", number, values)
+
+    def last_run_of(self, student: int) -> str:
+        """JSON of what that student may see of it."""
+        query = "SELECT coalesce(last_run, 'null') FROM students WHERE number = ?"
+        return str(self._execute(query, (student,)).fetchone()[0])
+
+    def versions(self, student: int | None = None, status: str | None = None) -> list[Version]:
+        """The oldest come first."""
+        wanted = {key: v for key, v in {"student": student, "status": status}.items() if v}
+        where = "".join(f" AND {key} = :{key}" for key in wanted)
+        rows = self._execute(f"SELECT * FROM versions WHERE 1{where} ORDER BY id", wanted)
+        return [Version._make((*row[:-1], row[-1] and json.loads(row[-1]))) for row in rows]
+
+    def add_version(self, student: int, time: float, file: str, main: str, data: bytes) -> int:
+        """Returns its number among the student's."""
+        earlier = self.versions(student)
+        number, preference = len(earlier) + 1, _next_preference(earlier)
+        added = self._execute(
+            "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+            (student, number, time, file, main, len(data), preference, WAITING),
+        )
+        self._execute("INSERT INTO files VALUES (?, ?)", (added.lastrowid, data))
+        return number
+
+    def prefer(self, version: Version) -> None:
+        self.update_version(version.id, preference=_next_preference(self.versions(version.student)))
+
+    def update_version(self, id: int, **values: object) -> None:
+        self._update("versions", "id", id, values)
+
+    def judge(self, id: int, status: str, verdict: str) -> None:
+        self.update_version(id, status=status)
+        text = verdict.encode(errors="backslashreplace").decode()
+        self._execute("REPLACE INTO verdicts VALUES (?, ?)", (id, text))
+
+    def verdict(self, id: int) -> str:
+        row = self._execute("SELECT text FROM verdicts WHERE version = ?", (id,)).fetchone()
+        return str(row[0]) if row else ""
+
+    def data(self, id: int) -> bytes:
+        return bytes(self._execute("SELECT data FROM files WHERE version = ?", (id,)).fetchone()[0])
+
+    def runs(self) -> list[Run]:
+        rows = self._execute("SELECT number, finished, changes, final FROM runs ORDER BY number")
+        return [Run._make((*row[:3], bool(row[3]))) for row in rows]
+
+    def last_run(self) -> int:
+        """Its number, or 0."""
+        return int(self._execute("SELECT coalesce(max(number), 0) FROM runs").fetchone()[0])
+
+    def add_run(self, run: Run, standings: list[list[Any]]) -> None:
+        text = json.dumps(standings, separators=(",", ":"))
+        self._execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", (*run, text))
+
+    def standings(self, run: int) -> list[list[Any]]:
+        """Rows of rank, alias, score, low and high."""
+        query = "SELECT standings FROM runs WHERE number = ?"
+        return list(json.loads(self._execute(query, (run,)).fetchone()[0]))
+
+    def _update(self, table: str, key: str, which: int, values: Mapping[str, object]) -> None:
+        settings = ", ".join(f"{column} = ?" for column in values)
+        self._execute(f"UPDATE {table} SET {settings} WHERE {key} = ?", (*values.values(), which))
+
+
+class ContestStore:
+    """Any process may read. Only the server writes, and a write is on the disk at once."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._writer = path, threading.Lock()
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """Make or check the file. While it is open, it can be read even on a full disk."""
+        self.path.touch(0o600)
+        try:
+            database = sqlite3.connect(self.path, isolation_level=None)
+            self._prepare(database)
+        except sqlite3.DatabaseError as error:
+            raise InputError(
+                f"cannot open {self.path} ({error}). Free some space, restore a copy, "
+                "or choose another --out."
+            ) from None
+        with closing(database):
+            yield
+
+    @contextmanager
+    def reading(self) -> Iterator[Records]:
+        with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as database:
+            database.execute("BEGIN")
+            yield Records(database)
+
+    @contextmanager
+    def writing(self) -> Iterator[Records]:
+        try:
+            with (
+                self._writer,
+                closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as database,
+            ):
+                database.execute("PRAGMA synchronous = FULL")
+                database.execute("BEGIN IMMEDIATE")
+                yield Records(database)
+                database.execute("COMMIT")
+        except sqlite3.OperationalError as error:
+            raise CannotWrite(f"cannot write {self.path.name} ({error})") from None
+
+    def _prepare(self, database: sqlite3.Connection) -> None:
+        if not database.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
+            database.execute("PRAGMA journal_mode = WAL")  # so that pages never wait for an upload
+            database.executescript(f"BEGIN; {SCHEMA} COMMIT;")
+        if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            raise sqlite3.DatabaseError("it is not an Arena contest")
+        if (found := format_of(database)) > FORMAT:
+            raise InputError(
+                f"{self.path} has format {found}, from a newer Arena; this one reads format "
+                f"{FORMAT}. Upgrade Arena."
+            )
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(32)
+
+
+def in_order_of_play(versions: list[Version]) -> list[Version]:
+    """Of one student, the one that plays first. An excluded one is tried if there is no other."""
+    ranked = sorted(versions, key=lambda version: -version.preference)
+    passed = [version for version in ranked if version.status == PASSED]
+    return passed or [version for version in ranked if version.status == EXCLUDED][:1]
+
+
+def _next_preference(versions: list[Version]) -> int:
+    return max((version.preference for version in versions), default=0) + 1

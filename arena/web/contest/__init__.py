@@ -1,0 +1,1 @@
+"""The live contest: uploads, their checks, the ladder, and the pages that show them."""

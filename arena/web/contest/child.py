@@ -1,0 +1,105 @@
+"""A child process that calls functions for the server, and ends when the server does."""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from arena.errors import InputError
+from arena.sandbox.confine import die_with_parent
+from arena.text import one_line
+
+T = TypeVar("T")
+
+
+class JobFailed(Exception):
+    """`crashed` tells an unforeseen end from a stated cause, such as a full disk."""
+
+    def __init__(self, message: str, crashed: bool) -> None:
+        super().__init__(message)
+        self.crashed = crashed
+
+
+class Child:
+    """One thread uses it, and must outlive it. It is started by the first call after a `rest`."""
+
+    def __init__(self, niceness: int) -> None:
+        """A higher `niceness` leaves more of the processor to the pages."""
+        self._niceness, self._lock, self._closed = niceness, threading.Lock(), False
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        with self._lock:
+            if self._closed:
+                raise JobFailed("the server is stopping", crashed=False)
+            process = self._process = self._process or self._start()
+        assert process.stdin and process.stdout
+        try:
+            pickle.dump((function, arguments), process.stdin)
+            process.stdin.flush()
+            result: T
+            result, failure = pickle.load(process.stdout)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            failure = "its process died", not self._closed
+        if failure:
+            self.rest()
+            raise JobFailed(*failure)
+        return result
+
+    def rest(self) -> None:
+        """End the process, which frees its memory."""
+        with self._lock:
+            if process := self._process:
+                self._process = None
+                with suppress(OSError), process:
+                    process.kill()
+
+    def close(self) -> None:
+        """From any thread. It cuts a call short."""
+        with self._lock:
+            self._closed = True
+            if self._process:
+                self._process.kill()
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        code = f"from {__name__} import main; main({os.getpid()}, {self._niceness})"
+        return subprocess.Popen(
+            [sys.executable, "-P", "-c", code],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            # It then finds a user's installed game or agent wherever the server did.
+            env={
+                "OPENBLAS_NUM_THREADS": "1",
+                **os.environ,
+                "PYTHONPATH": os.pathsep.join(sys.path),
+            },
+            start_new_session=True,  # Ctrl-C is for the server to handle
+        )
+
+
+def main(server: int, niceness: int) -> None:
+    die_with_parent()
+    if os.getppid() != server:
+        return
+    if sys.platform != "win32":
+        os.nice(niceness)
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a game's own prints
+    with suppress(EOFError):
+        while True:
+            function, arguments = pickle.load(sys.stdin.buffer)
+            answer: tuple[Any, Any]
+            try:
+                answer = function(*arguments), None
+            except (InputError, OSError) as error:
+                answer = None, (str(error), False)
+            except Exception as error:
+                traceback.print_exc()
+                answer = None, (one_line(repr(error)), True)
+            pickle.dump(answer, answers)
+            answers.flush()

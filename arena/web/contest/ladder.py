@@ -1,0 +1,162 @@
+"""Decides when the ladder runs, has a child process play it, and records what came of it."""
+
+import json
+import math
+import shutil
+import threading
+import time
+from itertools import count
+from pathlib import Path
+
+from arena.api.audit import audit_page
+from arena.api.ladder import LadderResult, play_ladder
+from arena.store.contest import EXCLUDED, PASSED, WAITING, CannotWrite, Records, Run
+from arena.store.database import FILE
+from arena.store.folder import AUDIT, FINAL
+from arena.web.contest.child import Child, JobFailed
+from arena.web.contest.contest import Contest
+
+RUNS = "runs"
+KEPT_RUNS = 2
+NICENESS = 15
+RETRY_S = 30
+LOOK_S = 30  # at the clock, which a sleeping machine or its owner may have moved
+
+
+class Ladder:
+    """One thread. Audits take their turn in it too, so that their run's folder stays."""
+
+    def __init__(self, contest: Contest) -> None:
+        self._contest, self._child = contest, Child(NICENESS)
+        self._news, self._stopping = threading.Event(), False
+        self._thread = threading.Thread(target=self._work)
+        self._failed = (-1, 0.0)  # at which count of changes, and when
+        self.playing_since: float | None = None
+        self.due: float | None = None
+        self.trouble = self.audit_state = ""
+        self.wants_audit = False
+        contest.listeners.append(self._news.set)
+
+    def __enter__(self) -> "Ladder":
+        if not self._contest.unsafe:
+            self._thread.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stopping = True
+        self._news.set()
+        self._child.close()
+        if self._thread.ident:
+            self._thread.join()
+
+    def ask_for_audit(self) -> None:
+        self.wants_audit = True
+        self._news.set()
+
+    def folder_of(self, run: Run) -> Path:
+        return self._contest.folder / (FINAL if run.final else f"{RUNS}/{run.number}")
+
+    def _work(self) -> None:
+        while not self._stopping:
+            self._news.clear()
+            with self._contest.store.reading() as records:
+                runs, changes = records.runs(), records.get("changes", 0)
+                self.due, final = self._next_run(records, runs)
+            if self.wants_audit and runs:
+                self._audit(runs[-1])
+            elif self.due is not None and self.due <= time.time():
+                self.playing_since = time.time()
+                try:
+                    self.trouble = self._play(runs, final)
+                except (JobFailed, CannotWrite, OSError) as error:
+                    self.trouble = str(error)
+                self._failed = (changes, time.time()) if self.trouble else (-1, 0.0)
+                self.playing_since = None
+            else:
+                self._news.wait(min(LOOK_S, (self.due or math.inf) - time.time()))
+            self._child.rest()
+
+    def _next_run(self, records: Records, runs: list[Run]) -> tuple[float | None, bool]:
+        """When one is due, if nothing else happens first, and whether it is the final one."""
+        now, closes, changes = time.time(), self._contest.closes(records), records.get("changes", 0)
+        statuses = {version.status for version in records.versions()}
+        if statuses.isdisjoint((PASSED, EXCLUDED)):
+            return None, False
+        outdated = not runs or runs[-1].changes != changes
+        earliest = self._failed[1] + RETRY_S * (self._failed[0] == changes)
+        if closes and now > closes:
+            wanted = WAITING not in statuses and (outdated or not runs[-1].final)
+            return (earliest if wanted else None), True
+        after_pause = runs[-1].finished + self._contest.terms.pause_s if runs else 0
+        times = [max(earliest, after_pause)] * outdated + ([closes + 0.01] if closes else [])
+        return min(times, default=None), False
+
+    def _play(self, runs: list[Run], final: bool) -> str:
+        """Returns why there is no result, if there is none. An interrupted run is resumed."""
+        contest, number = self._contest, runs[-1].number + 1 if runs else 1
+        folder = contest.folder / RUNS / str(number)
+        if final and runs and runs[-1].final and not folder.exists():
+            self._start_from_final(runs[-1], folder)
+        result = self._child.call(play_ladder, contest.brief.config, contest.store.path, folder)
+        run = Run(number, time.time(), result.changes, final)
+        if final and result.board:
+            self._make_final(folder)
+        with contest.changing() as records:
+            _record(records, run, result)
+        if result.board:
+            kept = {str(each.number) for each in [*runs, run][-KEPT_RUNS:]}
+            for old in (contest.folder / RUNS).iterdir():
+                if old.name.partition(".")[0].isdigit() and old.name not in kept:
+                    shutil.rmtree(old, ignore_errors=True)
+        return result.problem
+
+    def _start_from_final(self, last: Run, folder: Path) -> None:
+        """If nothing was uploaded since, the seed is still safe, and scores need not move."""
+        with self._contest.store.reading() as records:
+            uploaded = any(version.time > last.finished for version in records.versions())
+        if not uploaded and (source := self.folder_of(last) / FILE).is_file():
+            folder.mkdir(parents=True)
+            shutil.copy(source, draft := folder / f"{FILE}.new")
+            draft.replace(folder / FILE)
+
+    def _make_final(self, folder: Path) -> None:
+        """An earlier one is kept, since it may hold grades."""
+        final = self._contest.folder / FINAL
+        if final.exists():
+            names = (final.with_name(f"{FINAL}.old-{number}") for number in count(1))
+            final.rename(next(name for name in names if not name.exists()))
+        folder.rename(final)
+
+    def _audit(self, run: Run) -> None:
+        try:
+            page = self._contest.folder / AUDIT
+            self.audit_state = self._child.call(audit_page, self.folder_of(run), page)
+            self.audit_state = f"Run {run.number}: {self.audit_state}"
+        except (JobFailed, OSError) as error:
+            self.audit_state = f"The audit failed: {error}"
+        self.wants_audit = False
+
+
+def _record(records: Records, run: Run, result: LadderResult) -> None:
+    for id, log in result.exclusions.items():
+        records.judge(
+            id, EXCLUDED, f"It passed the check, but was excluded on the ladder.\n\n{log}"
+        )
+    if not (board := result.board):
+        return
+    tried_again = {version.id for version in records.versions(status=EXCLUDED)}
+    for id, standing in result.standings.items():
+        records.update_version(id, standing=json.dumps(standing | {"run": run.number}))
+        if id in tried_again:
+            records.judge(id, PASSED, "It was excluded on the ladder once, but has played since.")
+    for student in records.students():
+        records.update_student(student.number, last_run=result.own.get(student.number))
+    rows = [
+        [s.rank, s.agent, *(round(x, 6) for x in (s.score, s.low, s.high))] for s in board.standings
+    ]
+    records.add_run(run, rows)
+    records.set("aliases", records.get("aliases", {}) | result.aliases)
+    shown = {key: getattr(board, key) for key in ("matches", "fair_share", "house")}
+    shown["standings"] = [standing._asdict() for standing in board.standings]
+    shown["excluded"] = [{"agent": name, "reason": "excluded"} for name in board.excluded]
+    records.set("board", shown | {"run": run.number, "finished": run.finished, "final": run.final})

@@ -1,0 +1,117 @@
+// A student's own page.
+
+import { $, attempt, counted, html, poll, remember, request } from "../page.js";
+import { look, onChange, rankRange, score, signIn, tag, when, whenExactly } from "./shared.js";
+
+const KINDS = { best: "Your best", worst: "Your worst", forfeit: "Your first forfeit", sample: "A sample" };
+const LOOK_S = 10, WHILE_WAITING_S = 1;
+const form = $("upload");
+const headers = {};
+let state, run, awaited, looked = 0;
+
+const act = (work) => attempt(work).then(refresh);
+
+function versionCard(version, place) {
+  const { number, status, standing, verdict, ahead } = version;
+  const waiting = ahead === undefined ? "being checked" : `waiting, behind ${ahead}`;
+  const choose = () => act(() => request("/api/me/current", { version: number }, headers));
+  return html("div", { class: "version", id: `version-${number}` },
+    html("p", { class: "row spread" },
+      html("span", {}, html("b", {}, `Version ${number}`), tag(status, status === "waiting" ? waiting : status), number === state.current && tag("current", "in play")),
+      status === "passed" && number !== state.current && !state.closed && html("button", { onclick: choose }, "Make it current")),
+    html("p", { class: "soft small" }, html("a", { href: `/api/me/versions/${number}`, download: "" }, version.file), `, ${when(version.time)}`),
+    standing && html("p", {}, `Score ${score(standing.score)} (${score(standing.low)} to ${score(standing.high)}), rank ${standing.rank} of ${standing.of} in run ${standing.run}.`),
+    verdict && html("details", { open: !place && status !== "passed" }, html("summary", {}, status === "passed" ? "Its check" : "What went wrong"), html("pre", { tabindex: 0 }, verdict)));
+}
+
+const drawVersions = onChange(([versions, current]) => {
+  $("versions").replaceChildren(...versions.map(versionCard));
+  $("in-play").textContent = current
+    ? `Version ${current} plays for you. If a newer one fails, your last good one stays in play.`
+    : versions.length ? "None of them is in play." : "You have not handed in anything yet.";
+});
+
+function drawLastRun(own) {
+  $("last-run").hidden = !own;
+  if (!own) return;
+  const { standing, reason, caveat, log, against, matches, version } = own;
+  const row = ([other, value]) => html("tr", {}, html("td", { class: "name" }, other), html("td", {}, score(value)));
+  const parts = [
+    standing && html("p", {}, `Version ${version} scored `, html("b", {}, score(standing.score)), ` in ${standing.matches} matches. That is rank ${standing.rank}`,
+      standing.rank_low === standing.rank_high ? "." : `, and allowing for luck ${rankRange(standing)}.`),
+    reason && html("p", { class: "warning" }, `Version ${version} could not play: ${reason}`),
+    !standing && !reason && html("p", {}, `Version ${version} played, but the organiser does not rank it.`),
+    standing?.forfeits > 0 && html("p", { class: "warning" }, `It forfeited ${standing.forfeits} of them, which count as the lowest score.`),
+    caveat && html("p", { class: "warning" }, `Your agent ${caveat}.`),
+    log && html("details", { open: true }, html("summary", {}, "Your faults"), html("pre", { tabindex: 0 }, log)),
+    standing && html("details", {}, html("summary", {}, "Your score by who else was at the table"), html("table", {}, Object.entries(against).map(row))),
+  ];
+  $("result").replaceChildren(...parts.filter(Boolean));
+  $("viewer").hidden = !matches.length;
+  const title = (match) => `${KINDS[match.kind]}: ${match.seating.map((name, seat) => `${name} ${match.scores[seat].toFixed(2)}`).join(", ")}`;
+  $("match").replaceChildren(...matches.map((match, index) => new Option(title(match), index)));
+  $("match").onchange = () => showMatch(matches[$("match").value]); // from viewer.js
+  if (matches.length) $("match").onchange();
+}
+
+async function draw(next) {
+  state = next;
+  remember("alias", (headers["X-Student"] = state.alias));
+  $("who").replaceChildren(html("b", {}, state.name), `, on the board you are ${state.alias}.`);
+  const deadline = state.deadline ? `Your deadline is ${whenExactly(state.deadline)}. ` : "";
+  $("terms").textContent = state.refusal ? "" : `${deadline}You have ${counted(state.uploads_left, "upload")} left for now.`;
+  $("refusal").textContent = state.refusal;
+  $("refusal").hidden = !(form.hidden = Boolean(state.refusal));
+  drawVersions([state.versions, state.current, state.closed]);
+  const status = state.versions.find((version) => version.number === awaited)?.status;
+  if (status && status !== "waiting") {
+    $("news").textContent = `Version ${awaited} ${status === "passed" ? "passed, and plays in the next run." : "failed. See what went wrong below."}`;
+    $("news").className = status === "passed" ? "good" : "bad";
+    awaited = null;
+  }
+  if (run !== state.run) {
+    drawLastRun((await request("/api/me/last-run", undefined, headers)).own);
+    run = state.run;
+  }
+}
+
+function refresh() {
+  looked = Date.now();
+  return look("/api/me", draw, headers);
+}
+
+form.onsubmit = async (event) => {
+  event.preventDefault();
+  const [file] = form.elements.file.files;
+  const button = form.querySelector("button");
+  button.disabled = true;
+  Object.assign($("news"), { textContent: "Uploading…", className: "" });
+  try {
+    if (file.size > state.most_bytes) throw new Error(`${file.name} is over ${state.most_bytes / 2 ** 20} MB. Leave some out.`);
+    // Read first, since a browser will not send a file that has been saved again since it was chosen.
+    const bytes = await file.arrayBuffer().catch(() => Promise.reject(new Error(`${file.name} has changed, or is a folder. Choose a file again.`)));
+    awaited = (await request(`/api/me/versions?${new URLSearchParams({ file: file.name })}`, new Blob([bytes]), headers)).version;
+    $("news").textContent = `Stored as version ${awaited}. It is being checked.`;
+  } catch (error) {
+    Object.assign($("news"), { textContent: error.message, className: "warning" });
+  }
+  form.reset();
+  button.disabled = false;
+  refresh();
+};
+
+const drop = form.querySelector(".drop");
+for (const name of ["dragover", "dragleave", "drop"]) {
+  drop.addEventListener(name, (event) => {
+    event.preventDefault();
+    drop.classList.toggle("over", name === "dragover");
+    if (name !== "drop") return;
+    if (event.dataTransfer.files.length === 1) form.elements.file.files = event.dataTransfer.files;
+    else Object.assign($("news"), { textContent: "Drop one file. If your agent has several, zip them.", className: "warning" });
+  });
+}
+
+if (await signIn("/api/me")) {
+  const waiting = () => state?.versions.some((version) => version.status === "waiting");
+  poll(() => (waiting() || Date.now() > looked + 1000 * LOOK_S) && refresh(), WHILE_WAITING_S);
+}
