@@ -1,8 +1,9 @@
 """A game that is ready for a person, at the terminal or in a browser."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from statistics import fmean
 
 from arena.config.load import Config
@@ -22,6 +23,8 @@ YOU = "you"
 class PersonGame:
     """The rules, solved, and who sits where. Any number of matches can be played from it."""
 
+    title: str
+    """The config's title, or else its file's name."""
     setup: MatchSetup
     fields: Sequence[Field]
     opponents: Sequence[Entrant]
@@ -56,6 +59,8 @@ class Rulebook:
 
     def __init__(self, config: ConfigSource) -> None:
         self._config = Config(config)
+        name = "" if isinstance(config, Mapping) else Path(config).stem
+        self._title = self._config.title or name.replace("_", " ").capitalize()
         self._solved: tuple[MatchSetup, list[float]] | None = None
 
     def game(self, against: Sequence[str], seat: int = 0, rounds: int | None = None) -> PersonGame:
@@ -73,7 +78,7 @@ class Rulebook:
         opponents = _numbered([chosen[number % len(chosen)] for number in range(others)])
         setup, fair = self._solved = self._solved or self._solve()
         setup = replace(setup, rounds=rounds).prepared_for(opponents)
-        return PersonGame(setup, config.rules.fields, opponents, seat, fair[seat])
+        return PersonGame(self._title, setup, config.rules.fields, opponents, seat, fair[seat])
 
     def _solve(self) -> tuple[MatchSetup, list[float]]:
         setup = self._config.setup.solved()

@@ -44,6 +44,7 @@ class Config:
         """Those of the keywords that are not None take the place of the config's own keys."""
         self._settings, self._origin = settings, origin = read_settings(source, replaced)
         self.rules = build_rules(settings.game, origin)
+        self.title = one_line(settings.title)
         limits = Limits(**settings.limits.model_dump())
         self.setup = MatchSetup(
             self.rules.pickled, settings.rounds, limits, opening=settings.opening
@@ -139,7 +140,7 @@ class Config:
             )
         deadline = settings.contest.deadline
         return ContestTerms(
-            one_line(settings.title),
+            self.title,
             deadline.timestamp() if deadline else None,
             settings.contest.uploads_per_day,
             60 * settings.contest.every_minutes,
@@ -187,5 +188,5 @@ class Config:
         return Lineup(
             sorted([*entrants, *(entrant for entrant, _ in scale)], key=lambda each: each.name),
             options,
-            Course(one_line(settings.title), entries, has_roster, grades),
+            Course(self.title, entries, has_roster, grades),
         )

@@ -74,12 +74,12 @@ def span_of_points(game: Game) -> float:
     return float(np.ptp(points))
 
 
-def spread_of_points(game: Game, seat: int, fair: float) -> float:
-    """The standard deviation of a seat's points in a round, when nobody plays with any skill."""
+def spread_of_points(game: Game, seat: int, fair: float) -> tuple[float, bool]:
+    """The standard deviation of a seat's points under random play, and whether all are 0 or 1."""
     batch = _TrialBatch(game, SPAN_ROUNDS)
     points = np.array([outcome.points[seat].copy() for outcome in batch.play()])
-    all_or_nothing = np.isin(points, (0, 1)).all() and 0 < fair < 1
-    return float(np.sqrt(fair * (1 - fair)) if all_or_nothing else points.std())
+    all_or_nothing = bool(np.isin(points, (0, 1)).all()) and 0 < fair < 1
+    return float(np.sqrt(fair * (1 - fair)) if all_or_nothing else points.std()), all_or_nothing
 
 
 def _with_statement(seen: Field, stated: Mapping[str, Field]) -> Field:

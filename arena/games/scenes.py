@@ -5,12 +5,14 @@ All of it is about match 0, as the person in one seat may know it.
 
 import inspect
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from arena.games.dice import EvenMinusOdd, Throw
 from arena.games.evens_and_odds import EvensAndOdds
+from arena.games.field import Field
 from arena.games.game import Game, Line, Outcome
 from arena.games.matrix import Matrix
 from arena.games.multiples import Multiples
@@ -31,10 +33,16 @@ class Scene:
     def __init__(self, game: Game, names: Sequence[str], seat: int) -> None:
         self.game, self.names, self.seat = game, names, seat
 
-    def layout(self) -> Data:
-        """What stays the same in a match. `rules` has them in two lines, or is left empty."""
-        words = "".join(f" {c.lower()}" if c.isupper() else c for c in type(self.game).__name__)
-        return {"kind": self.kind, "title": words.strip().capitalize(), "rules": []}
+    def layout(self, title: str) -> Data:
+        """What stays the same in a match. `rules` has them in two lines, or is left empty.
+
+        `title` is for a game that has no name of its own.
+        """
+        return {"kind": self.kind, "title": title or type(self.game).__name__, "rules": []}
+
+    def relabelled(self, fields: Sequence[Field]) -> Sequence[Field]:
+        """The game's fields, with the words that the page uses."""
+        return fields
 
     def prompt(self, method: str, row: np.void) -> str:
         return f"Your {'move' if method == 'act' else method}"
@@ -66,12 +74,27 @@ class Scene:
         return False
 
 
+class MatrixScene(Scene):
+    """The plain table, below the payoffs as this seat sees them."""
+
+    game: Matrix
+
+    def layout(self, title: str) -> Data:
+        tables, names = self.game.tables, self.game.move_names
+        mine, theirs = tables[::-1].swapaxes(1, 2) if self.seat else tables
+        rows = [["", *names[: mine.shape[1]]]]
+        for name, own, other in zip(names, mine, theirs, strict=False):
+            rows.append([name, *(f"{a:g} / {b:g}" for a, b in zip(own, other, strict=True))])
+        rules = ["You pick a row, and the machine a column.", "You get the first number there."]
+        return super().layout(title) | {"rules": rules, "payoffs": rows}
+
+
 class SignsScene(Scene):
     """Rock-paper-scissors."""
 
     kind, shows_all_answers = "signs", True
 
-    def layout(self) -> Data:
+    def layout(self, title: str) -> Data:
         rules = [
             "Both show a sign at once. The winner gains a point, and the loser loses one.",
             "Rock blunts scissors, scissors cut paper, and paper wraps rock.",
@@ -88,7 +111,7 @@ class StonesScene(Scene):
     kind, shows_all_answers = "stones", True
     game: EvensAndOdds | Multiples
 
-    def layout(self) -> Data:
+    def layout(self, title: str) -> Data:
         game = self.game
         rules = [f"Everyone hides 0 to {game.max_stones} stones, and all hands open together."]
         if game.magic:
@@ -96,13 +119,13 @@ class StonesScene(Scene):
         if isinstance(game, Multiples):
             title = "Multiples"
             rules.append(
-                f"Dealt into {game.players} heaps, those left over name the winner. "
-                f"None left names {game.players}."
+                f"Divide the total by {game.players}: the remainder is the winner's number. "
+                f"0 counts as {game.players}."
             )
         else:
             title = "Evens and Odds"
             rules.append(
-                "You score 1 if the total is even or odd, as your side says."
+                "An even total scores for evens, and an odd total for odds."
                 if game.scoring == "points"
                 else "Call the total wrong and you sit out. The last one left scores 1."
             )
@@ -118,7 +141,13 @@ class StonesScene(Scene):
         if method == "cast":
             return f"You hold {row['move']}, and have {row['mana'][self.seat]} mana. Cast a spell?"
         call = self.game.call_names[row["calls"][self.seat]]
-        return f"You have {'number ' * numbers}{call}. How many stones do you hide?"
+        wanted = f"You are number {call}" if numbers else f"You want an {call[:-1]} total"
+        return f"{wanted}. Hide how many?"
+
+    def relabelled(self, fields: Sequence[Field]) -> Sequence[Field]:
+        casts = self.game.magic.casts if self.game.magic else ()
+        words = [cast and self._spell_words(cast) for cast in casts]
+        return [replace(each, labels=words) if each.name == "casts" else each for each in fields]
 
     def before(self, method: str, row: np.void) -> Data:
         fields = {name: row[name].tolist() for name in row.dtype.names or ()}
@@ -201,7 +230,7 @@ class DiceScene(Scene):
     kind, shows_all_answers = "dice", True
     game: EvenMinusOdd
 
-    def layout(self) -> Data:
+    def layout(self, title: str) -> Data:
         game = self.game
         value = "even faces less the odd"
         if game.dice == "white-minus-black":
@@ -250,9 +279,9 @@ def scene_of(game: Game, names: Sequence[str], seat: int) -> Scene:
         kind = StonesScene
     elif game._rules_known and isinstance(game, EvenMinusOdd):
         kind = DiceScene
-    elif type(game) is Matrix and [*game.move_names] == SIGNS["moves"]:
-        usual = np.array(SIGNS["payoffs"])
-        kind = SignsScene if np.array_equal(game.tables, [usual, -usual]) else Scene
+    elif type(game) is Matrix:
+        usual, named = np.array(SIGNS["payoffs"]), [*game.move_names] == SIGNS["moves"]
+        kind = SignsScene if named and np.array_equal(game.tables, [usual, -usual]) else MatrixScene
     return kind(game, names, seat)
 
 

@@ -1,4 +1,4 @@
-"""contest.sqlite: all that a live contest must not lose. docs/live.md describes the tables."""
+"""contest.sqlite: all that a live contest must not lose."""
 
 import json
 import secrets

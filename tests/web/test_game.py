@@ -170,6 +170,18 @@ def test_an_isolated_agent_may_say_what_it_expects_and_cannot_forfeit_by_it(body
     assert [note in text for text in match.state["notes"]] == [True] * bool(note)
 
 
+def test_the_end_names_an_agent_that_forfeited():
+    with game_server(PENNIES, [agent_file("crash.py", "1 / 0")], rounds=1) as server:
+        state = Match(server.url).answer(0)
+    assert state["end"]["forfeited"] == ["crash"] and "ZeroDivisionError" in state["notes"][0]
+
+
+def test_a_table_of_payoffs_is_shown_from_the_persons_side():
+    with game_server(FORMS["oblong"], seat=1) as server:
+        head, *rows = Match(server.url).state["layout"]["payoffs"]
+    assert (len(head), len(rows)) == (3, 3) and rows[2] == ["2", "1 / 2", "1 / 1"]
+
+
 def test_nobody_else_can_see_or_move_in_a_match():
     with game_server() as server:
         mine, other = Match(server.url, **WISH), Match(server.url, **WISH)

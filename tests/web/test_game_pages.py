@@ -58,7 +58,7 @@ def test_every_game_on_the_start_page_is_played_to_its_end(browser):
                 match = play_to_the_end(page, server)
                 assert len(match.table.names) == form.players[0]
                 assert page.inner_text("#title").startswith(offer.title)
-                own = float(page.text_content(".own .total").replace("\u2212", "-"))
+                own = float(page.text_content("#score .own b").replace("\u2212", "-"))
                 assert own == pytest.approx(match.progress.totals[0], abs=0.01)
                 assert page.is_visible("#checked") == (game != "even-minus-odd")
 
@@ -102,6 +102,17 @@ def test_a_double_tap_a_reload_and_going_back_lose_and_repeat_nothing(browser):
         page.wait_for_selector("text=3 seals checked")
         lines = server.lobby.matches()[0][1].csv().splitlines()
         assert [line.split(",")[2] for line in lines] == ["move", "5", "2", "0"]
+
+
+def test_a_number_of_two_digits_is_one_move(browser):
+    table = PENNIES | {"max_stones": 12}
+    with game_server(table, rounds=3) as server, watched_page(browser, server.url) as page:
+        sit_down(page, server.url)
+        for turn, keys in enumerate(["12", "1\n", "2"], 1):
+            page.keyboard.type(keys)
+            page.wait_for_selector(f"body[data-turn='{turn}']")
+        lines = server.lobby.matches()[0][1].csv().splitlines()[1:]
+        assert [line.split(",")[1:3] for line in lines] == [["odds", n] for n in ("12", "1", "2")]
 
 
 @pytest.mark.parametrize("forged", ["text", "hand"])

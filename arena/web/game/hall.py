@@ -33,7 +33,7 @@ class Hall:
 
     def summary(self, players: Iterable[Player], nicknames: bool) -> Data:
         totals, active, now = self._retired.copy(), set(), time.monotonic()
-        best: dict[int, tuple[tuple[float, float], Player]] = {}
+        best: dict[int, tuple[tuple[bool, float, float], Player]] = {}
         for player in players:
             match = player.match
             totals += _totals(match)
@@ -58,14 +58,21 @@ def _totals(match: WebMatch) -> tuple[float, float, int]:
     return own, (sum(totals) - own) / (len(totals) - 1), rounds
 
 
-def _readability(match: WebMatch) -> tuple[float, float]:
-    """Standard errors by which the guesses beat blind ones. The score's lead breaks ties."""
+def _readability(match: WebMatch) -> tuple[bool, float, float]:
+    """Standard errors by which the guesses beat blind ones. The score's lead breaks ties.
+
+    Whoever faced a machine that never guesses comes last.
+    """
     progress, table = match.progress, match.table
     blind = 1 / table.kinds
     spread = math.sqrt(progress.guesses * blind * (1 - blind))
     read = (progress.guessed - blind * progress.guesses) / spread if spread else 0.0
     lead = progress.totals[table.seat] - table.layout["fair"] * progress.rounds
-    return round(read, 9), -lead / (math.sqrt(progress.rounds) * table.layout["spread"] or 1)
+    return (
+        not progress.was_read,
+        round(read, 9),
+        -lead / (math.sqrt(progress.rounds) * table.layout["spread"] or 1),
+    )
 
 
 def _line(player: Player, nicknames: bool) -> Data:
@@ -78,6 +85,5 @@ def _line(player: Player, nicknames: bool) -> Data:
         "against": table.person_game.opponents[0].name,
         "rounds": rounds,
         "score": [people, machine],
-        "guessed": progress.guessed / progress.guesses if progress.guesses else None,
-        "blind": 1 / table.kinds,
+        "guessed": progress.guessed / progress.guesses if progress.was_read else None,
     }

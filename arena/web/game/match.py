@@ -27,6 +27,8 @@ class Progress(NamedTuple):
     guesses: int = 0
     guessed: float = 0.0
     """How many of the person's moves were the likeliest guess. No guess counts as a blind one."""
+    was_read: bool = False
+    """Whether the machine has ever said what it expects."""
 
 
 class WebMatch:
@@ -50,6 +52,7 @@ class WebMatch:
         self._chosen: list[int] = []  # the moves, before any spell
         self._unopened: list[Seal] = []
         self._notes: dict[str, str] = {}
+        self._forfeited: set[str] = set()
         self._question: Question | None = None
         self._verdict: list[str] = []
         self._session = table.person_game.session(seed, sandbox, table.watching)
@@ -79,6 +82,7 @@ class WebMatch:
             else:
                 seals = [seal.opened() for seal in self._unopened]
                 state["end"] = {"why": self.ending, "lines": self._verdict, "seals": seals}
+                state["end"]["forfeited"] = sorted(self._forfeited)
             return state
 
     def answer(self, turn: int, option: int) -> bool:
@@ -148,7 +152,9 @@ class WebMatch:
         for name, fault in step.unsound_expectations.items():
             self._notes.setdefault(name, f"{name} could not say what it expects: {fault}")
         for name, fault in step.faults.items():
+            self._forfeited.add(name)
             self._notes[name] = f"{name} forfeits, and a random stand-in takes its seat: {fault}"
+            self._notes[name] += " (There, rounds count from 0.)" * ("round " in fault)
 
     def _finish_round(self, finished: FinishedRound) -> None:
         table, outcome, before = self.table, finished.outcome, self.progress
@@ -168,7 +174,11 @@ class WebMatch:
             before.rounds + 1,
             before.guesses + bool(self._guess),
             before.guessed + right,
+            before.was_read or bool(guesses),
         )
+        for method, answers in data["revealed"].items():  # such as a side that was given
+            if method != "act" and (own := answers[table.seat]) >= 0:
+                self._decisions[-1].setdefault(method, [table.labels[method][own]])
         self._recent.append(data)
         self._outcomes.append(outcome)
         self._curve.append(self.progress.totals[table.seat])

@@ -78,7 +78,7 @@ OPPONENTS = {
     "biased": ("Easy", "It has a favourite move. Find it."),
     "markov": ("Medium", "It remembers what you did next."),
     "shannon": ("Hard", "The mind-reading machine of 1953."),
-    "mentalist": ("Hardest", "It reads your habits, and your view of its own."),
+    "mentalist": ("Hardest", "It learns your habits, and how you try to outguess it."),
 }
 
 

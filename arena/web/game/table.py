@@ -24,7 +24,7 @@ class Table:
         self.person_game, self.names, self.seat = person_game, person_game.names, person_game.seat
         self.game = game = person_game.setup.game.open()
         self.scene = scene_of(game, self.names, self.seat)
-        self.narrator = Narrator(game, person_game.fields, self.names)
+        self.narrator = Narrator(game, self.scene.relabelled(person_game.fields), self.names)
         by_hand = self.scene.kind == "dice" and not game.options
         self.watching = Watching(self.names, True, self.scene.waits_for_roll if by_hand else None)
         self.labels = {method: self.narrator.labels(method) for method in game.options}
@@ -32,13 +32,15 @@ class Table:
         self.kinds = int(self._kinds.max()) + 1
         """How many moves there are that differ in their effect."""
         with blame_the_rules(person_game.setup.game.foreign):
-            self.layout: Data = self.scene.layout() | {
+            spread, all_or_nothing = spread_of_points(game, self.seat, person_game.fair)
+            self.layout: Data = self.scene.layout(person_game.title) | {
                 "rules_in_full": game.describe(),
                 "names": self.names,
                 "seat": self.seat,
                 "rounds": person_game.setup.rounds,
                 "fair": person_game.fair,
-                "spread": spread_of_points(game, self.seat, person_game.fair),
+                "spread": spread,
+                "slack": 0.5 * all_or_nothing,  # so that the band agrees with the exact verdict
             }
 
     def question(self, question: Question) -> Data:
@@ -89,6 +91,8 @@ class Table:
         return guesses, float(likeliest[played] / likeliest.sum())
 
     def _either(self, moves: Sequence[int]) -> str:
+        if self.scene.kind == "stones" and self.kinds == 2 and len(moves) > 3:
+            return "odd" if moves[0] else "even"
         *others, last = words = [self.labels["act"][move] for move in moves]
         if len(words) > 4:
             return listing(words, 3)

@@ -6,9 +6,9 @@ const [WIDTH, HEIGHT, LEFT, EDGE] = [320, 130, 30, 12];
 const MOST_POINTS = 300;
 const Z = 1.96;
 
-export function luckChart(curve, { fair, spread, rounds }) {
+export function luckChart(curve, { fair, spread, slack, rounds }) {
   const span = Math.min(rounds, Math.max(50, Math.ceil(curve.length / 25) * 25));
-  const band = (round) => Z * spread * Math.sqrt(round);
+  const band = (round) => Z * spread * Math.sqrt(round) + slack * Math.min(1, round);
   const leads = [0, ...curve.map((total, index) => total - fair * (index + 1))];
   const reach = leads.reduce((most, lead) => Math.max(most, Math.abs(lead)), band(span)) * 1.08 || 1;
   const x = (round) => LEFT + ((WIDTH - LEFT - EDGE) * round) / span;

@@ -12,17 +12,18 @@ function hideOne(number) {
   refresh();
 }
 
-function line({ number, nickname, game, against, rounds, score, guessed, blind }, place) {
+function line({ number, nickname, game, against, rounds, score, guessed }, place, all) {
+  const twins = all.filter((each) => each.nickname === nickname).length > 1;
   const name = nickname && !hidden.has(number) && !$("hide").checked
-    ? html("button", { class: "nickname", title: "Hide this nickname", onclick: () => hideOne(number) }, html("bdi", {}, nickname))
+    ? html("button", { class: "nickname", title: "Hide this nickname", onclick: () => hideOne(number) }, html("bdi", {}, nickname), twins && ` (${number})`)
     : `Player ${number}`;
   return html("tr", {},
     html("td", {}, String(place + 1)),
     html("td", { class: "name" }, name),
-    html("td", { class: "name wide soft" }, `${game}, ${against}`),
+    html("td", { class: "name wide soft" }, html("span", { title: `${game}, against ${against}` }, game)),
     html("td", {}, String(rounds)),
     html("td", {}, score.map(short).join(" : ")),
-    html("td", {}, guessed === null ? "–" : [html("b", {}, percent(guessed)), html("small", { class: "soft wide" }, ` blind ${percent(blind)}`)]));
+    html("td", {}, guessed === null ? "–" : html("b", {}, percent(guessed))));
 }
 
 function draw({ people, machine, rounds, playing, hardest }) {

@@ -9,6 +9,7 @@ import { Seals } from "./seals.js";
 
 const EVENT_MS = 950;
 const PASSED_ROUND_MS = 1500; // for one that is followed by another without a decision
+const SLOW_MS = 600;
 const LOGGED_ROUNDS = 12;
 
 const key = location.pathname.split("/").pop();
@@ -23,6 +24,11 @@ function setUp() {
   document.title = `${layout.title} · Arena`;
   $("title").textContent = layout.title;
   $("rules").replaceChildren(...(layout.rules.length ? layout.rules.map((line) => html("p", {}, line)) : [html("pre", {}, `${layout.rules_in_full}\nYou have seat ${layout.seat}.`)]));
+  if (layout.payoffs) {
+    const cells = (tag, texts) => texts.map((text) => html(tag, {}, text));
+    const [head, ...rows] = layout.payoffs;
+    $("rules").append(html("table", {}, html("tr", {}, cells("th", head)), rows.map(([move, ...points]) => html("tr", {}, html("th", {}, move), cells("td", points)))));
+  }
   $("rules-in-full").textContent = layout.rules_in_full;
   $("rules-in-full").parentNode.hidden = !layout.rules.length;
   $("expected-card").hidden = layout.kind === "dice";
@@ -53,7 +59,7 @@ function show(next) {
   offer(question, layout.kind, choose);
   if (question) showQuestion(question);
   else showEnd(end);
-  const unheard = (events, place) => events.slice(place ? 0 : (before?.events.length ?? 0)).map((event) => `${event.text}.`);
+  const unheard = (events, place) => events.slice(place ? 0 : (before?.events.length ?? 0)).map((event) => event.text.replace(/\.?$/, "."));
   $("spoken").textContent = [
     ...(before ? recent : []).flatMap((round, place) => [...unheard(round.events, place), ...round.lines, score()]),
     own && before ? $("expected").lastChild.textContent : "",
@@ -66,13 +72,19 @@ function show(next) {
 
 const score = () => `Score: ${layout.names.map((name, seat) => `${name} ${short(state.totals[seat])}`).join(", ")}.`;
 
+function showScore(totals) {
+  const entry = (name, seat) => html("span", { class: seat === layout.seat ? "own" : "" }, ` ${seat === layout.seat ? "You" : name} `, html("b", {}, short(totals[seat])));
+  const entries = layout.names.map(entry);
+  $("score").replaceChildren(html("span", { class: "soft" }, "Score"), ...entries.splice(layout.seat, 1), ...entries);
+}
+
 function showQuestion({ prompt, lines, seal }) {
   seals.note(state.turn, seal);
   $("prompt").textContent = prompt;
   const plain = layout.kind === "plain";
   $("situation").textContent = plain ? [...state.events.map((event) => event.text), ...lines].join(" ") : "";
-  const who = layout.names.length > 2 ? "The others have" : "The machine has";
-  $("seal").replaceChildren(...(seal ? [`${who} chosen already. Seal: `, html("code", { title: seal }, seal.slice(0, 8))] : []));
+  const who = layout.names.length > 2 ? "The others' moves are" : "The machine's move is";
+  $("seal").replaceChildren(...(seal ? [`${who} already sealed: `, html("code", { title: seal }, seal.slice(0, 8))] : []));
 }
 
 function showExpected({ expected }) {
@@ -80,7 +92,7 @@ function showExpected({ expected }) {
   const likeliest = expected.filter((guess) => guess.chance > top - 0.01);
   let words = "It did not say what it expected this time.";
   if (expected.length) {
-    const outcome = likeliest[0].played ? "and it was right" : "and you fooled it";
+    const outcome = likeliest[0].played ? "and it was right" : "but you chose otherwise";
     words = likeliest.length > 1 ? "It had no clear guess." : `It expected ${likeliest[0].label} (${percent(top)}), ${outcome}.`;
   }
   const bar = (guess) =>
@@ -91,12 +103,13 @@ function showExpected({ expected }) {
   $("expected").replaceChildren(...expected.map(bar), html("p", {}, words));
 }
 
-function showEnd({ why, lines, seals: opened }) {
+function showEnd({ why, lines, forfeited, seals: opened }) {
   seals.check(opened);
   const mine = state.totals[layout.seat];
   const best = Math.max(...state.totals.filter((_, seat) => seat !== layout.seat));
   const result = Math.abs(mine - best) < 1e-9 ? "A draw" : mine > best ? "You win" : "The machine wins";
   $("winner").textContent = state.played ? `${result}, ${short(Math.max(mine, best))} to ${short(Math.min(mine, best))}` : "No round was played";
+  if (forfeited.length) $("winner").textContent = `${forfeited.join(" and ")} forfeited`;
   const after = why && `${why} You had played ${counted(state.played, "round")}.`;
   $("verdict").replaceChildren(...[after, ...lines].filter(Boolean).map((line) => html("p", {}, line)));
   $("end").hidden = false;
@@ -126,8 +139,8 @@ async function animate(before) {
     addEvents(round.events);
     const last = round === recent.at(-1);
     const reveal = () => {
-      scene.reveal(round);
-      scene.totals(totalsBefore(round.number + 1));
+      scene.reveal(round, last && question);
+      showScore(totalsBefore(round.number + 1));
       $("result").textContent = resultOf(round);
       $("result").className = round.points[layout.seat] > 0 ? "good" : "";
     };
@@ -137,7 +150,7 @@ async function animate(before) {
   }
   addEvents(events);
   if (question) steps.push([() => scene.ask(question, events), 0]);
-  scene.totals(totalsBefore(0));
+  showScore(totalsBefore(0));
   // The buttons work at once, but are faint until the dice on the table are the player's own.
   $("ask").classList.toggle("early", layout.kind === "dice");
   for (const [draw, ms] of steps) {
@@ -152,13 +165,20 @@ async function animate(before) {
 async function exchange(work) {
   if (busy) return;
   busy = true;
+  const slow = setTimeout(() => ($("typed").textContent = "Waiting for the machine…"), SLOW_MS);
   await attempt(work);
+  clearTimeout(slow);
+  $("typed").textContent = "";
   busy = false;
   document.body.dataset.turn = state?.turn;
 }
 
 function choose(option) {
-  return exchange(async () => show(await request(`${path}/answer`, { turn: state.turn, option, since: curve.length })));
+  return exchange(async () => {
+    const next = await request(`${path}/answer`, { turn: state.turn, option, since: curve.length });
+    show(next);
+    if (!next.accepted && next.question) throw new Error("That was not played, since your earlier choice had already counted. Choose again.");
+  });
 }
 
 async function load() {

@@ -8,12 +8,26 @@ const MOST_BUTTONS = 120; // in a group; more become a list to pick from
 const DOUBLE_TAP_MS = 280;
 
 let byKey = new Map();
+let typed = ""; // the start of a number of several digits
 let lastTap = { timeStamp: -Infinity };
 
 addEventListener("keydown", (event) => {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select")) return;
-  (byKey.get(event.key) ?? byKey.get(event.key.toLowerCase()))?.();
+  let key = event.key;
+  if (typed && key === "Enter") {
+    event.preventDefault();
+    key = typed;
+  } else if (/^\d$/.test(key) && byKey.has(typed + key)) {
+    key = typed + key;
+    if (byKey.has(`${key}0`)) return showTyped(key);
+  } else if (typed) return showTyped("");
+  showTyped("");
+  (byKey.get(key) ?? byKey.get(key.toLowerCase()))?.();
 });
+
+function showTyped(digits) {
+  $("typed").textContent = (typed = digits) && `${digits}: type the next digit, or press Enter.`;
+}
 
 /** The next question's button appears under the finger so soon that a second tap would hit it. */
 function isSecondTap(event) {
@@ -23,9 +37,10 @@ function isSecondTap(event) {
   return false;
 }
 
-/** A label's first character, if that tells all options apart. */
+/** A number is typed. Otherwise a label's first character, if that tells all options apart. */
 function keysFor(options) {
   if (options.some((option) => option.on)) return [..."0", ...KEYS.slice(10)]; // a digit would be read as an amount
+  if (options.every((option) => /^\d+$/.test(option.label))) return options.map((option) => option.label);
   const initials = options.map((option) => option.label[0].toLowerCase());
   return new Set(initials).size === options.length && initials.every((key) => KEYS.includes(key)) ? initials : [...KEYS];
 }
@@ -69,7 +84,7 @@ export function offer(question, kind, choose) {
     const buttons = options.length > MOST_BUTTONS ? list(options) : targets.map((target) =>
       html("div", { class: title ? "aim" : "buttons" }, target && html("span", { class: "soft" }, `on ${target}`), options.filter((option) => option.on === target).map(button)));
     return html("div", { class: title ? "spell-card" : "plain-group", role: "group", "aria-label": title ?? question.prompt },
-      title && html("p", {}, html("b", {}, title), html("span", { class: "cost" }, ` ✦ ${cost} `), html("span", { class: "soft" }, effect)),
+      title && html("p", {}, html("b", {}, title), html("span", { class: "cost" }, ` ${cost} mana `), html("span", { class: "soft" }, effect)),
       buttons,
       reasons.length > 0 && html("p", { class: "reason" }, reasons.join(" ")));
   }

@@ -3,7 +3,7 @@
 // A scene has `ask(question, events)`, `event(events)` and `reveal(round)`. Each draws a whole
 // state, so any of them can be skipped for a fast player.
 
-import { html, short, signed, times } from "../page.js";
+import { html, signed, times } from "../page.js";
 import { calm, chip, die, flyFrom, hand, pose, SIGNS, stone } from "./pieces.js";
 
 const MOST_PIECES = 48; // beyond this many, a heap is a number
@@ -17,11 +17,10 @@ class PlainScene {
     this.seats = layout.names.map((name, number) => {
       const parts = {
         piece: this.piece(number !== layout.seat),
-        total: html("b", { class: "total" }, "0"),
         tags: html("div", { class: "tags" }),
         gain: html("span", { class: "gain" }),
       };
-      const label = html("div", { class: "label" }, html("span", {}, number === layout.seat ? "You" : name), parts.total);
+      const label = html("div", { class: "label" }, number === layout.seat ? "You" : name);
       return { ...parts, root: html("div", { class: "seat" }, parts.gain, parts.piece, label, parts.tags) };
     });
     const others = this.seats.filter((_, number) => number !== layout.seat).map((seat) => seat.root);
@@ -37,10 +36,6 @@ class PlainScene {
 
   clearCentre() {
     this.centre.replaceChildren(html("span", { class: "versus" }, "against"));
-  }
-
-  totals(totals) {
-    this.seats.forEach((seat, number) => (seat.total.textContent = short(totals[number])));
   }
 
   gains(points = []) {
@@ -111,10 +106,11 @@ class StonesScene extends SignsScene {
     this.centre.classList.add("past");
   }
 
-  reveal(round) {
+  reveal(round, next) {
     const { playing, each, left, count } = round.scene;
     this.open((piece, number) => playing[number] && pose(piece, "open", round.moves[number]));
-    this.tag(round.scene, round);
+    // The next question is already on the page, so a side that has changed is put in the past.
+    this.tag(round.scene, round, next && String(next.scene.calls) !== String(round.scene.calls) ? "had " : "");
     this.gains(round.points);
 
     const total = each * this.layout.heaps + left;
@@ -131,13 +127,13 @@ class StonesScene extends SignsScene {
     dealt.forEach((piece, n) => flyFrom(sources[n], piece, 420 + n * Math.min(70, 600 / total)));
   }
 
-  tag({ calls, playing, mana, right, spells }, round) {
+  tag({ calls, playing, mana, right, spells }, round, tense = "") {
     this.seats.forEach((seat, n) => {
       const changed = round?.chosen[n] >= 0 && round.chosen[n] !== round.moves[n];
       const tags = [
         !playing[n] && html("span", {}, "sits out"),
-        calls[n] && html("span", { class: right?.[n] ? "call right" : "call" }, /\d/.test(calls[n]) ? `No. ${calls[n]}` : calls[n]),
-        mana && html("span", { class: "mana" }, `✦ ${mana[n]}`),
+        calls[n] && html("span", { class: right?.[n] ? "call right" : "call" }, tense + (/\d/.test(calls[n]) ? `No. ${calls[n]}` : calls[n])),
+        mana && html("span", { class: "mana" }, `${mana[n]} mana`),
         spells?.[n] && html("span", { class: "spell" }, spells[n]),
         changed && html("span", {}, `held ${round.chosen[n]}`),
       ];

@@ -24,6 +24,7 @@ function arrange() {
   for (const forms of form.querySelectorAll("[data-game]")) forms.hidden = forms.dataset.game !== form.elements.game.value;
   const { fewest, most } = chosenForm().dataset;
   for (const number of form.elements.players) number.parentNode.hidden = +number.value < +fewest || +number.value > +most;
+  $("players").hidden = fewest === most;
   if (form.querySelector("[name=players]:checked").parentNode.hidden) form.elements.players.value = fewest;
 }
 
