@@ -5,7 +5,7 @@ import secrets
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -225,6 +225,8 @@ class ContestStore:
                 yield Records(database)
                 database.execute("COMMIT")
         except sqlite3.OperationalError as error:
+            with suppress(sqlite3.Error), closing(sqlite3.connect(self.path)) as database:
+                database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # frees what was half written
             raise CannotWrite(f"cannot write {self.path.name} ({error})") from None
 
     def _prepare(self, database: sqlite3.Connection) -> None:
