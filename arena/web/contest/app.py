@@ -50,15 +50,9 @@ def contest_app(brief: Brief, folder: Path, address: Address) -> Iterator[tuple[
         app.include_router(student_routes(contest, checks, sign_in))
         app.include_router(organiser_routes(contest, checks, ladder, sign_in))
         app.add_exception_handler(CannotWrite, _not_stored)
-        app.add_exception_handler(OSError, _not_written)
         yield app, contest
 
 
 async def _not_stored(request: Request, error: Exception) -> Response:
     message = "The server's disk is full, or has failed, so this was NOT stored."
     return refusal(HTTPException(507, f"{message} Tell the organiser, and send it again later."))
-
-
-async def _not_written(request: Request, error: Exception) -> Response:
-    cause = getattr(error, "strerror", error)
-    return refusal(HTTPException(507, f"The server could not use a file: {cause}."))

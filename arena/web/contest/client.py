@@ -82,8 +82,8 @@ class Client:
             cause = one_line(str(getattr(error, "reason", error)))
             if "CERTIFICATE_VERIFY_FAILED" in cause:
                 raise InputError(
-                    f"the certificate of {self.site} is not trusted, so nothing was sent ({cause}). "
-                    "If the organiser gave you a certificate file, set SSL_CERT_FILE to its path."
+                    f"the certificate of {self.site} is not trusted ({cause}). If the organiser "
+                    "gave you a certificate file, set SSL_CERT_FILE to its path."
                 ) from None
             unsure = " Your page shows whether the upload arrived." * (data is not None)
             raise Unreachable(f"no answer from {self.site} ({cause}). Try again.{unsure}") from None

@@ -178,7 +178,13 @@ class Contest:
             for name, text in {LINKS: self.links_csv(), ORGANISER: own}.items():
                 path = self.folder / name
                 if not path.is_file() or path.read_bytes() != text.encode():
-                    write_whole(path, text, private=True)
+                    try:
+                        write_whole(path, text, private=True)
+                    except OSError as error:
+                        raise InputError(
+                            f"The links are stored, but {name} could not be written "
+                            f"({error.strerror}). Free some space, and restart the server."
+                        ) from None
 
 
 def upload_name(given: str) -> str:
