@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from arena.agent import Agent, BatchAgent
     from arena.api.audit import audit
+    from arena.api.evolve import evolve
     from arena.api.match import match
     from arena.api.replay import replay, view_after
     from arena.api.studies import compare, exploit
@@ -41,6 +42,7 @@ __all__ = [
     "audit",
     "compare",
     "equilibrium",
+    "evolve",
     "exploit",
     "load",
     "match",
@@ -58,6 +60,7 @@ __all__ = [
 _MODULES = {
     "agent": ("Agent", "BatchAgent"),
     "api.audit": ("audit",),
+    "api.evolve": ("evolve",),
     "api.match": ("match",),
     "api.replay": ("replay", "view_after"),
     "api.studies": ("compare", "exploit"),
@@ -79,6 +82,8 @@ if not TYPE_CHECKING:
         for module, names in _MODULES.items():
             if name in names:
                 return globals().setdefault(name, getattr(import_module(f"arena.{module}"), name))
+        if name == "rl":
+            return import_module("arena.rl")
         raise AttributeError(f"module 'arena' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -19,6 +19,7 @@ FUNCTIONS = {
     "replay": "results agents match worst best forfeit trust",
     "compare": "agents config param within seed jobs trust quiet",
     "exploit": "agent config seed jobs trust quiet",
+    "evolve": "config agents generations population selection out seed jobs trust quiet",
     "view_after": "config moves seat",
     "solver_mix": "view",
     "load": "results rebuild",
@@ -36,8 +37,8 @@ FUNCTIONS = {
     "Spell.apply": "self hands casts",
 }
 MEMBERS = {
-    "Agent": "act call cast match_over rng",
-    "BatchAgent": "start observe act call cast max_rows",
+    "Agent": "act call cast expects match_over rng",
+    "BatchAgent": "start observe act call cast expects max_rows",
     "View": "seat players round rounds legal history",
     "Round": "moves points",
     "BatchView": "game round rounds rows players seat active legal own payoffs rest",
@@ -49,6 +50,15 @@ MEMBERS = {
     "Results": "standings excluded rounds_played folder to_pandas settled head_to_head "
     "faults matches",
     "InputError": "args",
+}
+TRAINING = {
+    "env": "config opponents seat window",
+    "vector_env": "config matches opponents seat window",
+    "aec_env": "config window",
+    "parallel_env": "config window",
+    "encode": "view window",
+    "action_mask": "view",
+    "decode": "view action",
 }
 COMMANDS = {
     "run": "--agent --out --jobs --seed --fresh --trust --no-report --cluster --settle --rounds "
@@ -63,6 +73,7 @@ COMMANDS = {
     "report": "--public",
     "check": "--config --trust",
     "solve": "--json",
+    "evolve": "--agent --generations --population --selection --out --seed --jobs --trust --json",
     "serve": "--out --host --port --url",
     "submit": "--allow-http",
     "play": "--against --seat --rounds --seed --web --host --port --url --max-matches --no-browser",
@@ -83,6 +94,11 @@ def test_arguments(name):
 def test_members(name):
     cls = getattr(arena, name)
     assert set(MEMBERS[name].split()) <= {*dir(cls), *inspect.get_annotations(cls)}
+
+
+def test_the_training_functions():
+    found = {n: " ".join(inspect.signature(getattr(arena.rl, n)).parameters) for n in dir(arena.rl)}
+    assert found == TRAINING
 
 
 def test_commands_and_flags():

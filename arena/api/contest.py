@@ -41,7 +41,9 @@ def read_brief(path: Path) -> Brief:
     students = {entry.name for entry in course.entries}
     others = [e.name for e in entrants if e.isolated and not e.place and e.name not in students]
     practice = "" if setup.game.foreign else practice_config(rules.options, setup)
-    described = rules_in_full(rules.game.describe(), setup.opening)
+    described = rules_in_full(
+        setup.conditions.described(rules.game.describe()), setup.conditions.opening
+    )
     return Brief(path.resolve(), terms, described, setup.rounds, setup.limits, practice, others)
 
 

@@ -77,7 +77,8 @@ class Rulebook:
             )
         opponents = _numbered([chosen[number % len(chosen)] for number in range(others)])
         setup, fair = self._solved = self._solved or self._solve()
-        setup = replace(setup, rounds=rounds).prepared_for(opponents)
+        conditions = setup.conditions._replace(opening=0)
+        setup = replace(setup, rounds=rounds, conditions=conditions).prepared_for(opponents)
         return PersonGame(self._title, setup, config.rules.fields, opponents, seat, fair[seat])
 
     def _solve(self) -> tuple[MatchSetup, list[float]]:

@@ -20,6 +20,7 @@ from arena.cli import (
     check,
     compare,
     entries,
+    evolve,
     exploit,
     grades,
     init,
@@ -52,6 +53,7 @@ GROUPS: dict[str, dict[str, Any]] = {
         "run": run.run,
         "replay": replay.replay,
         "report": report.report,
+        "evolve": evolve.evolve,
     },
     "Teach a class": {
         "entries": entries.entries,

@@ -40,7 +40,7 @@ class TerminalGame:
     def _play(self, seed: int | None) -> None:
         with self._person_game.session(seed) as session:
             step = session.start()
-            say(self._game.describe())
+            say(self._setup.conditions.described(self._game.describe()))
             seats = ", ".join(f"{number} {name}" for number, name in enumerate(self._names))
             say(f"Seats: {seats}. Type q to stop.")
             self._show(step)
@@ -69,7 +69,7 @@ class TerminalGame:
             say(f"  {line}")
 
     def _show(self, step: Step) -> None:
-        for number, announcements, outcome in step.rounds:
+        for number, announcements, outcome, _ in step.rounds:
             self._outcomes.append(outcome)
             self._totals += outcome.points[:, 0]
             told = [each.text for each in announcements]

@@ -44,10 +44,10 @@ class Config:
         """Those of the keywords that are not None take the place of the config's own keys."""
         self._settings, self._origin = settings, origin = read_settings(source, replaced)
         self.rules = build_rules(settings.game, origin)
-        self.title = one_line(settings.title)
+        self.title, self.self_play = one_line(settings.title), settings.self_play
         limits = Limits(**settings.limits.model_dump())
         self.setup = MatchSetup(
-            self.rules.pickled, settings.rounds, limits, opening=settings.opening
+            self.rules.pickled, settings.rounds, limits, conditions=settings.conditions
         )
 
     def entrants(self, extra: Sequence[Any] = (), trust: bool = False) -> list[Entrant]:
@@ -183,6 +183,7 @@ class Config:
             origin.label,
             settings.settle,
             settings.max_repetitions,
+            settings.self_play,
         )
         grades = {entrant.name: grade for entrant, grade in scale}
         return Lineup(

@@ -11,6 +11,7 @@ from typing import Any, get_args
 
 from arena.config.origin import Origin
 from arena.engine.game_fields import infer_fields
+from arena.engine.observation import Layout
 from arena.entrants import installed
 from arena.entrants.loading import parameters, pick_class, run_source
 from arena.entrants.options import checked_options, checked_value
@@ -80,6 +81,7 @@ class _Builder:
                 _require_size(game)
             inferred = infer_fields(game) if self._foreign else None  # which also tries a spell
             described = inferred if inferred and cls in self._foreign else game.describe_fields()
+        game._layout = Layout.of(game, described)
         resolved = {"name": self._uses[cls]} | resolved | game._defaults
         plain = json.loads(json.dumps(resolved, default=repr))
         pickled = PickledGame.of(game, self._sources, self._foreign)

@@ -16,3 +16,5 @@ class ScheduleOptions:
     """The config's name, for messages."""
     settle: float | None = None
     max_repetitions: int = 1000
+    self_play: bool = False
+    """Whether a table may seat an entrant more than once."""

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from arena.config.origin import Origin
 from arena.config.schedule_options import ScheduleOptions
 from arena.config.toml_file import read_toml
+from arena.engine.conditions import Conditions
 from arena.entrants.options import wrong_value
 from arena.errors import InputError
 from arena.sandbox.limits import Limits
@@ -72,6 +73,9 @@ class Settings(_Table):
     seed: int | None = Field(default=None, ge=-MAX_SEED, le=MAX_SEED)
     rounds: Count = 200
     opening: int = Field(default=0, ge=0)
+    noise: float = Field(default=0, ge=0, le=1)
+    end_chance: float = Field(default=0, ge=0, le=1)
+    self_play: bool = False
     repetitions: Count = 10
     max_tables: Count = 5000
     settle: float | None = Field(default=None, gt=0, allow_inf_nan=False)
@@ -83,6 +87,10 @@ class Settings(_Table):
     game: dict[str, Any]
     limits: LimitsTable = LimitsTable()
     agents: list[AgentEntry] = []
+
+    @property
+    def conditions(self) -> Conditions:
+        return Conditions(self.opening, float(self.noise), float(self.end_chance))
 
 
 def read_settings(source: ConfigSource, replaced: Mapping[str, object]) -> tuple[Settings, Origin]:

@@ -25,7 +25,7 @@ from arena.store.read import Stored, StoredEntrant
 
 def stored_setup(stored: Stored, trust: bool) -> MatchSetup:
     config = {key: stored.config[key] for key in ("rounds", "game", "limits")}
-    config["opening"] = stored.opening
+    config |= stored.conditions.in_use
     settings, _ = read_settings(json.loads(json.dumps(config), object_hook=_without_nulls), {})
     _, _, own_code, *_ = json.loads(stored.meta["rules"])
     if own_code and not trust:
@@ -37,7 +37,9 @@ def stored_setup(stored: Stored, trust: bool) -> MatchSetup:
     files = read_files(stored.database, hashes)
     rules = build_rules(settings.game, Origin("the stored config"), stored_files=files)
     limits = Limits(**settings.limits.model_dump())
-    return MatchSetup(rules.pickled, settings.rounds, limits, stored.meta["seed"], settings.opening)
+    return MatchSetup(
+        rules.pickled, settings.rounds, limits, stored.meta["seed"], settings.conditions
+    )
 
 
 def stored_entrants(stored: Stored, names: Sequence[str], trust: bool) -> list[Entrant]:

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints, frozen, running_sum
+from arena.engine.conditions import Conditions
 from arena.engine.fields import LocalFields, Rows, is_frozen
 from arena.engine.finished import BatchCodes, LocalRound
-from arena.engine.mixes import as_mixes, overrule, rescale_extremes
+from arena.engine.mixes import as_mixes, draw, overrule, rescale_extremes, with_noise
 from arena.engine.players.hints import too_dear
 from arena.engine.players.player import (
     DETAILED_FAULTS,
@@ -70,13 +71,10 @@ class Batch:
         matches: Sequence[Match],
         make_player: Callable[[str, Seats], Player],
         seed_names: Mapping[str, str] | None = None,
-        opening: int = 0,
+        conditions: Conditions = Conditions(),  # noqa: B008
     ) -> None:
-        """`seed_names` gives entrants another name for seeding, so that two can share luck.
-
-        In the first `opening` rounds, a random move is played whatever `act` answers.
-        """
-        self.opening = opening
+        """`seed_names` gives entrants another name for seeding, so that two can share luck."""
+        self.conditions = conditions
         self.game, self.rounds, self.round, self.matches = game, rounds, 0, len(matches)
         self._shape = (game.players, self.matches)
         self._forced: dict[int, tuple[Mapping[str, Ints], list[int]]] = {}  # matches share scripts
@@ -84,10 +82,13 @@ class Batch:
             if match.forced:
                 self._forced.setdefault(id(match.forced), (match.forced, []))[1].append(index)
         self.void = np.zeros(self.matches, bool)  # those that seat an excluded entrant
-        self.all_void = self._any_forfeit = False
+        self.all_void = self._any_silent = False
         self.listeners: Sequence[Listener] = ()
         keys = match_keys(seed, matches, seed_names)
         self._chance, self._draws = Streams(keys.chance), Streams(keys.draws.ravel())
+        self.lengths = np.full(self.matches, rounds)
+        if conditions.end_chance:
+            self.lengths = conditions.lengths(rounds, Streams(~keys.chance).uniform())
         self._seat = frozen(np.repeat(np.arange(game.players), self.matches))
         self._everyone = frozen(np.ones(self._seat.shape, bool))
         self._anything = {
@@ -98,6 +99,7 @@ class Batch:
         self.shown: tuple[Mapping[str, Array], Mapping[str, Array]] = ({}, {})
         """The public and the private fields of the last question."""
         self.forfeited = np.zeros(self._shape, bool)
+        self._silent = np.zeros(self._shape, bool)  # forfeited, or in a match that has ended
         slots = defaultdict(list)
         for index, match in enumerate(matches):
             for seat, name in enumerate(match.seating):
@@ -118,22 +120,26 @@ class Batch:
         self._column_of_slot = np.concatenate([s.rows.slot for s in self.seated.values()]).argsort()
 
     def play(self) -> Iterator[Outcome]:
-        """Play the matches through, yielding after every round."""
+        """Play the matches through, yielding after every round.
+
+        In a match that has ended before the others, stand-ins play on, and that counts for nothing.
+        """
         state = self.game.start(self.matches)
         readers = [each.rows for each in self.seated.values() if each.player.reads_codes]
         codes = BatchCodes(readers, self.matches)
         hearing_end = [each for each in self.seated.values() if each.player.hears_end]
         observers = [*self.seated.values()] if self.game.options else hearing_end
-        for round in range(self.rounds):
+        ends = set(self.lengths.tolist())
+        for round in range(last := max(ends)):
             self.round = round
             state, outcome = self.game.play(state, self)
-            if round + 1 < self.rounds:
+            if round + 1 in ends:
+                self._show(outcome, observers if round + 1 < last else hearing_end, codes)
+                self._end_matches(hearing_end)
+                yield outcome
+            else:
                 yield outcome
                 self._show(outcome, observers, codes)
-            else:
-                self._show(outcome, hearing_end, codes)
-                self._tell_end(hearing_end)
-                yield outcome
 
     def ask(
         self,
@@ -150,8 +156,8 @@ class Batch:
             allowed = np.broadcast_to(legal, shape).reshape(allowed.shape)
         if asked is not None:
             active = asked = np.broadcast_to(asked, self._shape).ravel()
-        if self._any_forfeit:
-            active = active & ~self.forfeited.ravel()
+        if self._any_silent:
+            active = active & ~self._silent.ravel()
         if public and not VIEW_NAMES.isdisjoint(public):
             public = {view_name(name): array for name, array in public.items()}
         own = {view_name(name): a.reshape(*a.shape[:-2], -1) for name, a in (private or {}).items()}
@@ -159,13 +165,12 @@ class Batch:
         self.shown = public or {}, self._as_before(public or {}, own)
         weights = self._gather_weights(method, *self.shown)
         sums = self._replace_unsound(method, weights, allowed, asked, public or {})
-        if self.round < self.opening and method == "act":
-            np.copyto(weights, allowed, where=True if asked is None else asked)
+        if noise := self._noise(method):
+            noisy = with_noise(weights / sums[-1], allowed, noise)
+            np.copyto(weights, noisy, where=True if asked is None else asked)
             sums = running_sum(weights)
-        luck = self._draws.uniform(asked)
-        luck *= sums[-1]
-        passed = (sums[:-1] <= luck).view(np.uint8)
-        chosen = passed.sum(axis=0, dtype=np.min_scalar_type(len(sums))).astype(np.int64)
+        self._luck = self._draws.uniform(asked)
+        chosen = draw(sums, self._luck)
         weights /= sums[-1]
         choices = Choices(chosen.reshape(self._shape), weights.reshape(shape))
         if self._forced:
@@ -197,17 +202,23 @@ class Batch:
             except Excluded as exclusion:
                 self.exclude(entrant, exclusion)
 
-    def _tell_end(self, seated: list[SeatedEntrant]) -> None:
-        nothing = np.zeros((1, len(self._seat)), bool)
-        own = {"seat": self._seat, "active": ~self.forfeited.ravel(), "legal": nothing}
+    def _noise(self, method: str) -> float:
+        return self.conditions.noise_in(self.round) if method == "act" else 0.0
+
+    def _end_matches(self, seated: list[SeatedEntrant]) -> None:
+        """Those whose last round this was. The `seated` want to be told."""
+        ending, nothing = self.lengths == self.round + 1, np.zeros((1, len(self._seat)), bool)
+        own = {"seat": self._seat, "active": (ending & ~self._silent).ravel(), "legal": nothing}
         for entrant in seated:
-            entrant.player.submit(END, LocalFields(self.rounds, {}, own, entrant.rows))
+            entrant.player.submit(END, LocalFields(self.round + 1, {}, own, entrant.rows))
         for entrant in seated:
             try:
                 for row, text in entrant.player.collect().faults.items():
                     self._forfeit(entrant, row, text)
             except Excluded as exclusion:
                 self.exclude(entrant, exclusion)
+        self._silent |= ending
+        self._any_silent = True
 
     def _as_before(self, public: Mapping[str, Array], own: dict[str, Array]) -> dict[str, Array]:
         """The last question's very `own` if nothing has changed, to spare each player a look."""
@@ -270,8 +281,8 @@ class Batch:
         public: Mapping[str, Array],
     ) -> Floats:
         """Give forfeited slots the stand-in's mix, in place. Returns the weights' running sums."""
-        if self._any_forfeit:
-            np.copyto(weights, allowed, where=self.forfeited.ravel())
+        if self._any_silent:
+            np.copyto(weights, allowed, where=self._silent.ravel())
         if asked is not None:
             np.copyto(weights, np.eye(len(weights), 1), where=~asked)
         with np.errstate(invalid="ignore", over="ignore"):
@@ -314,7 +325,9 @@ class Batch:
 
     def _forfeit(self, entrant: SeatedEntrant, row: int, text: str) -> None:
         slot = entrant.rows.slot[row]
-        if len(entrant.faults) < DETAILED_FAULTS and not self.forfeited.flat[slot]:
+        if self._silent.flat[slot]:
+            return
+        if len(entrant.faults) < DETAILED_FAULTS:
             entrant.faults.append(f"round {self.round}, seat {self._seat[slot]}: {text}")
             entrant.faulty_matches.append(int(entrant.rows.match[row]))
-        self.forfeited.flat[slot] = self._any_forfeit = True
+        self.forfeited.flat[slot] = self._silent.flat[slot] = self._any_silent = True

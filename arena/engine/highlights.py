@@ -110,8 +110,9 @@ class _ScriptedBatch(Batch):
     def __init__(
         self, original: Batch, seed: int, matches: Sequence[Match], script: Iterator[Array]
     ) -> None:
-        super().__init__(original.game, original.rounds, seed, matches, lambda *_: Player())
-        self.seated, self._script, self.opening = {}, script, original.opening
+        game, rounds, conditions = original.game, original.rounds, original.conditions
+        super().__init__(game, rounds, seed, matches, lambda *_: Player(), None, conditions)
+        self.seated, self._script = {}, script
 
     def ask(self, method: str, *, asked: Bools | None = None, **question: Any) -> Choices:
         chosen = np.zeros(self.forfeited.shape, np.int64)

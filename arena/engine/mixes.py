@@ -30,6 +30,20 @@ def rescale_extremes(weights: Floats, among: Bools) -> bool:
     return bool(extreme.any())
 
 
+def with_noise(mixes: Floats, legal: Bools, noise: float) -> Floats:
+    """Weights for `mixes`, of which the share `noise` has gone to all legal options alike.
+
+    The blend comes before the draw, so that expected points and `score` take it in.
+    """
+    return np.asarray(noise * legal + (1 - noise) * legal.sum(axis=0) * mixes)
+
+
+def draw(sums: Floats, luck: Floats) -> Ints:
+    """An option for each slot, from the running sums of its weights and a number from 0 to 1."""
+    passed = (sums[:-1] <= luck * sums[-1]).view(np.uint8)
+    return np.asarray(passed.sum(axis=0, dtype=np.min_scalar_type(len(sums))), np.int64)
+
+
 def overrule(chosen: Ints, mixes: Floats, slots: Ints, options: Ints) -> None:
     """Make `options` the sure answers of `slots`, in `chosen` (slots,) and `mixes`."""
     chosen[slots] = options

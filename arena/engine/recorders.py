@@ -7,6 +7,7 @@ import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints
 from arena.engine.batch import Batch, Listener
+from arena.engine.uncertain_end import EndingScore
 from arena.games.game import Outcome
 
 CURVE_POINTS = 20
@@ -73,29 +74,44 @@ class Scores(Recorder):
         self._places, self._stretch = places, 0
         self._raw = np.zeros(batch.forfeited.shape)
         self._sums = np.zeros((len(self._ends), *self._raw.shape))
-        self._opening, self._unscored = batch.opening, np.zeros(self._sums.shape)
+        self._opening, self._unscored = batch.conditions.opening, np.zeros(self._sums.shape)
         self._always = np.ones(batch.matches, bool)
+        self._lengths, self._ending = batch.lengths, None
+        if chance := batch.conditions.end_chance:
+            self._ending = EndingScore(self._raw.shape, chance, batch.rounds - self._opening)
 
     def add(self, round: int, outcome: Outcome) -> None:
         self._stretch += round == self._ends[self._stretch]
         if round < self._opening:  # it shows only in the curve
             self._unscored[self._stretch] += credited(outcome)
             return
-        self._raw += outcome.points
-        self._sums[self._stretch] += credited(outcome)
-        if outcome.neutralised is None:
+        points, expected, neutralised = outcome.points, credited(outcome), outcome.neutralised
+        if self._ending:
+            self._ending.add(expected, alive := round < self._lengths)
+            points, expected = points * alive, expected * alive
+            neutralised = None if neutralised is None else neutralised | ~alive
+        self._raw += points
+        self._sums[self._stretch] += expected
+        if neutralised is None:
             self.neutralised = None
         else:
-            self._always &= outcome.neutralised
+            self._always &= neutralised
 
     def end(self, batch: Batch) -> None:
-        def mean(points: Floats, rounds: int | Array) -> Floats:
+        def mean(points: Floats, rounds: float | Array) -> Floats:
             return np.where(batch.forfeited, batch.game.lowest, points / rounds)
 
         places, lengths = self._places, np.diff([0, *self._ends])[:, None, None]
-        scored = batch.rounds - self._opening
-        self.score[:, places] = mean(self._sums.cumsum(axis=0)[-1], scored)
-        self.raw_score[:, places] = mean(self._raw, scored)
+        if ending := self._ending:
+            self.score[:, places] = mean(ending.score, 1)
+            self.raw_score[:, places] = mean(self._raw, ending.expected_length)
+            # In the curve, a match that has ended goes on at its own mean.
+            missed = np.clip(np.array(self._ends)[:, None, None] - self._lengths, 0, lengths)
+            self._unscored += missed * ending.mean
+        else:
+            scored = batch.rounds - self._opening
+            self.score[:, places] = mean(self._sums.cumsum(axis=0)[-1], scored)
+            self.raw_score[:, places] = mean(self._raw, scored)
         self.forfeited[:, places] = batch.forfeited
         self.curve[..., places] = mean(self._sums + self._unscored, lengths)
         if self.neutralised is not None:
@@ -111,7 +127,7 @@ class Replays(Recorder):
 
     def begin(self, batch: Batch, places: Ints) -> None:
         self._kept = np.flatnonzero(np.isin(places, self._wanted))
-        self._places, self._length = places[self._kept].tolist(), batch.rounds
+        self._places, self._length = places[self._kept].tolist(), int(batch.lengths.max())
         self._columns: dict[str, Array] = {}  # each (rounds, ..., kept matches)
 
     def add(self, round: int, outcome: Outcome) -> None:
@@ -130,4 +146,6 @@ class Replays(Recorder):
         records = np.empty((len(self._places), self._length), layout)
         for name, column in self._columns.items():
             records[name] = np.moveaxis(column, -1, 0)
-        self.rounds.update(zip(self._places, records, strict=True))
+        lengths = batch.lengths[self._kept].tolist()
+        for place, rounds, length in zip(self._places, records, lengths, strict=True):
+            self.rounds[place] = rounds[:length]

@@ -18,16 +18,26 @@ class Match(NamedTuple):
     repetition: int
     forced: Mapping[str, Ints] | None = None
     """By method, (first rounds, players): what is played whatever it answers, or -1 for its own."""
+    twin: int = 0
+    """Under self-play, how many of its sitting's earlier rotations have the very same seating."""
 
     @property
-    def key(self) -> tuple[int, tuple[str, ...]]:
+    def key(self) -> tuple[int, tuple[str, ...], int]:
         """Its place in a list of a tournament's matches."""
-        return self.repetition, self.seating
+        return self.repetition, self.seating, self.twin
 
     @property
     def id(self) -> str:
         """What a user calls it. It is the same in every run."""
-        return f"{digest(4, 'id', self.seating).hex()}-{self.repetition}"
+        twin = [self.twin] if self.twin else []
+        return f"{digest(4, 'id', self.seating, *twin).hex()}-{self.repetition}"
+
+
+def twin_of(seating: tuple[str, ...], rotation: int) -> int:
+    """For the match that a sitting has in that rotation."""
+    if len(set(seating)) == len(seating):
+        return 0
+    return sum(seating[-turn:] + seating[:-turn] == seating for turn in range(1, rotation + 1))
 
 
 class Keys(NamedTuple):
@@ -56,9 +66,10 @@ def match_keys(
         seating: digest(32, "match", seed, [names.get(name, name) for name in seating])
         for seating in {m[0] for m in matches}
     }
+    size = 8 * (1 + 2 * players)
     hashes = b"".join(
-        hashlib.shake_256(b"%b%d" % (tables[seating], repetition)).digest(8 * (1 + 2 * players))
-        for seating, repetition, _ in matches
+        hashlib.shake_256(b"%b%d%b" % (tables[seating], repetition, b"'" * twin)).digest(size)
+        for seating, repetition, _, twin in matches
     )
     words = np.frombuffer(hashes, "<u8").reshape(len(matches), -1).T.copy()
     return Keys(words[0], words[1 : 1 + players], words[1 + players :])

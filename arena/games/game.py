@@ -89,6 +89,7 @@ class Game:
     """Agents play 0 to `moves` - 1."""
 
     _defaults: Mapping[str, Any] = {}  # the values of config keys whose default is not fixed
+    _layout: Any = None  # of its observations for training, set when a config builds it
     _solution: Any = None  # set by the solvers, so that it travels to the workers with the game
     _fetch_solution: Callable[[], Any] | None = None  # where another process does the solving
 

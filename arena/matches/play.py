@@ -90,7 +90,9 @@ class _Attempts:
                 blame_the_rules(setup.game.foreign),
             ):
                 game, make, names = setup.game.open(), seat(factory.make_player), factory.seed_names
-                batch = Batch(game, setup.rounds, setup.seed, matches, make, names, setup.opening)
+                batch = Batch(
+                    game, setup.rounds, setup.seed, matches, make, names, setup.conditions
+                )
                 record(batch, recorders, places, most_rounds)
                 report = factory.fault_report(batch)
             if factory.crowded:

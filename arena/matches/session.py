@@ -7,7 +7,6 @@ and waits there on a queue whenever an outside seat is asked.
 import threading
 import weakref
 from collections.abc import Callable, Mapping, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 from typing import Any, NamedTuple
@@ -15,10 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arena.arrays import Array, Floats, Ints
+from arena.arrays import Array, Bools, Floats, Ints, running_sum
 from arena.engine.batch import Batch
 from arena.engine.fields import Fields
-from arena.engine.mixes import overrule
+from arena.engine.mixes import draw, overrule, with_noise
 from arena.engine.players.player import EXPECTS, Player, Reply, Seats
 from arena.engine.seeds import Match
 from arena.entrants.entrant import Entrant
@@ -31,6 +30,7 @@ from arena.matches.setup import MatchSetup
 from arena.sandbox.sandbox import Sandbox
 
 ROLL = "roll"  # asked before each round of a game without decisions; the one answer is 0
+THREAD_NAME = "arena session"
 
 
 class Question(NamedTuple):
@@ -59,6 +59,8 @@ class FinishedRound(NamedTuple):
     number: int
     announcements: list[Announcement]
     outcome: Outcome
+    alive: Bools
+    """(matches,): those that had not ended by chance before it."""
 
 
 @dataclass
@@ -106,7 +108,7 @@ class Session:
         self._question: Question | None = None
         # The thread must not refer to the session, or a dropped one would never be collected.
         arguments = (queues, setup, entrants, matches, outside, sandbox, watching)
-        self._thread = threading.Thread(target=_play, args=arguments, daemon=True)
+        self._thread = threading.Thread(target=_play, args=arguments, name=THREAD_NAME, daemon=True)
         self._stop = weakref.finalize(self, queues.answers.put, None)
 
     def start(self) -> Step:
@@ -135,7 +137,8 @@ class Session:
     def close(self) -> None:
         self._question = None
         self._stop()
-        if self._thread.ident:
+        # A collection of garbage may close it from a session's thread, which may hold a lock.
+        if self._thread.ident and threading.current_thread().name != THREAD_NAME:
             self._thread.join()
 
     def __enter__(self) -> "Session":
@@ -194,7 +197,8 @@ class _PausingBatch(Batch):
             return self._outside if name == outside else factory.make_player(name, seats)
 
         game = setup.game.open()
-        super().__init__(game, setup.rounds, setup.seed, matches, make_player, factory.seed_names)
+        names, conditions = factory.seed_names, setup.conditions
+        super().__init__(game, setup.rounds, setup.seed, matches, make_player, names, conditions)
         self._slots = self.seated[outside].rows.slot
         for name, seated in self.seated.items():
             if seated.exclusion:
@@ -203,11 +207,13 @@ class _PausingBatch(Batch):
     def play_through(self) -> Step:
         """Returns the last step."""
         rounds = self.play()
-        for number in range(self.rounds):
+        for number in range(self.lengths.max()):
             if not self.game.options and not self._watching.rolls_before:
                 self._pause(self._roll_question(number))
-            outcome = deepcopy(next(rounds))  # the game may use its arrays again
-            self._step.rounds.append(FinishedRound(number, self._step.announcements, outcome))
+            outcome, alive = _copied(next(rounds)), number < self.lengths
+            self._step.rounds.append(
+                FinishedRound(number, self._step.announcements, outcome, alive)
+            )
             self._step.announcements = []
         return self._finish_step(None)
 
@@ -225,6 +231,12 @@ class _PausingBatch(Batch):
             numbers = self._pause(Question(method, self.round, rows, drawn, expected))
             mixes = choices.mixes.reshape(len(choices.mixes), -1)
             overrule(choices.chosen.reshape(-1), mixes, self._slots, numbers)
+            if noise := self._noise(method):
+                slots = self._slots[rows["active"]]
+                weights = with_noise(mixes[:, slots], rows["legal"][rows["active"]].T, noise)
+                sums = running_sum(weights)
+                choices.chosen.flat[slots] = draw(sums, self._luck[slots])
+                mixes[:, slots] = weights / sums[-1]
         return choices
 
     def announce(self, line: Line) -> None:
@@ -235,6 +247,7 @@ class _PausingBatch(Batch):
     def _roll_question(self, round: int) -> Question:
         rows = np.ones(len(self._slots), [("seat", int), ("active", bool), ("legal", bool, (1,))])
         rows["seat"] = self._slots // self.matches
+        rows["active"] = round < self.lengths[self._slots % self.matches]
         return Question(ROLL, round, rows, np.full(self.forfeited.shape, -1))
 
     def _finish_step(self, question: Question | None) -> Step:
@@ -253,6 +266,13 @@ class _PausingBatch(Batch):
             if (numbers := self._queues.answers.get()) is None:
                 raise _Closed
         return numbers
+
+
+def _copied(outcome: Outcome) -> Outcome:
+    """The game may use its arrays again."""
+    public = {name: array.copy() for name, array in outcome.public.items()}
+    expected = None if outcome.expected is None else outcome.expected.copy()
+    return Outcome(outcome.moves.copy(), outcome.points.copy(), public, expected)
 
 
 def _play(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from arena.engine.conditions import Conditions
 from arena.engine.players.player import Excluded, Seats
 from arena.entrants.entrant import Entrant
 from arena.entrants.pickled_game import PickledGame, blame_the_rules
@@ -23,8 +24,7 @@ class MatchSetup:
     rounds: int
     limits: Limits = field(default_factory=Limits)
     seed: int = 0
-    opening: int = 0
-    """In so many first rounds a random move is played for everyone, and nothing is scored."""
+    conditions: Conditions = Conditions()  # noqa: RUF009
     in_step: bool = False
     """Whether plain agents' generators start afresh in every round, as a comparison wants."""
     keeps_prints: bool = False
@@ -60,4 +60,9 @@ class MatchSetup:
 
     def solution(self) -> Solution:
         with blame_the_rules(self.game.foreign):
-            return equilibrium(self.game.open()).solution(self.rounds)
+            solution = equilibrium(self.game.open()).solution(self.rounds)
+        left_out = " and ".join(key for key in self.conditions.in_use if key != "opening")
+        note = (
+            f"This is the game without {left_out}. The manual's page on solvers says what changes."
+        )
+        return replace(solution, notes=[*solution.notes, note]) if left_out else solution

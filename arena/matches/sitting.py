@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from arena.engine.seeds import Match, digest
+from arena.engine.seeds import Match, digest, twin_of
 
 
 class Sitting(NamedTuple):
@@ -19,6 +19,8 @@ class Sitting(NamedTuple):
         """
         if len(self.table) == 2:
             return [0, 1]
+        if len(self.table) == 3 and len(set(self.table)) < 3:  # its mirror image is the same
+            return [0, 1, 2]
         pair, mirrored = divmod(self.repetition, 2 if len(self.table) == 3 else 1)
         names = [seed_names.get(name, name) for name in self.table] if seed_names else self.table
         keys = digest(8 * len(self.table), "seating", seed, names, pair)
@@ -27,4 +29,7 @@ class Sitting(NamedTuple):
 
     def matches(self, order: Sequence[int]) -> list[Match]:
         players, twice = len(order), tuple(map(self.table.__getitem__, order)) * 2
-        return [Match(twice[turn : turn + players], self.repetition) for turn in range(players)]
+        matches = [Match(twice[turn : turn + players], self.repetition) for turn in range(players)]
+        if len(set(self.table)) < players:
+            return [m._replace(twin=twin_of(m.seating, turn)) for turn, m in enumerate(matches)]
+        return matches

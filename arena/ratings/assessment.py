@@ -40,7 +40,9 @@ def assess(stored: Stored) -> Assessment:
         counts = settling.cautious(counts, noise.unit(players))
     ranked = np.flatnonzero(counts.tables * [name in (challengers or [name]) for name in names])
     others = len(set(names).difference(challengers or ()))
-    possible = len(ranked) * comb(others, players - 1) if challengers else comb(others, players)
+    seats = players - bool(challengers)
+    others += seats - 1 if stored.config.get("self_play") else 0  # choices with repetition
+    possible = (len(ranked) if challengers else 1) * comb(others, seats)
     coverage = len(counts.members) / possible
     pods = _pods(stored, names)
     everyone = estimate(levelled(counts, pods) if pods else counts, coverage)

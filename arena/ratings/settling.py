@@ -94,6 +94,7 @@ def _least_units(tally: Tally, open_pairs: Doubts, now: Ints, cap: Ints) -> Floa
     first, second, allowed = open_pairs
     members, tables = tally.members, tally.tables[tally.members]
     spread = tally.noise.covariance * now[:, None, None] / (tables[:, :, None] * tables[:, None])
+    spread *= tally.counted[:, :, None] & tally.counted[:, None]
     weights = np.full(len(allowed), now.mean() / len(allowed))
     for _ in range(SWEEPS):
         form = np.zeros((tally.entrants, tally.entrants))  # of the weighted sum of squared gaps

@@ -138,14 +138,20 @@ def rate(stored: Stored) -> Ratings:
 def head_to_head(counts: Tally) -> Floats:
     """[i, j]: i's score when j is at the table; NaN where they never met."""
     meetings = counts.pair_total(np.ones(1))
-    np.fill_diagonal(meetings, 0)
-    return counts.pair_total(counts.mean[:, :, None]) / np.where(meetings, meetings, np.nan)
+    totals = counts.pair_total(counts.mean[:, :, None])
+    twice = np.roll(~counts.counted, -1, axis=1)  # an entrant's first seat, where it has a second
+    np.fill_diagonal(meetings, counts.total(twice.astype(float)))
+    np.fill_diagonal(totals, counts.total(twice * counts.mean))
+    return np.asarray(totals / np.where(meetings, meetings, np.nan))
 
 
 def _constant_sum(stored: Stored, counts: Tally) -> float | None:
     """The game's `total`, unless its matches belie it: a game's own `play` may depart from it."""
     total: float | None = stored.game["total"]
-    means = counts.raw_mean[~counts.forfeits.any(axis=1)]
+    # By chance, matches are longer or shorter than their raw scores allow for.
+    means = (counts.mean if stored.conditions.end_chance else counts.raw_mean)[
+        ~counts.forfeits.any(axis=1)
+    ]
     slack = 1e-6 * np.abs(means).max(initial=1)
     return None if total is None or (np.abs(means.sum(axis=1) - total) > slack).any() else total
 
@@ -210,7 +216,7 @@ def _standings(
 def _profile(index: int, names: list[str], counts: Tally, cross: Floats) -> Profile:
     met = np.flatnonzero(~np.isnan(cross[index]))
     against = sorted((_tidy(cross[index, other]), names[other]) for other in met)
-    tables = (counts.members == index).sum()
+    tables = (counts.members == index).any(axis=1).sum()
     return Profile(
         against={name: score for score, name in against},
         by_seat=[_tidy(total / tables) for total in counts.by_seat[index]],

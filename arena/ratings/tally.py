@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, islice
 
 import numpy as np
@@ -14,7 +15,10 @@ from arena.store.read import BLOCK, TableScores
 
 @dataclass(frozen=True)
 class Tally:
-    """The means and the noise at every table."""
+    """The means and the noise at every table.
+
+    An entrant that has several seats at a table has their mean in each, and counts there once.
+    """
 
     entrants: int
     members: Ints  # (tables, players)
@@ -33,9 +37,15 @@ class Tally:
         """(entrants,): how many tables seat each."""
         return self.total(np.ones(self.members.shape))
 
+    @cached_property
+    def counted(self) -> Bools:
+        """(tables, players): False for an entrant's further seats at a table."""
+        return _first_seats(self.members)
+
     def total(self, values: Floats) -> Floats:
         """(entrants,): each entrant's sum of `values` (tables, players)."""
-        return np.bincount(self.members.ravel(), values.ravel(), self.entrants).astype(float)
+        once = values.reshape(self.members.shape) * self.counted
+        return np.bincount(self.members.ravel(), once.ravel(), self.entrants).astype(float)
 
     def average(self, values: Floats) -> Floats:
         """(entrants,): each entrant's mean of `values`, every table counting the same."""
@@ -44,7 +54,7 @@ class Tally:
     def pair_total(self, values: Floats) -> Floats:
         """(entrants, entrants): each pair's sum of `values` (tables, players, players)."""
         pairs = self.members[:, :, None] * self.entrants + self.members[:, None]
-        values = np.broadcast_to(values, pairs.shape)
+        values = values * (self.counted[:, :, None] & self.counted[:, None])
         return (
             np.bincount(pairs.ravel(), values.ravel(), self.entrants**2)
             .reshape(self.entrants, self.entrants)
@@ -65,15 +75,21 @@ def tally(tables: Iterable[TableScores], entrants: int) -> Tally | None:
         )
         if not flags:
             by_seat, curves = (np.zeros((entrants, size)) for size in curve.shape[1:])
+        counted, forfeits = _first_seats(members)[..., None], forfeit.sum(axis=(1, 2))
+        if not counted.all():
+            same = members[:, :, None] == members[:, None]
+            shares = same / same.sum(axis=2, keepdims=True)
+            score, raw_score = (np.einsum("trsm,tmn->trsn", a, shares) for a in (score, raw_score))
+            curve, forfeits = shares @ curve, np.einsum("tm,tmn->tn", forfeits, same)
         seated = noise.seatings(rotation)
         weights = noise.weights(seated)[..., None, None]
         in_seat, raw_in_seat = ((values * weights).sum(axis=1) for values in (score, raw_score))
-        np.add.at(by_seat, members, in_seat.swapaxes(1, 2))
-        np.add.at(curves, members, curve)
+        np.add.at(by_seat, members, in_seat.swapaxes(1, 2) * counted)
+        np.add.at(curves, members, curve * counted)
         parts.append(
             (
                 *(members, np.full(len(block), score.shape[1])),
-                *(in_seat.mean(axis=1), raw_in_seat.mean(axis=1), forfeit.sum(axis=(1, 2))),
+                *(in_seat.mean(axis=1), raw_in_seat.mean(axis=1), forfeits),
                 *noise.between_units(score, rotation, seated),
                 *noise.between_matches(score, rotation, seated),
             )
@@ -111,6 +127,11 @@ def tally_of_units(members: Ints, units: Sequence[Floats], unit: int, entrants: 
     return Tally(
         entrants, members, sizes * unit, mean, mean, forfeits, found, found, none, none, None
     )
+
+
+def _first_seats(members: Ints) -> Bools:
+    """A table lists its members in order, so an entrant's seats are side by side."""
+    return np.asarray(np.diff(members, axis=1, prepend=-1) != 0)
 
 
 def _blocks(tables: Iterable[TableScores]) -> Iterator[list[TableScores]]:

@@ -36,7 +36,7 @@ def config_text(stored: Stored) -> str:
 
 def practice_config(game: dict[str, Any], setup: MatchSetup) -> str:
     """For a student's own checks: the rules and the limits, and none of the opponents."""
-    config = {"rounds": setup.rounds, "opening": setup.opening or None}
+    config = {"rounds": setup.rounds, **setup.conditions.in_use}
     tables = {"game": game, "limits": asdict(setup.limits)}
     return tomli_w.dumps(_without_nulls(config | tables))
 

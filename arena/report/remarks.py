@@ -14,7 +14,8 @@ MAX_NOTES = 20
 def headline(stored: Stored, ratings: Ratings) -> str:
     return (
         f"{stored.game['name']}, {stored.game['players']} players: "
-        f"{count(ratings.matches, 'match')} of {count(stored.config['rounds'], 'round')} "
+        f"{count(ratings.matches, 'match')} of {'up to ' * bool(stored.conditions.end_chance)}"
+        f"{count(stored.config['rounds'], 'round')} "
         f"at {count(ratings.tables, 'table')}"
     )
 

@@ -25,6 +25,7 @@ class Results:
     excluded: list[dict[str, str]]
     """Each with `agent` and `reason`."""
     rounds_played: int
+    """With `end_chance`, the number to be expected."""
     folder: Path | None
     """Where the files are, if they were kept."""
     settled: bool | None
@@ -38,7 +39,8 @@ class Results:
         """A store at `path` that is not `kept` is copied."""
         self.standings = [standing._asdict() for standing in ratings.standings]
         self.excluded = [{"agent": e.name, "reason": e.reason} for e in stored.entrants if e.reason]
-        self.rounds_played = ratings.matches * stored.config["rounds"]
+        length = stored.conditions.survival(stored.config["rounds"]).sum()
+        self.rounds_played = round(ratings.matches * float(length))
         self.folder, self.settled = path.parent if kept else None, ratings.settled
         self.head_to_head = {name: dict(each.against) for name, each in ratings.profiles.items()}
         forfeits = {each.agent: each.matches for each in ratings.forfeits}

@@ -24,6 +24,7 @@ FORK = sys.platform == "linux"
 # What Python itself may need to start.
 PASSED_ON = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
 FIXED = {
+    "ARENA_SUBMISSION": "1",  # arena.rl then spares it the import of Gymnasium
     "PYTHONHASHSEED": "0",  # sets of strings then iterate in a repeatable order
     "PYTHONUTF8": "1",
     "OMP_NUM_THREADS": "1",

@@ -140,7 +140,7 @@ def unpack_rounds(packed: bytes) -> Array:
     try:
         data = zlib.decompress(packed)
         header = data[: data.index(b"\n", 12) + 1]  # it is padded, and ends its line
-        if header not in _layouts:  # all matches have the same one, which is slow to read
+        if header not in _layouts:  # matches of one length have the same one, which is slow to read
             first = np.load(io.BytesIO(data), allow_pickle=False)
             _layouts[header] = first.dtype, len(first)
         return np.frombuffer(data, *_layouts[header], offset=len(header))

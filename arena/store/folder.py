@@ -14,7 +14,7 @@ from arena.store.database import FILE
 LOCK = ".lock"
 CSV, JSON, PAGE, LOGS = "leaderboard.csv", "leaderboard.json", "report.html", "logs"
 GRADES, FEEDBACK, PUBLIC, ALIASES = "grades.csv", "feedback", "public", "aliases.csv"
-AUDIT = "audit.html"
+AUDIT, EVOLUTION = "audit.html", "evolution"
 CONTEST, FINAL = "contest.sqlite", "final"  # in a live contest's folder
 LOG_HEADER, FEEDBACK_HEADER = "Arena log for ", "<!doctype html><!-- Arena feedback -->"
 

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints
+from arena.engine.conditions import Conditions
 from arena.errors import InputError
 from arena.store.course import course_of_meta
 from arena.store.database import FILE, checksums, connect, format_of, read_meta
@@ -79,7 +80,8 @@ class Stored:
             raise InputError("this store holds no tournament yet. Run it again.")
         self.config: dict[str, Any] = self.meta["config"]
         self.game: dict[str, Any] = self.meta["game"]
-        self.opening: int = self.config.get("opening", 0)
+        self.conditions = Conditions(*(self.config.get(key, 0) for key in Conditions._fields))
+        self.opening = self.conditions.opening
         self.course = course_of_meta(self.meta)
         self.format = format_of(database)
         since_format_2 = "caveat, apart, code" if self.format > 1 else "'', 0, NULL"
@@ -147,8 +149,8 @@ class Stored:
         _verify(rows.reshape(-1, players, players), list(sums))
         rows = rows.reshape(tables, -1, players, players).swapaxes(2, 3)
         repetitions, ids = rows.shape[1], np.array([entrant.id for entrant in self.playing])
-        by_id = ids[members].argsort().argsort()[:, None, None]
-        rotation = np.take_along_axis(rows["entrant"].argsort(axis=3), by_id, axis=3)
+        by_id = ids[members].argsort(kind="stable").argsort()[:, None, None]
+        rotation = np.take_along_axis(rows["entrant"].argsort(axis=3, kind="stable"), by_id, axis=3)
         score, raw_score, forfeit = (
             np.take_along_axis(rows[name], rotation, axis=3)
             for name in ("score", "raw_score", "forfeit")

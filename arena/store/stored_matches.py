@@ -1,6 +1,7 @@
 """Single matches of a stored tournament: their scores, and their rounds where those are kept."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import groupby
 from operator import itemgetter
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.arrays import Array
-from arena.engine.seeds import Match
+from arena.engine.seeds import Match, twin_of
 from arena.games.field import Field
 from arena.store.database import unpack_rounds
 from arena.store.read import Stored
@@ -46,8 +47,11 @@ def matches_seating(
     stored: Stored, places: Collection[int], repetition: int | None = None
 ) -> Iterator[StoredMatch]:
     """Table by table, those that seat all who have these places in `stored.playing`."""
+    wanted = Counter(places)
     for members in stored.tables:
-        if set(members).issuperset(places):
+        if set(members).issuperset(places) and all(
+            members.count(place) >= times for place, times in wanted.items()
+        ):
             yield from matches_at(stored, members, repetition)
 
 
@@ -55,6 +59,7 @@ def matches_at(
     stored: Stored, members: tuple[int, ...], repetition: int | None = None
 ) -> Iterator[StoredMatch]:
     table, names = stored.tables[members], {stored.playing[m].id: m for m in members}
+    ids = sorted(stored.playing[member].id for member in members)
     last = stored.repetitions[table] - 1
     rows = stored.database.execute(
         "SELECT repetition, rotation, entrant, score, raw_score, forfeit FROM scores "
@@ -63,9 +68,10 @@ def matches_at(
     )
     for (number, rotation), seats in groupby(rows, itemgetter(0, 1)):
         _, _, entrants, scores, raw_scores, forfeits = map(list, zip(*seats, strict=True))
-        if sorted(names) != sorted(entrants) or {*map(type, scores + raw_scores)} != {float}:
+        if ids != sorted(entrants) or {*map(type, scores + raw_scores)} != {float}:
             raise sqlite3.DatabaseError("a stored match cannot be read")
-        match = Match(tuple(stored.playing[names[each]].name for each in entrants), number)
+        seating = tuple(stored.playing[names[each]].name for each in entrants)
+        match = Match(seating, number, twin=twin_of(seating, rotation))
         forfeited = [*map(bool, forfeits)]
         yield StoredMatch(match, scores, raw_scores, forfeited, (table, number, rotation))
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from arena.arrays import Bools
-from arena.engine.seeds import Match
+from arena.engine.seeds import Match, twin_of
 from arena.entrants.entrant import Apart, Entrant, Separation, Submission
 from arena.entrants.installed import value_hash
 from arena.store.code import keep_files, keep_submission
@@ -182,7 +182,8 @@ class Writer:
         for row, group in groupby(rows, itemgetter(0, 1, 2)):
             if row[1] < counted.get(row[0], 0):
                 seats = [seat[3:] for seat in group]
-                key = Match(tuple(names[seat[0]] for seat in seats), row[1]).key
+                seating = tuple(names[seat[0]] for seat in seats)
+                key = Match(seating, row[1], twin=twin_of(seating, row[2])).key
                 for entrant, score, forfeit in seats:
                     contests[entrant, "worst"].append((score, key, row))
                     contests[entrant, "best"].append((-score, key, row))

@@ -105,12 +105,13 @@ class _Attempt:
         self._setup, self._entrants, self._versions = setup, entrants, versions
         self._workers, self._remarks, self._game = workers, remarks, setup.game.open()
         self._field, players = sorted(entrants.keys() - set(versions)), self._game.players
-        if len(self._field) < players - 1:
+        if len(self._field) < (1 if options.self_play else players - 1):
             raise InputError(
                 f"{options.source}: a comparison needs {count(players - 1, 'opponent')} from "
                 f"here, and has {len(self._field)}. Add [[agents]] entries, or copies."
             )
-        plan = schedule.plan(self._field, [SEED_NAME], players, options.max_tables, setup.seed)
+        most, twice = options.max_tables, options.self_play
+        plan = schedule.plan(self._field, [SEED_NAME], players, most, setup.seed, self_play=twice)
         self._groups = [tuple(name for name in t if name != SEED_NAME) for t in plan.tables]
         self._coverage, self._unit = len(plan.tables) / plan.possible, noise.unit(players)
         self._most = options.max_repetitions // self._unit * self._unit

@@ -66,12 +66,18 @@ def watch(
     rounds = replays.rounds[0][: len(transcript.notes)]
     with blame_the_rules(setup.game.foreign):
         described = infer_fields(game) if setup.game.foreign else game.describe_fields()
-        rules = game.describe()
+        rules = setup.conditions.described(game.describe())
     known = {each.name: each for each in described if each.in_round}
     fields = [known.get(name, Field(name)) for name in rounds.dtype.names or ()]
     return SeenMatch(
         rules,
-        Replay([*match.seating], rounds, fields, scores.forfeited[:, 0].tolist(), setup.opening),
+        Replay(
+            [*match.seating],
+            rounds,
+            fields,
+            scores.forfeited[:, 0].tolist(),
+            setup.conditions.opening,
+        ),
         None if faults.exclusions else scores.score[:, 0].tolist(),
         None if faults.exclusions else scores.raw_score[:, 0].tolist(),
         transcript.notes,

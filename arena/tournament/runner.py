@@ -3,8 +3,9 @@
 import json
 import platform
 import secrets
+import sqlite3
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -100,6 +101,29 @@ class Tournament:
             writer.drop_beaten_highlights()
         return earlier.standings
 
+    def start_from(self, source: Path, folder: Path) -> None:
+        """Copy the store `source` into `folder`, if it is this tournament's but for self-play.
+
+        A match is the same whichever other tables there are, so its matches stand.
+        """
+        path = folder / FILE
+        if path.exists() or not source.is_file():
+            return
+        rules = json.loads(str(self._meta["rules"]))
+        without = [part for part in rules if part != ["self_play", True]]
+        with connect(source) as database:
+            meta = read_meta(database)
+            if not meta or json.loads(meta["rules"]) not in (rules, without):
+                return
+            if not self._has_our_seed(meta):
+                return
+            with closing(sqlite3.connect(draft := folder / f"{FILE}.new")) as copy, copy:
+                database.backup(copy)
+                changed = {"rules": self._meta["rules"], "draw": None}
+                rows = [(key, json.dumps(value)) for key, value in changed.items()]
+                copy.executemany("REPLACE INTO meta VALUES (?, ?)", rows)
+        draft.replace(path)
+
     def _scheduler(self, plan: schedule.Schedule) -> Scheduler:
         setup, players = self._setup, self._rules.game.players
         return Scheduler(plan, self._options, players, setup.rounds, setup.seed)
@@ -118,7 +142,17 @@ class Tournament:
         with self._remarks.working("Choosing the tables"):
             submissions = sum(isinstance(each.code, Submission) for each in self._entrants)
             seed = self._setup.seed
-            plan = schedule.plan(names, challengers, players, most, seed, draw, mend, submissions)
+            plan = schedule.plan(
+                names,
+                challengers,
+                players,
+                most,
+                seed,
+                draw,
+                mend,
+                submissions,
+                self._options.self_play,
+            )
         if len(plan.tables) < plan.possible and not mend:
             verb = "Starting from" if self._options.settle else "Playing"
             self._remarks.tell(
@@ -149,13 +183,16 @@ class Tournament:
             return ResumeState()
         if meta["rules"] != self._meta["rules"]:
             return ResumeState(obsolete="The rules changed")
-        seed = self._options.seed
-        if not (meta["secret"] if seed is None else meta["seed"] == seed):
+        if not self._has_our_seed(meta):
             return ResumeState(obsolete="The seed changed")
         if meta["versions"] != self._meta["versions"]:
             old = ", ".join(f"{name} {number}" for name, number in meta["versions"].items())
             self._remarks.warn(f"The stored matches were played with other versions: {old}.")
         return ResumeState(meta, eligibility, standings=self._standings_before(path))
+
+    def _has_our_seed(self, meta: Mapping[str, Any]) -> bool:
+        seed = self._options.seed
+        return bool(meta["secret"] if seed is None else meta["seed"] == seed)
 
     def _standings_before(self, path: Path) -> dict[str, Standing]:
         with open_stored(path) as stored:
@@ -183,12 +220,13 @@ class Tournament:
         versions = {name: version(name) for name in ("stone-arena", "numpy", "scipy")}
         versions |= {"Python": platform.python_version(), platform.system(): platform.machine()}
         settling = {"settle": options.settle, "max_repetitions": options.max_repetitions}
-        opening = {"opening": setup.opening} if setup.opening else {}
-        same = [ENGINE, rules.options, rules.source_hashes, setup.rounds, *opening.items()]
+        # Only those in use, so that a store from before they existed still resumes.
+        conditions = setup.conditions.in_use | ({"self_play": True} if options.self_play else {})
+        same = [ENGINE, rules.options, rules.source_hashes, setup.rounds, *conditions.items()]
         return {
             "config": {
                 "rounds": setup.rounds,
-                **opening,
+                **conditions,
                 "repetitions": options.repetitions,
                 "max_tables": options.max_tables,
                 **(settling if options.settle else {}),
@@ -200,7 +238,7 @@ class Tournament:
             "game": {
                 "name": rules.name,
                 "players": game.players,
-                "rules": game.describe(),
+                "rules": setup.conditions.described(game.describe()),
                 "total": game.total,
                 "lowest": game.lowest,
                 "highest": game._highest,

@@ -1,4 +1,9 @@
-"""Chooses the tables: who sits with whom."""
+"""Chooses the tables: who sits with whom.
+
+A table is chosen as a group of different names. For self-play, the field gets a further name for
+each seat but the first, which means "the same entrant as in the seat before". Every table is then
+exactly one group, so sampling and mending need know nothing of self-play.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -15,6 +20,7 @@ from arena.store.records import Table
 from arena.text import count
 from arena.tournament.sample import POD, count_deals, draw_in_pods, draw_sample
 
+AGAIN = "\t"  # with a seat's number. No entrant can have such a name
 FEWEST_IN_PODS = 200
 MAX_MATCHES = 100_000_000
 MAX_ROUNDS = 100_000_000_000
@@ -38,14 +44,16 @@ def check_size(
     options: ScheduleOptions,
 ) -> None:
     """Refuse at once a tournament that cannot be seated, or is beyond the stated limits."""
-    field, seats = _field(names, challengers, players)
+    field, seats = _field(names, challengers, players, options.self_play)
     if challengers == []:
         raise InputError("no challenger is left.")
     if len(field) < seats:
         others = " besides the challengers" if challengers else ""
+        needed = 1 if options.self_play else seats
         raise InputError(
-            f"the game has {players} seats, so it needs {count(seats, 'entrant')}{others}, "
-            f"and it has {len(field)}. Add [[agents]] entries or copies, or lower players."
+            f"the game has {players} seats, so it needs {count(needed, 'entrant')}{others}, "
+            f"and it has {len(field) - seats + needed}. "
+            "Add [[agents]] entries or copies, or lower players."
         )
     each = len(challengers or [""])
     if (least := each if challengers else -(-len(field) // seats)) > options.max_tables:
@@ -69,13 +77,14 @@ def plan(
     earlier: dict[str, Any] | None = None,
     mend: bool = False,
     submissions: int = 0,
+    self_play: bool = False,
 ) -> Schedule:
     """Every table or, past `max_tables`, a sample. `earlier` is the last run's `draw`.
 
     Those who have left since then take their tables with them. `mend` draws as many new ones.
     A new sample of many `submissions` is drawn in pods, so that few need run at once.
     """
-    field, seats = _field(names, challengers, players)
+    field, seats = _field(names, challengers, players, self_play)
     each = len(challengers or [""])
     size, possible = max_tables // each, comb(len(field), seats)
     kept: list[Table] = []
@@ -110,7 +119,7 @@ def plan(
 def grow(sample: Schedule, tables: list[Table], size: int, seed: int) -> list[Table]:
     """The `tables` that a sample has grown to so far, and more until there are about `size`."""
     field, seats, challengers = sample.draw["field"], sample.draw["seats"], sample.challengers or ()
-    kept = sorted({tuple(name for name in table if name not in challengers) for table in tables})
+    kept = sorted({_group([name for name in t if name not in challengers]) for t in tables})
     size = -(-size // max(1, len(challengers)))
     if size > 0.8 * comb(len(field), seats):  # the last few are slow to draw
         size = comb(len(field), seats)
@@ -118,9 +127,22 @@ def grow(sample: Schedule, tables: list[Table], size: int, seed: int) -> list[Ta
 
 
 def _tables(groups: list[Table], challengers: Sequence[str] | None) -> list[Table]:
+    groups = [_seated(group) if group[0].startswith(AGAIN) else group for group in groups]
     if not challengers:
         return sorted(groups)
     return sorted(tuple(sorted((name, *group))) for name in challengers for group in groups)
+
+
+def _seated(group: Table) -> Table:
+    names, seats = (name for name in group if not name.startswith(AGAIN)), list[str]()
+    for seat in range(len(group)):
+        seats.append(seats[-1] if f"{AGAIN}{seat}" in group else next(names))
+    return tuple(seats)
+
+
+def _group(table: Sequence[str]) -> Table:
+    again = [f"{AGAIN}{seat}" for seat in range(1, len(table)) if table[seat] == table[seat - 1]]
+    return tuple(sorted({*again, *table}))
 
 
 def _suits_pods(seats: int, size: int, field: Sequence[str], submissions: int) -> bool:
@@ -166,10 +188,12 @@ def _sample(
 
 
 def _field(
-    names: Sequence[str], challengers: Sequence[str] | None, players: int
+    names: Sequence[str], challengers: Sequence[str] | None, players: int, self_play: bool
 ) -> tuple[list[str], int]:
     """Those who are combined into tables, and how many of them a table takes."""
-    return sorted(set(names) - set(challengers or ())), players - (challengers is not None)
+    seats = players - (challengers is not None)
+    again = [f"{AGAIN}{seat}" for seat in range(1, seats) if self_play]
+    return sorted({*names, *again} - set(challengers or ())), seats
 
 
 def _kept(groups: list[Table] | None, stayed: list[str], seats: int) -> list[Table]:

@@ -243,7 +243,9 @@ def test_past_the_limits_a_request_is_refused(monkeypatch):
 
 def test_an_idle_match_frees_its_thread_and_process_and_keeps_its_moves():
     def threads():
-        return sum("_play" in each.name or "_watch" in each.name for each in threading.enumerate())
+        return sum(
+            "session" in each.name or "_watch" in each.name for each in threading.enumerate()
+        )
 
     with game_server(PENNIES, [agent_file("bot.py")]) as server:
         Match(server.url).client.close()

@@ -3,7 +3,7 @@
 import operator
 from collections import namedtuple
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import compress
 from typing import Any, NamedTuple, NoReturn
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from arena.arrays import Array
 from arena.engine.finished import CodedFields, RoundTable
+from arena.engine.observation import Layout
 from arena.engine.players.bulk_answers import Legal
 from arena.engine.players.player import END, EXPECTS, options_by_method
 from arena.engine.players.solver_mix import Advisor
@@ -27,13 +28,35 @@ class GameInfo(NamedTuple):
     options: dict[str, Sequence[Any]]
     labels: dict[str, Sequence[Any]]
     constants: list[dict[str, Any]]  # by seat
+    layout: Layout | None
     solve: Callable[[], Any] | None = None
     """Gives the solver's policy. Each process has its own way to get that."""
 
     @classmethod
     def of(cls, game: Game, solve: Callable[[], Any] | None = None) -> "GameInfo":
         constants = [game.constants(seat) for seat in range(game.players)]
-        return cls(game.players, options_by_method(game), game.labels, constants, solve)
+        return cls(
+            game.players, options_by_method(game), game.labels, constants, game._layout, solve
+        )
+
+
+class Asking:
+    """What a view's class knows of its question, so that `arena.rl` needs only the view."""
+
+    def __init__(self, info: GameInfo, layout: Layout, method: str) -> None:
+        self.layout, self.method, self.options = layout, method, info.options[method]
+        self._labels = info.labels
+
+    @cached_property
+    def numbers(self) -> dict[Any, int]:
+        return {option: number for number, option in enumerate(self.options)}
+
+    @cached_property
+    def label_numbers(self) -> dict[str, dict[Any, int]]:
+        return {
+            name: {label: number for number, label in enumerate(labels)}
+            for name, labels in self._labels.items()
+        }
 
 
 class History(list[Round]):
@@ -148,11 +171,15 @@ class ViewBuilder:
         return self._advised(cls, method), tuple(fields.values()), numbers
 
     def _advised(self, cls: type, method: str) -> type:
-        """A subclass through which `solver_mix` finds the game, and the method that is asked."""
-        if not self._info.solve or method in (END, EXPECTS):
+        """A subclass through which `solver_mix` and `arena.rl` find the game and the method."""
+        if method in (END, EXPECTS):
             return cls
         if (cls, method) not in self._classes:
-            members = {"__slots__": (), "_advise": Advisor(self._info.solve, method)}
+            info, members = self._info, dict[str, object](__slots__=())
+            if info.solve:
+                members["_advise"] = Advisor(info.solve, method)
+            if info.layout:
+                members["_asking"] = Asking(info, info.layout, method)
             self._classes[cls, method] = type(cls.__name__, (cls,), members)
         return self._classes[cls, method]
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from arena.arrays import Array, Bools, Ints
 from arena.engine.batch import Batch
+from arena.engine.conditions import Conditions
 from arena.engine.recorders import Recorder
 from arena.engine.seeds import Match, derive
 from arena.entrants.entrant import Entrant
@@ -55,7 +56,7 @@ class Prober:
         `as_mixes` gives (matches, rounds, kinds), for the first seat. A seat that gave no answer
         has `NO_ANSWER`, or no weight.
         """
-        setup = replace(self.setup, rounds=rounds, in_step=True, opening=0)
+        setup = replace(self.setup, rounds=rounds, in_step=True, conditions=Conditions())
         tasks = []
         for start, stop in self._cuts(matches, rounds):
             names = {name for match in matches[start:stop] for name in match.seating} - {STAND_IN}

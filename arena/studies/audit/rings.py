@@ -72,7 +72,7 @@ def _answers(
     prober: Prober, suspects: Sequence[str], others: Sequence[str]
 ) -> Iterator[tuple[str, list[str], Array]]:
     """For each suspect, whom it met, and its answers as (those, probes, rounds)."""
-    game, real = prober.setup.game.open(), REAL_ROUNDS + prober.setup.opening
+    game, real = prober.setup.game.open(), REAL_ROUNDS + prober.setup.conditions.opening
     rounds, rest = real + FADING_ROUNDS + JUDGED_ROUNDS, [STAND_IN] * (game.players - 2)
     scripts = [script(game, number, rounds, real) for number in range(SCRIPTS)]
     turned = ((a, b) for s in suspects for o in others if s != o for a, b in ((s, o), (o, s)))

@@ -31,10 +31,11 @@ class Table:
         self._kinds = np.arange(game.moves) if game.payoffs is None else move_kinds(game.payoffs)
         self.kinds = int(self._kinds.max()) + 1
         """How many moves there are that differ in their effect."""
+        conditions = person_game.setup.conditions
         with blame_the_rules(person_game.setup.game.foreign):
             spread, all_or_nothing = spread_of_points(game, self.seat, person_game.fair)
             self.layout: Data = self.scene.layout(person_game.title) | {
-                "rules_in_full": game.describe(),
+                "rules_in_full": conditions.described(game.describe()),
                 "names": self.names,
                 "seat": self.seat,
                 "rounds": person_game.setup.rounds,
@@ -42,6 +43,8 @@ class Table:
                 "spread": spread,
                 "slack": 0.5 * all_or_nothing,  # so that the band agrees with the exact verdict
             }
+        if self.layout["rules"]:
+            self.layout["rules"] += conditions.described("").splitlines()[1:]
 
     def question(self, question: Question) -> Data:
         """It is built from the person's own record alone."""

@@ -1,0 +1,43 @@
+"""`arena evolve` lets a config's entrants breed by their scores."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import arena
+from arena.cli import options
+
+
+def evolve(
+    config: Annotated[Path, Argument(help="A TOML file.")],
+    agent: Annotated[
+        list[str] | None, Option(metavar="PATH", help="Adds an entrant. Repeatable.")
+    ] = None,
+    generations: Annotated[int, Option(metavar="N", help="How long it goes on.")] = 1000,
+    population: Annotated[
+        int | None, Option(metavar="N", help="Run a Moran process with so many members.")
+    ] = None,
+    selection: Annotated[float, Option(metavar="X", help="How much the scores matter.")] = 1.0,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Default: results/<the config's stem>.")
+    ] = None,
+    seed: options.Seed = None,
+    jobs: options.Jobs = None,
+    trust: options.Trust = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """See who survives when entrants breed by their scores."""
+    with options.output_kept_for(as_json):
+        result = arena.evolve(
+            config,
+            agent or (),
+            generations=generations,
+            population=population,
+            selection=selection,
+            out=out,
+            seed=seed,
+            jobs=jobs,
+            trust=trust,
+        )
+    options.show(result, as_json)

@@ -1,0 +1,1 @@
+"""Who survives when entrants breed by their scores."""

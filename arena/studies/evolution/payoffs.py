@@ -1,0 +1,64 @@
+"""What each entrant scores in every company, which is all that evolution needs of the matches."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from arena.arrays import Floats, Ints
+from arena.ratings.tally import Tally
+
+
+@dataclass(frozen=True)
+class Payoffs:
+    """A company is who holds the other seats, in any order."""
+
+    companies: Ints
+    """(companies, players - 1): the entrants' places, sorted."""
+    mean: Floats
+    """(companies, entrants), in units of the span of a round's points."""
+    error: Floats
+    """The standard error of each."""
+
+    @classmethod
+    def of(cls, tally: Tally, span: float) -> "Payoffs":
+        """`tally` has every table, those of self-play too."""
+        places: dict[tuple[int, ...], int] = {}
+        cells = [
+            (places.setdefault((*members[:seat], *members[seat + 1 :]), len(places)), member)
+            for members in tally.members.tolist()
+            for seat, member in enumerate(members)
+        ]
+        mean, error = np.zeros((2, len(places), tally.entrants))
+        mean[*np.transpose(cells)] = tally.mean.ravel()
+        error[*np.transpose(cells)] = np.sqrt(tally.noise.covariance.diagonal(0, 1, 2)).ravel()
+        return cls(np.array([*places]), (mean - mean.mean()) / span, error / span)
+
+    @property
+    def entrants(self) -> int:
+        return int(self.mean.shape[1])
+
+    @cached_property
+    def seats(self) -> Ints:
+        """(companies, entrants): how many of its seats each holds."""
+        return np.array([np.bincount(each, minlength=self.entrants) for each in self.companies])
+
+    @cached_property
+    def log_orders(self) -> Floats:
+        """(companies,): the logarithm of the number of orders in which each can sit."""
+        return np.array(
+            [
+                math.lgamma(len(each) + 1) - sum(math.lgamma(n + 1) for n in Counter(each).values())
+                for each in self.companies.tolist()
+            ]
+        )
+
+    def plausible(self, count: int, random: np.random.Generator) -> Floats:
+        """(count, companies, entrants): what other matches might have given.
+
+        They come in opposite pairs, so that together they lean to no side.
+        """
+        errors = self.error * random.standard_normal((count // 2, *self.mean.shape))
+        return np.asarray(self.mean + np.concatenate([errors, -errors]))

@@ -1,0 +1,37 @@
+"""Replicator dynamics (Taylor and Jonker 1978): an endless population, with no chance in it."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from arena.arrays import Floats
+from arena.studies.evolution.payoffs import Payoffs
+
+
+def replicate(payoffs: Payoffs, selection: float, generations: Iterable[int]) -> Floats:
+    """(generations + 1, entrants): the shares, from an even start.
+
+    A share grows at `selection` times its entrant's lead over the mean score. That is solved for
+    the shares' logarithms, by Runge and Kutta's rule, so a rare entrant can always come back.
+    """
+
+    def growth(logs: Floats) -> Floats:
+        met = np.exp(payoffs.log_orders + _normalised(logs)[payoffs.companies].sum(axis=1))
+        return np.asarray(selection * met @ payoffs.mean)
+
+    steps = int(np.ceil(selection * payoffs.companies.shape[1]))  # more seats bend the path more
+    logs = _normalised(np.zeros(payoffs.entrants))
+    path = [logs]
+    for _ in generations:
+        for _ in range(steps):
+            first = growth(logs) / steps
+            second = growth(logs + first / 2) / steps
+            third = growth(logs + second / 2) / steps
+            fourth = growth(logs + third) / steps
+            logs = _normalised(logs + (first + 2 * second + 2 * third + fourth) / 6)
+        path.append(logs)
+    return np.asarray(np.exp(path))
+
+
+def _normalised(logs: Floats) -> Floats:
+    return np.asarray(logs - np.logaddexp.reduce(logs))
