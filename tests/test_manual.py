@@ -34,6 +34,7 @@ def test_the_examples_run_in_order(page, monkeypatch):
         write(config, re.sub(r"repetitions = \d+", "repetitions = 2", short))
     for module in ("config.load", "api.arguments"):
         monkeypatch.setattr(f"arena.{module}.DEFAULT_CONFIG", "configs/multiples.toml")
+    script = {"__name__": "__main__"}
     for language, code in BLOCK.findall(text_of(page)):
         if name := re.match(r"# (\S+\.\w+)\n", code):
             write(name[1], code)
@@ -43,7 +44,7 @@ def test_the_examples_run_in_order(page, monkeypatch):
                 assert done.status == 0, (line, done.out, done.err)
                 assert not re.search("forfeited|Excluded|Warning", done.out), (line, done.out)
         else:
-            exec(code, {"__name__": "__main__"})
+            exec(code, script)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

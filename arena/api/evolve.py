@@ -43,8 +43,7 @@ def evolve(
     checked, breeding = Config(config, seed=seed), Breeding(generations, population, selection)
     if out is None and isinstance(config, str | os.PathLike):
         out = Path("results", Path(config).stem)
-    entrants, options, course = checked.lineup(listed(agents), trust)
-    entrants = [entrant for entrant in entrants if entrant.name not in course.scale]
+    entrants, options, course = checked.as_round_robin().lineup(listed(agents), trust)
     players = checked.rules.game.players
     breeding.check(len(entrants), players)
     if (tables := comb(len(entrants) + players - 1, players)) > options.max_tables:
@@ -52,8 +51,7 @@ def evolve(
             f"{options.source}: evolution needs all {tables:,} tables that these entrants can "
             "form. Raise max_tables to that, or enter fewer."
         )
-    options = replace(options, challengers=None, settle=None, self_play=True)
-    course = course._replace(scale={})
+    options = replace(options, self_play=True)
     tournament = Tournament(checked.rules, checked.setup, entrants, options, course, quiet)
     with ExitStack() as stack:
         home = stack.enter_context(temp_folder()) if out is None else Path(out)

@@ -4,6 +4,7 @@ import hashlib
 import os
 import secrets
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from importlib.resources import files
@@ -17,7 +18,7 @@ from arena.config.origin import Origin
 from arena.config.roster import Student, read_roster
 from arena.config.rules import build_rules
 from arena.config.schedule_options import ScheduleOptions
-from arena.config.settings import AgentEntry, ConfigSource, read_entry, read_settings
+from arena.config.settings import AgentEntry, ConfigSource, GradesTable, read_entry, read_settings
 from arena.entrants import installed
 from arena.entrants.entrant import Entrant, Submission
 from arena.errors import InputError
@@ -128,6 +129,13 @@ class Config:
         entrants, entries = enter_all(settings.agents, origin, extra, trust, roster, earlier)
         challengers = find_challengers(settings.challengers, entrants, entries, origin)
         return self._with_scale(entrants, challengers, entries, roster is not None)
+
+    def as_round_robin(self) -> "Config":
+        """The same, with no challengers and no grades, and no settling."""
+        plain = copy(self)
+        changes = {"challengers": None, "grades": GradesTable(), "settle": None}
+        plain._settings = self._settings.model_copy(update=changes)
+        return plain
 
     def contest(self) -> ContestTerms:
         """What `arena serve` needs. It refuses a config that would make a poor live contest."""

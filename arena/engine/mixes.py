@@ -47,4 +47,5 @@ def draw(sums: Floats, luck: Floats) -> Ints:
 def overrule(chosen: Ints, mixes: Floats, slots: Ints, options: Ints) -> None:
     """Make `options` the sure answers of `slots`, in `chosen` (slots,) and `mixes`."""
     chosen[slots] = options
-    mixes[:, slots] = np.arange(len(mixes))[:, None] == options
+    mixes[:, slots] = 0
+    mixes[options, slots] = 1

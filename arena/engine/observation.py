@@ -47,16 +47,16 @@ class Part(NamedTuple):
 
     def write(self, values: Array, seat: Ints, out: Array) -> None:
         """`values` has the rows first, and `out` is (rows, width) of zeros."""
-        rows = np.arange(len(seat))[:, None]
         if self.by_seat:  # the own seat comes first, and the others follow in their order
-            values = values[rows, (seat[:, None] + np.arange(values.shape[1])) % values.shape[1]]
+            seats = np.arange(values.shape[1])
+            order = ((seats[:, None] + seats) % len(seats)).take(seat, axis=0)
+            values = values[np.arange(len(seat))[:, None], order]
         values, stride = values.reshape(len(seat), -1), self.places + self.size
         if self.places:
-            place = (values - self.low).astype(np.int64)
-            starts = np.arange(self.entries) * stride
-            out[rows, starts + place.clip(0, self.places - 1)] = (place >= 0) & (
-                place < self.places
-            )
+            place = (values - self.low + 1).astype(np.int64)  # 0 and the last are for no place
+            ones = np.eye(self.places + 2, stride, -1, np.float32)
+            ones[-1] = 0
+            out[:] = ones.take(place, axis=0, mode="clip").reshape(len(seat), -1)
         if self.size:
             number = np.nan_to_num(values.astype(float))
             scaled = (number - self.low) / self.span if self.span else number / (1 + abs(number))

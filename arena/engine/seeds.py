@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from arena.arrays import Bools, Floats, Ints
 
+FEW_STREAMS = 8
+
 
 class Match(NamedTuple):
     """Who sits where. With the seed, `seating` and `repetition` fix all of its luck."""
@@ -79,20 +81,28 @@ class Streams:
     """An array of SplitMix64 generators (Steele, Lea and Flood 2014)."""
 
     _STEP = np.uint64(0x9E3779B97F4A7C15)
+    _STEPS_AHEAD = _STEP * np.arange(32, dtype=np.uint64)[::-1, None]
 
     def __init__(self, keys: NDArray[np.uint64]) -> None:
         self._state = keys.copy()
+        self._ahead: list[Floats] = []  # the next numbers of all streams, the last one first
 
     def uniform(self, advancing: Bools | None = None) -> Floats:
         """A number in [0, 1) from every stream. Those not `advancing` repeat their last."""
         self._state += self._STEP if advancing is None else self._STEP * advancing
-        return _scramble(self._state)
+        if advancing is not None or len(self._state) > FEW_STREAMS:
+            self._ahead = []
+            return _scramble(self._state)
+        if not self._ahead:  # for so few, 32 numbers each take no longer than one
+            self._ahead = [*_scramble(self._state + self._STEPS_AHEAD)]
+        return self._ahead.pop()
 
     def uniform_at(self, places: Ints | None) -> Floats:
         """The next number of the streams at `places` alone; by default of all."""
         if places is None:
             return self.uniform()
         self._state[places] += self._STEP
+        self._ahead = []
         return _scramble(self._state[places])
 
 

@@ -1,5 +1,6 @@
 """Trusted classes: entry points, `module:Class`, and classes handed over in Python."""
 
+import ast
 import hashlib
 import importlib
 import inspect
@@ -10,6 +11,7 @@ import sys
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ from arena.errors import InputError, suggest
 from arena.text import canonical
 
 HOUSE = "arena_agents"
+HOUSE_HASH_LENGTH = 40  # in a store, a longer one is of all house agents together
 
 
 @cache
@@ -84,9 +87,10 @@ def source_hash(cls: type) -> str:
     for name in sorted({base.__module__.partition(".")[0] for base in cls.__mro__}):
         if name == "arena" or name in sys.stdlib_module_names:
             continue
-        digest.update(_house_code() if name == HOUSE else _package_code(name))
-    if not cls.__module__.startswith(f"{HOUSE}."):  # those import nothing of the user's
-        digest.update(_local_code([cls.__module__]))
+        digest.update(_house_code(cls) if name == HOUSE else _package_code(name))
+    if cls.__module__.startswith(f"{HOUSE}."):  # those import nothing of the user's
+        return digest.hexdigest()[:HOUSE_HASH_LENGTH]
+    digest.update(_local_code([cls.__module__]))
     return digest.hexdigest()
 
 
@@ -97,9 +101,27 @@ def _package_code(name: str) -> bytes:
     return b"".join(file.read_bytes() for file in files if file.is_file())
 
 
+def _house_code(cls: type) -> bytes:
+    """Only the modules that the class uses, so that an edit to one agent leaves the others be."""
+    waiting = [base.__module__ for base in cls.__mro__ if base.__module__.startswith(f"{HOUSE}.")]
+    sources: dict[str, bytes] = {}
+    while waiting:
+        if (name := waiting.pop()) not in sources:
+            sources[name], imported = _house_module(name)
+            waiting += imported
+    return b"".join(source for _, source in sorted(sources.items()))
+
+
 @cache
-def _house_code() -> bytes:
-    return _package_code(HOUSE)
+def _house_module(name: str) -> tuple[bytes, list[str]]:
+    """Its source, and the modules that it imports. House agents import each other relatively."""
+    module = importlib.import_module(name)
+    source, imported = Path(module.__file__ or "").read_bytes().replace(b"\r\n", b"\n"), []
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            parent = resolve_name("." * node.level + (node.module or ""), module.__package__)
+            imported += [parent, *(f"{parent}.{alias.name}" for alias in node.names)]
+    return source, [each for each in imported if each in sys.modules]
 
 
 def value_hash(value: object) -> str:

@@ -90,6 +90,7 @@ class Game:
 
     _defaults: Mapping[str, Any] = {}  # the values of config keys whose default is not fixed
     _layout: Any = None  # of its observations for training, set when a config builds it
+    _wants_expected = True  # False in a session's own copy, which takes no score
     _solution: Any = None  # set by the solvers, so that it travels to the workers with the game
     _fetch_solution: Callable[[], Any] | None = None  # where another process does the solving
 
@@ -239,7 +240,9 @@ class Game:
         return points
 
     def _expect(self, mixes: Floats) -> Floats | None:
-        if self._table is None or self._table[0].size > MAX_EXPECTED or not self._rules_known:
+        if not (self._wants_expected and self._rules_known):
+            return None
+        if self._table is None or self._table[0].size > MAX_EXPECTED:
             return None
         expected = np.moveaxis(self._table, 0, -1)[..., None]
         for seat in range(self.players):

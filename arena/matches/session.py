@@ -130,6 +130,10 @@ class Session:
         allowed = (rows["legal"] & (np.arange(rows["legal"].shape[1]) == numbers[:, None])).any(1)
         for row in np.flatnonzero(rows["active"] & ~allowed)[:1]:
             raise InputError(f"{numbers[row]} is not a legal answer for seat {rows['seat'][row]}.")
+        return self.answer_legally(numbers)
+
+    def answer_legally(self, numbers: Ints) -> Step:
+        """For a caller that has checked them. A row that is not asked must have 0."""
         self._question = None
         self._queues.answers.put(numbers)
         return self._next()
@@ -197,6 +201,7 @@ class _PausingBatch(Batch):
             return self._outside if name == outside else factory.make_player(name, seats)
 
         game = setup.game.open()
+        game._wants_expected = False
         names, conditions = factory.seed_names, setup.conditions
         super().__init__(game, setup.rounds, setup.seed, matches, make_player, names, conditions)
         self._slots = self.seated[outside].rows.slot
@@ -271,8 +276,7 @@ class _PausingBatch(Batch):
 def _copied(outcome: Outcome) -> Outcome:
     """The game may use its arrays again."""
     public = {name: array.copy() for name, array in outcome.public.items()}
-    expected = None if outcome.expected is None else outcome.expected.copy()
-    return Outcome(outcome.moves.copy(), outcome.points.copy(), public, expected)
+    return Outcome(outcome.moves.copy(), outcome.points.copy(), public)
 
 
 def _play(

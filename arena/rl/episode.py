@@ -1,6 +1,8 @@
 """One `Session` as arrays of observations, masks and rewards, with a row for each outside seat."""
 
+from collections import deque
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,11 +10,23 @@ from arena.arrays import Array, Bools, Floats, Ints
 from arena.engine.fields import rows_first
 from arena.engine.observation import Layout
 from arena.errors import InputError
-from arena.matches.session import FinishedRound, Session, Step
+from arena.matches.session import FinishedRound, Question, Session, Step
 from arena.matches.setup import MatchSetup
 
 FEW_ROWS = 8
 MOST_REMEMBERED = 2_000_000  # numbers
+
+
+class _Choices(NamedTuple):
+    """What follows from a question's records."""
+
+    records: Array | None
+    asked: Bools
+    everyone: bool
+    legal: Bools
+    """With a last column of False, for all actions that are out of range."""
+    masks: Array
+    encoded: Array
 
 
 class Episode:
@@ -35,7 +49,9 @@ class Episode:
         self._seats, self._matches = seats, matches
         self._session_rows = np.lexsort((matches, seats))  # a session has them by seat
         self._own_rows = self._session_rows.argsort()
-        self._rounds = np.zeros((len(seats), encoder.window * encoder.layout.round_width), "f4")
+        self._rows, self._choices = np.arange(len(seats)), self._choices_of(None)
+        unplayed = np.zeros((len(seats), encoder.layout.round_width), np.float32)
+        self._rounds = deque([unplayed] * encoder.window, encoder.window)
         self._rewards, self._played = np.zeros(len(seats)), 0
         self.done = False
         self.faults: dict[str, str] = {}
@@ -45,16 +61,17 @@ class Episode:
         """The rewards, and which actions were illegal. The first legal one is played for those."""
         if self.done:
             raise InputError("the match is over. Call reset first.")
-        rows, width = np.arange(len(actions)), self.masks.shape[1]
-        within = (actions >= 0) & (actions < width)
-        illegal = ~(within & (self.masks[rows, actions * within] > 0))
-        if illegal.any():
-            actions = np.where(illegal, self.masks.argmax(axis=1), actions)
-            illegal &= self.asked
+        choices = self._choices
+        illegal = ~choices.legal[
+            self._rows, np.minimum(np.maximum(actions, -1), choices.masks.shape[1])
+        ]
+        if not choices.everyone or illegal.any():
+            actions = np.where(illegal, choices.masks.argmax(axis=1), actions)
+            illegal &= choices.asked
         # A match may end before the learner is asked anything. It then has one step.
-        answered = self._question and self._session.answer(actions[self._session_rows])
+        answered = self._question and self._session.answer_legally(actions.take(self._session_rows))
         self._take(answered or Step(faults=self.faults))
-        rewards, self._rewards = self._rewards, np.zeros(len(rows))
+        rewards, self._rewards = self._rewards, np.zeros(len(actions))
         self.done = not self._question
         return rewards, illegal
 
@@ -64,19 +81,26 @@ class Episode:
     def _take(self, step: Step) -> None:
         for finished in step.rounds:
             self._note(finished)
-        self.faults, self._question, layout = step.faults, step.question, self._encoder.layout
-        self.masks = np.zeros((len(self._seats), layout.actions), np.int8)
-        if step.question:
-            rows = step.question.rows.take(self._own_rows)
-            self.asked, legal = rows["active"], rows["legal"]
-            self.masks[:, : legal.shape[1]] = legal & self.asked[:, None]
-            asking = self._encoder.question(step.question.method, rows)
+        self.faults, self._question = step.faults, step.question
+        # While a question stays the same, the engine gives the very same records.
+        if not (step.question and step.question.rows is self._choices.records):
+            self._choices = self._choices_of(step.question)
+        self.asked, self.masks = self._choices.asked.copy(), self._choices.masks.copy()
+        self.observations = np.concatenate([self._choices.encoded, *self._rounds], axis=1)
+        self.observations[:, self._encoder.layout.clock] = self._played / self._setup.rounds
+
+    def _choices_of(self, question: Question | None) -> _Choices:
+        layout = self._encoder.layout
+        legal = np.zeros((len(self._seats), layout.actions + 1), bool)
+        if question:
+            rows = question.rows.take(self._own_rows)
+            asked, encoded = rows["active"], self._encoder.question(question.method, rows)
+            legal[:, : rows["legal"].shape[1]] = rows["legal"] & asked[:, None]
         else:
-            self.asked = np.zeros(len(self._seats), bool)
-            asking = layout.question(None, self._seats, {})
-        self.masks[:, 0] |= ~self.asked
-        self.observations = np.concatenate([asking, self._rounds], axis=1)
-        self.observations[:, layout.clock] = self._played / self._setup.rounds
+            asked, encoded = np.zeros(len(legal), bool), layout.question(None, self._seats, {})
+        legal[:, 0] |= ~asked
+        masks = legal[:, :-1].astype(np.int8)
+        return _Choices(question and question.rows, asked, bool(asked.all()), legal, masks, encoded)
 
     def _note(self, finished: FinishedRound) -> None:
         outcome, self._played = finished.outcome, finished.number + 1
@@ -85,8 +109,7 @@ class Episode:
             self._rewards += points * finished.alive[self._matches]
         if self._encoder.window:
             fields = {**outcome.public, "moves": outcome.moves, "points": outcome.points}
-            latest = self._encoder.round(self._seats, self._matches, fields)
-            self._rounds = np.concatenate([latest, self._rounds[:, : -latest.shape[1]]], axis=1)
+            self._rounds.appendleft(self._encoder.round(self._seats, self._matches, fields))
 
 
 class Encoder:

@@ -49,8 +49,7 @@ class Episodes:
     def choose_opponents(self, wanted: Any) -> None:
         """One agent or several. By default they are the config's entrants."""
         if wanted is None:
-            entrants, _, course = self._config.lineup()
-            found = [entrant for entrant in entrants if entrant.name not in course.scale]
+            found = self._config.as_round_robin().entrants()
         else:
             several = isinstance(wanted, Iterable) and not isinstance(wanted, str | Mapping)
             found = [self._config.agent(use) for use in (wanted if several else [wanted])]

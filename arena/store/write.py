@@ -13,7 +13,7 @@ import numpy as np
 from arena.arrays import Bools
 from arena.engine.seeds import Match, twin_of
 from arena.entrants.entrant import Apart, Entrant, Separation, Submission
-from arena.entrants.installed import value_hash
+from arena.entrants.installed import HOUSE_HASH_LENGTH, value_hash
 from arena.store.code import keep_files, keep_submission
 from arena.store.database import checksums, format_of, upgrade
 from arena.store.records import Admission, ChunkResult, Eligibility, Table, Wave
@@ -74,7 +74,7 @@ class Writer:
         with database:
             self._set_meta({**meta, "rules_files": keep_files(database, rules_files)})
             for entrant in entrants:
-                if entrant.house:
+                if entrant.house and not getattr(entrant.code, "_plays_anew", False):
                     self._adopt(entrant)
             database.execute("UPDATE entrants SET current = 0")
             self._entrants = {e.name: self._enter(e, admission) for e in entrants}
@@ -199,13 +199,16 @@ class Writer:
         self.database.executemany("REPLACE INTO meta VALUES (?, ?)", rows)
 
     def _adopt(self, house: Entrant) -> None:
-        """A house agent keeps its matches of format 1: its source has changed, but not its play."""
+        """Keep a house agent's matches from when one hash stood for all of them.
+
+        Its source has changed since, but not its play, unless its class has `_plays_anew`.
+        """
         name, source_hash, params, _ = _identity(house)
         self.database.execute(
             "UPDATE OR IGNORE entrants SET source_hash = ? WHERE id = (SELECT id FROM entrants "
-            "WHERE (name, use, params) = (?, ?, ?) AND limits IS NULL AND NOT isolated "
+            "WHERE (name, use, params) = (?, ?, ?) AND length(source_hash) > ? AND NOT isolated "
             "ORDER BY current DESC, id DESC)",
-            (source_hash, name, house.use, params),
+            (source_hash, name, house.use, params, HOUSE_HASH_LENGTH),
         )
 
     def _enter(self, entrant: Entrant, admission: Admission) -> int:

@@ -88,7 +88,7 @@ def test_scores_in_a_population_leave_out_oneself():
     companies = np.array([*combinations_with_replacement(range(3), 3)])
     table = np.random.default_rng(0).normal(size=(len(companies), 3))
     members = [0, 0, 0, 1, 2, 2]
-    moran = Moran(Payoffs(companies, table, 0 * table), len(members), 1, 0)
+    moran = Moran(Payoffs(companies, table), len(members), 1, 0)
     found = moran.scores(np.bincount(members)[None, None], table[None])[0, 0]
     for kind in range(3):
         others = [*members]

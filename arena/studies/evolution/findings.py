@@ -65,9 +65,7 @@ def evolve_store(stored: Stored, breeding: Breeding, remarks: Remarks) -> Evolut
         return Evolution(breeding, names, fates.shares, fates, moran.invasion())
     shares = replicate(payoffs, breeding.selection, counted)
     with remarks.working("Trying the scores' noise"):
-        varied = (
-            payoffs.plausible(CHECKS, np.random.default_rng(seed)) if payoffs.error.any() else ()
-        )
+        varied = payoffs.plausible(CHECKS, np.random.default_rng(seed))
         ends = [
             replicate(replace(payoffs, mean=m), breeding.selection, generations)[-1] for m in varied
         ]

@@ -6,6 +6,7 @@ of the population could form. A generation has as many steps as the population h
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import combinations
 from statistics import NormalDist
 from typing import NamedTuple
@@ -44,6 +45,12 @@ class Moran:
         self._repeats = np.tril(companies[:, :, None] == companies[:, None], -1).sum(axis=2)
         self._left = size - 1.0 - np.arange(self._others)
         self._orders = np.exp(payoffs.log_orders)
+
+    @cached_property
+    def _tables(self) -> Floats:
+        """The measured payoffs, and then plausible ones."""
+        payoffs = self._payoffs
+        return np.concatenate([payoffs.mean[None], payoffs.plausible(DRAWS, self._random)])
 
     def invasion(self) -> Floats:
         """(3, mutant, resident): the chance that a single mutant takes over, and its interval."""
@@ -108,6 +115,7 @@ class Moran:
         # The groups differ by the luck of their runs, and beyond that by the doubt in the payoffs.
         luck = outcomes.var(axis=1, ddof=1).mean(axis=0)
         doubt = np.maximum(means.var(axis=0, ddof=1) - luck / RUNS, 0)
+        doubt *= np.ptp(tables, axis=0).max() > 1e-9
         quantile = student.critical(LEVEL, np.array([GROUPS - 1.0]))[0]
         # As in Wilson's interval, an outcome that no run had may still be possible.
         floor = NormalDist().inv_cdf(ENDS[1]) ** 2 / runs
@@ -118,20 +126,12 @@ class Moran:
         return np.clip([chance, low, high], 0, 1), float((kinds > 2).mean())
 
     def _fixation_curves(self, one: int, other: int, tables: Floats | None = None) -> Floats:
-        """(tables, size + 1): the chance that `one` takes over from `other`, by its number.
-
-        By default the first table is the measured one, and the rest are plausible ones.
-        """
+        """(tables, size + 1): the chance that `one` takes over from `other`, by its number."""
         payoffs, size, pair = self._payoffs, self._size, [one, other]
         rows = np.flatnonzero(payoffs.seats[:, pair].sum(axis=1) == self._others)
         cells = rows[:, None], np.array(pair)
-        two = Payoffs(
-            np.sort(payoffs.companies[rows] == other) * 1, payoffs.mean[cells], payoffs.error[cells]
-        )
-        if tables is None:
-            tables = np.concatenate([two.mean[None], two.plausible(DRAWS, self._random)])
-        else:
-            tables = tables[:, cells[0], cells[1]]
+        two = Payoffs(np.sort(payoffs.companies[rows] == other) * 1, payoffs.mean[cells])
+        tables = (self._tables if tables is None else tables)[:, cells[0], cells[1]]
         numbers = np.arange(1, size)
         counts = np.stack([numbers, size - numbers], axis=1)[None]
         scores = Moran(two, size, self._selection, 0).scores(counts, tables)

@@ -19,8 +19,10 @@ class Payoffs:
     """(companies, players - 1): the entrants' places, sorted."""
     mean: Floats
     """(companies, entrants), in units of the span of a round's points."""
-    error: Floats
-    """The standard error of each."""
+    noise: Floats | None = None
+    """(tables, players, players): turns normal numbers into errors of a table's means."""
+    cells: Ints | None = None
+    """(tables, players): where in the flat `mean` each of those belongs."""
 
     @classmethod
     def of(cls, tally: Tally, span: float) -> "Payoffs":
@@ -31,10 +33,13 @@ class Payoffs:
             for members in tally.members.tolist()
             for seat, member in enumerate(members)
         ]
-        mean, error = np.zeros((2, len(places), tally.entrants))
-        mean[*np.transpose(cells)] = tally.mean.ravel()
-        error[*np.transpose(cells)] = np.sqrt(tally.noise.covariance.diagonal(0, 1, 2)).ravel()
-        return cls(np.array([*places]), (mean - mean.mean()) / span, error / span)
+        flat = np.reshape(np.array(cells) @ [tally.entrants, 1], tally.members.shape)
+        mean = np.zeros((len(places), tally.entrants))
+        mean.flat[flat] = tally.mean
+        # One's gain at a table is often another's loss, so its errors are drawn together.
+        variances, axes = np.linalg.eigh(tally.noise.covariance)
+        noise = axes * np.sqrt(variances.clip(0))[:, None] / span
+        return cls(np.array([*places]), (mean - mean.mean()) / span, noise, flat)
 
     @property
     def entrants(self) -> int:
@@ -60,5 +65,9 @@ class Payoffs:
 
         They come in opposite pairs, so that together they lean to no side.
         """
-        errors = self.error * random.standard_normal((count // 2, *self.mean.shape))
+        errors = np.zeros((count // 2, self.mean.size))
+        if self.noise is not None and self.cells is not None:
+            normal = random.standard_normal((len(errors), *self.cells.shape))
+            errors[:, self.cells] = np.einsum("tij,ctj->cti", self.noise, normal)
+        errors = errors.reshape(-1, *self.mean.shape)
         return np.asarray(self.mean + np.concatenate([errors, -errors]))
