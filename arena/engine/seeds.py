@@ -81,7 +81,6 @@ class Streams:
     """An array of SplitMix64 generators (Steele, Lea and Flood 2014)."""
 
     _STEP = np.uint64(0x9E3779B97F4A7C15)
-    _STEPS_AHEAD = _STEP * np.arange(32, dtype=np.uint64)[::-1, None]
 
     def __init__(self, keys: NDArray[np.uint64]) -> None:
         self._state = keys.copy()
@@ -90,11 +89,12 @@ class Streams:
     def uniform(self, advancing: Bools | None = None) -> Floats:
         """A number in [0, 1) from every stream. Those not `advancing` repeat their last."""
         self._state += self._STEP if advancing is None else self._STEP * advancing
-        if advancing is not None or len(self._state) > FEW_STREAMS:
+        if advancing is not None or self._state.size > FEW_STREAMS:
             self._ahead = []
             return _scramble(self._state)
         if not self._ahead:  # for so few, 32 numbers each take no longer than one
-            self._ahead = [*_scramble(self._state + self._STEPS_AHEAD)]
+            steps = self._STEP * np.arange(32, dtype=np.uint64)[::-1]
+            self._ahead = [*_scramble(np.add.outer(steps, self._state))]
         return self._ahead.pop()
 
     def uniform_at(self, places: Ints | None) -> Floats:

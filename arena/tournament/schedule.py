@@ -112,7 +112,7 @@ def plan(
         groups = _groups(field, seats, size, seed, kept, served)
     draw = {"field": field, "seats": seats, "max_tables": max_tables, "pods": pods}
     stored = sorted(groups) if len(groups) < possible else None
-    tables = _tables(groups, challengers)
+    tables = _tables(groups, field, challengers)
     return Schedule(tables, possible * each, draw | {"groups": stored}, challengers)
 
 
@@ -123,11 +123,16 @@ def grow(sample: Schedule, tables: list[Table], size: int, seed: int) -> list[Ta
     size = -(-size // max(1, len(challengers)))
     if size > 0.8 * comb(len(field), seats):  # the last few are slow to draw
         size = comb(len(field), seats)
-    return _tables(_mended(field, seats, size, derive("grow", seed, size), kept), challengers)
+    return _tables(
+        _mended(field, seats, size, derive("grow", seed, size), kept), field, challengers
+    )
 
 
-def _tables(groups: list[Table], challengers: Sequence[str] | None) -> list[Table]:
-    groups = [_seated(group) if group[0].startswith(AGAIN) else group for group in groups]
+def _tables(
+    groups: list[Table], field: list[str], challengers: Sequence[str] | None
+) -> list[Table]:
+    if f"{AGAIN}1" in field:
+        groups = [*map(_seated, groups)]
     if not challengers:
         return sorted(groups)
     return sorted(tuple(sorted((name, *group))) for name in challengers for group in groups)

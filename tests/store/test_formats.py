@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import arena
+from arena.entrants import installed
 from arena.report.match_text import COUNTING
 from tests.helpers import ROOT, agent_file, command, config_file, leaderboards, run
 
@@ -91,3 +92,24 @@ def test_a_log_goes_when_its_forfeits_no_longer_count():
     assert Path("results/t/logs/picky.log").exists()
     command("run", config_file(field), "--jobs", 1)
     assert not Path("results/t/logs/picky.log").exists()
+
+
+def test_an_edit_to_one_house_agent_changes_only_its_own_hash(monkeypatch):
+    def changed_by_an_edit_to(module):
+        def edited(name, unedited=installed._house_module):
+            source, imported = unedited(name)
+            return source + b"#" * (name == f"arena_agents.{module}"), imported
+
+        agents = {name: point.load() for name, point in installed.registry("arena.agents").items()}
+        before = {name: installed.source_hash(cls) for name, cls in agents.items()}
+        with monkeypatch.context() as patch:
+            patch.setattr(installed, "_house_module", edited)
+            return {
+                name for name, cls in agents.items() if installed.source_hash(cls) != before[name]
+            }
+
+    assert changed_by_an_edit_to("mentalist.bank") == {"mentalist"}
+    assert changed_by_an_edit_to("fixed") == {"fixed", "biased", "cycle"}
+    assert (
+        {"markov", "mentalist"} < changed_by_an_edit_to("learner") < changed_by_an_edit_to("nash")
+    )
