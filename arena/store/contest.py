@@ -231,7 +231,6 @@ class ContestStore:
 
     def _prepare(self, database: sqlite3.Connection) -> None:
         if not database.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
-            database.execute("PRAGMA journal_mode = WAL")  # so that pages never wait for an upload
             database.executescript(f"BEGIN; {SCHEMA} COMMIT;")
         if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
             raise sqlite3.DatabaseError("it is not an Arena contest")
@@ -240,6 +239,8 @@ class ContestStore:
                 f"{self.path} has format {found}, from a newer Arena; this one reads format "
                 f"{FORMAT}. Upgrade Arena."
             )
+        database.execute("PRAGMA journal_mode = WAL")  # so that pages never wait for an upload
+        database.execute("SELECT count(*) FROM meta")  # which makes the files that readers share
 
 
 def new_token() -> str:

@@ -119,7 +119,8 @@ class Tournament:
                 return
             with closing(sqlite3.connect(draft := folder / f"{FILE}.new")) as copy, copy:
                 database.backup(copy)
-                changed = {"rules": self._meta["rules"], "draw": None}
+                draw = meta["draw"] | {"max_tables": 0}  # so that no sample of tables is kept
+                changed = {"rules": self._meta["rules"], "draw": draw}
                 rows = [(key, json.dumps(value)) for key, value in changed.items()]
                 copy.executemany("REPLACE INTO meta VALUES (?, ?)", rows)
         draft.replace(path)

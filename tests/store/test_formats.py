@@ -53,6 +53,17 @@ def test_format_1_resumes_without_playing_anything_again():
     assert query("old", "SELECT * FROM scores") == scores and not list(Path().glob("old.old-*"))
 
 
+def test_format_2_opens_replays_and_resumes():
+    shutil.copytree(FIXTURES / "format_2", "old")
+    released, results = json.loads(Path("old/leaderboard.json").read_text()), arena.load("old")
+    assert results.excluded == released["excluded"]
+    assert [each["score"] for each in results.standings] == pytest.approx(
+        [each["score"] for each in released["standings"]]
+    )
+    assert arena.replay("old", "clumsy", "clumsy", worst=True).as_dict()["agrees"]
+    assert "24 stored matches; 0 to play" in command("run", "old/config.toml", "--out", "old").err
+
+
 def test_format_1_plays_again_only_those_whom_the_first_release_wronged():
     """There `counter` shared its list, `copier` was excluded and `extreme` forfeited."""
     shutil.copytree(FIXTURES / "format_1_wronged", "old")

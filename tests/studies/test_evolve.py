@@ -144,6 +144,14 @@ def test_the_command_takes_over_a_runs_matches_and_leaves_its_results_alone():
     assert Path("results/t/matches.sqlite").read_bytes() == before
 
 
+def test_a_changed_entrant_and_a_run_with_challengers_give_what_a_fresh_start_would():
+    config = config_file(["markov", "cycle", agent_file("a.py")], challengers=["a"])
+    command("run", config, "--jobs", 1)
+    agent_file("a.py", "return view.round % 3 % 2")
+    shares = [arena.evolve(config, out=out, jobs=1, generations=9).shares for out in (None, "new")]
+    assert shares[0] == shares[1]
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [

@@ -3,14 +3,15 @@
 import csv
 import io
 import json
+import shutil
 import time
 import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
 
 from arena.store.database import connect, read_meta
-from tests.helpers import command, write
-from tests.web.live import confined, contest_config, live, playing
+from tests.helpers import ROOT, command, write
+from tests.web.live import confined, contest_config, links_in, live, playing
 
 pytestmark = confined
 WINNER = playing("view.calls[view.seat]")
@@ -127,6 +128,18 @@ def test_uploads_are_read_and_run_only_in_confinement():
             assert version["status"] == "failed" and words in version["verdict"]
             assert ann.get(f"/api/me/versions/{version['number']}").content == data
         assert contest.students[1].token not in json.dumps(ann.state)
+
+
+def test_a_contest_of_format_1_carries_on():
+    shutil.copytree(ROOT / "tests" / "fixtures" / "contest_1", "live")
+    tokens = [link.partition("#")[2] for link in links_in("live")]
+    with live(contest_config(), checkers=0) as contest:
+        ann, bo, _ = contest.students
+        assert [each.token for each in contest.students] == tokens
+        assert [each["status"] for each in ann.state["versions"]] == ["failed", "passed"]
+        assert ann.get("/api/me/versions/1").content == WINNER
+        assert scores(contest.board()) == {ann.state["alias"]: 1, bo.state["alias"]: 0.5}
+        assert bo.get("/api/me/last-run").json()["own"]["matches"]
 
 
 def test_a_restart_keeps_the_links_and_takes_in_new_students():

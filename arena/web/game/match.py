@@ -59,7 +59,8 @@ class WebMatch:
 
     def start(self) -> None:
         with self._lock:
-            self._take(self._session.start())
+            if self.ending is None:  # it may already have made way for another
+                self._take(self._session.start())
 
     def state(self, since: int = 0) -> Data:
         """For a page that has been told of the first `since` rounds."""
