@@ -9,7 +9,6 @@ from arena.report.results import Results
 from arena.store.folder import AUDIT
 from arena.store.read import find_store, open_stored
 from arena.studies.audit.findings import audit_store
-from arena.text import count
 from arena.tournament.progress import Remarks
 from arena.tournament.workers import Workers
 
@@ -36,4 +35,4 @@ def audit_page(results: Path, page: Path) -> str:
     """For a live contest, whose runs do not last: copies audit.html to `page`, and sums it up."""
     found = audit(results, quiet=True)
     write_whole(page, (results / AUDIT).read_text("utf-8"), private=True)
-    return f"{count(len(found.rings), 'ring')}, and {count(len(found.copies), 'flag')} for copying."
+    return str(found).partition("\n")[0]

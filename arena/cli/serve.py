@@ -38,6 +38,7 @@ def serve(
             f"The public board is at {address.url}/",
             f"The private links of {students} are in {folder / LINKS}.",
             f"Your own is in {folder / ORGANISER}. Open it to add students.",
+            *contest.news,
             f"Uploads close at {utc(deadline)}." if deadline else "There is no deadline.",
             f"The config's own {listing(brief.others)} play too." * bool(brief.others),
             "Only this machine can reach it. See --url and --host." * (not address.reachable),

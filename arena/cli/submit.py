@@ -36,7 +36,13 @@ def submit(
     print(f"Stored as version {number}. Its check goes on even if you leave.", flush=True)
     start = time.monotonic()
     while True:
-        state = client.state(retry=True)
+        try:
+            state = client.state(retry=True)
+        except InputError as error:
+            raise InputError(
+                f"version {number} is stored, so do not send it again. Your page will show its "
+                f"verdict, which could not be fetched: {str(error).removesuffix(' Try again.')}"
+            ) from None
         version = next(each for each in state["versions"] if each["number"] == number)
         if version["status"] != "waiting":
             break

@@ -62,6 +62,8 @@ def not_python(name: object) -> str:
     """What to say of a file that should have been a .py file."""
     if str(name).lower().endswith(".py.txt"):
         return f"{name} is not a .py file. Rename it, leaving out the .txt that Windows may hide."
+    if str(name).lower().endswith((".rar", ".7z", ".tar", ".gz", ".tgz")):
+        return f"{name} is not a .py file or a .zip. Pack it as a zip."
     return f"{name} is not a .py file. Save the agent as one."
 
 
@@ -117,6 +119,8 @@ def _main_file(place: Place) -> PurePosixPath:
     if not candidates:
         for file in place.tree.values():
             _ = file.data  # a part that cannot be read is the likelier cause
+        if zips := place.ending(".zip"):
+            raise InputError(f"{place.name} holds no .py file, but {zips[0]}. Unzip that one.")
         raise InputError(f"{place.name} holds no .py file. Save the agent as one.")
     depth = min(len(path.parts) for path in candidates)
     candidates = [path for path in candidates if len(path.parts) == depth][:50]

@@ -32,8 +32,9 @@ class AuditResult(Shown):
         self.copies = [each._asdict() for each in found.copies]
         self.standings_without_rings = [each._asdict() for each in found.without_rings] or None
         self.remarks = found.remarks
+        rings = count(len(found.rings), "ring") if found.probed_for_rings else "no search for rings"
         headline = (
-            f"Audited {count(found.entries, 'submission')}: {count(len(found.rings), 'ring')}, "
+            f"Audited {count(found.entries, 'submission')}: {rings}, "
             f"and {count(len(found.copies), 'flag')} for copying."
         )
         if path:

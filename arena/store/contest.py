@@ -172,6 +172,11 @@ class Records:
         """Its number, or 0."""
         return int(self._execute("SELECT coalesce(max(number), 0) FROM runs").fetchone()[0])
 
+    def is_final(self) -> bool:
+        """Whether the last run is."""
+        row = self._execute("SELECT final FROM runs ORDER BY number DESC LIMIT 1").fetchone()
+        return bool(row and row[0])
+
     def add_run(self, run: Run, standings: list[list[Any]]) -> None:
         text = json.dumps(standings, separators=(",", ":"))
         self._execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", (*run, text))

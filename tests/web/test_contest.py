@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from arena.store.database import connect, read_meta
-from tests.helpers import ROOT, command, write
+from tests.helpers import ROOT, command, wait_until, write
 from tests.web.live import confined, contest_config, links_in, live, playing
 
 pytestmark = confined
@@ -77,6 +77,15 @@ def test_a_whole_contest():
         contest.organiser.post("/api/organiser/students/3/withdrawn", json={"withdrawn": True})
         assert scores(contest.final()) == {alias: 1}
         assert seed_of("live/final") == seed_of("live/final.old-1") == seeds[-1]
+
+        shutil.copytree("live/final", "graded")
+        contest.set_deadline(time.time() + 600)
+        wait_until(lambda: not ann.state["final"])
+        assert (
+            not Path("live/final").exists()
+            and seed_of("live/runs/" + str(ann.state["run"])) not in seeds
+        )
+    shutil.move("graded", "live/final")
 
     assert command("grades", "live").status == 0
     with Path("live/final/grades.csv").open(encoding="utf-8-sig") as file:
@@ -154,5 +163,13 @@ def test_a_restart_keeps_the_links_and_takes_in_new_students():
         names = [each.state["name"] for each in contest.students]
         assert names == ["Ann Abel", "Bo Chen", "fixed", "=Cy", "Ann Abel"]
         assert contest.students[1].get("/api/me/versions/1").content == WINNER
+        assert contest.contest.news[:2] == [
+            "New on the roster: Ann Abel (104).",
+            "Renamed: <i>Bo</i> to Bo Chen.",
+        ]
+        assert "Ann Abel (101), fixed (103), =Cy (7)" in contest.contest.news[2]
+    for moved in ("102,Ben New\n", "102,Bo Other\n105,Bo Chen\n"):
+        write("class.csv", f"id,name\n{moved}")
+        assert "but it was Bo Chen's" in command("serve", config, "--out", "live", "--port", 0).err
     assert ",'=Cy," in Path("live/links.csv").read_text("utf-8")
     assert {Path("live", name).stat().st_mode & 0o77 for name in (".", "links.csv")} == {0}

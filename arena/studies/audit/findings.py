@@ -46,6 +46,7 @@ class Findings:
     without_rings: list[Standing] = field(default_factory=list)
     """The standings if the feeders' tables do not count."""
     copies: list[Copies] = field(default_factory=list)
+    probed_for_rings: bool = False
     remarks: list[str] = field(default_factory=list)
 
 
@@ -99,7 +100,7 @@ def _find_rings(
     if {*names} <= {*(stored.config["challengers"] or ())}:
         found.remarks.append("The entries never met each other, so no ring was looked for.")
         return
-    others = names
+    found.probed_for_rings, others = True, names
     if len(names) ** 2 > MAX_PAIRS:
         others = names[: max(FEWEST_MASTERS, MAX_PAIRS // len(names))]
         found.remarks.append(

@@ -1,6 +1,5 @@
 """The rules of a live contest: who may do what and when. Every change is one transaction."""
 
-import json
 import re
 import secrets
 import threading
@@ -19,6 +18,7 @@ from arena.sandbox.confine import isolation_warning
 from arena.store.contest import PASSED, ContestStore, Records, Student, new_token
 from arena.store.folder import CONTEST
 from arena.text import count, one_line
+from arena.web.contest.enrolment import enrol
 
 LINKS, ORGANISER = "links.csv", "organiser.txt"
 DAY_S = 86_400
@@ -36,6 +36,8 @@ class Contest:
         self.brief, self.terms, self.folder, self.url = brief, brief.terms, folder, url
         self.store = ContestStore(folder / CONTEST)
         self.listeners: list[Callable[[], None]] = []
+        self.news: list[str] = []
+        """How the roster has changed since the last start."""
         self._links_lock = threading.Lock()
         weakness = isolation_warning().partition(";")[0]
         self.unsafe = weakness and (
@@ -44,7 +46,7 @@ class Contest:
         )
 
     def take_up(self) -> None:
-        """On every start. New rows of the roster get links, and nobody loses theirs."""
+        """On every start."""
         with self.changing() as records:
             if not records.get("organiser"):
                 records.set("organiser", new_token())
@@ -52,19 +54,7 @@ class Contest:
             if records.get("config") != self.terms.fingerprint:
                 records.set("config", self.terms.fingerprint)
                 records.changed()
-            students = records.students()
-            for name, id, columns in self.terms.roster:
-                known = _same_student(students, id, name)
-                students = [each for each in students if each is not known]
-                if not known:
-                    records.add_student(id, name, columns)
-                elif (known.id, known.name, known.columns) != (id, name, columns):
-                    records.update_student(
-                        known.number, id=id, name=name, columns=json.dumps(columns)
-                    )
-                else:
-                    continue
-                records.changed()
+            self.news = enrol(records, self.terms.roster)
         self._write_links()
 
     @contextmanager
@@ -103,10 +93,15 @@ class Contest:
         self.require_open(student)
         left, freed = self.uploads_left(records, student)
         if not left:
+            then = f"The next is possible at {utc(freed)}."
+            if freed > (self.deadline_of(student) or freed):
+                then = (
+                    "No more are possible before your deadline, but you can still pick a version."
+                )
             raise HTTPException(
                 429,
                 f"You have used your {count(self.terms.uploads_per_day, 'upload')} for 24 hours. "
-                f"The next is possible at {utc(freed)}.",
+                f"{then}",
                 {"Retry-After": str(int(freed - time.time()) + 1)},
             )
 
@@ -169,8 +164,12 @@ class Contest:
 
     def links_csv(self) -> str:
         with self.store.reading() as records:
-            rows = [(each.id, each.name, self.link(each)) for each in records.students()]
-        return csv_text([("id", "name", "link"), *rows])
+            students = records.students()
+        rows = [
+            (each.id, each.name, self.link(each), each.columns.get("email")) for each in students
+        ]
+        columns = 4 if any(row[3] for row in rows) else 3
+        return csv_text(row[:columns] for row in [("id", "name", "link", "email"), *rows])
 
     def _write_links(self) -> None:
         with self._links_lock, self.store.reading() as records:
@@ -196,10 +195,3 @@ def upload_name(given: str) -> str:
         raise InputError(f"Upload a .py file or a .zip, not {name or 'a nameless file'}.{hint}")
     safe = re.sub(r"[^\w ()+,.-]", "_", stem[:50]).lstrip(". ")
     return f"{safe or 'agent'}.{kind.lower()}"
-
-
-def _same_student(students: list[Student], id: str, name: str) -> Student | None:
-    """By id, or by name where either side has none."""
-    by_id = (each for each in students if id and each.id == id)
-    by_name = (each for each in students if each.name == name and not (id and each.id))
-    return next(by_id, None) or next(by_name, None)

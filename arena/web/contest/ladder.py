@@ -5,6 +5,7 @@ import math
 import shutil
 import threading
 import time
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from arena.api.ladder import LadderResult, play_ladder
 from arena.store.contest import EXCLUDED, PASSED, WAITING, CannotWrite, Records, Run
 from arena.store.database import FILE
 from arena.store.folder import AUDIT, FINAL
+from arena.text import printable
 from arena.web.contest.child import Child, JobFailed
 from arena.web.contest.contest import Contest
 
@@ -87,6 +89,8 @@ class Ladder:
         if closes and now > closes:
             wanted = WAITING not in statuses and (outdated or not runs[-1].final)
             return (earliest if wanted else None), True
+        if runs and runs[-1].final:  # the contest has been opened again
+            return earliest, False
         after_pause = runs[-1].finished + self._contest.terms.pause_s if runs else 0
         times = [max(earliest, after_pause)] * outdated + ([closes + 0.01] if closes else [])
         return min(times, default=None), False
@@ -99,8 +103,12 @@ class Ladder:
             self._start_from_final(runs[-1], folder)
         result = self._child.call(play_ladder, contest.brief.config, contest.store.path, folder)
         run = Run(number, time.time(), result.changes, final)
-        if final and result.board:
-            self._make_final(folder)
+        if result.board:
+            self._set_final_aside()
+        if result.board and final:
+            folder.rename(contest.folder / FINAL)
+            with suppress(OSError):  # the terminal may be long gone
+                print(printable(f"The final run is in {contest.folder / FINAL}."), flush=True)
         with contest.changing() as records:
             _record(records, run, result)
         if result.board:
@@ -119,13 +127,12 @@ class Ladder:
             shutil.copy(source, draft := folder / f"{FILE}.new")
             draft.replace(folder / FILE)
 
-    def _make_final(self, folder: Path) -> None:
-        """An earlier one is kept, since it may hold grades."""
+    def _set_final_aside(self) -> None:
+        """It is out of date, but is kept since it may hold grades."""
         final = self._contest.folder / FINAL
         if final.exists():
             names = (final.with_name(f"{FINAL}.old-{number}") for number in count(1))
             final.rename(next(name for name in names if not name.exists()))
-        folder.rename(final)
 
     def _audit(self, run: Run) -> None:
         try:

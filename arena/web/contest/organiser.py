@@ -18,6 +18,7 @@ from arena.store.folder import AUDIT, PAGE
 from arena.text import count
 from arena.web.contest.checks import Checks
 from arena.web.contest.contest import LINKS, Contest
+from arena.web.contest.enrolment import off_roster
 from arena.web.contest.ladder import Ladder
 from arena.web.contest.sign_in import ORGANISER, SignIn, bearer
 from arena.web.server import Body, download, page
@@ -108,6 +109,8 @@ def organiser_routes(
             ]
             rows = [row(s, by_student[s.number], last.number if last else 0) for s in students]
             closes = contest.closes(records)
+        unlisted = {each.number for each in off_roster(students, contest.terms.roster)}
+        rows = [each | {"unlisted": each["number"] in unlisted} for each in rows]
         troubles = [contest.unsafe, checks.trouble]
         troubles += [
             ladder.trouble and f"The ladder could not run, and will try again: {ladder.trouble}"

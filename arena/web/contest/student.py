@@ -75,6 +75,7 @@ def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRout
                     "name": student.name,
                     "alias": student.alias,
                     "run": records.last_run(),
+                    "final": records.is_final(),
                     "deadline": contest.deadline_of(student),
                     "refusal": refusal and refusal.detail,
                     "closed": bool(refusal and refusal.status_code != 429),

@@ -15,6 +15,7 @@ function line(student) {
   const { standing, current, versions } = student;
   const notes = [
     student.withdrawn && "withdrawn",
+    student.unlisted && "not on the roster",
     !versions && "nothing yet",
     student.fault && html("span", { class: "bad" }, student.fault),
     student.deadline && `until ${when(student.deadline)}`,
@@ -60,7 +61,7 @@ function draw(state) {
 async function open(number) {
   chosen = students.find((student) => student.number === number);
   const { link, versions, log } = await request(`${API}/students/${number}`);
-  $("student-name").textContent = `${chosen.name} (${chosen.alias})`;
+  $("student-name").textContent = `${chosen.name} (${[chosen.id, chosen.alias].filter(Boolean).join(", ")})`;
   $("link").value = link;
   $("withdraw").textContent = chosen.withdrawn ? "Bring the entry back" : "Withdraw the entry";
   const own = chosen.deadline && new Date(1000 * chosen.deadline);
@@ -68,7 +69,7 @@ async function open(number) {
   const folded = (title, text) => html("details", { class: "version" }, html("summary", {}, title), html("pre", { tabindex: 0 }, text));
   $("details").replaceChildren(
     ...(log ? [folded("Faults in the last run", log)] : []),
-    ...versions.map((each) => folded([`Version ${each.number}: ${each.file}, ${when(each.time)}`, tag(each.status)], each.verdict)));
+    ...versions.map((each) => folded([`Version ${each.number}: ${each.file}, ${when(each.time)}`, tag(each.status), each.number === chosen.current && tag("current", "in play")], each.verdict)));
   if (!dialog.open) {
     $("dialog-news").textContent = "";
     dialog.showModal();

@@ -27,7 +27,7 @@ function versionCard(version, place) {
 const drawVersions = onChange(([versions, current]) => {
   $("versions").replaceChildren(...versions.map(versionCard));
   $("in-play").textContent = current
-    ? `Version ${current} plays for you. If a newer one fails, your last good one stays in play.`
+    ? `Version ${current} plays for you.${state.closed ? "" : " If a newer one fails, your last good one stays in play."}`
     : versions.length ? "None of them is in play." : "You have not handed in anything yet.";
 });
 
@@ -59,7 +59,8 @@ async function draw(next) {
   remember("alias", (headers["X-Student"] = state.alias));
   $("who").replaceChildren(html("b", {}, state.name), `, on the board you are ${state.alias}.`);
   const deadline = state.deadline ? `Your deadline is ${whenExactly(state.deadline)}. ` : "";
-  $("terms").textContent = state.refusal ? "" : `${deadline}You have ${counted(state.uploads_left, "upload")} left for now.`;
+  $("terms").textContent = state.closed ? "" : `${deadline}You have ${counted(state.uploads_left, "upload")} left for now.`;
+  $("last-run").firstElementChild.textContent = state.final ? "Your final result" : "Your last run";
   $("refusal").textContent = state.refusal;
   $("refusal").hidden = !(form.hidden = Boolean(state.refusal));
   drawVersions([state.versions, state.current, state.closed]);
