@@ -7,7 +7,6 @@ import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints
 from arena.engine.batch import Batch, Listener
-from arena.engine.uncertain_end import EndingScore
 from arena.games.game import Outcome
 
 CURVE_POINTS = 20
@@ -76,9 +75,7 @@ class Scores(Recorder):
         self._sums = np.zeros((len(self._ends), *self._raw.shape))
         self._opening, self._unscored = batch.conditions.opening, np.zeros(self._sums.shape)
         self._always = np.ones(batch.matches, bool)
-        self._lengths, self._ending = batch.lengths, None
-        if chance := batch.conditions.end_chance:
-            self._ending = EndingScore(self._raw.shape, chance, batch.rounds - self._opening)
+        self._lengths = batch.lengths if batch.conditions.end_chance else None
 
     def add(self, round: int, outcome: Outcome) -> None:
         self._stretch += round == self._ends[self._stretch]
@@ -86,8 +83,8 @@ class Scores(Recorder):
             self._unscored[self._stretch] += credited(outcome)
             return
         points, expected, neutralised = outcome.points, credited(outcome), outcome.neutralised
-        if self._ending:
-            self._ending.add(expected, alive := round < self._lengths)
+        if self._lengths is not None:
+            alive = round < self._lengths
             points, expected = points * alive, expected * alive
             neutralised = None if neutralised is None else neutralised | ~alive
         self._raw += points
@@ -98,24 +95,42 @@ class Scores(Recorder):
             self._always &= neutralised
 
     def end(self, batch: Batch) -> None:
-        def mean(points: Floats, rounds: float | Array) -> Floats:
+        def mean(points: Floats, rounds: int | Array) -> Floats:
             return np.where(batch.forfeited, batch.game.lowest, points / rounds)
 
         places, lengths = self._places, np.diff([0, *self._ends])[:, None, None]
-        if ending := self._ending:
-            self.score[:, places] = mean(ending.score, 1)
-            self.raw_score[:, places] = mean(self._raw, ending.expected_length)
+        total, scored = self._sums.cumsum(axis=0)[-1], batch.rounds - self._opening
+        if self._lengths is None:
+            self.score[:, places] = mean(total, scored)
+            self.raw_score[:, places] = mean(self._raw, scored)
+        else:
+            self.score[:, places], self.raw_score[:, places] = _over_expected_length(
+                batch, total, self._raw
+            )
             # In the curve, a match that has ended goes on at its own mean.
             missed = np.clip(np.array(self._ends)[:, None, None] - self._lengths, 0, lengths)
-            self._unscored += missed * ending.mean
-        else:
-            scored = batch.rounds - self._opening
-            self.score[:, places] = mean(self._sums.cumsum(axis=0)[-1], scored)
-            self.raw_score[:, places] = mean(self._raw, scored)
+            self._unscored += missed * total / (self._lengths - self._opening)
         self.forfeited[:, places] = batch.forfeited
         self.curve[..., places] = mean(self._sums + self._unscored, lengths)
         if self.neutralised is not None:
             self.neutralised[places] = self._always
+
+
+def _over_expected_length(batch: Batch, credit: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """The score and the raw score of matches that end by chance.
+
+    The score does not count the usual points of the rounds by which a match was longer or shorter
+    than expected. That is 0 on average, and the same for every seat.
+    """
+    game, opening = batch.game, batch.conditions.opening
+    played, expected = (
+        batch.lengths - opening,
+        batch.conditions.survival(batch.rounds)[opening:].sum(),
+    )
+    usual = 0.0 if game._table is None else game._table.mean()
+    usual = usual if game.total is None else game.total / game.players
+    credit, points = (np.where(batch.forfeited, game.lowest * played, a) for a in (credit, points))
+    return (credit - usual * (played - expected)) / expected, points / expected
 
 
 class Replays(Recorder):

@@ -109,6 +109,8 @@ def rate(stored: Stored) -> Ratings:
     ahead = ranks.ahead(scores, settling.risk_at(waves["number"])) if waves else ranks.ahead(scores)
     margin = scores.margin * (settling.WIDER if waves else 1)
     ends = np.clip(scores.score + np.outer([-1, 1], margin), *score_bounds(stored))
+    if stored.conditions.end_chance:  # the luck of the lengths may carry a score past a bound
+        ends = np.array([np.minimum(ends[0], scores.score), np.maximum(ends[1], scores.score)])
     cross = head_to_head(counts)
     total, original = _constant_sum(stored, counts), _originals(stored)
     duels = players == 2 and total is not None and coverage == 1 and not challengers

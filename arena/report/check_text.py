@@ -10,7 +10,7 @@ def check_lines(result: CheckResult, limits: Limits) -> list[str]:
     if result.scores:
         scores = ", ".join(f"{name.strip()} {score:.3f}" for name, score in result.scores.items())
         matches, rounds = count(result.matches, "match"), count(result.rounds, "round")
-        lines.append(f"Played {matches} of {rounds}, all seats.")
+        lines.append(f"Played {matches} of {'up to ' * result.ends_by_chance}{rounds}, all seats.")
         lines.append(f"Score against tables of: {scores}.")
     if usage := result.usage:
         lines.append(f"Time: {usage.move_ms:.3f} ms a move; the limit is {limits.move_ms:g}.")

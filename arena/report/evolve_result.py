@@ -92,6 +92,11 @@ class EvolveResult(Shown):
                 "An agent invades another if a single mutant of it surely takes over more often "
                 f"than a neutral one, which does so 1 time in {size}.",
             ]
+            if found.fates and found.fates.mixed >= NOTABLE:
+                lines.append(
+                    f"In {found.fates.mixed:.0%} of the populations, several kinds live on. "
+                    "The shares show that, and a take-over may be very far off."
+                )
             if found.fates and found.fates.undecided:
                 lines.append(
                     f"{found.fates.undecided:.1%} of the populations still had three kinds or "
@@ -107,7 +112,7 @@ class EvolveResult(Shown):
         if found.shaky > NOTABLE:
             lines.append(
                 f"With other luck in the matches, a share could differ by {found.shaky:.0%} of "
-                "the population. Raise repetitions to be surer."
+                "the population, or more. Raise repetitions to be surer."
             )
         return lines
 

@@ -74,7 +74,7 @@ def closing(seen: SeenMatch) -> list[str]:
     )
     lines = [f"Score, in points a round: {scores}."]
     if raw != scores:
-        lines.append(f"Raw score, with the luck of the draws: {raw}.")
+        lines.append(f"Raw score, with all the luck in it: {raw}.")
     for name, score, forfeit in zip(names, seen.scores, seen.replay.forfeits, strict=True):
         if forfeit:
             lines.append(

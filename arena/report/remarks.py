@@ -16,7 +16,7 @@ def headline(stored: Stored, ratings: Ratings) -> str:
         f"{stored.game['name']}, {stored.game['players']} players: "
         f"{count(ratings.matches, 'match')} of {'up to ' * bool(stored.conditions.end_chance)}"
         f"{count(stored.config['rounds'], 'round')} "
-        f"at {count(ratings.tables, 'table')}"
+        f"at {count(ratings.tables, 'table')}{', with self-play' * ('self_play' in stored.config)}"
     )
 
 

@@ -37,8 +37,6 @@ class Episodes:
         owned.enter_context(self._sandbox)
         owned.enter_context(self._running)
         weakref.finalize(self, owned.close)
-        self.first_seed = checked.seeded().seed
-        """For a first reset that gives none."""
 
     def observation_space(self) -> spaces.Box:
         return spaces.Box(-1, 1, (self._encoder.layout.width(self._encoder.window),), np.float32)

@@ -24,7 +24,7 @@ class _Seats:
 
     def __init__(self, config: ConfigSource, window: int) -> None:
         self._episodes = episodes = Episodes(config, window)
-        self._random = np.random.default_rng(abs(episodes.first_seed))
+        self._random = np.random.default_rng()
         self._episode: Episode | None = None
         self.possible_agents = [f"player_{seat}" for seat in range(episodes.players)]
         self.agents: list[str] = []

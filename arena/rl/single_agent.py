@@ -27,11 +27,6 @@ class _Seating:
         if seat is not None:
             require_range("seat", seat, 0, self.episodes.players - 1)
         self._episode: Episode | None = None
-        self._first_seed: int | None = self.episodes.first_seed
-
-    def seed(self, given: int | None) -> int | None:
-        first, self._first_seed = self._first_seed, None
-        return abs(first) if given is None and first is not None else given
 
     def start(self, random: np.random.Generator, matches: int) -> Episode:
         self._episode, seats = None, random.integers(self.episodes.players, size=matches)
@@ -66,7 +61,7 @@ class MatchEnv(gymnasium.Env[Array, np.int64]):
         self.action_space = seating.episodes.action_space()
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
-        super().reset(seed=self._seating.seed(seed))
+        super().reset(seed=seed)
         episode = self._seating.start(self.np_random, 1)
         return episode.observations[0], _info(episode, False)
 
@@ -106,9 +101,11 @@ class MatchVectorEnv(VectorEnv[Array, Ints, Array]):
         self.action_space = batch_space(self.single_action_space, num_envs)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
+        if isinstance(seed, list | tuple):
+            raise InputError("a vector_env takes one seed, for all of its matches.")
         if options and not np.all(options.get("reset_mask", True)):
             raise InputError("all matches of a vector_env reset together. Leave out reset_mask.")
-        super().reset(seed=self._seating.seed(seed))
+        super().reset(seed=seed)
         episode = self._seating.start(self.np_random, self.num_envs)
         return episode.observations, self._info(episode, np.zeros(self.num_envs, bool))
 

@@ -37,6 +37,7 @@ class CheckResult:
     matches: int = 0
     """How many it played to their end."""
     rounds: int = 0
+    ends_by_chance: bool = False
     isolation_warning: str = ""
     could_mix: str = ""
     """A line of its code that draws a move, if a mix would take luck out of its score."""
@@ -64,7 +65,7 @@ def check_entrant(
         for number, other in enumerate(others)
         for match in Sitting((name, *[other] * (players - 1)), number).matches(range(players))
     ]
-    result = CheckResult(rounds=setup.rounds)
+    result = CheckResult(rounds=setup.rounds, ends_by_chance=bool(setup.conditions.end_chance))
     # Under --trust the author reads every line that the agent prints, so one sitting is enough.
     for sittings in sorted({1, scored, most}) if entrant.isolated else [1]:
         size = sittings * players

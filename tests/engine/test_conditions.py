@@ -8,7 +8,6 @@ import pytest
 import arena
 from arena import Agent, BatchAgent, InputError
 from arena.engine.conditions import Conditions
-from arena.engine.uncertain_end import EndingScore
 from tests.forms import FORMS
 from tests.helpers import MULTIPLES, agent_file, by_name, command, config_file, run
 
@@ -48,26 +47,28 @@ def test_tit_for_tat_scores_what_its_markov_chain_gives(noise, end):
     survival = (1 - end) ** np.arange(20)
     for name, rules in {"tit_for_tat": [(0, 1), (1, 1)], "f1": [(1, 1), (0, 1)]}.items():
         own, exact = by_name(results)[name], chain(*rules, noise, survival)
-        assert abs(own["score"] - exact) <= own["high"] - own["low"] + 1e-9 < 0.4
+        assert abs(own["score"] - exact) <= own["high"] - own["low"] + 1e-9 < 0.3
         assert own["raw_score"] == pytest.approx(exact, abs=0.25)
     assert results.rounds_played == round(500 * survival.sum())
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_over_all_lengths_the_score_is_expected_points_over_expected_length(seed):
-    random, rounds = np.random.default_rng(seed), 7
-    points, end = random.normal(size=rounds), random.uniform(0.05, 0.9)
-    score, lengths = EndingScore((rounds,), end, rounds), np.arange(1, rounds + 1)
-    for number in range(rounds):
-        score.add(np.full(rounds, points[number]), number < lengths)
-    survival = (1 - end) ** np.arange(rounds)
-    chances = survival - np.append(survival[1:], 0)
-    assert chances @ score.score == pytest.approx(survival @ points / survival.sum())
+def test_the_length_changes_neither_the_gap_between_two_seats_nor_a_constant_sum():
+    results = run([tit_for_tat, ALWAYS], DILEMMA, end_chance=0.1, rounds=500, repetitions=3)
+    first, second = results.standings
+    assert (first["agent"], first["rank_high"]) == ("f1", 1)
+    assert first["score"] - second["score"] == pytest.approx(5 / 10)
+    for match in run(["cycle", "biased"], end_chance=0.2).matches():
+        assert sum(match["scores"]) == pytest.approx(1)
 
 
-def test_the_luck_of_the_length_is_not_in_the_score():
-    results = run([NEVER, tit_for_tat], DILEMMA, end_chance=0.1, rounds=200)
-    assert [each["score"] for each in results.standings] == [3, 3]
+def test_a_forfeit_costs_the_points_of_all_the_rounds_of_its_match():
+    def frail(view):
+        return 0 // (2 - view.round)
+
+    own = by_name(run([frail, NEVER], DILEMMA, end_chance=0.3, repetitions=600))["frail"]
+    exact = 3 * (1 * 0.3 + 2 * 0.7 * 0.3) * 0.3
+    assert own["raw_score"] == pytest.approx(exact, abs=0.1)
+    assert abs(own["score"] - exact) < own["high"] - own["low"] < 0.4
 
 
 def test_lengths_are_geometric_up_to_the_cap_and_outlast_the_opening():
@@ -120,7 +121,7 @@ def test_a_learner_still_learns_and_a_submission_is_told_of_its_end():
     talker = agent_file("bot.py", "return 1")
     results = run(["mentalist", talker], noise=0.2, end_chance=0.005, rounds=80, repetitions=8)
     best = 0.9 * 0.9 + 0.1 * 0.1
-    assert best - 0.08 < by_name(results)["mentalist"]["score"] <= best + 0.02
+    assert best - 0.1 < by_name(results)["mentalist"]["score"] <= best + 0.06
     assert sum(each["score"] for each in results.standings) == pytest.approx(1)
 
 

@@ -30,6 +30,8 @@ class Fates(NamedTuple):
     """(generations + 1, entrants): the mean over all of them."""
     fixation: Floats
     """(3, entrants): the chance to take over for good, and its interval."""
+    mixed: float
+    """The share of them that still had more than one kind when the generations ended."""
     undecided: float
     """The share of them that still had three kinds or more. The intervals allow for those."""
 
@@ -73,11 +75,13 @@ class Moran:
             if open_runs := (counts.max(axis=2) < size).sum(axis=1).max():
                 self._live_a_generation(counts[:, :open_runs], tables)
             shares.append(counts.mean(axis=(0, 1)) / size)
+        mixed = float((counts.max(axis=2) < size).mean())
         if payoffs.entrants == 2:
             first = self._fixation_curves(0, 1)[:, [size // 2, size - size // 2]].mean(axis=1)
             both = np.stack([_with_interval(first), _with_interval(1 - first)], axis=1)
-            return Fates(np.array(shares), both, 0.0)
-        return Fates(np.array(shares), *self._fixation(counts, tables))
+            return Fates(np.array(shares), both, mixed, 0.0)
+        fixation, undecided = self._fixation(counts, tables)
+        return Fates(np.array(shares), fixation, mixed, undecided)
 
     def scores(self, counts: Ints, tables: Floats) -> Floats:
         """(groups, runs, entrants), for populations of that shape and a table for each group."""
