@@ -1,4 +1,4 @@
-"""Round robins of all house agents, with their default options."""
+"""Round robins of all house agents, joined by selector bots and by an earlier mentalist."""
 
 from math import comb
 from typing import Any
@@ -6,8 +6,11 @@ from typing import Any
 import arena
 from arena.entrants.installed import registry
 
+from .earlier import earlier_mentalist
 from .matches import parser
+from .selectors.kinds import SET_ASIDE, TUNING
 
+SELECTORS = 4  # the first kinds of their half
 ROUNDS = 200
 EVENS, MULTIPLES = {"name": "evens-and-odds"}, {"name": "multiples"}
 GAMES: list[dict[str, Any]] = [
@@ -21,22 +24,43 @@ GAMES: list[dict[str, Any]] = [
 ]
 
 
+def field(earlier: str, set_aside: bool) -> list[dict[str, Any]]:
+    kinds = list(SET_ASIDE if set_aside else TUNING)[:SELECTORS]
+    bots = f"{__package__}.selectors.bots:Selectors"
+    return [
+        *({"use": name} for name in registry("arena.agents")),
+        *({"use": bots, "name": kind, "params": {"kinds": [kind]}} for kind in kinds),
+        {"use": earlier, "name": "earlier-mentalist"},
+    ]
+
+
+def can_play(entrant: dict[str, Any], game: dict[str, Any]) -> bool:
+    """A selector bot needs a hand for every remainder."""
+    remainders = game.get("players", 2) if game["name"] == "multiples" else 2
+    return "params" not in entrant or game.get("max_stones", 5) + 1 >= remainders
+
+
 def main() -> None:
-    options = parser(__doc__, matches=100).parse_args()
-    house = list(registry("arena.agents"))
-    for game in GAMES:
-        players = game.get("players", 2)
-        seatings = comb(len(house) - 1, players - 1) * players
-        config = {
-            "seed": options.seed,
-            "rounds": ROUNDS,
-            "repetitions": max(2, options.matches * (len(house) - 1) // seatings),
-            "game": game,
-            "agents": [{"use": name} for name in house],
-        }
-        print(", ".join(f"{key} = {value}" for key, value in game.items()))
-        for standing in arena.run(config, jobs=1, quiet=True).standings[:2]:
-            print("  {agent:20}{score:.3f} ({low:.3f} to {high:.3f})".format(**standing))
+    arguments = parser(__doc__, matches=100)
+    arguments.add_argument("--set-aside", action="store_true", help="seat unseen selector bots")
+    options = arguments.parse_args()
+    with earlier_mentalist() as earlier:
+        everyone = field(f"{earlier.__module__}:{earlier.__name__}", options.set_aside)
+        for game in GAMES:
+            agents = [entrant for entrant in everyone if can_play(entrant, game)]
+            players = game.get("players", 2)
+            seatings = comb(len(agents) - 1, players - 1) * players
+            config = {
+                "seed": options.seed,
+                "rounds": ROUNDS,
+                "repetitions": max(2, options.matches * (len(agents) - 1) // seatings),
+                "game": game,
+                "agents": agents,
+            }
+            print(", ".join(f"{key} = {value}" for key, value in game.items()))
+            for standing in arena.run(config, jobs=1, quiet=True).standings[:3]:
+                line = "  {agent:20}{score:.4f} ({low:.4f} to {high:.4f})".format(**standing)
+                print(line, flush=True)
 
 
 if __name__ == "__main__":
