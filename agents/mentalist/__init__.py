@@ -1,27 +1,30 @@
 """The flagship learner. docs/ai.md describes it, and a round passes through it in this order:
 
 - `opponents`: who is being read, and what each of them played and faced
-- `memory`: what followed each context before
-- `mixer`: how far to trust each of those forecasts
+- `memory`, `longest_match` and `tallies`: what followed such rounds before
+- `selector`: which of those forecasts an opponent follows, learnt as a `choice`
+- `mixer`: how far to trust each forecast
 - `human_prior`: what people tend to do, where there are two moves
 - `reader`: those together, as one forecast of the rest of the table
 - `safe_responder`: the best reply, looking ahead by `steering` where both sides can gain
 - `bank`: how much may be staked on that reply
 
-`duel` takes the place of `safe_responder` in two-player magic, and `caller` picks
-sides in a crowd.
+In magic, `duel` takes the place of `safe_responder` for two players. For more it is `melee`, with
+`spell_habits`, `spell_effects` and `mana_prices`. `caller` picks sides in a crowd.
 """
 
-from arena import BatchView, InputError
+from arena import BatchView, Game, InputError
 
 from ..arrays import Array, by_move
 from ..learner import Learner
 from .caller import Caller
 from .duel import Duellist
 from .human_prior import PEOPLE
-from .opponents import is_stones
+from .melee import Melee
+from .opponents import MOST_READ_APART, is_stones
 from .reader import Reader
 from .safe_responder import SafeResponder
+from .spell_effects import SpellEffects, spell_effects
 
 
 class Mentalist(Learner):
@@ -44,13 +47,20 @@ class Mentalist(Learner):
         game = view.game
         crowd = is_stones(game) and len(game.options["call"]) == 2 and game.players > 2
         self.caller = Caller(view) if crowd else None
-        self.player: SafeResponder | Duellist
+        self.player: SafeResponder | Duellist | Melee
         if hasattr(self.policy, "gains"):
             self.player = Duellist(view, self.policy, Reader(view, self.prior))
+            self.spellcaster = None
+        elif effects := self._spell_effects(game):
+            self.player = Melee(view, effects, Reader(view, self.prior))
             self.spellcaster = None
         elif game.payoffs is not None:
             steer = game.total is None if self.steer is None else self.steer
             self.player = SafeResponder(view, self.policy, Reader(view, self.prior), steer)
+
+    def _spell_effects(self, game: Game) -> SpellEffects | None:
+        readable = is_stones(game) and 2 < game.players <= MOST_READ_APART
+        return spell_effects(game) if readable and self.spellcaster else None
 
     def prepare(self, rows: int, moves: int, rests: int) -> None:
         """The parts need the whole view, so `start` builds them."""
@@ -73,4 +83,6 @@ class Mentalist(Learner):
         return None if chances is None else by_move(chances, view.game.moves)
 
     def cast(self, view: BatchView) -> Array:
-        return self.player.cast(view) if isinstance(self.player, Duellist) else super().cast(view)
+        if isinstance(self.player, SafeResponder):
+            return super().cast(view)
+        return self.player.cast(view)

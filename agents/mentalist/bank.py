@@ -9,7 +9,7 @@ OPENING = 2.0
 ALLOWANCE = 0.00075  # paid in every round, so that an empty bank can start again
 MOST_KEPT = 30.0  # winnings beyond this are never put at risk
 MOST_RISKED = 0.3  # of the balance, in one round
-BOLDNESS = 2.8
+BOLDNESS = 10.0
 
 
 class Bank:

@@ -7,12 +7,11 @@ import numpy as np
 
 from ..arrays import Array
 from .opponents import MOST_READ_APART, Opponents
-from .sums import pairwise_sum
+from .sums import lean, pairwise_sum
 
 ROW_BYTES = 300_000
 MOST_CELLS = 800  # for one context
 WIDE = 32  # moves and faced plays together, beyond which only the first few contexts are kept
-DOUBT = 0.7  # keeps a lean short while it rests on a count or two
 DUST = 1e-9  # added to every count, since those that fade to subnormal numbers are slow
 
 
@@ -23,31 +22,40 @@ class Context(NamedTuple):
     order: int
     decays: tuple[float, float] = (1.0, 0.8)  # of a slow and a fast count, at each visit
     by_role: bool = False  # kept apart for each call that the opponent may have now
-    in_steps: bool = False  # counts the steps from the last move, and not the moves
+    origin: str | None = None  # counts the steps from one of `ORIGINS`, and not the plays
+    followed: bool = False  # the slow count's favourite is one of the selector's guesses
+    pooled: bool = False  # the slow count is added to one more forecast
 
 
+# A side's own last play, the other side's, and their sum: how many of each an origin takes.
+ORIGINS = {"own": (1, 0), "other": (0, 1), "sum": (1, 1)}
 FIRST_CONTEXTS = [
-    Context("move", 0),
-    Context("move", 0, decays=(0.99, 0.93)),
-    Context("move", 1),
-    Context("move", 2),
-    Context("faced", 1),
-    Context("both", 1),
-    Context("step", 0, in_steps=True),
+    Context("move", 0, followed=True, pooled=True),
+    Context("move", 0, decays=(0.93, 0.99), followed=True),
+    Context("move", 1, followed=True, pooled=True),
+    Context("move", 2, pooled=True),
+    Context("faced", 1, followed=True, pooled=True),
+    Context("both", 1, followed=True),
+    Context("move", 0, origin="own"),
 ]
 MORE_CONTEXTS = [
-    *(Context("move", order) for order in (3, 5, 10)),
-    *(Context("faced", order) for order in (2, 3, 5)),
-    *(Context("both", order) for order in (2, 3)),
-    Context("outcome", 1),
+    Context("faced", 2, pooled=True),
     Context("hand", 1),
     Context("turn", 0, by_role=True),
-    Context("turn", 1, by_role=True),
     *(Context(f"neighbour {n}", 1) for n in range(1, MOST_READ_APART)),
-    Context("step", 3, in_steps=True),
-    Context("reaction", 1, in_steps=True),
-    Context("reaction", 2, in_steps=True),
-    Context("steps", 1, in_steps=True),
+    Context("reaction", 1, origin="own"),
+]
+LONE_CONTEXTS = [  # only where there is one opponent to read
+    Context("move", 3, pooled=True),
+    Context("outcome", 1),
+    Context("turn", 1, by_role=True),
+    Context("faced", 3, pooled=True),
+    Context("both", 2, followed=True),
+    Context("both", 3),
+    Context("steps", 1, origin="own"),
+    Context("clock", 1, origin="own"),
+    Context("move", 0, decays=(0.99, 0.9), origin="other"),
+    Context("move", 0, decays=(0.99, 0.9), origin="sum"),
 ]
 
 
@@ -60,10 +68,16 @@ class Memory:
     def __init__(self, opponents: Opponents) -> None:
         self.opponents = opponents
         width = opponents.moves + opponents.faces
-        wanted = FIRST_CONTEXTS + (MORE_CONTEXTS if width <= WIDE else [])
+        more = MORE_CONTEXTS + (LONE_CONTEXTS if opponents.count == 1 else [])
+        wanted = FIRST_CONTEXTS + (more if width <= WIDE else [])
         usable = (context for context in wanted if context.stream in opponents.streams)
-        self.contexts = contexts = sorted(usable, key=lambda context: context.in_steps)
-        self._plain = sum(not context.in_steps for context in contexts)
+        contexts = sorted(usable, key=lambda context: context.origin is not None)
+        self.forecasts = 2 * len(contexts) + 1
+        self._pooled = [index for index, context in enumerate(contexts) if context.pooled]
+        followed = [index for index, context in enumerate(contexts) if context.followed]
+        self.followed = followed if opponents.count == 1 else followed[:1]
+        self._plain = sum(context.origin is None for context in contexts)
+        self._takes = np.array([ORIGINS[c.origin] for c in contexts if c.origin]).T[..., None]
         self._decays = np.array([c.decays for c in contexts], np.float32).T[..., None]
 
         self._streams = list(dict.fromkeys(context.stream for context in contexts))
@@ -82,11 +96,12 @@ class Memory:
         ]
         sizes = _sizes(histories, ROW_BYTES // (opponents.count * cell.itemsize))
         self._sizes = _column(sizes)
-        self._columns = np.arange(opponents.columns)
-        self._starts = np.cumsum([0, *sizes[:-1]])[:, None] + sum(sizes) * self._columns
+        self._starts = np.cumsum([0, *sizes[:-1]])[:, None] + sum(sizes) * np.arange(
+            opponents.columns
+        )
         self._table = np.zeros(sum(sizes) * opponents.columns, cell)
 
-    def recall(self, roles: Array) -> tuple[Array, Array]:
+    def recall(self, roles: Array) -> list[Array]:
         """Which way the counts lean now: (moves, forecasts, columns) and (faces, the same)."""
         opponents = self.opponents
         keys = self._recent[self._chosen] * self._roles + self._by_role * roles.astype(np.uint32)
@@ -96,37 +111,41 @@ class Memory:
         cells[1:] *= (cells[0].view(np.uint32) == keys).astype(np.float32)
         cells[0] = keys.view(np.float32)
         counts = cells[1:].reshape(-1, 2, *keys.shape)
-        return (
-            self._lean(counts[: opponents.moves], opponents.move),
-            self._lean(counts[opponents.moves :], opponents.faced),
-        )
-
-    def _lean(self, counts: Array, last: Array) -> Array:
-        """Counts less their mean, scaled to a length near 1.
-
-        Frequencies would hide a lead of one in a hundred, on which a counting opponent acts.
-        """
-        lean = counts - pairwise_sum(counts) / len(counts)
-        lean /= np.sqrt(pairwise_sum(lean * lean) + DOUBT)
-        steps = np.arange(len(counts))[:, None] - last  # negatives wrap
-        in_steps = lean[:, :, self._plain :]
-        in_steps[...] = in_steps[steps, :, :, self._columns].transpose(0, 2, 3, 1)
-        return np.asarray(lean.reshape(len(counts), -1, len(last)))
+        move, faced = opponents.move, opponents.faced
+        sides = (counts[: opponents.moves], move, faced), (counts[opponents.moves :], faced, move)
+        leans, self._origins = [], []
+        for side, own, other in sides:
+            origins = (self._takes[0] * own + self._takes[1] * other) % len(side)
+            leaning = lean(side)
+            leaning[:, :, self._plain :] = _shifted(leaning[:, :, self._plain :], origins)
+            pooled = lean(pairwise_sum(side[:, 0, self._pooled].swapaxes(0, 1)))
+            leans.append(np.hstack([leaning[:, 0], leaning[:, 1], pooled[:, None]]))
+            self._origins.append(origins)
+        return leans
 
     def learn(self, noted: Mapping[str, Array], telling: Array) -> None:
         """Count a round in the cells last recalled. Only `telling` moves count as habits."""
-        moves, faces = np.arange(self.opponents.moves), np.arange(self.opponents.faces)
+        moves = self.opponents.moves
         counts = self._cells[1:].reshape(-1, 2, *self._places.shape)
         counts *= self._decays
-        for contexts, move, faced in (
-            (slice(self._plain), "move", "faced"),
-            (slice(self._plain, None), "step", "faced step"),
-        ):
-            seen = [(moves[:, None] == noted[move]) & telling, faces[:, None] == noted[faced]]
-            counts[:, :, contexts] += (np.concatenate(seen) + np.float32(DUST))[:, None, None]
+        sides = (counts[:moves], noted["move"], telling), (counts[moves:], noted["faced"], True)
+        for (side, play, counted), origins in zip(sides, self._origins, strict=True):
+            plays = np.arange(len(side))[:, None, None, None]
+            steps = (play - origins) % len(side)
+            side[:, :, : self._plain] += ((plays == play) & counted) + np.float32(DUST)
+            side[:, :, self._plain :] += ((plays == steps) & counted) + np.float32(DUST)
         self._table.put(self._places, self._cells.transpose(1, 2, 0).copy().view(self._table.dtype))
         newest = np.array([noted[stream] for stream in self._streams], np.uint32)
         self._recent[1:] = self._recent[:-1] * self._bases + newest
+
+
+def _shifted(by_step: Array, origins: Array) -> Array:
+    """(plays, 2, contexts, columns), from the same by steps from `origins` (contexts, columns)."""
+    size = by_step[0].size
+    steps = np.arange(len(by_step))[:, None, None, None] - origins  # negatives wrap
+    return np.asarray(
+        by_step.ravel().take(steps * size + np.arange(size).reshape(by_step.shape[1:]))
+    )
 
 
 def _column(numbers: list[int] | list[bool]) -> Array:

@@ -1,17 +1,22 @@
 """An online softmax regression from all forecasts to an opponent's next move."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..arrays import Array
 from .sums import matvec, pairwise_sum
 
-FIRST_WEIGHTS = (0.03, 0.015)  # of an opponent's own habits, and of its replies to what it faces
-BASE_STEP = 0.0017
-GROWTH = 0.6  # a weight's step grows with its size, so the few useful ones soon stand out
+BASE_STEP = 0.003
+GROWTH = 0.75  # a weight's step grows with its size, so the few useful ones soon stand out
 LARGE = 0.55  # the size at which a step stops growing
-DEEPER_STEP = 0.25  # for the second-guessing levels, as a share of the first level's
-DAMPING = 1.2  # shortens the step when many heavy forecasts would all move at once
-LEAK = 0.0008
+# Steps shrink as the rounds add up, or many weights that mean nothing would drown a weak read.
+BASE_SETTLING = 30  # the rounds after which the base step is halved
+GROWTH_SETTLING = 110  # and those after which the growth has shrunk by the square root of 2
+SETTLED = 1000  # they shrink no further, so that a late change of plan is still learnt
+DEEPER_STEP = 0.65  # for the second-guessing levels, as a share of the first level's
+DAMPING = 0.35  # shortens the step when many heavy forecasts would all move at once
+LEAK = 0.0004
 
 
 class Mixer:
@@ -21,20 +26,25 @@ class Mixer:
     further level it expects us to have seen through the level before, and counters that.
     """
 
-    def __init__(self, levels: int, forecasts: int, columns: int) -> None:
-        self.weights = np.zeros((2, levels, forecasts, columns), np.float32)
-        self.weights[:, 0] = np.reshape(FIRST_WEIGHTS, (2, 1, 1))
+    def __init__(self, levels: int, first_weights: Sequence[float], columns: int) -> None:
+        """`first_weights` are for the forecasts of habits, and then for those of what is faced."""
+        self.weights = np.zeros((levels, len(first_weights), columns), np.float32)
+        self.weights[0] = np.array(first_weights)[:, None]
 
     def logits(self, habits: Array, faced: Array, replies: Array, counters: list[Array]) -> Array:
         """(moves, columns): the log of each move's chance, up to a constant.
 
-        `habits` and `faced` are a memory's leans. `replies` is the matrix from a faced play to
-        the best move, and `counters` are the matrices that lead from one level to the next.
+        `habits` and `faced` are leans (plays, forecasts, columns). `replies` is the matrix from a
+        faced play to the best move, and `counters` are those that lead from a level to the next.
         """
         self._inputs = habits, faced, replies, counters
+        first = habits.shape[1]
         own, facing = (
             pairwise_sum((leans[:, None] * weights).transpose(2, 0, 1, 3))
-            for leans, weights in zip((habits, faced), self.weights, strict=True)
+            for leans, weights in (
+                (habits, self.weights[:, :first]),
+                (faced, self.weights[:, first:]),
+            )
         )
         *levels, logits = (own + matvec(replies, facing)).swapaxes(0, 1)
         for level in reversed(levels):
@@ -43,24 +53,24 @@ class Mixer:
             logits += level
         return np.asarray(logits)
 
-    def learn(self, error: Array) -> None:
+    def learn(self, round: int, error: Array) -> None:
         """One step up the log-likelihood. `error` is the move made, less its forecast chances."""
         habits, faced, replies, counters = self._inputs
         errors = [error]
-        for _ in range(1, self.weights.shape[1]):
+        for _ in range(1, len(self.weights)):
             for matrix in reversed(counters):
                 error = matvec(matrix.swapaxes(0, 1), error)
             errors.append(error)
         by_level = np.stack(errors, axis=1)
         by_level[:, 1:] *= DEEPER_STEP
-        slopes = np.empty_like(self.weights)
-        slopes[0] = matvec(by_level, habits)
-        slopes[1] = matvec(matvec(replies.swapaxes(0, 1), by_level), faced)
+        facing = matvec(replies.swapaxes(0, 1), by_level)
+        slopes = np.concatenate([matvec(by_level, habits), matvec(facing, faced)], axis=1)
 
+        age = min(round, SETTLED)
         steps = np.abs(self.weights)
         np.minimum(steps, LARGE, out=steps)
-        steps *= GROWTH
-        steps += BASE_STEP
+        steps *= GROWTH / (1 + age / GROWTH_SETTLING) ** 0.5
+        steps += BASE_STEP / (1 + age / BASE_SETTLING)
         steps *= slopes
         slopes *= steps  # how far the full step would move the logits
         steps /= 1 + DAMPING * pairwise_sum(slopes.reshape(-1, error.shape[1]))

@@ -13,6 +13,7 @@ from arena import BatchView, Game
 from ..arrays import Array
 from .sums import pairwise_sum
 
+CLOCK = 6  # rounds; the time on such a clock shows cycles of 2, 3 and 6
 MOST_READ_APART = 7  # players; in a larger crowd, no read of one seat says much about the total
 
 
@@ -35,7 +36,7 @@ class _Tables:
         # Taken as one, the others are supposed to want whatever hurts us.
         theirs = self.payoffs if apart else 1 - self.payoffs.swapaxes(0, 1)
         self.replies, self.own_replies = _replies(theirs), _replies(self.payoffs)
-        self.results = np.sign(theirs - 0.5).astype(np.int64) + 1
+        self.results = np.sign(theirs - 0.5).astype(np.int8)
 
 
 _tables_by_game: WeakValueDictionary[int, _Tables] = WeakValueDictionary()
@@ -73,8 +74,8 @@ class Opponents:
 
         self.streams = {"move": self.moves, "faced": self.faces, "both": self.moves * self.faces}
         """How many values each thing takes that is noted of a round."""
-        self.streams |= {"step": self.moves, "reaction": 3 * self.moves, "outcome": 3 * self.moves}
-        self.streams["steps"] = self.moves * self.faces
+        self.streams |= {"reaction": 3 * self.moves, "outcome": 3 * self.moves}
+        self.streams |= {"steps": self.moves * self.faces, "clock": CLOCK}
         if self.stones:
             self.streams["turn"] = 2
         if self.apart and moves > self.moves:
@@ -100,19 +101,26 @@ class Opponents:
         targets = np.array([cast.target if cast else -1 for cast in casts])
         return self.pick(targets[:, None] != np.arange(last.players))
 
-    def note(self, last: BatchView, roles: Array) -> dict[str, Array]:
+    def results(self, faced: Array, roles: Array) -> Array:
+        """(moves, columns): 1 for a move that wins against `faced`, and -1 for one that loses."""
+        return np.asarray(self._tables.results[faced, :, roles].T, np.float32, order="C")
+
+    def note(self, last: BatchView, roles: Array, held: Array | None) -> dict[str, Array]:
         """This round's value in each of `streams`, and the parts that they are made of."""
         hand = self.pick(last.moves)
         move = hand % self.moves if self.count > 1 else last.rest % self.moves
         faced = np.tile(last.moves.sum(axis=1), self.count) - hand if self.apart else hand
         faced %= self.faces
+        if held is not None:
+            hand, move = held, held % self.moves
         step, faced_step = (move - self.move) % self.moves, (faced - self.faced) % self.faces
-        result = self._tables.results[faced, move, roles]
+        result = self._tables.results[faced, move, roles] + 1
         self.move, self.faced = move, faced
         noted = {"move": move, "faced": faced, "both": move * self.faces + faced, "hand": hand}
-        noted |= {"step": step, "faced step": faced_step, "steps": step * self.faces + faced_step}
+        noted |= {"step": step, "steps": step * self.faces + faced_step}
         noted |= {"result": result, "reaction": 3 * step + result, "outcome": 3 * move + result}
         noted["turn"] = np.full(self.columns, last.round % 2)
+        noted["clock"] = np.full(self.columns, last.round % CLOCK)
         for n in range(1, len(self._slots)):
             noted[f"neighbour {n}"] = self.pick(last.moves, n) % self.moves
         return noted

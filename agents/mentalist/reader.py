@@ -1,6 +1,7 @@
 """Forecasts the rest of the table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Protocol
 
 import numpy as np
 
@@ -8,44 +9,101 @@ from arena import BatchView
 
 from ..arrays import Array
 from .human_prior import HumanPrior
+from .longest_match import LongestMatch
 from .memory import Memory
 from .mixer import Mixer
 from .opponents import Opponents
-from .sums import shares
+from .selector import DIRECT_PLAN, QUICK_PLAN, WARY_PLAN, Selector
+from .sums import matvec, shares
+from .tallies import Tallies
 
 LEVELS = 3
+MOST_MATCHED = 16  # plays a side; a pair of plays must fit in a byte
+MOST_SELECTED = 8  # plays a side; the selector's work grows with their square
+SHORT_COPIES = (2,)  # in rounds
+FIRST_LIKING = 1.7  # for the three longest matches, which most selecting opponents keep
+SELECTOR_WEIGHT, HABIT_WEIGHT, FACED_WEIGHT = 0.5, 0.025, 0.018  # in the mixer, at first
+
+
+class Source(Protocol):
+    """Makes some forecasts of each opponent's move, and as many of the play that it will face."""
+
+    @property
+    def forecasts(self) -> int: ...
+
+    @property
+    def followed(self) -> Sequence[int]:
+        """The forecasts whose favourites are among the selector's guesses."""
+
+    def recall(self, roles: Array) -> list[Array]: ...
+
+    def learn(self, noted: Mapping[str, Array], telling: Array) -> None: ...
 
 
 class Reader:
-    """A forecast depends on the finished rounds and the present calls, not on being asked."""
+    """A forecast depends on the finished rounds and the present calls, not on being asked.
+
+    One opponent gets a closer look than each of several, which keeps a crowd quick to read.
+    """
 
     def __init__(self, view: BatchView, prior: Sequence[float]) -> None:
         self.opponents = opponents = Opponents(view)
-        self.memory = Memory(opponents)
+        plays, pair = max(opponents.moves, opponents.faces), opponents.apart and view.players == 2
         # With two moves, a further level is only a change of sign, which a weight can learn.
-        self.levels = LEVELS if opponents.apart and view.players == 2 and opponents.moves > 2 else 1
-        self.mixer = Mixer(self.levels, 2 * len(self.memory.contexts), opponents.columns)
+        self.levels = LEVELS if pair and opponents.moves > 2 else 1
+        self.sources: list[Source] = [Memory(opponents)]
+        if plays <= MOST_MATCHED:
+            self.sources.insert(
+                0, LongestMatch(opponents, view.rounds, SHORT_COPIES if pair else ())
+            )
+        if plays <= MOST_SELECTED and pair:
+            self.sources.append(Tallies(opponents))
+
+        forecasts, self._followed = 0, []
+        for source in self.sources:
+            self._followed += [forecasts + index for index in source.followed]
+            forecasts += source.forecasts
+        weights = [HABIT_WEIGHT] * forecasts + [FACED_WEIGHT] * forecasts
+        self.selector = self._selector(pair) if plays <= MOST_SELECTED else None
+        if self.selector:
+            weights[:0] = [SELECTOR_WEIGHT] + [HABIT_WEIGHT] * (self.selector.forecasts - 1)
+        self.mixer = Mixer(self.levels, weights, opponents.columns)
         two_moves = opponents.apart and opponents.moves == opponents.faces == 2
         self.human_prior = HumanPrior(prior, opponents.columns) if two_moves else None
         self._roles: Array | None = None  # those for which `_forecast` was made
+
+    def _selector(self, pair: bool) -> Selector:
+        likings = [FIRST_LIKING] * 3 + [0.0] * (len(self._followed) - 3)
+        plans = [DIRECT_PLAN if pair else QUICK_PLAN]
+        if self.levels > 1:
+            plans.append(WARY_PLAN)
+        return Selector(self.opponents.moves, 2 * likings, plans, self.opponents.columns, pair)
 
     def forecast(self, view: BatchView) -> Array:
         """(rests, rows): the chance of each play of the rest in this round."""
         opponents, roles = self.opponents, view.game.roles(view)
         if self._roles is None or not np.array_equal(roles, self._roles):
-            theirs = opponents.pick(roles)
-            replies = opponents.replies.take(theirs, axis=-1)
-            counters = []
-            if self.levels > 1:
-                counters = [opponents.own_replies.take(view.own(roles), axis=-1), replies]
-            logits = self.mixer.logits(*self.memory.recall(theirs), replies, counters)
-            if self.human_prior:
-                logits += self.human_prior.logits()
-            self._chances = chances = shares(np.exp(logits - logits.max(axis=0)))
+            logits = self._logits(view.own(roles), opponents.pick(roles))
+            self.chances = chances = shares(np.exp(logits - logits.max(axis=0)))
+            """(moves, columns): those of each opponent's move, as last forecast."""
             empty_hand = np.eye(len(chances), 1)
             self._forecast = opponents.rest(np.where(opponents.playing(view), chances, empty_hand))
             self._roles = roles
         return self._forecast
+
+    def _logits(self, own_role: Array, roles: Array) -> Array:
+        replies = self.opponents.replies.take(roles, axis=-1)
+        self._counters = []
+        if self.levels > 1:
+            self._counters = [self.opponents.own_replies.take(own_role, axis=-1), replies]
+        recalled = [source.recall(roles) for source in self.sources]
+        habits, faced = (np.concatenate(side, axis=1) for side in zip(*recalled, strict=True))
+        if self.selector:
+            guessed = [habits[:, self._followed], matvec(replies, faced[:, self._followed])]
+            selected = self.selector.leans(np.concatenate(guessed, axis=1))
+            habits = np.concatenate([selected, habits], axis=1)
+        logits = self.mixer.logits(habits, faced, replies, self._counters)
+        return logits + self.human_prior.logits() if self.human_prior else logits
 
     def forecast_of(self, view: BatchView, seat: Array) -> Array | None:
         """(moves, rows): the chances of one other seat's move, if the seats are read apart."""
@@ -53,19 +111,32 @@ class Reader:
             return None
         self.forecast(view)
         place = (seat - view.seat) % view.players - 1
-        return np.asarray(self._chances[:, place * view.rows + np.arange(view.rows)])
+        return np.asarray(self.chances[:, place * view.rows + np.arange(view.rows)])
 
-    def learn(self, last: BatchView, telling: Array | None = None) -> None:
-        """`telling` (columns,) marks the moves that were the opponents' own choice."""
+    def learn(
+        self, last: BatchView, telling: Array | None = None, held: Array | None = None
+    ) -> None:
+        """`telling` (columns,) marks the moves that were the opponents' own choice.
+
+        `held` (columns,) is what they chose, where spells have changed how it was counted.
+        """
         self.forecast(last)
         assert self._roles is not None
-        opponents = self.opponents
+        opponents, roles = self.opponents, self.opponents.pick(self._roles)
         if telling is None:
             telling = opponents.playing(last) & opponents.untouched(last)
-        noted = opponents.note(last, opponents.pick(self._roles))
-        error = ((np.arange(opponents.moves)[:, None] == noted["move"]) - self._chances) * telling
-        self.mixer.learn(error)
+        noted = opponents.note(last, roles, held)
+        played = (np.arange(opponents.moves)[:, None] == noted["move"]).astype(np.float32)
+        error = (played - self.chances) * telling
+        self.mixer.learn(last.round, error)
         if self.human_prior:
             self.human_prior.learn(last.round, noted, error)
-        self.memory.learn(noted, telling)
+        if self.selector:
+            signals = {"played": played, "earned": opponents.results(noted["faced"], roles)}
+            if self._counters:
+                reply = matvec(self._counters[0], played).argmax(axis=0)
+                signals["countered"] = opponents.results(reply, roles)
+            self.selector.learn(last.round, signals, telling)
+        for source in self.sources:
+            source.learn(noted, telling)
         self._roles = None

@@ -4,6 +4,8 @@ import numpy as np
 
 from ..arrays import Array
 
+DOUBT = 0.7  # keeps a lean short while it rests on a count or two
+
 
 def pairwise_sum(values: Array) -> Array:
     """The sum down the first axis, by adding halves: few steps, however long the axis is."""
@@ -29,3 +31,13 @@ def shares(weights: Array) -> Array:
     """The weights, scaled to add up to 1 down the first axis."""
     weights = weights + 0.0
     return np.asarray(weights / pairwise_sum(weights))
+
+
+def lean(counts: Array) -> Array:
+    """Counts less their mean down the first axis, scaled to a length near 1.
+
+    Frequencies would hide a lead of one in a hundred, on which a counting opponent acts.
+    """
+    centred = counts - pairwise_sum(counts) / len(counts)
+    centred /= np.sqrt(pairwise_sum(centred * centred) + DOUBT)
+    return np.asarray(centred)

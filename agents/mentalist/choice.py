@@ -1,0 +1,59 @@
+"""Learns how an opponent picks among options by how well each has done."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from .sums import matvec, pairwise_sum
+
+LOWEST_MERIT = -30.0  # below the best; smaller chances would become slow, subnormal numbers
+
+
+class Score(NamedTuple):
+    """A fading sum of one of the signals that each option gets after a round."""
+
+    signal: str
+    decay: float
+    first_weight: float = 0.0
+    least: float | None = None  # a signal below this ends a streak, and the score starts again
+
+
+class Choice:
+    """A softmax of merits. An option's merit is a liking for it, plus its weighted scores."""
+
+    def __init__(self, rules: Sequence[Score], options: int, columns: int) -> None:
+        self.rules = rules
+        self.scores = np.zeros((len(rules), options, columns), np.float32)
+        first = np.array([[rule.first_weight] for rule in rules], np.float32)
+        self.weights = first.repeat(columns, axis=1)
+        # With these, all scores vary about as much, and one step size suits every weight.
+        self._scales = np.array([[(1 - rule.decay**2) ** 0.5] for rule in rules], np.float32)
+
+    def mix(self, options: Array, likings: Array) -> Array:
+        """(moves, columns): each move's chance, from those of `options` (moves, n, columns)."""
+        merits = matvec((self.weights * self._scales)[:, None], self.scores)[0]
+        merits += likings
+        merits -= merits.max(axis=0)
+        self.picked = np.exp(np.maximum(merits, LOWEST_MERIT, out=merits), out=merits)
+        """(options, columns): the chance of each."""
+        self.picked /= pairwise_sum(self.picked)
+        return pairwise_sum((options * self.picked).swapaxes(0, 1))
+
+    def learn(self, signals: Mapping[str, Array], chance: Array, pull: Array, step: float) -> Array:
+        """Raises the `chance` that the mix gave to the move made, and scores the round.
+
+        `signals` are (options, columns), and that named `played` is the same chance by option.
+        Returns the slope of `pull` times `chance` in each option's merit.
+        """
+        slopes = signals["played"] - chance
+        slopes *= self.picked
+        slopes *= pull
+        self.weights += step * self._scales * pairwise_sum((self.scores * slopes).swapaxes(0, 1))
+        for rule, score in zip(self.rules, self.scores, strict=True):
+            score *= rule.decay
+            score += signals[rule.signal]
+            if rule.least is not None:
+                score *= signals[rule.signal] >= rule.least
+        return np.asarray(slopes)

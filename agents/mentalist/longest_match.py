@@ -1,0 +1,65 @@
+"""Expects the next round to go as it did after the longest earlier copy of the last few."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..arrays import Array
+from .opponents import Opponents
+
+STREAMS = ("move", "faced", "both")
+WINDOW = 1024  # rounds; older ones are forgotten
+SHORT_WINDOW = 128  # a short copy is nearly always found this close
+LONGEST = 24
+NO_PLAY = 255
+
+
+class LongestMatch:
+    """A forecast for each stream, as many again for each of the `limits` on a copy's length,
+    and one that the last round comes again. Of equally long copies, the latest counts.
+    """
+
+    def __init__(self, opponents: Opponents, rounds: int, limits: Sequence[int]) -> None:
+        self.limits, self.window = limits, min(rounds, WINDOW)
+        self.forecasts = len(STREAMS) * (1 + len(limits)) + 1
+        self.followed = range(self.forecasts)
+        self._plays = opponents.moves, opponents.faces
+        self._columns = np.arange(opponents.columns)
+        shape = (len(STREAMS), opponents.columns)
+        # A ring, written backwards and twice over, so that the window is one slice, newest first.
+        self._history = np.zeros((2 * self.window, *shape), np.uint8)
+        self._lengths = np.zeros((self.window, *shape), np.uint8)  # by how long ago a copy ended
+        self._recency = np.arange(WINDOW, dtype=np.uint16)[::-1, None, None]
+        self._rounds = 0
+        self._followers = np.full((2, self.forecasts, opponents.columns), NO_PLAY, np.uint8)
+
+    def recall(self, roles: Array) -> list[Array]:
+        """As `Memory.recall`: 1 for the play that followed, and 0 for the others."""
+        return [
+            (np.arange(plays, dtype=np.uint8)[:, None, None] == followers).astype(np.float32)
+            for plays, followers in zip(self._plays, self._followers, strict=True)
+        ]
+
+    def learn(self, noted: Mapping[str, Array], telling: Array) -> None:
+        newest = np.array([noted[stream] for stream in STREAMS], np.uint8)
+        earlier = min(self._rounds, self.window - 1)
+        self._rounds += 1
+        now = -self._rounds % self.window
+        self._history[now] = self._history[now + self.window] = newest
+        if not earlier:
+            return
+        lengths = self._lengths[:earlier]
+        lengths += (lengths < LONGEST).view(np.uint8)
+        lengths *= (self._history[now + 1 : now + 1 + earlier] == newest).view(np.uint8)
+        ago = [self._latest_longest(lengths)]
+        for limit in self.limits:
+            ago.append(self._latest_longest(np.minimum(lengths[:SHORT_WINDOW], limit)))
+        ago.append(np.zeros((1, len(self._columns)), np.int64))
+        followers = self._history[now + np.concatenate(ago), :2, self._columns]
+        self._followers = followers.transpose(2, 0, 1).copy()
+
+    def _latest_longest(self, lengths: Array) -> Array:
+        """`argmax` down the first axis, which numpy does far more slowly than `max`."""
+        ranks = lengths * np.uint16(WINDOW)
+        ranks += self._recency[: len(lengths)]
+        return np.asarray(WINDOW - 1 - ranks.max(axis=0) % WINDOW)

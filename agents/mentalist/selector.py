@@ -1,0 +1,116 @@
+"""Models an opponent that keeps many guesses, and follows whichever has done best lately."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..arrays import Array
+from .choice import LOWEST_MERIT, Choice, Score
+from .sums import lean, matvec, pairwise_sum, shares
+
+# A plan is a way to pick a candidate. `Selector.learn` says what the signals are.
+QUICK_PLAN = [
+    Score("earned", 0.85, first_weight=2.2),
+    Score("earned", 0.98, first_weight=0.3),
+    Score("played", 0.9, first_weight=1.2),
+]
+DIRECT_PLAN = [
+    Score("earned", 0.995, first_weight=0.2),  # first, since the poll uses it
+    Score("earned", 0.7, first_weight=0.8),
+    Score("earned", 0.9, first_weight=1.8),
+    Score("earned", 0.8, least=0.9),  # wins in a row
+    Score("played", 0.9, first_weight=1.2),
+]
+WARY_PLAN = [  # of an opponent that expects to be read
+    Score("countered", 0.85, first_weight=1.2),
+    Score("countered", 0.97),
+    Score("countered", 0.92, least=-0.1),  # since the last loss
+]
+AMONG_PLANS = [Score("earned", 0.9, first_weight=0.6), Score("played", 0.9, first_weight=3.4)]
+FIRST_PLAN_LIKING = 0.6
+WEIGHT_STEP, LIKING_STEP = 0.25, 1.4
+PLAN_WEIGHT_STEP, PLAN_LIKING_STEP = 1.2, 0.3
+SETTLING = 300  # the rounds after which the steps have shrunk by the square root of 2
+SETTLED = 1000  # they shrink no further, so that a late change of plan is still learnt
+DOUBT = 0.1  # added to a move's chance, since the opponent may do something else entirely
+POLL_SIZE = 2.2
+LEAN_DOUBT = 0.04
+DUST = 1e-9  # keeps scores that only fade from becoming slow, subnormal numbers
+
+
+class Selector:
+    """A candidate is a guess at the opponent's move, shifted round by some number of moves.
+
+    The opponent is taken to choose a plan, and the plan a candidate. Gradient ascent learns both
+    choices: the likings find which guesses this opponent keeps, and the weights how it scores them.
+    """
+
+    def __init__(
+        self,
+        moves: int,
+        likings: Sequence[float],
+        plans: Sequence[Sequence[Score]],
+        columns: int,
+        polled: bool,
+    ) -> None:
+        self.polled = polled
+        self.forecasts = 1 + polled
+        self.likings = np.array(likings, np.float32)[:, None].repeat(columns, axis=1)
+        self.plans = [Choice(plan, moves * len(likings), columns) for plan in plans]
+        self.among_plans = Choice(AMONG_PLANS, len(plans), columns) if len(plans) > 1 else None
+        self.plan_likings = np.zeros((len(plans), columns), np.float32)
+        self.plan_likings[0] = FIRST_PLAN_LIKING
+        self._signals = {rule.signal for plan in plans for rule in plan}
+        self._shifts = np.arange(moves)[:, None] - np.arange(moves)  # negatives wrap
+
+    def leans(self, forecasts: Array) -> Array:
+        """(moves, columns): the log of each move's chance, less the mean.
+
+        The guesses are the favourites of `forecasts` (moves, guesses, columns).
+        """
+        moves, _, columns = forecasts.shape
+        guesses = (forecasts == forecasts.max(axis=0)).astype(np.float32)
+        guesses /= pairwise_sum(guesses)
+        self._candidates = guesses[self._shifts].reshape(moves, -1, columns)
+        likings = np.concatenate([self.likings] * moves)
+        self._by_plan = np.stack([plan.mix(self._candidates, likings) for plan in self.plans], 1)
+        self._chances = self._by_plan[:, 0]
+        if self.among_plans:
+            self._chances = self.among_plans.mix(self._by_plan, self.plan_likings)
+        logs = np.log(self._chances + LEAN_DOUBT)
+        leans = [logs - pairwise_sum(logs) / moves]
+        if self.polled:
+            leans.append(self._poll())
+        return np.stack(leans, axis=1)
+
+    def _poll(self) -> Array:
+        """Some opponents follow no one candidate, but let all vote by their long-run scores."""
+        liked = shares(np.exp(np.maximum(self.likings - self.likings.max(axis=0), LOWEST_MERIT)))
+        votes = self.plans[0].scores[0].reshape(-1, *liked.shape) * liked
+        by_move = self._candidates * votes.reshape(self._candidates.shape[1:])
+        return POLL_SIZE * lean(pairwise_sum(by_move.swapaxes(0, 1)))
+
+    def learn(self, round: int, by_move: Mapping[str, Array], telling: Array) -> None:
+        """One step up log(`DOUBT` + the chance of the move made). `by_move` has the signals.
+
+        Each is (moves, columns). `played` marks the move made. `earned` is 1 for a move that would
+        have won, and -1 for one that would have lost. `countered` is the same against our best
+        reply to the move made.
+        """
+        chance = pairwise_sum(self._chances * by_move["played"])
+        pull = telling / (chance + DOUBT) / (1 + min(round, SETTLED) / SETTLING) ** 0.5
+        of_plans = {name: _signal(by_move[name], self._by_plan) for name in ("earned", "played")}
+        pulls = pull[None]
+        if self.among_plans:
+            slopes = self.among_plans.learn(of_plans, chance, pull, PLAN_WEIGHT_STEP)
+            self.plan_likings += PLAN_LIKING_STEP * slopes
+            pulls = pull * self.among_plans.picked
+        signals = {name: _signal(by_move[name], self._candidates) for name in self._signals}
+        for plan, own_chance, own_pull in zip(self.plans, of_plans["played"], pulls, strict=True):
+            slopes = plan.learn(signals, own_chance, own_pull, WEIGHT_STEP)
+            self.likings += LIKING_STEP * pairwise_sum(slopes.reshape(-1, *self.likings.shape))
+
+
+def _signal(by_move: Array, options: Array) -> Array:
+    """(options, columns): the mean of a signal over each option's moves."""
+    return np.asarray(matvec((by_move + DUST)[:, None], options)[0])
