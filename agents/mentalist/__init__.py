@@ -4,7 +4,7 @@
 - `memory`, `longest_match` and `tallies`: what followed such rounds before
 - `selector`: which of those forecasts an opponent follows, learnt as a `choice`
 - `mixer`: how far to trust each forecast
-- `human_prior`: what people tend to do, where there are two moves
+- `people`, or `repeats` if there is a `prior`: what to expect at first, where there are two moves
 - `reader`: those together, as one forecast of the rest of the table
 - `safe_responder`: the best reply, looking ahead by `steering` where both sides can gain
 - `bank`: how much may be staked on that reply
@@ -13,16 +13,19 @@ In magic, `duel` takes the place of `safe_responder` for two players. For more i
 `spell_habits`, `spell_effects` and `mana_prices`. `caller` picks sides in a crowd.
 """
 
+from collections.abc import Sequence
+
 from arena import BatchView, Game, InputError
 
 from ..arrays import Array, by_move
 from ..learner import Learner
 from .caller import Caller
 from .duel import Duellist
-from .human_prior import PEOPLE
 from .melee import Melee
 from .opponents import MOST_READ_APART, is_stones
+from .people import WEIGHTS
 from .reader import Reader
+from .repeats import SITUATIONS
 from .safe_responder import SafeResponder
 from .spell_effects import SpellEffects, spell_effects
 
@@ -38,9 +41,10 @@ class Mentalist(Learner):
     max_rows = 512
 
     def __init__(self, steer: bool | None = None, prior: list[float] | None = None) -> None:
-        if prior is not None and (len(prior) != len(PEOPLE) or not all(0 < p < 1 for p in prior)):
-            raise InputError(f"prior must be {len(PEOPLE)} chances, each above 0 and below 1.")
-        self.steer, self.prior = steer, prior or PEOPLE
+        if prior is not None and (len(prior) != SITUATIONS or not all(0 < p < 1 for p in prior)):
+            raise InputError(f"prior must be {SITUATIONS} chances, each above 0 and below 1.")
+        self.steer, self.prior = steer, prior
+        self.people: Sequence[float] = WEIGHTS
 
     def start(self, view: BatchView) -> None:
         super().start(view)
@@ -49,14 +53,17 @@ class Mentalist(Learner):
         self.caller = Caller(view) if crowd else None
         self.player: SafeResponder | Duellist | Melee
         if hasattr(self.policy, "gains"):
-            self.player = Duellist(view, self.policy, Reader(view, self.prior))
+            self.player = Duellist(view, self.policy, self._reader(view))
             self.spellcaster = None
         elif effects := self._spell_effects(game):
-            self.player = Melee(view, effects, Reader(view, self.prior))
+            self.player = Melee(view, effects, self._reader(view))
             self.spellcaster = None
         elif game.payoffs is not None:
             steer = game.total is None if self.steer is None else self.steer
-            self.player = SafeResponder(view, self.policy, Reader(view, self.prior), steer)
+            self.player = SafeResponder(view, self.policy, self._reader(view), steer)
+
+    def _reader(self, view: BatchView) -> Reader:
+        return Reader(view, self.prior, self.people)
 
     def _spell_effects(self, game: Game) -> SpellEffects | None:
         readable = is_stones(game) and 2 < game.players <= MOST_READ_APART

@@ -13,6 +13,7 @@ from .sums import pairwise_sum, shares
 
 SITUATIONS = 61  # of rounds left and mana; beyond this many, they share their counts
 DECAY = 0.97
+SWING = 2.0  # of a reply's gain: a false read wastes mana, as well as this round's chance
 SUREST = 1e4  # the longest odds on the opponent being readable, or on its playing as the solver
 
 
@@ -65,7 +66,7 @@ class Duellist:
         by_reply, by_safe = (-solver.gains(view, self.other, mix) for mix in (reply, safe))
         risk = -_flat(np.where(theirs, by_reply, np.inf)).min(axis=0)
         edge = pairwise_sum(_flat((reply - safe) * expected))
-        stake = self.bank.stake(edge, np.ones(view.rows), risk)
+        stake = self.bank.stake(edge, np.full(view.rows, SWING), risk)
         mix, above_value = (
             (1 - stake) * safe + stake * reply,
             by_safe + stake * (by_reply - by_safe),

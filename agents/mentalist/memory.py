@@ -41,18 +41,19 @@ FIRST_CONTEXTS = [
 MORE_CONTEXTS = [
     Context("faced", 2, pooled=True),
     Context("hand", 1),
+    Context("outcome", 1),
     Context("turn", 0, by_role=True),
+    Context("turn", 1, by_role=True),
     *(Context(f"neighbour {n}", 1) for n in range(1, MOST_READ_APART)),
     Context("reaction", 1, origin="own"),
 ]
 LONE_CONTEXTS = [  # only where there is one opponent to read
     Context("move", 3, pooled=True),
-    Context("outcome", 1),
-    Context("turn", 1, by_role=True),
     Context("faced", 3, pooled=True),
     Context("both", 2, followed=True),
     Context("both", 3),
     Context("steps", 1, origin="own"),
+    Context("faced reaction", 2, decays=(0.8, 0.5), origin="own"),
     Context("clock", 1, origin="own"),
     Context("move", 0, decays=(0.99, 0.9), origin="other"),
     Context("move", 0, decays=(0.99, 0.9), origin="sum"),

@@ -74,10 +74,12 @@ class Opponents:
 
         self.streams = {"move": self.moves, "faced": self.faces, "both": self.moves * self.faces}
         """How many values each thing takes that is noted of a round."""
-        self.streams |= {"reaction": 3 * self.moves, "outcome": 3 * self.moves}
+        self.streams |= {"reaction": 3 * self.moves, "faced reaction": 3 * self.faces}
         self.streams |= {"steps": self.moves * self.faces, "clock": CLOCK}
-        if self.stones:
-            self.streams["turn"] = 2
+        if getattr(game, "calls", None) != "assigned":  # or these would tell nothing new
+            self.streams["outcome"] = 3 * self.moves
+            if self.stones:
+                self.streams["turn"] = 2
         if self.apart and moves > self.moves:
             self.streams["hand"] = moves
         self.streams |= {f"neighbour {n}": self.moves for n in around[1:]}
@@ -119,6 +121,7 @@ class Opponents:
         noted = {"move": move, "faced": faced, "both": move * self.faces + faced, "hand": hand}
         noted |= {"step": step, "steps": step * self.faces + faced_step}
         noted |= {"result": result, "reaction": 3 * step + result, "outcome": 3 * move + result}
+        noted["faced reaction"] = 3 * faced_step + result
         noted["turn"] = np.full(self.columns, last.round % 2)
         noted["clock"] = np.full(self.columns, last.round % CLOCK)
         for n in range(1, len(self._slots)):

@@ -8,11 +8,12 @@ import numpy as np
 from arena import BatchView
 
 from ..arrays import Array
-from .human_prior import HumanPrior
 from .longest_match import LongestMatch
 from .memory import Memory
 from .mixer import Mixer
 from .opponents import Opponents
+from .people import People
+from .repeats import Repeats
 from .selector import DIRECT_PLAN, QUICK_PLAN, WARY_PLAN, Selector
 from .sums import matvec, shares
 from .tallies import Tallies
@@ -46,7 +47,10 @@ class Reader:
     One opponent gets a closer look than each of several, which keeps a crowd quick to read.
     """
 
-    def __init__(self, view: BatchView, prior: Sequence[float]) -> None:
+    def __init__(
+        self, view: BatchView, prior: Sequence[float] | None, people: Sequence[float]
+    ) -> None:
+        """`people` are the weights of that model. A `prior` for repeats takes its place."""
         self.opponents = opponents = Opponents(view)
         plays, pair = max(opponents.moves, opponents.faces), opponents.apart and view.players == 2
         # With two moves, a further level is only a change of sign, which a weight can learn.
@@ -69,7 +73,8 @@ class Reader:
             weights[:0] = [SELECTOR_WEIGHT] + [HABIT_WEIGHT] * (self.selector.forecasts - 1)
         self.mixer = Mixer(self.levels, weights, opponents.columns)
         two_moves = opponents.apart and opponents.moves == opponents.faces == 2
-        self.human_prior = HumanPrior(prior, opponents.columns) if two_moves else None
+        self.repeats = Repeats(prior, opponents.columns) if two_moves and prior else None
+        self.people = People(people, opponents.columns) if two_moves and not prior else None
         self._roles: Array | None = None  # those for which `_forecast` was made
 
     def _selector(self, pair: bool) -> Selector:
@@ -83,15 +88,14 @@ class Reader:
         """(rests, rows): the chance of each play of the rest in this round."""
         opponents, roles = self.opponents, view.game.roles(view)
         if self._roles is None or not np.array_equal(roles, self._roles):
-            logits = self._logits(view.own(roles), opponents.pick(roles))
-            self.chances = chances = shares(np.exp(logits - logits.max(axis=0)))
+            self.chances = chances = self._chances(view.own(roles), opponents.pick(roles))
             """(moves, columns): those of each opponent's move, as last forecast."""
             empty_hand = np.eye(len(chances), 1)
             self._forecast = opponents.rest(np.where(opponents.playing(view), chances, empty_hand))
             self._roles = roles
         return self._forecast
 
-    def _logits(self, own_role: Array, roles: Array) -> Array:
+    def _chances(self, own_role: Array, roles: Array) -> Array:
         replies = self.opponents.replies.take(roles, axis=-1)
         self._counters = []
         if self.levels > 1:
@@ -103,7 +107,10 @@ class Reader:
             selected = self.selector.leans(np.concatenate(guessed, axis=1))
             habits = np.concatenate([selected, habits], axis=1)
         logits = self.mixer.logits(habits, faced, replies, self._counters)
-        return logits + self.human_prior.logits() if self.human_prior else logits
+        if self.repeats:
+            logits += self.repeats.logits()
+        self._mixed = shares(np.exp(logits - logits.max(axis=0)))
+        return self.people.blend(self._mixed, replies) if self.people else self._mixed
 
     def forecast_of(self, view: BatchView, seat: Array) -> Array | None:
         """(moves, rows): the chances of one other seat's move, if the seats are read apart."""
@@ -127,12 +134,15 @@ class Reader:
             telling = opponents.playing(last) & opponents.untouched(last)
         noted = opponents.note(last, roles, held)
         played = (np.arange(opponents.moves)[:, None] == noted["move"]).astype(np.float32)
-        error = (played - self.chances) * telling
+        error = (played - self._mixed) * telling
         self.mixer.learn(last.round, error)
-        if self.human_prior:
-            self.human_prior.learn(last.round, noted, error)
+        earned = opponents.results(noted["faced"], roles)
+        if self.repeats:
+            self.repeats.learn(last.round, noted, error)
+        if self.people:
+            self.people.learn(noted, earned, telling)
         if self.selector:
-            signals = {"played": played, "earned": opponents.results(noted["faced"], roles)}
+            signals = {"played": played, "earned": earned}
             if self._counters:
                 reply = matvec(self._counters[0], played).argmax(axis=0)
                 signals["countered"] = opponents.results(reply, roles)

@@ -1,4 +1,4 @@
-"""What people tend to do when they have two moves, known before the first round."""
+"""The `prior` param: how often an opponent with two moves repeats one, by situation."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,14 +6,13 @@ import numpy as np
 
 from ..arrays import Array
 
-# The chance that a person repeats a move, by situation: 4 if they won the round before last,
-# plus 2 if they then changed their move, plus 1 if they won the last. From the data of Waade,
-# Enevoldsen, Vermillet, Simonsen and Fusaroli (2022), as `benchmarks.ai.people` fits it.
-PEOPLE = (0.47, 0.47, 0.61, 0.57, 0.46, 0.53, 0.51, 0.39)
+# A situation's number is 4 if the opponent won the round before last, plus 2 if it then changed
+# its move, plus 1 if it won the last.
+SITUATIONS = 8
 STEP = 0.1
 
 
-class HumanPrior:
+class Repeats:
     """Log-odds of a repeat in each situation. They start at `prior` and adapt to the opponent."""
 
     def __init__(self, prior: Sequence[float], columns: int) -> None:
