@@ -10,17 +10,20 @@ from .earlier import earlier_mentalist
 from .matches import parser
 from .selectors.kinds import SET_ASIDE, TUNING
 
+MOST_TABLES = 4000  # more are sampled
 SELECTORS = 4  # the first kinds of their half
 ROUNDS = 200
 EVENS, MULTIPLES = {"name": "evens-and-odds"}, {"name": "multiples"}
+MAGIC: dict[str, Any] = MULTIPLES | {"players": 3, "max_stones": 3, "magic": {}}
 GAMES: list[dict[str, Any]] = [
     EVENS | {"calls": "caller"},
     EVENS | {"calls": "assigned"},
     EVENS | {"players": 4},
-    *(MULTIPLES | {"players": n, "max_stones": most} for n in (3, 4, 5) for most in (5, 3, 2)),
+    *(MULTIPLES | {"players": n, "max_stones": most} for n in (3, 4) for most in (5, 3)),
+    MULTIPLES | {"players": 5, "max_stones": 2},
     MULTIPLES | {"players": 3, "calls": "chosen"},
     EVENS | {"calls": "assigned", "max_stones": 2, "magic": {}},
-    MULTIPLES | {"players": 3, "max_stones": 3, "magic": {}},
+    MAGIC,
 ]
 
 
@@ -41,7 +44,7 @@ def can_play(entrant: dict[str, Any], game: dict[str, Any]) -> bool:
 
 
 def main() -> None:
-    arguments = parser(__doc__, matches=100)
+    arguments = parser(__doc__, matches=200)
     arguments.add_argument("--set-aside", action="store_true", help="seat unseen selector bots")
     options = arguments.parse_args()
     with earlier_mentalist() as earlier:
@@ -53,7 +56,8 @@ def main() -> None:
             config = {
                 "seed": options.seed,
                 "rounds": ROUNDS,
-                "repetitions": max(2, options.matches * (len(agents) - 1) // seatings),
+                "repetitions": max(1, options.matches * (len(agents) - 1) // seatings),
+                "max_tables": MOST_TABLES,
                 "game": game,
                 "agents": agents,
             }

@@ -1,0 +1,61 @@
+"""Rock-paper-scissors against strong bots: generated selectors, or public contest bots.
+
+With no folder, it plays one half of the selector bots.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from agents.mentalist import Mentalist
+from arena import BatchAgent
+from arena.arrays import Floats
+
+from .contest_bots import ContestBots
+from .earlier import earlier_mentalist
+from .matches import mean_of, parser, play
+from .roshambo import RULES, THROWS
+from .selectors.bots import Selectors
+from .selectors.kinds import SET_ASIDE, TUNING
+
+Maker = Callable[[], BatchAgent]
+TUNING_FILES = [
+    "dllu1.py",
+    "IOU2.py",
+    "centrifugal_bumblepuppy_v4.py",
+    "testing_please_ignore.py",
+]
+
+
+def expected_wins(agent: Maker, bots: Maker, count: int, matches: int, seed: int) -> Floats:
+    """(bots, matches): expected wins less losses, against `count` bots that take rows in turn."""
+    scores = play(RULES, [agent, bots], THROWS, range(count * matches), seed)
+    return scores.score[0].reshape(matches, count).T * THROWS
+
+
+def compare(names: Sequence[str], bots: Maker, matches: int, seed: int) -> None:
+    with earlier_mentalist() as earlier:
+        wins = [expected_wins(a, bots, len(names), matches, seed) for a in (Mentalist, earlier)]
+    print(f"{'':32}{'mentalist':>16}{'earlier':>16}")
+    for index, name in enumerate(names):
+        print(f"{name:32}" + "".join(f"{mean_of(each[index], 1):>16}" for each in wins))
+    print(f"{'mean':32}" + "".join(f"{mean_of(each, 1):>16}" for each in wins))
+
+
+def main() -> None:
+    arguments = parser(__doc__, matches=50)
+    arguments.add_argument("--set-aside", action="store_true", help="play the unseen half")
+    arguments.add_argument("folder", type=Path, nargs="?", help="of contest bots")
+    arguments.add_argument("files", nargs="*", default=TUNING_FILES, help="in that folder")
+    options = arguments.parse_args()
+    if options.folder:
+        names = options.files
+        bots: Maker = partial(ContestBots, [options.folder / name for name in names], options.seed)
+    else:
+        names = list(SET_ASIDE if options.set_aside else TUNING)
+        bots = partial(Selectors, names)
+    compare(names, bots, options.matches, options.seed)
+
+
+if __name__ == "__main__":
+    main()
