@@ -77,12 +77,15 @@ def magic_standing(seed: int) -> dict[str, Any]:
 def main() -> None:
     arguments = parser(__doc__, matches=10)
     arguments.add_argument("folder", type=Path, help="of the contest bots")
+    arguments.add_argument(
+        "--parts", nargs="+", choices=READING | CASTING, default=READING | CASTING
+    )
     arguments.set_defaults(seed=SEED + 2)  # these results chose the parts, so they have their own
     options = arguments.parse_args()
     matches, seed, files = options.matches, options.seed, [options.folder / f for f in TUNING_FILES]
     print(f"{'without':26}{'OpenSpiel':>16}{'selectors':>16}{'contest bots':>16}")
-    for part, removal in READING.items():
-        with removal:
+    for part in filter(READING.get, options.parts):
+        with READING[part]:
             wins = [
                 net_wins(Mentalist, BOTS, range(matches), seed),
                 expected_wins(Mentalist, partial(Selectors, TUNING), len(TUNING), matches, seed),
@@ -92,8 +95,8 @@ def main() -> None:
             ]
         print(f"{part:26}" + "".join(f"{mean_of(each, 1):>16}" for each in wins), flush=True)
     print("\nMagic for three, against the house agents")
-    for part, removal in CASTING.items():
-        with removal:
+    for part in filter(CASTING.get, options.parts):
+        with CASTING[part]:
             print(
                 f"{part:26}"
                 + "{score:.3f} ({low:.3f} to {high:.3f})".format(**magic_standing(seed))
