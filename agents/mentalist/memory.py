@@ -20,11 +20,11 @@ class Context(NamedTuple):
 
     stream: str
     order: int
-    decays: tuple[float, float] = (1.0, 0.8)  # of a slow and a fast count, at each visit
+    decays: tuple[float, float] = (1.0, 0.8)  # of its two counts, at each visit
     by_role: bool = False  # kept apart for each call that the opponent may have now
     origin: str | None = None  # counts the steps from one of `ORIGINS`, and not the plays
-    followed: bool = False  # the slow count's favourite is one of the selector's guesses
-    pooled: bool = False  # the slow count is added to one more forecast
+    followed: bool = False  # the first count's favourite is one of the selector's guesses
+    pooled: bool = False  # the first count is part of a sum, which is one more forecast
 
 
 # A side's own last play, the other side's, and their sum: how many of each an origin takes.
@@ -97,9 +97,8 @@ class Memory:
         ]
         sizes = _sizes(histories, ROW_BYTES // (opponents.count * cell.itemsize))
         self._sizes = _column(sizes)
-        self._starts = np.cumsum([0, *sizes[:-1]])[:, None] + sum(sizes) * np.arange(
-            opponents.columns
-        )
+        columns = np.arange(opponents.columns)
+        self._starts = np.cumsum([0, *sizes[:-1]])[:, None] + sum(sizes) * columns
         self._table = np.zeros(sum(sizes) * opponents.columns, cell)
 
     def recall(self, roles: Array) -> list[Array]:
@@ -142,11 +141,9 @@ class Memory:
 
 def _shifted(by_step: Array, origins: Array) -> Array:
     """(plays, 2, contexts, columns), from the same by steps from `origins` (contexts, columns)."""
-    size = by_step[0].size
+    places = np.arange(by_step[0].size).reshape(by_step.shape[1:])
     steps = np.arange(len(by_step))[:, None, None, None] - origins  # negatives wrap
-    return np.asarray(
-        by_step.ravel().take(steps * size + np.arange(size).reshape(by_step.shape[1:]))
-    )
+    return np.asarray(by_step.ravel().take(steps * places.size + places))
 
 
 def _column(numbers: list[int] | list[bool]) -> Array:

@@ -75,8 +75,8 @@ class People:
         """(moves, columns): the chances of each move, given the mixer's."""
         one = 1 / (1 + np.exp(-pairwise_sum(self.weights * self.cues.features(replies))))
         self._as_person = self.trust * np.stack([1 - one, one])
-        self._chances: Array = self._as_person + (1 - self.trust) * mixed
-        return self._chances
+        self._chances = self._as_person + (1 - self.trust) * mixed
+        return np.asarray(self._chances)
 
     def learn(self, noted: Mapping[str, Array], earned: Array, telling: Array) -> None:
         made = noted["move"], np.arange(len(self.trust))

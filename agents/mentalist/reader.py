@@ -8,7 +8,7 @@ import numpy as np
 from arena import BatchView
 
 from ..arrays import Array
-from .longest_match import LongestMatch
+from .longest_match import STREAMS, LongestMatch
 from .memory import Memory
 from .mixer import Mixer
 from .opponents import Opponents
@@ -55,11 +55,10 @@ class Reader:
         plays, pair = max(opponents.moves, opponents.faces), opponents.apart and view.players == 2
         # With two moves, a further level is only a change of sign, which a weight can learn.
         self.levels = LEVELS if pair and opponents.moves > 2 else 1
-        self.sources: list[Source] = [Memory(opponents)]
+        self.sources: list[Source] = []
         if plays <= MOST_MATCHED:
-            self.sources.insert(
-                0, LongestMatch(opponents, view.rounds, SHORT_COPIES if pair else ())
-            )
+            self.sources.append(LongestMatch(opponents, view.rounds, SHORT_COPIES if pair else ()))
+        self.sources.append(Memory(opponents))
         if plays <= MOST_SELECTED and pair:
             self.sources.append(Tallies(opponents))
 
@@ -78,7 +77,8 @@ class Reader:
         self._roles: Array | None = None  # those for which `_forecast` was made
 
     def _selector(self, pair: bool) -> Selector:
-        likings = [FIRST_LIKING] * 3 + [0.0] * (len(self._followed) - 3)
+        # The longest matches come first. Each forecast gives a guess by habit and one by reply.
+        likings = [FIRST_LIKING * (n < len(STREAMS)) for n in range(len(self._followed))]
         plans = [DIRECT_PLAN if pair else QUICK_PLAN]
         if self.levels > 1:
             plans.append(WARY_PLAN)

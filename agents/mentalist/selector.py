@@ -9,12 +9,12 @@ from .choice import LOWEST_MERIT, Choice, Score
 from .sums import lean, matvec, pairwise_sum, shares
 
 # A plan is a way to pick a candidate. `Selector.learn` says what the signals are.
-QUICK_PLAN = [
+QUICK_PLAN = [  # for each of several opponents
     Score("earned", 0.85, first_weight=2.2),
     Score("earned", 0.98, first_weight=0.3),
     Score("played", 0.9, first_weight=1.2),
 ]
-DIRECT_PLAN = [
+DIRECT_PLAN = [  # for a single opponent
     Score("earned", 0.995, first_weight=0.2),  # first, since the poll uses it
     Score("earned", 0.7, first_weight=0.8),
     Score("earned", 0.9, first_weight=1.8),
@@ -28,13 +28,13 @@ WARY_PLAN = [  # of an opponent that expects to be read
 ]
 AMONG_PLANS = [Score("earned", 0.9, first_weight=0.6), Score("played", 0.9, first_weight=3.4)]
 FIRST_PLAN_LIKING = 0.6
-WEIGHT_STEP, LIKING_STEP = 0.25, 1.4
-PLAN_WEIGHT_STEP, PLAN_LIKING_STEP = 1.2, 0.3
+WEIGHT_STEP, LIKING_STEP = 0.25, 1.4  # within a plan
+PLAN_WEIGHT_STEP, PLAN_LIKING_STEP = 1.2, 0.3  # among plans
 SETTLING = 300  # the rounds after which the steps have shrunk by the square root of 2
 SETTLED = 1000  # they shrink no further, so that a late change of plan is still learnt
 DOUBT = 0.1  # added to a move's chance, since the opponent may do something else entirely
-POLL_SIZE = 2.2
-LEAN_DOUBT = 0.04
+LEAN_DOUBT = 0.04  # the same for the lean, which would otherwise rule a move out
+POLL_SIZE = 2.2  # beside a count's lean; the mixer learns the weight of a longer lean sooner
 DUST = 1e-9  # keeps scores that only fade from becoming slow, subnormal numbers
 
 
@@ -64,7 +64,7 @@ class Selector:
         self._shifts = np.arange(moves)[:, None] - np.arange(moves)  # negatives wrap
 
     def leans(self, forecasts: Array) -> Array:
-        """(moves, columns): the log of each move's chance, less the mean.
+        """(moves, 1 or 2, columns): the log of each move's chance less the mean, then any poll.
 
         The guesses are the favourites of `forecasts` (moves, guesses, columns).
         """

@@ -9,13 +9,16 @@ DOUBT = 0.7  # keeps a lean short while it rests on a count or two
 
 def pairwise_sum(values: Array) -> Array:
     """The sum down the first axis, by adding halves: few steps, however long the axis is."""
-    while len(values) > 1:
+    while len(values) > 3:
         half = len(values) // 2
         halves = values[:half] + values[half : 2 * half]
         if len(values) % 2:
             halves[0] += values[-1]
         values = halves
-    return np.asarray(values[0])
+    total: Array = values[0]
+    for index in range(1, len(values)):  # the last few take fewer calls this way
+        total = total + values[index]
+    return total
 
 
 def matvec(matrix: Array, vectors: Array) -> Array:

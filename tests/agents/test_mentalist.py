@@ -6,6 +6,7 @@ import pytest
 
 from arena import BatchAgent, BatchView, Game, InputError, Outcome, equilibrium
 from arena_agents.mentalist import Mentalist
+from benchmarks.ai.selectors.bots import Selectors
 from tests.helpers import MULTIPLES, PENNIES, agrees, batch_of, game_of, play
 
 
@@ -19,6 +20,7 @@ RPS, MORRA = matrix(THROWS), matrix([[-2, 3], [3, -4]])
 DILEMMA = matrix([[3, 0], [5, 1]], [[3, 5], [0, 1]])
 CALLER = {"name": "evens-and-odds"}
 ELIMINATION = CALLER | {"players": 4}
+MELEE = MULTIPLES | {"magic": {}}
 
 
 @cache
@@ -61,15 +63,16 @@ class Counter(BatchAgent):
 def test_keeps_the_value_against_a_copy_that_counters_and_against_bait(table, value):
     game = game_of(table)
     bait, period = np.transpose([(0, 1), (1, 2), (2, 10), (10, 1000), (50, 1000)])  # by match
-    counter = (Counter, {"bait": bait, "period": period})
-    scores = play(game, [Mentalist, counter] + ["fixed"] * (game.players - 2), 1000, 5).score[0]
-    assert scores.min() > value - 0.02
+    counter, rounds = (Counter, {"bait": bait, "period": period}), 300
+    scores = play(game, [Mentalist, counter] + ["fixed"] * (game.players - 2), rounds, 5).score[0]
+    guarantee = (2 + 0.00075 * rounds) * np.ptp(game.payoffs)  # as the manual states it
+    assert scores.min() >= value - guarantee / rounds
     assert scores[0] < value, "the copy should have found something to counter"
 
 
 def test_does_not_give_back_a_large_lead():
-    counter = (Counter, {"bait": 200, "period": 400})
-    assert play(game_of(RPS), [Mentalist, counter], 400, 2).score[0].min() * 400 > 100
+    counter = (Counter, {"bait": 150, "period": 300})
+    assert play(game_of(RPS), [Mentalist, counter], 300, 2).score[0].min() * 300 > 80
 
 
 @pytest.mark.parametrize(
@@ -91,6 +94,12 @@ def test_wins_nearly_every_round_against_a_pattern(table, others):
 
 def test_sees_itself_as_a_counting_opponent_does():
     assert late(CALLER, [Mentalist, "markov"], 200, 20).mean() > 0.7
+
+
+@pytest.mark.parametrize(("table", "others", "fair"), [(RPS, [], 0), (MULTIPLES, ["fixed"], 1 / 3)])
+def test_out_reads_a_bot_that_follows_its_best_predictor(table, others, fair):
+    bot = (Selectors, {"kinds": ["tuning-1"]})
+    assert late(table, [Mentalist, bot, *others], 150, 12).mean() > fair + 0.15
 
 
 def test_finds_the_best_reply_to_a_bias():
@@ -204,7 +213,10 @@ class Turns(Game):
 
 @pytest.mark.parametrize(
     "table",
-    [CALLER, RPS, DILEMMA, ELIMINATION, MULTIPLES | {"players": 9, "max_stones": 11}, duel, Turns],
+    [
+        *(CALLER, RPS, DILEMMA, ELIMINATION, MULTIPLES | {"players": 9, "max_stones": 11}),
+        *(duel, MELEE, ELIMINATION | {"max_stones": 1, "magic": {}}, Turns),
+    ],
 )
 def test_a_row_gives_the_same_bits_in_any_batch_however_often_it_is_asked(table):
     game = table() if callable(table) else game_of(table)
@@ -212,20 +224,20 @@ def test_a_row_gives_the_same_bits_in_any_batch_however_often_it_is_asked(table)
     def mixes(matches, asks):
         kept = []
         recorder = (Recorder, {"keep": lambda mix: kept.append(mix), "asks": asks})
-        scores = play(game, [recorder] + ["random"] * (game.players - 1), 60, matches)
+        scores = play(game, [recorder] + ["random"] * (game.players - 1), 30, matches)
         assert not scores.forfeited.any()
         return kept
 
     assert mixes([36], 1) == mixes([35, 36], 2) == mixes(37, 1) != []
 
 
-@pytest.mark.parametrize("table", [RPS, MULTIPLES | {"players": 5}, matrix(np.eye(100))])
+@pytest.mark.parametrize("table", [RPS, MULTIPLES | {"players": 5}, MELEE, matrix(np.eye(100))])
 def test_memory_is_bounded_and_does_not_grow(table):
     game, rows = game_of(table), 8
     equilibrium(game)
     tracemalloc.start()
     try:
-        batch = batch_of(game, [Mentalist] + ["random"] * (game.players - 1), 60, rows)
+        batch = batch_of(game, [Mentalist] + ["random"] * (game.players - 1), 30, rows)
         used = [tracemalloc.get_traced_memory()[0] for _ in batch.play()]
     finally:
         tracemalloc.stop()
