@@ -73,7 +73,9 @@ class Reader:
         self.mixer = Mixer(self.levels, weights, opponents.columns)
         two_moves = opponents.apart and opponents.moves == opponents.faces == 2
         self.repeats = Repeats(prior, opponents.columns) if two_moves and prior else None
-        self.people = People(people, opponents.columns) if two_moves and not prior else None
+        # The model of people is of games for two. In a crowd, it costs more than it gains.
+        as_person = two_moves and pair and not prior
+        self.people = People(people, opponents.columns) if as_person else None
         self._roles: Array | None = None  # those for which `_forecast` was made
 
     def _selector(self, pair: bool) -> Selector:
