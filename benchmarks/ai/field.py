@@ -10,7 +10,6 @@ from .earlier import earlier_mentalist
 from .matches import parser
 from .selectors.kinds import SET_ASIDE, TUNING
 
-MOST_TABLES = 4000  # more are sampled
 SELECTORS = 4  # the first kinds of their half
 ROUNDS = 200
 EVENS, MULTIPLES = {"name": "evens-and-odds"}, {"name": "multiples"}
@@ -20,7 +19,6 @@ GAMES: list[dict[str, Any]] = [
     EVENS | {"calls": "assigned"},
     EVENS | {"players": 4},
     *(MULTIPLES | {"players": n, "max_stones": most} for n in (3, 4) for most in (5, 3)),
-    MULTIPLES | {"players": 5, "max_stones": 2},
     MULTIPLES | {"players": 3, "calls": "chosen"},
     EVENS | {"calls": "assigned", "max_stones": 2, "magic": {}},
     MAGIC,
@@ -37,27 +35,19 @@ def field(earlier: str, set_aside: bool) -> list[dict[str, Any]]:
     ]
 
 
-def can_play(entrant: dict[str, Any], game: dict[str, Any]) -> bool:
-    """A selector bot needs a hand for every remainder."""
-    remainders = game.get("players", 2) if game["name"] == "multiples" else 2
-    return "params" not in entrant or game.get("max_stones", 5) + 1 >= remainders
-
-
 def main() -> None:
-    arguments = parser(__doc__, matches=200)
+    arguments = parser(__doc__, matches=150)
     arguments.add_argument("--set-aside", action="store_true", help="seat unseen selector bots")
     options = arguments.parse_args()
     with earlier_mentalist() as earlier:
-        everyone = field(f"{earlier.__module__}:{earlier.__name__}", options.set_aside)
+        agents = field(f"{earlier.__module__}:{earlier.__name__}", options.set_aside)
         for game in GAMES:
-            agents = [entrant for entrant in everyone if can_play(entrant, game)]
             players = game.get("players", 2)
             seatings = comb(len(agents) - 1, players - 1) * players
             config = {
                 "seed": options.seed,
                 "rounds": ROUNDS,
-                "repetitions": max(1, options.matches * (len(agents) - 1) // seatings),
-                "max_tables": MOST_TABLES,
+                "repetitions": max(2, options.matches * (len(agents) - 1) // seatings),
                 "game": game,
                 "agents": agents,
             }

@@ -43,7 +43,7 @@ def compare(names: Sequence[str], bots: Maker, matches: int, seed: int) -> None:
 
 
 def main() -> None:
-    arguments = parser(__doc__, matches=50)
+    arguments = parser(__doc__, matches=30)
     arguments.add_argument("--set-aside", action="store_true", help="play the unseen half")
     arguments.add_argument("folder", type=Path, nargs="?", help="of contest bots")
     arguments.add_argument("files", nargs="*", default=TUNING_FILES, help="in that folder")
