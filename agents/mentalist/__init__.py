@@ -39,6 +39,7 @@ class Mentalist(Learner):
     """
 
     max_rows = 512
+    _plays_anew = True  # so its matches from the first release are played again
 
     def __init__(self, steer: bool | None = None, prior: list[float] | None = None) -> None:
         if prior is not None and (len(prior) != SITUATIONS or not all(0 < p < 1 for p in prior)):

@@ -53,6 +53,14 @@ def test_format_1_resumes_without_playing_anything_again():
     assert query("old", "SELECT * FROM scores") == scores and not list(Path().glob("old.old-*"))
 
 
+def test_format_1_plays_again_a_house_agent_whose_play_has_changed(monkeypatch):
+    shutil.copytree(FIXTURES / "format_1", "old")
+    monkeypatch.setattr("arena_agents.markov.Markov._plays_anew", True, raising=False)
+    own = len(arena.load("old").matches("markov"))
+    done = command("run", "old/config.toml", "--out", "old", "--jobs", 1)
+    assert f"Reused {24 - own} stored matches; {own} to play" in done.err
+
+
 def test_format_2_opens_replays_and_resumes():
     shutil.copytree(FIXTURES / "format_2", "old")
     released, results = json.loads(Path("old/leaderboard.json").read_text()), arena.load("old")

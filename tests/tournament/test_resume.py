@@ -299,6 +299,7 @@ def test_memory_stays_flat_with_a_hundred_times_the_repetitions(monkeypatch):
     monkeypatch.setattr("arena.matches.batch_size.MAX_MATCHES", 256)
     monkeypatch.setattr("arena.ratings.tally.BLOCK", 500)
     monkeypatch.setattr("arena.store.read.BLOCK", 500)
+    monkeypatch.setattr("shutil.COPY_BUFSIZE", 2**16)  # on Windows it is 1 MB
 
     def peak(repetitions):
         tracemalloc.start()
@@ -308,8 +309,7 @@ def test_memory_stays_flat_with_a_hundred_times_the_repetitions(monkeypatch):
         return most
 
     peak(1)  # imports and caches
-    # Python now and then rebuilds a table of its own, of a few MB. Real growth shows both times.
-    assert any(peak(500) < 2 * peak(5) for _ in range(2))
+    assert peak(500) < 2 * peak(5)
 
 
 def test_a_long_step_before_the_first_match_says_that_it_goes_on(monkeypatch):
