@@ -88,8 +88,7 @@ def test_every_house_agent_and_config_is_in_the_manual():
 def test_a_bundled_config_plays_without_a_fault(path, monkeypatch):
     monkeypatch.chdir(path.parent)
     config = tomllib.loads(text_of(path)) | {"rounds": 6, "repetitions": 1}
-    uploads = ["submissions"] if "contest" in config else []
-    results = arena.run(config, uploads, jobs=1, quiet=True)
+    results = arena.run(config, jobs=1, quiet=True)
     assert not results.excluded and not any(row["forfeits"] for row in results.standings)
     assert len({name for match in results.matches() for name in match["agents"]}) >= (
         10 if path.stem in ("multiples", "evens_and_odds") else 5

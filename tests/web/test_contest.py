@@ -173,3 +173,16 @@ def test_a_restart_keeps_the_links_and_takes_in_new_students():
         assert "but it was Bo Chen's" in command("serve", config, "--out", "live", "--port", 0).err
     assert ",'=Cy," in Path("live/links.csv").read_text("utf-8")
     assert {Path("live", name).stat().st_mode & 0o77 for name in (".", "links.csv")} == {0}
+
+
+def test_a_run_waits_for_a_backlog_of_checks_but_not_for_ever(monkeypatch):
+    with live(contest_config(), checkers=0) as contest:
+        for student in (*contest.students, contest.students[0]):
+            student.upload(WINNER)
+        with contest.contest.changing() as records:
+            records.judge(1, "passed", "")
+        state = lambda: contest.organiser.get("/api/organiser").json()  # noqa: E731
+        assert wait_until(lambda: state()["due"]) > time.time() + 200 and not state()["last_run"]
+        monkeypatch.setattr("arena.web.contest.ladder.PATIENCE_S", 0)
+        contest.set_deadline(None)
+        assert len(contest.board()["standings"]) == 1

@@ -8,6 +8,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from arena.errors import InputError
@@ -88,6 +89,8 @@ def main(server: int, niceness: int) -> None:
         return
     if sys.platform != "win32":
         os.nice(niceness)
+        with suppress(OSError):  # Linux may share the processor by session before it looks at that
+            Path("/proc/self/autogroup").write_text(str(niceness))
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a game's own prints
     with suppress(EOFError):

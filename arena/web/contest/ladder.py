@@ -22,6 +22,7 @@ RUNS = "runs"
 KEPT_RUNS = 2
 NICENESS = 15
 RETRY_S = 30
+BACKLOG, PATIENCE_S = 3, 300  # while so many students wait for checks, a run waits up to so long
 LOOK_S = 30  # at the clock, which a sleeping machine or its owner may have moved
 
 
@@ -33,6 +34,7 @@ class Ladder:
         self._news, self._stopping = threading.Event(), False
         self._thread = threading.Thread(target=self._work)
         self._failed = (-1, 0.0)  # at which count of changes, and when
+        self._held_since = 0.0
         self.playing_since: float | None = None
         self.due: float | None = None
         self.trouble = self.audit_state = ""
@@ -67,7 +69,7 @@ class Ladder:
             if self.wants_audit and runs:
                 self._audit(runs[-1])
             elif self.due is not None and self.due <= time.time():
-                self.playing_since = time.time()
+                self.playing_since, self._held_since = time.time(), 0.0
                 try:
                     self.trouble = self._play(runs, final)
                 except (JobFailed, CannotWrite, OSError) as error:
@@ -81,7 +83,8 @@ class Ladder:
     def _next_run(self, records: Records, runs: list[Run]) -> tuple[float | None, bool]:
         """When one is due, if nothing else happens first, and whether it is the final one."""
         now, closes, changes = time.time(), self._contest.closes(records), records.get("changes", 0)
-        statuses = {version.status for version in records.versions()}
+        versions = records.versions()
+        statuses = {version.status for version in versions}
         if statuses.isdisjoint((PASSED, EXCLUDED)):
             return None, False
         outdated = not runs or runs[-1].changes != changes
@@ -92,6 +95,11 @@ class Ladder:
         if runs and runs[-1].final:  # the contest has been opened again
             return earliest, False
         after_pause = runs[-1].finished + self._contest.terms.pause_s if runs else 0
+        if len({each.student for each in versions if each.status == WAITING}) >= BACKLOG:
+            self._held_since = self._held_since or now
+            earliest = max(earliest, self._held_since + PATIENCE_S)
+        else:
+            self._held_since = 0.0
         times = [max(earliest, after_pause)] * outdated + ([closes + 0.01] if closes else [])
         return min(times, default=None), False
 
