@@ -35,9 +35,10 @@ def read_brief(path: Path) -> Brief:
     anyone = Submission("", "")
     names = [student.name for student in terms.roster] or ["a student"]
     entrants, options, course = config.live_lineup([(Entry(name), anyone) for name in names])
-    setup.prepared_for(entrants)
-    if options.challengers:  # otherwise the seats may yet be filled by students who are added
+    if options.challengers:
         Tournament(rules, setup, entrants, options, course, quiet=True)
+    else:  # the seats may yet be filled by students who are added, so only the params are checked
+        setup.prepared_for(entrants)
     students = {entry.name for entry in course.entries}
     others = [e.name for e in entrants if e.isolated and not e.place and e.name not in students]
     practice = "" if setup.game.foreign else practice_config(rules.options, setup)

@@ -4,10 +4,9 @@ import os
 from contextlib import ExitStack
 from dataclasses import replace
 from math import comb
-from pathlib import Path
 from typing import Any
 
-from arena.api.arguments import listed
+from arena.api.arguments import listed, result_folder
 from arena.config.load import Config
 from arena.config.settings import ConfigSource
 from arena.errors import InputError
@@ -41,8 +40,7 @@ def evolve(
     That is by default results/<the config's stem>, and for a dict nowhere.
     """
     checked, breeding = Config(config, seed=seed), Breeding(generations, population, selection)
-    if out is None and isinstance(config, str | os.PathLike):
-        out = Path("results", Path(config).stem)
+    out = result_folder(config, out)
     entrants, options, course = checked.as_round_robin().lineup(listed(agents), trust)
     players = checked.rules.game.players
     breeding.check(len(entrants), players)
@@ -54,7 +52,7 @@ def evolve(
     options = replace(options, self_play=True)
     tournament = Tournament(checked.rules, checked.setup, entrants, options, course, quiet)
     with ExitStack() as stack:
-        home = stack.enter_context(temp_folder()) if out is None else Path(out)
+        home = stack.enter_context(temp_folder()) if out is None else out
         stack.enter_context(locked(folder := home / EVOLUTION))
         tournament.start_from(home / FILE, folder)
         with Workers(jobs) as workers:

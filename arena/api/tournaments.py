@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from arena.api.arguments import listed
+from arena.api.arguments import listed, result_folder
 from arena.config.load import Config
 from arena.config.settings import ConfigSource
 from arena.ratings.standings import rate
@@ -46,8 +46,7 @@ def run(
     nowhere. `quiet` hides progress, but not warnings. Bad input raises `InputError`.
     """
     checked = Config(config, seed=seed, settle=settle, rounds=rounds, repetitions=repetitions)
-    if out is None and isinstance(config, str | os.PathLike):
-        out = Path("results", Path(config).stem)
+    out = result_folder(config, out)
     earlier = () if fresh or out is None else stored_entries(Path(out, FILE))
     entrants, options, course = checked.lineup(listed(agents), trust, earlier)
     tournament = Tournament(checked.rules, checked.setup, entrants, options, course, quiet)

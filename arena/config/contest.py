@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arena.config.roster import Student
-from arena.entrants.entrant import Entrant, Submission
+from arena.entrants.entrant import Entrant, Submission, unused_name
 from arena.store.records import Entry
 
 
@@ -27,9 +27,7 @@ def join_students(
     """A student whose name is taken gets a number after it."""
     entrants, entries, taken = [*own], [], {entrant.name for entrant in own}
     for entry, code in students:
-        name, number = entry.name, 1
-        while name in taken:
-            name = f"{entry.name}-{(number := number + 1)}"
+        name = unused_name(entry.name, taken)
         taken.add(name)
         entries.append(entry._replace(name=name, missing=code is None))
         if code:

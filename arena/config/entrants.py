@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from enum import IntEnum
-from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +17,7 @@ from arena.config.roster import Student
 from arena.config.settings import MAX_ENTRANTS, AgentEntry, read_entry
 from arena.entrants import installed
 from arena.entrants.authors import MAX_NAME
-from arena.entrants.entrant import Entrant, Submission
+from arena.entrants.entrant import Entrant, Submission, unused_name
 from arena.entrants.function_agent import class_of_functions
 from arena.entrants.loading import require_act
 from arena.entrants.options import checked_options
@@ -106,7 +105,7 @@ def enter_all(
     for entrant, *_, entry in sorted(renamable, key=lambda c: (c.claim, c.entrant.name, c.label)):
         twin = named.get(entrant.name)
         if twin and not _given_twice(twin, entrant):
-            name = next(new for n in count(2) if (new := f"{entrant.name}-{n}") not in taken)
+            name = unused_name(entrant.name, taken)
             taken.add(name)
             entrant = replace(entrant, name=name)
         with origin.at():

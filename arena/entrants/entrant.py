@@ -1,6 +1,6 @@
 """An entrant: an agent with its name and params."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -75,8 +75,14 @@ def named_apart(entrants: Iterable[Entrant]) -> list[Entrant]:
     """The same, with a number after each name that an earlier one has."""
     named: dict[str, Entrant] = {}
     for entrant in entrants:
-        name, number = entrant.name, 1
-        while name in named:
-            name = f"{entrant.name}-{(number := number + 1)}"
+        name = unused_name(entrant.name, named)
         named[name] = replace(entrant, name=name)
     return [*named.values()]
+
+
+def unused_name(wanted: str, taken: Container[str]) -> str:
+    """`wanted` itself, or else with a number from 2 after it."""
+    name, number = wanted, 1
+    while name in taken:
+        name = f"{wanted}-{(number := number + 1)}"
+    return name

@@ -259,5 +259,10 @@ def in_order_of_play(versions: list[Version]) -> list[Version]:
     return passed or [version for version in ranked if version.status == EXCLUDED][:1]
 
 
+def number_in_play(versions: list[Version]) -> int | None:
+    """Of one student's current version, if any has passed."""
+    return next((each.number for each in in_order_of_play(versions) if each.status == PASSED), None)
+
+
 def _next_preference(versions: list[Version]) -> int:
     return max((version.preference for version in versions), default=0) + 1

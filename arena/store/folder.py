@@ -43,11 +43,15 @@ def locked(folder: Path) -> Iterator[None]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
+def place_aside(folder: Path) -> Path:
+    """The first of name.old-1, name.old-2 and so on that is free."""
+    names = (folder.with_name(f"{folder.name}.old-{number}") for number in count(1))
+    return next(name for name in names if not name.exists())
+
+
 def set_aside(folder: Path) -> Path:
     """Move our files to a new folder beside this one. The user's own files stay."""
-    home = folder.resolve()
-    names = (home.with_name(f"{home.name}.old-{number}") for number in count(1))
-    aside = next(name for name in names if not name.exists())
+    aside = place_aside(folder.resolve())
     aside.mkdir()
     # The store goes last: until it has gone, an interrupted run would set it aside again.
     last = [folder / name for name in (CSV, JSON, PAGE, f"{FILE}-journal", FILE)]

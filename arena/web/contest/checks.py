@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from arena.api.uploads import check_version
-from arena.store.contest import FAILED, PASSED, WAITING, CannotWrite, Version
+from arena.store.contest import FAILED, PASSED, WAITING, Version
 from arena.web.contest.child import Child, JobFailed
 from arena.web.contest.contest import Contest
 
@@ -59,7 +59,7 @@ class Checks:
             try:
                 self._check(child, version)
                 self.trouble = ""
-            except (JobFailed, CannotWrite, OSError) as error:
+            except (JobFailed, OSError) as error:
                 self.trouble = f"A check could not be made, and is tried again: {error}"
                 self._stopping.wait(RETRY_S)
             with self._news:

@@ -6,14 +6,13 @@ import shutil
 import threading
 import time
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
 from arena.api.audit import audit_page
 from arena.api.ladder import LadderResult, play_ladder
-from arena.store.contest import EXCLUDED, PASSED, WAITING, CannotWrite, Records, Run
+from arena.store.contest import EXCLUDED, PASSED, WAITING, Records, Run
 from arena.store.database import FILE
-from arena.store.folder import AUDIT, FINAL
+from arena.store.folder import AUDIT, FINAL, place_aside
 from arena.text import printable
 from arena.web.contest.child import Child, JobFailed
 from arena.web.contest.contest import Contest
@@ -72,7 +71,7 @@ class Ladder:
                 self.playing_since, self._held_since = time.time(), 0.0
                 try:
                     self.trouble = self._play(runs, final)
-                except (JobFailed, CannotWrite, OSError) as error:
+                except (JobFailed, OSError) as error:
                     self.trouble = str(error)
                 self._failed = (changes, time.time()) if self.trouble else (-1, 0.0)
                 self.playing_since = None
@@ -112,11 +111,7 @@ class Ladder:
         result = self._child.call(play_ladder, contest.brief.config, contest.store.path, folder)
         run = Run(number, time.time(), result.changes, final)
         if result.board:
-            self._set_final_aside()
-        if result.board and final:
-            folder.rename(contest.folder / FINAL)
-            with suppress(OSError):  # the terminal may be long gone
-                print(printable(f"The final run is in {contest.folder / FINAL}."), flush=True)
+            self._replace_final(folder if final else None)
         with contest.changing() as records:
             _record(records, run, result)
         if result.board:
@@ -135,12 +130,15 @@ class Ladder:
             shutil.copy(source, draft := folder / f"{FILE}.new")
             draft.replace(folder / FILE)
 
-    def _set_final_aside(self) -> None:
-        """It is out of date, but is kept since it may hold grades."""
+    def _replace_final(self, new: Path | None) -> None:
+        """An earlier one is out of date, but is kept since it may hold grades."""
         final = self._contest.folder / FINAL
         if final.exists():
-            names = (final.with_name(f"{FINAL}.old-{number}") for number in count(1))
-            final.rename(next(name for name in names if not name.exists()))
+            final.rename(place_aside(final))
+        if new:
+            new.rename(final)
+            with suppress(OSError):  # the terminal may be long gone
+                print(printable(f"The final run is in {final}."), flush=True)
 
     def _audit(self, run: Run) -> None:
         try:

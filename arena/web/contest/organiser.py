@@ -13,7 +13,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from arena.api.contest import read_moment
 from arena.errors import InputError
-from arena.store.contest import PASSED, WAITING, Student, Version, in_order_of_play
+from arena.store.contest import PASSED, WAITING, Student, Version, number_in_play
 from arena.store.folder import AUDIT, PAGE
 from arena.text import count
 from arena.web.contest.checks import Checks
@@ -64,7 +64,6 @@ def organiser_routes(
     Named = Annotated[Student, Depends(find)]
 
     def row(student: Student, versions: list[Version], run: int) -> Any:
-        playing = [each.number for each in in_order_of_play(versions) if each.status == PASSED]
         ranked = [v.standing for v in versions if v.standing and v.standing["run"] == run]
         last = versions[-1] if versions else None
         fault = ""
@@ -78,7 +77,7 @@ def organiser_routes(
             "deadline": student.deadline,
             "versions": len(versions),
             "uploaded": last and last.time,
-            "current": playing[0] if playing else None,
+            "current": number_in_play(versions),
             "standing": ranked[0] if ranked else None,
             "fault": fault,
         }

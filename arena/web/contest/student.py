@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, Response
 
 from arena.entrants.place import MAX_SUBMISSION_FILES, MAX_SUBMISSION_MB
 from arena.errors import InputError
-from arena.store.contest import PASSED, WAITING, Records, Student, Version, in_order_of_play
+from arena.store.contest import WAITING, Records, Student, Version, number_in_play
 from arena.text import one_line
 from arena.web.contest.checks import Checks
 from arena.web.contest.contest import Contest, upload_name
@@ -65,7 +65,6 @@ def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRout
     def state(student: Me) -> Response:
         with store.reading() as records:
             versions, refusal = records.versions(student.number), None
-            playing = [each.number for each in in_order_of_play(versions) if each.status == PASSED]
             try:
                 contest.require_upload(records, student.number)
             except HTTPException as error:
@@ -81,7 +80,7 @@ def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRout
                     "closed": bool(refusal and refusal.status_code != 429),
                     "uploads_left": contest.uploads_left(records, student)[0],
                     "most_bytes": MAX_UPLOAD,
-                    "current": playing[0] if playing and not student.withdrawn else None,
+                    "current": None if student.withdrawn else number_in_play(versions),
                     "versions": [
                         describe(records, version, place < FULL_VERDICTS)
                         for place, version in enumerate(reversed(versions))
