@@ -75,9 +75,6 @@ class Episode:
         self.done = not self._question
         return rewards, illegal
 
-    def close(self) -> None:
-        self._session.close()
-
     def _take(self, step: Step) -> None:
         for finished in step.rounds:
             self._note(finished)
