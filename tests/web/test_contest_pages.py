@@ -1,7 +1,7 @@
 """The organiser's and a student's way through a live contest, in Chromium on a phone."""
 
 from tests.helpers import command
-from tests.web.live import confined, contest_config, live, playing
+from tests.web.live import Holder, confined, contest_config, live, playing
 from tests.web.serving import fits_a_phone, watched_page
 
 pytestmark = confined
@@ -26,7 +26,7 @@ def test_the_organiser_adds_a_student_who_climbs_the_ladder(browser):
         )
         organiser.on("dialog", lambda dialog: dialog.accept())
         organiser.goto(contest.organiser.link)
-        organiser.fill("#add [name=name]", "<b>Cy</b>")
+        organiser.fill("#add [name=name]", "<b>Cyrus Vale</b>")
         organiser.click("#add button")
         organiser.wait_for_selector("dialog[open]")
         link = organiser.input_value("#link")
@@ -35,7 +35,7 @@ def test_the_organiser_adds_a_student_who_climbs_the_ladder(browser):
         organiser.wait_for_selector("text=The deadline is set")
 
         page.goto(link)
-        page.wait_for_selector("text=<b>Cy</b>")
+        page.wait_for_selector("text=<b>Cyrus Vale</b>")
         assert "#" not in page.url and "Jan 2, 2999, 12:00:00" in page.inner_text("#terms")
         for name in ("agent.py", "practice.toml"):
             with page.expect_download() as download:
@@ -62,7 +62,9 @@ def test_the_organiser_adds_a_student_who_climbs_the_ladder(browser):
         page.click("text=The board")
         page.wait_for_selector("#standings tr:has(.current) >> text=1.0000")
         assert "1 → 1 → 1" in page.inner_text("#history") and fits_a_phone(page)
-        assert "Cy" not in page.inner_text("body")
+        alias = Holder(link).state["alias"]
+        assert f"{alias} you" in page.inner_text("#standings")
+        assert "Cyrus" not in page.content()
 
         organiser.click("#replace")
         organiser.wait_for_selector("text=The old link no longer works")

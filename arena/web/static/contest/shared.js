@@ -7,7 +7,8 @@ export const when = (seconds) =>
 export const whenExactly = (seconds) => new Date(1000 * seconds).toLocaleString([], { dateStyle: "medium", timeStyle: "long" });
 export const score = (value) => value.toFixed(4);
 export const rankRange = ({ rank_low: low, rank_high: high }) => (low === high ? `${low}` : `${low}-${high}`);
-export const tag = (kind, text = kind) => html("span", { class: `tag ${kind}` }, text);
+/** It begins with a real space, so that it is a word of its own when read aloud or copied. */
+export const tag = (kind, text = kind) => [" ", html("span", { class: `tag ${kind}` }, text)];
 
 /** Calls `draw` only when its data have changed, so that a look at the server moves no focus. */
 export function onChange(draw) {
