@@ -148,7 +148,7 @@ def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
+        time.sleep(0.05)  # a live contest lets one link ask 20 times a second
     return result
 
 

@@ -14,7 +14,7 @@ from tests.helpers import ARENA, alive, wait_until
 from tests.web.live import Holder, confined, contest_config, links_in, playing
 
 pytestmark = confined
-KILLS = 4
+LONGEST_WAITS_S = (0.05, 0.15, 0.1, 2.5)  # before each kill
 
 
 def start(config):
@@ -34,14 +34,16 @@ def test_an_acknowledged_upload_survives_a_kill_at_any_moment():
                 data = playing(0, top=f"# {next(numbers)}" + "#" * 2**19)
                 acknowledged[place, student.upload(data).json()["version"]] = data
 
-    # Kills come amid the uploads, and later amid the checks and the ladder.
-    for longest in [0.05, 0.15] * (KILLS // 2 - 1) + [0.1, 3]:
+    # Kills come amid the uploads, and the last one amid the checks and the ladder.
+    for longest in LONGEST_WAITS_S:
         server, students = start(config)
         tokens.add(tuple(each.token for each in students))
         students[0].state  # noqa: B018
         threads = [threading.Thread(target=keep_uploading, args=e) for e in enumerate(students[:2])]
         for thread in threads:
             thread.start()
+        if longest == LONGEST_WAITS_S[-1]:
+            wait_until(lambda threads=threads: not any(each.is_alive() for each in threads))
         time.sleep(luck.uniform(longest / 3, longest))
         children = psutil.Process(server.pid).children(recursive=True)
         server.kill()
