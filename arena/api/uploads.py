@@ -30,7 +30,6 @@ def check_version(config: Path, store: Path, version: Version, scratch: Path) ->
     entrant = Entrant("your agent", version.file, {}, code, code.source_hash, isolated=True)
     result = check_entrant(entrant, opponents, setup, sandbox)
     notes = [f"Note: {note}." for note in (code.upload.notes if code.upload else ())]
-    notes = [note.replace(", which they left", ", which you left") for note in notes]
     notes += [f"The agent's file is {code.main}."] * (len(code.files) > 1)
     verdict = "\n".join([*notes, *check_lines(result, setup.limits)]).strip()
     return PASSED if result.passed else FAILED, verdict

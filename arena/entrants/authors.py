@@ -55,7 +55,7 @@ def passed_over(place: Place, main: PurePosixPath, template: Paths) -> Iterator[
     if others := [path for path in rivals if path not in used | template]:
         yield f"{main} plays, and not {listing(others)}"
     if main in template and used <= template:
-        yield f"{main} is a template, which they left unchanged"
+        yield f"{main} is a template that was left unchanged"
 
 
 def not_python(name: object) -> str:
