@@ -6,8 +6,8 @@ from dataclasses import replace
 from math import comb
 from typing import Any
 
-from arena.api.arguments import listed, result_folder
-from arena.config.load import Config
+from arena.api.arguments import result_folder
+from arena.config.load import Config, listed
 from arena.config.settings import ConfigSource
 from arena.errors import InputError
 from arena.report.evolve_result import EvolveResult

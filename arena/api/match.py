@@ -22,7 +22,8 @@ def match(
     with Sandbox() as sandbox:
         if not trust:
             sandbox.warm_up()  # it does its imports while we do ours
-        from arena.api.arguments import config_or_default, listed
+        from arena.api.arguments import config_or_default
+        from arena.config.load import listed
         from arena.report.match_result import MatchResult
         from arena.studies.match import play_one
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from arena.api.arguments import config_or_default, listed
+from arena.api.arguments import config_or_default
+from arena.config.load import listed
 from arena.config.settings import ConfigSource
 from arena.errors import InputError
 from arena.report.match_result import MatchResult

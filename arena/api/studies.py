@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from arena.api.arguments import config_or_default, listed
+from arena.api.arguments import config_or_default
+from arena.config.load import listed
 from arena.config.settings import ConfigSource
 from arena.config.versions import comparison_lineup
 from arena.errors import InputError

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from arena.api.arguments import listed, result_folder
-from arena.config.load import Config
+from arena.api.arguments import result_folder
+from arena.config.load import Config, listed
 from arena.config.settings import ConfigSource
 from arena.ratings.standings import rate
 from arena.report.files import write_files, write_logs

@@ -11,17 +11,13 @@ from arena.cli import options
 
 def evolve(
     config: Annotated[Path, Argument(help="A TOML file.")],
-    agent: Annotated[
-        list[str] | None, Option(metavar="PATH", help="Adds an entrant. Repeatable.")
-    ] = None,
+    agent: options.Agents = None,
     generations: Annotated[int, Option(metavar="N", help="How long it goes on.")] = 1000,
     population: Annotated[
         int | None, Option(metavar="N", help="Run a Moran process with so many members.")
     ] = None,
     selection: Annotated[float, Option(metavar="X", help="How much the scores matter.")] = 1.0,
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="Default: results/<the config's stem>.")
-    ] = None,
+    out: options.Out = None,
     seed: options.Seed = None,
     jobs: options.Jobs = None,
     trust: options.Trust = False,

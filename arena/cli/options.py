@@ -16,6 +16,13 @@ ConfigOption = Annotated[
     Path | None,
     Option("--config", help="Use this config's game and limits. Default: the bundled Multiples."),
 ]
+Agents = Annotated[
+    list[str] | None,
+    Option(metavar="PATH", help="Add entrants: a .py file, a folder or a zip. Repeatable."),
+]
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help="The result folder. Default: results/<config's stem>.")
+]
 Seed = Annotated[int | None, Option(metavar="N", help="Replaces the config's seed.")]
 Rounds = Annotated[int | None, Option(metavar="N", help="Replaces the config's rounds.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="Workers. Default: all cores.")]

@@ -13,14 +13,8 @@ from arena.text import printable
 
 def run(
     config: Annotated[Path, Argument(help="A TOML file, such as configs/multiples.toml.")],
-    agent: Annotated[
-        list[str] | None,
-        Option(metavar="PATH", help="Add entrants: a .py file, a folder or a zip. Repeatable."),
-    ] = None,
-    out: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="The result folder. Default: results/<config's stem>."),
-    ] = None,
+    agent: options.Agents = None,
+    out: options.Out = None,
     jobs: options.Jobs = None,
     seed: options.Seed = None,
     fresh: Annotated[

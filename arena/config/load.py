@@ -3,7 +3,7 @@
 import hashlib
 import os
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -36,6 +36,12 @@ class Lineup(NamedTuple):
     entrants: list[Entrant]
     options: ScheduleOptions
     course: Course
+
+
+def listed(*agents: Any) -> list[Any]:
+    """Agents may be given one by one, or as one list."""
+    several = len(agents) == 1 and isinstance(agents[0], Iterable)
+    return [*agents[0]] if several and not isinstance(agents[0], str | Mapping) else [*agents]
 
 
 class Config:

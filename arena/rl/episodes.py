@@ -1,7 +1,7 @@
 """Starts episodes of one config, one at a time, and clears up after them."""
 
 import weakref
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium import spaces
 
 from arena.arrays import Ints
-from arena.config.load import Config
+from arena.config.load import Config, listed
 from arena.config.settings import ConfigSource
 from arena.engine.seeds import Match
 from arena.entrants.entrant import Entrant, named_apart
@@ -49,8 +49,7 @@ class Episodes:
         if wanted is None:
             found = self._config.as_round_robin().entrants()
         else:
-            several = isinstance(wanted, Iterable) and not isinstance(wanted, str | Mapping)
-            found = [self._config.agent(use) for use in (wanted if several else [wanted])]
+            found = [self._config.agent(use) for use in listed(wanted)]
         if not found:
             raise InputError('there is no opponent. Give some, as in opponents=["markov"].')
         self._opponents = named_apart(found)

@@ -130,7 +130,7 @@ class WebMatch:
             self._guess = [], 1 / self.table.kinds
             if question.expected is not None:
                 self._guess = self.table.guess(question.expected, option)
-        return self._session.answer(option)
+        return self._session.answer_legally(np.array([option]))
 
     def _take(self, step: Step) -> None:
         self._note(step)

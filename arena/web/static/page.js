@@ -63,6 +63,14 @@ export async function poll(work, seconds) {
   }
 }
 
+/** Calls `draw` only when its data have changed, so that a look at the server moves no focus. */
+export function onChange(draw) {
+  let last;
+  return (data) => {
+    if (last !== (last = JSON.stringify(data))) draw(data);
+  };
+}
+
 /** A value that survives a reload of this tab, where the browser allows that. */
 export function remembered(key, fallback) {
   try {

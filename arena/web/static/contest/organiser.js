@@ -1,7 +1,7 @@
 // The organiser's page.
 
-import { $, attempt, counted, html, poll, request } from "../page.js";
-import { look, onChange, score, signIn, tag, when, whenExactly } from "./shared.js";
+import { $, attempt, counted, html, onChange, poll, request } from "../page.js";
+import { look, score, signIn, tag, when, whenExactly } from "./shared.js";
 
 const API = "/api/organiser";
 const dialog = document.querySelector("dialog");

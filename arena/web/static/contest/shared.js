@@ -10,14 +10,6 @@ export const rankRange = ({ rank_low: low, rank_high: high }) => (low === high ?
 /** It begins with a real space, so that it is a word of its own when read aloud or copied. */
 export const tag = (kind, text = kind) => [" ", html("span", { class: `tag ${kind}` }, text)];
 
-/** Calls `draw` only when its data have changed, so that a look at the server moves no focus. */
-export function onChange(draw) {
-  let last;
-  return (data) => {
-    if (last !== (last = JSON.stringify(data))) draw(data);
-  };
-}
-
 /** Trades the token in the address for a cookie, and takes it out of the address and the history. */
 export async function signIn(path) {
   addEventListener("hashchange", () => location.reload());

@@ -1,7 +1,7 @@
 // A student's own page.
 
-import { $, attempt, counted, html, poll, remember, request } from "../page.js";
-import { look, onChange, rankRange, score, signIn, tag, when, whenExactly } from "./shared.js";
+import { $, attempt, counted, html, onChange, poll, remember, request } from "../page.js";
+import { look, rankRange, score, signIn, tag, when, whenExactly } from "./shared.js";
 
 const KINDS = { best: "Your best", worst: "Your worst", forfeit: "Your first forfeit", sample: "A sample" };
 const LOOK_S = 10, WHILE_WAITING_S = 1;

@@ -1,10 +1,9 @@
 // The projector's page. While nicknames are hidden, it does not even ask for them.
 
-import { $, attempt, counted, html, percent, poll, remember, remembered, request, short } from "../page.js";
+import { $, attempt, counted, html, onChange, percent, poll, remember, remembered, request, short } from "../page.js";
 
 const hidden = new Set(remembered("hidden players", []));
 $("hide").checked = remembered("hide nicknames", false);
-let drawn = "";
 
 function hideOne(number) {
   hidden.add(number);
@@ -26,6 +25,8 @@ function line({ number, nickname, game, against, rounds, score, guessed }, place
     html("td", {}, guessed === null ? "–" : html("b", {}, percent(guessed))));
 }
 
+const drawHardest = onChange(([hardest]) => $("hardest").replaceChildren(...hardest.map(line)));
+
 function draw({ people, machine, rounds, playing, hardest }) {
   $("people").textContent = short(Math.round(people * 10) / 10);
   $("machine").textContent = short(Math.round(machine * 10) / 10);
@@ -33,9 +34,7 @@ function draw({ people, machine, rounds, playing, hardest }) {
   $("tug").style.width = percent(0.5 + (people - machine) / stake / 2);
   $("activity").textContent = `${playing} playing now · ${counted(rounds, "round")} so far`;
   $("nobody").hidden = hardest.length > 0;
-  const wanted = JSON.stringify([hardest, [...hidden], $("hide").checked]);
-  if (wanted !== drawn) $("hardest").replaceChildren(...hardest.map(line));
-  drawn = wanted;
+  drawHardest([hardest, [...hidden], $("hide").checked]);
 }
 
 const refresh = () => attempt(async () => draw(await request(`/api/hall?nicknames=${!$("hide").checked}`)));
