@@ -45,6 +45,14 @@ def test_three_entrants_on_a_phone(visit):
         page.click("#next")
 
 
+def test_a_table_of_payoffs_keeps_its_columns(visit):
+    game = {"name": "matrix", "payoffs": [[10, 0], [0, 1]], "moves": ["<i>", "a long name"]}
+    run(["cycle", "fixed"], game, out="out")
+    rows = visit().locator(".rules code").all()
+    assert [row.inner_text().split()[0] for row in rows] == ["<i>", "<i>", "a"]
+    assert len({round(row.bounding_box()["width"]) for row in rows}) == 1
+
+
 def test_the_viewer_filters_by_entrant_and_a_match_has_a_page_of_its_own(visit):
     talker = agent_file("me.py", "print('<b>round', view.round)\nreturn {0: 1, 1: 3}")
     run(["markov", "cycle", "fixed", talker], out="out")
