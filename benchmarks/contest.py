@@ -1,6 +1,8 @@
 """A live contest in its last minute: a whole class uploads, and watches the pages.
 
 python -m benchmarks.contest
+
+The first rush meets an idle server. The second comes while the ladder runs.
 """
 
 import asyncio
@@ -17,36 +19,46 @@ from benchmarks.measure import ROOT, pss
 
 STUDENTS, WITHIN_S = 200, 60
 BROKEN, HANGING = 20, 4
-LOOK_S = 2
-GIVE_UP_S = 900
+GOOD = STUDENTS - BROKEN - HANGING
+UPLOAD = "/api/me/versions?file=agent.py"
+LOOK_S, UNDER_WAY_S = 2, 10
+GIVE_UP_S = 1200
 PAGES = ["/", "/me", "/api/me", "/standings.json", "/history.json", "/api/me/last-run"]
 
 
-def source(number: int) -> bytes:
+def source(number: int, version: int) -> bytes:
     fault = "1 / 0\n" if number < BROKEN else "while True: pass\n" * (number < BROKEN + HANGING)
-    return f"{starter_code()}# {number}\n{fault}".encode()
+    return f"{starter_code()}# {number}, {version}\n{fault}".encode()
 
 
-async def student(port: int, number: int, token: str) -> tuple[float, bool, str]:
+async def student(port: int, number: int, token: str, version: int) -> tuple[float, bool, str]:
     """The wait for the verdict, whether the upload came back whole, and its status."""
     client, header = Client(port), f"Authorization: Bearer {token}"
     await asyncio.sleep(random.uniform(0, WITHIN_S))
-    await client.ask("/api/me/versions?file=agent.py", source(number), header)
+    await client.ask(UPLOAD, data := source(number, version), header)
     start = time.perf_counter()
     while True:
-        (version,) = (await client.ask("/api/me", header=header))["versions"]
-        if version["status"] != "waiting":
+        newest = (await client.ask("/api/me", header=header))["versions"][0]
+        if newest["status"] != "waiting":
             break
         await asyncio.sleep(LOOK_S)
     waited = time.perf_counter() - start
-    whole = await client.ask("/api/me/versions/1", header=header) == source(number)
-    return waited, whole, version["status"]
+    whole = await client.ask(f"/api/me/versions/{newest['number']}", header=header) == data
+    return waited, whole, newest["status"]
 
 
-async def reader(port: int, pid: int, tokens: list[str], ranked: int) -> tuple[list[float], int]:
+async def rush(port: int, tokens: list[str], version: int) -> None:
+    students = [student(port, *each, version) for each in enumerate(tokens)]
+    waits, whole, statuses = zip(*await asyncio.gather(*students), strict=True)
+    print(f"{sum(whole)} of {STUDENTS} uploads came back whole.")
+    print(f"{statuses.count('passed')} passed, and {GOOD} should have.")
+    print(f"Verdicts: median {statistics.median(waits):.0f} s, at most {max(waits):.0f} s.")
+
+
+async def reader(port: int, pid: int, tokens: list[str]) -> tuple[list[float], int]:
     """The times of pages while the ladder runs, and the peak memory, until all are ranked."""
     client, seconds, peak = Client(port), [], 0
-    while len((await client.ask("/standings.json"))["standings"]) < ranked:
+    while len((await client.ask("/standings.json"))["standings"]) < GOOD:
         playing = (await client.ask("/api/status"))["playing"]
         for path in PAGES:
             await client.ask(path, header=f"Authorization: Bearer {random.choice(tokens)}")
@@ -62,16 +74,17 @@ async def measure(port: int, pid: int, tokens: list[str]) -> None:
     for path in PAGES * 20:
         await client.ask(path, header=f"Authorization: Bearer {random.choice(tokens)}")
         idle.append(client.seconds)
-    start, good = time.perf_counter(), STUDENTS - BROKEN - HANGING
-    students = [student(port, *each) for each in enumerate(tokens)]
-    *results, (pages, peak) = await asyncio.gather(*students, reader(port, pid, tokens, good))
-    waits, whole, statuses = zip(*results, strict=True)
-    print(f"{sum(whole)} of {STUDENTS} uploads came back whole.")
-    print(f"{statuses.count('passed')} passed, and {good} should have.")
-    print(f"Verdicts: median {statistics.median(waits):.0f} s, at most {max(waits):.0f} s.")
+    reading = asyncio.create_task(reader(port, pid, tokens))
+    await rush(port, tokens, 1)
+    while not (await Client(port).ask("/api/status"))["playing"]:
+        await asyncio.sleep(LOOK_S)
+    await asyncio.sleep(UNDER_WAY_S)
+    start = time.perf_counter()
+    await rush(port, tokens, 2)
+    pages, peak = await reading
     ratio = statistics.median(pages) / statistics.median(idle)
     print(f"{len(pages)} pages while the ladder ran: {quantiles(pages)}; {ratio:.1f} times idle.")
-    print(f"All were ranked after {time.perf_counter() - start:.0f} s, in {peak / 2**20:.0f} MB.")
+    print(f"All were ranked {time.perf_counter() - start:.0f} s later, in {peak / 2**20:.0f} MB.")
 
 
 if __name__ == "__main__":
