@@ -3,12 +3,14 @@
 import csv
 import io
 import json
+import os
 import shutil
 import time
 import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
 
+from arena.api.ladder import play_ladder
 from arena.store.database import connect, read_meta
 from tests.helpers import ROOT, command, wait_until, write
 from tests.web.live import confined, contest_config, links_in, live, playing
@@ -186,3 +188,30 @@ def test_a_run_waits_for_a_backlog_of_checks_but_not_for_ever(monkeypatch):
         monkeypatch.setattr("arena.web.contest.ladder.PATIENCE_S", 0)
         contest.set_deadline(None)
         assert len(contest.board()["standings"]) == 1
+
+
+def play_once_let(*arguments):
+    """In the ladder's child."""
+    write(f"starts/{os.getpid()}", "")
+    wait_until(Path("go").exists)
+    return play_ladder(*arguments)
+
+
+def test_a_run_breaks_off_for_a_rush_of_checks_but_not_for_ever(monkeypatch):
+    def starts():
+        return len([*Path().glob("starts/*")])
+
+    for name, value in {"RUSH": 1, "MOST_BREAKS": 1, "play_ladder": play_once_let}.items():
+        monkeypatch.setattr(f"arena.web.contest.ladder.{name}", value)
+    with live(contest_config(), checkers=0) as contest:
+        ann, bo, namesake = contest.students
+        ann.upload(WINNER)
+        with contest.contest.changing() as records:
+            records.judge(1, "passed", "")
+        wait_until(starts)
+        bo.upload(WINNER)
+        wait_until(lambda: starts() == 2)
+        assert contest.organiser.get("/api/organiser").json()["troubles"] == []
+        namesake.upload(WINNER)
+        write("go", "")
+        assert scores(contest.board()) == {ann.state["alias"]: 1} and starts() == 2

@@ -60,12 +60,16 @@ class Child:
                 with suppress(OSError), process:
                     process.kill()
 
-    def close(self) -> None:
-        """From any thread. It cuts a call short."""
+    def interrupt(self) -> None:
+        """From any thread. A call that is under way fails."""
         with self._lock:
-            self._closed = True
             if self._process:
                 self._process.kill()
+
+    def close(self) -> None:
+        """As `interrupt`, and later calls fail too."""
+        self._closed = True
+        self.interrupt()
 
     def _start(self) -> "subprocess.Popen[bytes]":
         code = f"from {__name__} import main; main({os.getpid()}, {self._niceness})"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from arena.api.audit import audit_page
 from arena.api.ladder import LadderResult, play_ladder
-from arena.store.contest import EXCLUDED, PASSED, WAITING, Records, Run
+from arena.store.contest import EXCLUDED, PASSED, WAITING, Records, Run, Version
 from arena.store.database import FILE
 from arena.store.folder import AUDIT, FINAL, place_aside
 from arena.text import printable
@@ -22,6 +22,7 @@ KEPT_RUNS = 2
 NICENESS = 15
 RETRY_S = 30
 BACKLOG, PATIENCE_S = 3, 300  # while so many students wait for checks, a run waits up to so long
+RUSH, MOST_BREAKS = 10, 3  # when so many wait, a run breaks off, at most so many times
 LOOK_S = 30  # at the clock, which a sleeping machine or its owner may have moved
 
 
@@ -34,11 +35,12 @@ class Ladder:
         self._thread = threading.Thread(target=self._work)
         self._failed = (-1, 0.0)  # at which count of changes, and when
         self._held_since = 0.0
+        self._breaks, self._may_break, self._broke_off = 0, False, False
         self.playing_since: float | None = None
         self.due: float | None = None
         self.trouble = self.audit_state = ""
         self.wants_audit = False
-        contest.listeners.append(self._news.set)
+        contest.listeners += [self._news.set, self._make_way]
 
     def __enter__(self) -> "Ladder":
         if not self._contest.unsafe:
@@ -68,13 +70,8 @@ class Ladder:
             if self.wants_audit and runs:
                 self._audit(runs[-1])
             elif self.due is not None and self.due <= time.time():
-                self.playing_since, self._held_since = time.time(), 0.0
-                try:
-                    self.trouble = self._play(runs, final)
-                except (JobFailed, OSError) as error:
-                    self.trouble = str(error)
+                self._try_to_play(runs, final)
                 self._failed = (changes, time.time()) if self.trouble else (-1, 0.0)
-                self.playing_since = None
             else:
                 self._news.wait(min(LOOK_S, (self.due or math.inf) - time.time()))
             self._child.rest()
@@ -94,13 +91,34 @@ class Ladder:
         if runs and runs[-1].final:  # the contest has been opened again
             return earliest, False
         after_pause = runs[-1].finished + self._contest.terms.pause_s if runs else 0
-        if len({each.student for each in versions if each.status == WAITING}) >= BACKLOG:
+        if _students_waiting(versions) >= BACKLOG:
             self._held_since = self._held_since or now
             earliest = max(earliest, self._held_since + PATIENCE_S)
         else:
             self._held_since = 0.0
         times = [max(earliest, after_pause)] * outdated + ([closes + 0.01] if closes else [])
         return min(times, default=None), False
+
+    def _try_to_play(self, runs: list[Run], final: bool) -> None:
+        self._may_break, self._broke_off = not final and self._breaks < MOST_BREAKS, False
+        self.playing_since, self._held_since = time.time(), 0.0
+        try:
+            self.trouble, self._breaks = self._play(runs, final), 0
+        except (JobFailed, OSError) as error:
+            self.trouble = "" if self._broke_off else str(error)
+            self._breaks += self._broke_off
+        self._may_break, self.playing_since = False, None
+
+    def _make_way(self) -> None:
+        """For a rush of checks. Niceness is not enough: Linux may share the processor by session,
+        and each of a run's submissions has a session of its own.
+        """
+        if self._may_break:
+            with self._contest.store.reading() as records:
+                rush = _students_waiting(records.versions(status=WAITING)) >= RUSH
+            if rush and self._may_break:
+                self._broke_off = True
+                self._child.interrupt()
 
     def _play(self, runs: list[Run], final: bool) -> str:
         """Returns why there is no result, if there is none. An interrupted run is resumed."""
@@ -148,6 +166,10 @@ class Ladder:
         except (JobFailed, OSError) as error:
             self.audit_state = f"The audit failed: {error}"
         self.wants_audit = False
+
+
+def _students_waiting(versions: list[Version]) -> int:
+    return len({each.student for each in versions if each.status == WAITING})
 
 
 def _record(records: Records, run: Run, result: LadderResult) -> None:
