@@ -7,12 +7,11 @@ import numpy as np
 
 from ..arrays import Array
 from .opponents import MOST_READ_APART, Opponents
-from .sums import lean, pairwise_sum
+from .sums import DUST, lean, pairwise_sum
 
 ROW_BYTES = 300_000
 MOST_CELLS = 800  # for one context
 WIDE = 32  # moves and faced plays together, beyond which only the first few contexts are kept
-DUST = 1e-9  # added to every count, since those that fade to subnormal numbers are slow
 
 
 class Context(NamedTuple):

@@ -8,11 +8,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..arrays import Array
-from .sums import pairwise_sum
+from .sums import DUST, pairwise_sum
 
 CUES = 5
 DECAYS = np.array([0.7, 0.95], np.float32)[:, None, None]
-DUST = 1e-9  # keeps a fading record from becoming a slow, subnormal number
 # A line for each cue. From the data of Waade, Enevoldsen, Vermillet, Simonsen and Fusaroli (2022),
 # as `benchmarks.ai.people` fits them.
 # fmt: off

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from .choice import LOWEST_MERIT, Choice, Score
-from .sums import lean, matvec, pairwise_sum, shares
+from .sums import DUST, lean, matvec, pairwise_sum, shares
 
 # A plan is a way to pick a candidate. `Selector.learn` says what the signals are.
 QUICK_PLAN = [  # for each of several opponents
@@ -35,7 +35,6 @@ SETTLED = 1000  # they shrink no further, so that a late change of plan is still
 DOUBT = 0.1  # added to a move's chance, since the opponent may do something else entirely
 LEAN_DOUBT = 0.04  # the same for the lean, which would otherwise rule a move out
 POLL_SIZE = 2.2  # beside a count's lean; the mixer learns the weight of a longer lean sooner
-DUST = 1e-9  # keeps scores that only fade from becoming slow, subnormal numbers
 
 
 class Selector:

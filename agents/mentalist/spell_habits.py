@@ -8,14 +8,13 @@ from arena import BatchView
 
 from ..arrays import Array
 from .opponents import Opponents
-from .sums import pairwise_sum, shares
+from .sums import DUST, pairwise_sum, shares
 
 SITUATIONS = 31  # of mana and rounds since the refill; beyond this many, they share their counts
 MOST_MEANS = 4  # how many of the different costs a seat can pay, at most
 DECAY = 0.97
 DECAY_BY_HAND = 0.7
 BACKING = 0.5  # how many rounds' worth a broader count is, beside a narrower one
-DUST = 1e-9  # keeps faded counts from becoming slow, subnormal numbers
 
 
 class SpellHabits:

@@ -5,6 +5,7 @@ import numpy as np
 from ..arrays import Array
 
 DOUBT = 0.7  # keeps a lean short while it rests on a count or two
+DUST = 1e-9  # added to whatever fades, since subnormal numbers are slow
 
 
 def pairwise_sum(values: Array) -> Array:

@@ -6,13 +6,12 @@ import numpy as np
 
 from ..arrays import Array
 from .opponents import Opponents
-from .sums import lean, pairwise_sum
+from .sums import DUST, lean, pairwise_sum
 
 LAGS = 10
 STREAMS = ("move", "faced", "both")
 FADE = 0.98  # a round, where a memory's counts fade at each visit
 DOUBT = 0.1  # added to a total, so that a count which has all but faded is not sure
-DUST = 1e-9  # keeps faded counts from becoming subnormal numbers, which are slow
 
 
 class Tallies:
