@@ -1,15 +1,19 @@
 PYTHON ?= python3
 CONFIG ?= configs/multiples.toml
 BIN := .venv/bin
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
 INSTALL ?= $(BIN)/python -m pip install --quiet
 
-.PHONY: run test lint windows
+.PHONY: run test test-slow lint windows
 
 run: .venv/.installed
 	$(BIN)/arena run $(CONFIG)
 
 test: .venv/.installed-dev
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(PYTEST) -m "not slow" -n auto --maxprocesses 4 --dist worksteal
+
+test-slow: .venv/.installed-dev
+	$(PYTEST) -m slow
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -34,6 +34,8 @@ if WINE:  # it misreports a child's CPU time, so the config's default is put out
 
 
 def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
     if WINDOWS and item.get_closest_marker("posix"):
         item.add_marker(pytest.mark.skip(reason="needs POSIX"))
     if WINE and item.get_closest_marker("time_limits"):

@@ -52,6 +52,7 @@ def cluster(tmp_path):
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_bytes_even_when_a_worker_is_killed(cluster, tmp_path):
     address, workers = cluster
     write("class/a/helper.py", "MOVE = 1")

@@ -9,11 +9,12 @@ from itertools import count
 
 import httpx
 import psutil
+import pytest
 
 from tests.helpers import ARENA, alive, wait_until
 from tests.web.live import Holder, confined, contest_config, links_in, playing
 
-pytestmark = confined
+pytestmark = [confined, pytest.mark.slow]
 LONGEST_WAITS_S = (0.05, 0.15, 0.1, 2.5)  # before each kill
 
 
