@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from arena.agent import Agent
+from arena.engine.players.signatures import signature
 from arena.errors import InputError
 
 
@@ -17,7 +18,7 @@ def takes_view(function: Any) -> bool:
     """Whether it is a function whose first argument can be the view."""
     if not inspect.isfunction(function):
         return False
-    arguments = inspect.signature(function, follow_wrapped=False).parameters.values()
+    arguments = signature(function, follow_wrapped=False).parameters.values()
     first = next(iter(arguments), None)
     later = [argument.name for argument in arguments][1:]
     positional = first and first.kind not in (first.KEYWORD_ONLY, first.VAR_KEYWORD)
@@ -52,7 +53,7 @@ def class_of_functions(
 
 def _keywords(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     """Its arguments after the view."""
-    _, *rest = inspect.signature(function, follow_wrapped=False).parameters.values()
+    _, *rest = signature(function, follow_wrapped=False).parameters.values()
     return {
         each.name: each.replace(kind=each.KEYWORD_ONLY)
         for each in rest

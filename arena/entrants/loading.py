@@ -14,6 +14,7 @@ from typing import Any
 
 from arena.agent import Agent, BatchAgent
 from arena.engine.players.player import END, EXPECTS, Excluded, cannot
+from arena.engine.players.signatures import signature
 from arena.entrants.function_agent import class_of_functions, takes_view
 from arena.errors import InputError, suggest
 
@@ -101,7 +102,7 @@ def require_act(cls: type, label: str) -> None:
         act = inspect.getattr_static(cls, "act")
         try:
             if inspect.isfunction(act):
-                inspect.signature(act, follow_wrapped=False).bind("self", "view")
+                signature(act, follow_wrapped=False).bind("self", "view")
         except TypeError:
             line = act.__code__.co_firstlineno
             raise InputError(f"{label} line {line}: write 'def act(self, view):'.") from None
@@ -120,7 +121,7 @@ def parameters(cls: type) -> dict[str, inspect.Parameter]:
         return {}
     return {
         "**" if parameter.kind is parameter.VAR_KEYWORD else parameter.name: parameter
-        for parameter in list(inspect.signature(init).parameters.values())[1:]
+        for parameter in list(signature(init).parameters.values())[1:]
         if parameter.kind is not parameter.VAR_POSITIONAL
     }
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
+from arena.engine.players.signatures import argument_types
 from arena.entrants.loading import parameters, require_keywords
 from arena.errors import InputError, suggest
 from arena.text import canonical, one_line, respell
@@ -23,10 +24,7 @@ def checked_options(cls: type, given: Mapping[str, Any], noun: str) -> dict[str,
             raise InputError(f"the {noun} {name!r} is given twice. Remove one.")
         options[name] = value
     require_keywords(cls, options, noun)
-    try:
-        hints = typing.get_type_hints(inspect.getattr_static(cls, "__init__"))
-    except (NameError, TypeError):
-        hints = {}
+    hints = argument_types(inspect.getattr_static(cls, "__init__"))
     return {
         name: checked_value(name, value, hints[name]) if name in hints else value
         for name, value in options.items()

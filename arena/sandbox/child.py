@@ -75,7 +75,9 @@ def _move_in(start: StartMessage) -> None:
     sys.stdout = sys.stderr = io.TextIOWrapper(
         _Log(start.most_output), "utf-8", "replace", newline="\n", write_through=True
     )
-    faulthandler.enable(2, all_threads=False)
+    # Python 3.14 would add the C stack, which buries the author's line under this machine's paths.
+    no_c_stack = {"c_stack": False} if sys.version_info >= (3, 14) else {}
+    faulthandler.enable(2, all_threads=False, **no_c_stack)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, 2, False)  # the watchdog asks where it is stuck
     confine(start.scratch, start.memory_mb)

@@ -29,6 +29,7 @@ from arena.engine.players.player import (
 )
 from arena.engine.players.reused_views import ViewReuser
 from arena.engine.players.round_random import RoundRandom
+from arena.engine.players.signatures import signature
 from arena.games.spells import Costs
 
 
@@ -70,7 +71,7 @@ def hears_end(cls: type) -> bool:
     if not inspect.isfunction(function) or function is Agent.match_over:
         return False
     try:
-        inspect.signature(function).bind(*["self"] * (not static), "view")
+        signature(function).bind(*["self"] * (not static), "view")
     except TypeError:
         return False
     return True
