@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from decimal import ROUND_UP, Context
 from pathlib import Path
 
 from arena.sandbox.gauges import descendants, gauge_of
@@ -190,10 +191,29 @@ class Meter:
             return f"hung: no answer within {limits.hang_s:g} s {self.stage} (hang_s)"
         # A call that is still running may yet prove to be a hang, which says more.
         if self.spent - self._in_call > budget + self._grace + GRACE_S + ours:
-            return f"too slow: over {limits.move_ms:g} ms of CPU time a move on average (move_ms)"
+            return self._too_slow("computed", self.spent, free=self._grace)
         if self._asleep - self._in_call > budget + limits.hang_s + limits.pulse_s:
-            return f"too slow: slept over {limits.move_ms:g} ms a move on average (move_ms)"
+            return self._too_slow("slept", self._asleep, free=0.0)
         return ""
+
+    def _too_slow(self, verb: str, seconds: float, free: float) -> str:
+        """Give the measured time and its limit. A warm-up of `free` seconds is left out."""
+        limits = self._limits
+        if not self._warm:  # no round has ended, so there is no average
+            return (
+                f"too slow: {verb} for {_round_up(seconds)} s before its first round ended; the "
+                f"limit is {limits.hang_s:g} s (hang_s) and {limits.move_ms:g} ms a move (move_ms)"
+            )
+        average = _round_up(1000 * (seconds - free) / max(1, self.moves))
+        return (
+            f"too slow: {verb} for {average} ms a move on average; "
+            f"the limit is {limits.move_ms:g} ms (move_ms)"
+        )
+
+
+def _round_up(value: float) -> str:
+    """Show three digits, rounded up so that a time over its limit never reads as equal to it."""
+    return f"{Context(3, ROUND_UP).create_decimal_from_float(value).normalize():f}"
 
 
 def _overflows(scratch: Path, room: int) -> bool:

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack
+from unittest import mock
 
 import psutil
 import pytest
@@ -206,3 +207,29 @@ def test_forgiving_starts_the_accounts_afresh(metered):
         account.forgive()
         assert account.moves == account.spent == 0
     assert "hung" in look_until_breach(account)
+
+
+@pytest.mark.parametrize(
+    ("cpu", "asleep", "warm", "message"),
+    [
+        (1.234, 0, True, "computed for 12.4 ms a move on average; the limit is 2 ms (move_ms)"),
+        (0, 250, True, "slept for 2500 ms a move on average; the limit is 2 ms (move_ms)"),
+        (9, 0, False, "computed for 9 s before its first round ended; the limit is 5 s (hang_s)"),
+    ],
+)
+def test_too_slow_gives_the_measured_time_the_limit_and_the_key(
+    cpu, asleep, warm, message, monkeypatch, tmp_path
+):
+    gauge = mock.Mock(**{f"{name}.return_value": 0 for name in ("cpu", "resident", "shared")})
+    monkeypatch.setattr(meter, "gauge_of", lambda pid: gauge)
+    account = meter.Meter(1, Limits(hang_s=5), tmp_path, alone=True)
+    account.loaded(planned_moves=100)
+    if warm:
+        gauge.cpu.return_value = 3  # a slow start is no part of the average
+        account.warmed_up()
+    account.moves, account.waiting = 100, True
+    gauge.cpu.return_value += cpu
+    account.look(cpu)
+    account.pulses += 1  # it gets on, so this is no hang
+    account.look(asleep)
+    assert account.breach.startswith(f"too slow: {message}") and "(move_ms)" in account.breach
