@@ -3,6 +3,17 @@
 The names in `__all__` are the public API. Every module below this one is internal.
 """
 
+import sys
+
+# `python -m arena` puts the working folder first on the path, where a student's random.py would
+# be imported in place of Python's. This must come before any import that could be found there.
+if (
+    sys.argv[:1] == ["-m"]
+    and sys.orig_argv[-len(sys.argv)] in ("arena", "-marena")
+    and not sys.flags.safe_path
+):
+    del sys.path[0]
+
 from importlib import import_module
 from typing import TYPE_CHECKING
 

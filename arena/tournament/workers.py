@@ -113,6 +113,10 @@ class Workers(ExitStack):
         from joblib.externals.loky import ProcessPoolExecutor
 
         self._jobs = self._jobs or cpu_count()
+        # Workers and their trackers start with -m or -c, and would import a student's random.py.
+        if not os.environ.get("PYTHONSAFEPATH"):
+            os.environ["PYTHONSAFEPATH"] = "1"
+            self.callback(os.environ.pop, "PYTHONSAFEPATH", None)
         executor = ProcessPoolExecutor(
             self._jobs,
             context=multiprocessing.get_context("fork") if fork else None,
