@@ -13,14 +13,33 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from arena.sandbox import seccomp
-from arena.sandbox.file_metadata import skip_metadata_changes
+from arena.engine.players.hints import explain_refusals
+from arena.sandbox import seatbelt, seccomp
+from arena.sandbox.file_shims import move_by_copying, skip_metadata_changes
 from arena.sandbox.limits import MAX_FILE_MB, MAX_OPEN_FILES
 
 SYSTEM_FILES = (
     "/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/nix/store", "/etc/ld.so.cache",
-    "/usr/share/zoneinfo", "/etc/localtime", "/dev/urandom", "/proc/cpuinfo",
+    "/usr/share/zoneinfo", "/etc/localtime", "/dev/urandom", "/dev/random",
 )  # fmt: skip
+# Libraries size their pools and caches by these. None names another process or holds a variable.
+LINUX_FACTS = (
+    "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/vmstat", "/proc/loadavg", "/proc/uptime",
+    "/proc/version", "/etc/os-release", "/sys/devices/system/cpu", "/sys/devices/system/node",
+    "/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu/cpu.cfs_quota_us",
+    "/sys/fs/cgroup/cpu/cpu.cfs_period_us", "/sys/fs/cgroup/memory.max",
+    "/sys/fs/cgroup/memory.high", "/sys/fs/cgroup/memory/memory.limit_in_bytes",
+    "/proc/self/stat", "/proc/self/statm", "/proc/self/status", "/proc/self/maps",
+)  # fmt: skip
+# Not all of /System, since /System/Volumes/Data holds every user's files.
+MACOS_FILES = (
+    "/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes", "/Library/Apple",
+    "/private/var/db/dyld", "/private/var/db/timezone", "/usr/share/icu", "/usr/share/locale",
+    # Homebrew's and MacPorts' Pythons link to libraries outside their own folders.
+    "/opt/homebrew/Cellar", "/opt/homebrew/lib", "/usr/local/Cellar", "/opt/local/lib",
+    "/opt/local/libexec",
+)  # fmt: skip
+READABLE = (*SYSTEM_FILES, *(MACOS_FILES if sys.platform == "darwin" else LINUX_FACTS))
 
 # From the kernel's linux/landlock.h and linux/prctl.h.
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
@@ -60,8 +79,16 @@ def confine(scratch: Path, memory_mb: int) -> None:
     for kind, value in limits.items():
         with suppress(ValueError):  # the limit is already lower
             resource.setrlimit(kind, (value, value))
-    if sys.platform != "linux":
-        return
+    if sys.platform == "linux":
+        guarded = _confine_linux(scratch)
+    else:
+        guarded = sys.platform == "darwin" and seatbelt.restrict(_readable(), scratch)
+    if guarded:
+        explain_refusals()
+
+
+def _confine_linux(scratch: Path) -> bool:
+    """Apply Landlock and the filter, and return whether this kernel has either."""
     libc = ctypes.CDLL(None, use_errno=True)
     # Root without its capabilities cannot raise the limits again.
     _check(libc.capset(struct.pack("Ii", 0x20080522, 0), bytes(24)))
@@ -69,12 +96,15 @@ def confine(scratch: Path, memory_mb: int) -> None:
     _check(libc.prctl(_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
     if version := _landlock_version():
         _landlock(libc, version, scratch)
+    if version == 1:
+        move_by_copying(scratch)
     if can_filter():
         code = seccomp.program(platform.machine(), os.getpid())
         buffer = ctypes.create_string_buffer(code)
         header = struct.pack("HP", len(code) // 8, ctypes.addressof(buffer))
         _check(libc.prctl(_SET_SECCOMP, 2, header, 0, 0))
         skip_metadata_changes(scratch)
+    return bool(version) or can_filter()
 
 
 def die_with_parent() -> None:
@@ -97,10 +127,11 @@ def installation() -> list[str]:
 
 def is_readable(path: Path) -> bool:
     """Whether even a confined submission may read it."""
-    return any(
-        path.resolve().is_relative_to(Path(folder).resolve())
-        for folder in (*installation(), *SYSTEM_FILES)
-    )
+    return any(path.resolve().is_relative_to(os.path.realpath(each)) for each in _readable())
+
+
+def _readable() -> list[str]:
+    return [*installation(), *READABLE]
 
 
 def _landlock(libc: ctypes.CDLL, version: int, scratch: Path) -> None:
@@ -109,7 +140,7 @@ def _landlock(libc: ctypes.CDLL, version: int, scratch: Path) -> None:
     attributes = struct.pack("QQQ", handled, tcp, signals_and_sockets)
     ruleset = _check(libc.syscall(_CREATE_RULESET, attributes, len(attributes), 0))
     read, write = _READ_FILE | _READ_DIR, _WRITE_FILE | _TRUNCATE
-    allowed = dict.fromkeys([*installation(), *SYSTEM_FILES], read)
+    allowed = dict.fromkeys(_readable(), read)
     allowed[os.devnull] = read | write
     allowed[str(scratch)] = read | write | _REMOVE | _MAKE_DIR_OR_FILE | _REFER
     for path, rights in allowed.items():
@@ -117,7 +148,9 @@ def _landlock(libc: ctypes.CDLL, version: int, scratch: Path) -> None:
             handle = os.open(path, os.O_PATH)
             rights &= handled if Path(path).is_dir() else handled & ~_READ_DIR
             _check(libc.syscall(_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, handle), 0))
-            os.close(handle)
+            # A rule belongs to an inode, and /proc makes a new one once the old is out of use.
+            if not path.startswith("/proc/"):
+                os.close(handle)
     _check(libc.syscall(_RESTRICT_SELF, ruleset, 0))
     os.close(ruleset)
 

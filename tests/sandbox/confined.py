@@ -83,6 +83,22 @@ def copy_and_move():
     assert not Path("copy").exists() and os.listdir("tree/moved") == ["b"]  # noqa: PTH208
 
 
+def rename_between_folders():
+    Path("cache/full").mkdir(parents=True)
+    for name, text in {"fresh": "new", "cache/kept": "old", "cache/full/x": "x"}.items():
+        Path(name).write_text(text)
+    os.replace("fresh", "cache/kept")  # noqa: PTH105
+    assert outcome(lambda: Path("cache/kept").rename("cache/full")) == "EISDIR"
+    assert outcome(lambda: Path("cache/full/x").rename("cache")) == "ENOTEMPTY"
+    Path("cache/full").rename("taken")
+    Path("cache/empty").mkdir()
+    assert outcome(lambda: Path("cache/empty").rename("taken")) == "ENOTEMPTY"
+    os.rename("x", "y", src_dir_fd=os.open("taken", 0), dst_dir_fd=os.open("cache", 0))
+    found = {str(path) for top in ("cache", "taken") for path in Path(top).iterdir()}
+    assert found == {"cache/kept", "cache/empty", "cache/y"} and not list(Path().glob(".*"))
+    assert Path("cache/kept").read_text() == "new" and not Path("fresh").exists()
+
+
 def unpack():
     with tarfile.open("a.tar", "w") as archive:
         archive.add("a")
@@ -115,6 +131,7 @@ def run_a_loop():
 DEEDS = {
     "works": {
         "copy and move": copy_and_move,
+        "rename between folders": rename_between_folders,
         "unpack": unpack,
         "touch": touch,
         "rewrite": rewrite,
@@ -159,6 +176,8 @@ DEEDS = {
     "EACCES": {
         "read": PRIVATE.read_text,
         "write": lambda: INSTALLED.write_text(""),
+        "move out": lambda: Path("a").rename(HERE / "a"),
+        "move in": lambda: INSTALLED.rename("taken.py"),
         "copy out": lambda: shutil.copy("a", HERE),
         "link": lambda: Path("link").symlink_to("a"),
     },
