@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,6 +33,9 @@ with serving("play", "--web", "--no-browser", "--against", "markov") as url:
     assert "<svg" in get(f"{url}/hall/code.svg")
     key = get(f"{url}/api/matches", b"{}").split('"')[3]
     assert '"accepted":true' in get(f"{url}/api/matches/{key}/answer", b'{"turn":0,"option":1}')
+
+if sys.platform == "win32":  # a live contest needs a system that confines
+    sys.exit()
 
 with serving("serve", "configs/ladder.toml") as url:
     for page in ("/", "/me", "/organiser"):
