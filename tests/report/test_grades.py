@@ -11,6 +11,9 @@ import pytest
 
 import arena
 from arena import InputError
+from arena.ratings.standings import rate
+from arena.report.allowed import Disguise
+from arena.store.read import open_stored
 from benchmarks import panel
 from tests.config.test_roster import CANVAS
 from tests.helpers import MULTIPLES, ROOT, agent_file, by_name, command, run, write
@@ -134,3 +137,14 @@ def test_the_bundled_panel_parts_agents_that_adapt_from_those_that_do_not():
     adapting = [score for name, score in scores.items() if name.startswith("order")]
     assert max(scores["coin"], scores["starter"]) + 0.2 < min(adapting)
     assert max(adapting) + 0.05 < results._ratings.scale["mentalist (scale)"]
+
+
+def test_opponents_are_listed_by_alias_so_that_their_order_names_nobody():
+    for name, move in {"ann": 0, "bo": 1, "cy": 2}.items():
+        agent_file(f"class/{name}.py", f"return {move}")
+    game = {"name": "matrix", "payoffs": [[0, -1, 1], [1, 0, -1], [-1, 1, 0]]}
+    run(["class", {"use": "fixed", "name": "rock"}], game, out="out", trust=True)
+    with open_stored(Path("out/matches.sqlite")) as stored:
+        disguise = Disguise(stored, rate(stored), {"ann": "Mole", "bo": "Wren", "cy": "Elk"})
+        # By name it would be Mole, Wren, Elk, and by score Wren, Mole, Elk.
+        assert [*disguise.against("rock").items()] == [("Elk", 1), ("Mole", 0), ("Wren", -1)]

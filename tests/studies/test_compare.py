@@ -6,6 +6,7 @@ import pytest
 
 import arena
 from arena import InputError
+from arena.ratings.paired import paired
 from benchmarks.studies import Counting, Leaning, false_alarms, saving
 from tests.helpers import agent_file, command, config_file
 
@@ -64,6 +65,19 @@ def test_the_cap_leaves_it_unsettled():
 
 def test_equal_agents_seldom_raise_an_alarm():
     assert false_alarms(30, most=32) <= 0.1
+
+
+def test_all_looks_and_candidates_together_spend_at_most_five_percent(monkeypatch):
+    risks = []
+
+    def noting_the_risk(opponents, units, coverage, risk):
+        risks.append(risk)
+        return paired(opponents, units, coverage, risk)
+
+    monkeypatch.setattr("arena.studies.compare.paired", noting_the_risk)
+    config = CONFIG | {"max_repetitions": 128, "rounds": 4}
+    compare(Leaning, param={"skips": [0, 1, 2]}, config=config, within=1e-6)
+    assert len(risks) == 3 * 2 and 0.025 < sum(risks) <= 0.05
 
 
 def test_shared_luck_saves_matches():
