@@ -46,14 +46,17 @@ def rank_ranges(surely_ahead: Bools) -> tuple[Ints, Ints]:
 def repetitions_to_settle(
     estimate: Estimate, pair: tuple[int, int], played: int, unit: int = 1
 ) -> int | None:
-    """How many would part the pair 4 times in 5, in whole `unit`s. None for a tie."""
-    gap = abs(estimate.score[pair[0]] - estimate.score[pair[1]])
-    if gap <= TIE:
+    """Return how many would part the pair 4 times in 5, in whole `unit`s.
+
+    Return None if the gap's own 95% interval holds 0, since then no number may be enough.
+    """
+    both = estimate.of(np.array(pair))
+    gap, error = abs(both.score[0] - both.score[1]), gap_errors(both)[0, 1]
+    if gap <= max(TIE, student.critical(LEVEL, gap_freedom(both))[0] * error):
         return None
     pairs = math.comb(len(estimate.score), 2)
     needed = sum(map(NormalDist().inv_cdf, (1 - (1 - LEVEL) / (2 * pairs), POWER)))
-    block = estimate._replace(covariance=estimate.covariance[np.ix_(pair, pair)])
-    exact = max(played * (needed * gap_errors(block)[0, 1] / gap) ** 2, 1.5 * played + 1)
+    exact = max(played * (needed * error / gap) ** 2, 1.5 * played + 1)
     step = math.lcm(unit, 10 ** max(0, int(math.log10(exact)) - 1))
     return int(math.ceil(exact / step) * step)
 

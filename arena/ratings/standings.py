@@ -49,8 +49,9 @@ class Undecided(NamedTuple):
     upper: str
     lower: str
     repetitions: int | None
-    """How many would part them; None if no number would."""
+    """How many would part them. It is None if their gap may well be 0."""
     tied: bool
+    same_code: bool
 
 
 class Forfeits(NamedTuple):
@@ -113,7 +114,10 @@ def rate(stored: Stored) -> Ratings:
         ends = np.array([np.minimum(ends[0], scores.score), np.maximum(ends[1], scores.score)])
     cross = head_to_head(counts)
     total, original = _constant_sum(stored, counts), _originals(stored)
-    duels = players == 2 and total is not None and coverage == 1 and not challengers
+    nash = None
+    if players == 2 and total is not None and coverage == 1 and not challengers:
+        duels = _with_forfeits_won(cross, stored, total) if counts.forfeits.any() else cross
+        nash = _nash_ratings(names, duels[np.ix_(original, original)])
     return Ratings(
         standings=_standings(order, ranked, scores.score, ends, ranks.rank_ranges(ahead), counts),
         profiles={names[index]: _profile(index, names, counts, cross) for index in ranked.tolist()},
@@ -123,7 +127,7 @@ def rate(stored: Stored) -> Ratings:
             if not ahead[pair]
         ],
         forfeits=_forfeits(names, ranked, counts),
-        nash_averaging=_nash_ratings(names, cross[np.ix_(original, original)]) if duels else None,
+        nash_averaging=nash,
         identical=_identical(stored),
         fair_share=_tidy(counts.mean.mean() if total is None else total / players),
         neutralised=None if counts.neutralised is None else _tidy(counts.neutralised.mean()),
@@ -145,6 +149,21 @@ def head_to_head(counts: Tally) -> Floats:
     np.fill_diagonal(meetings, counts.total(twice.astype(float)))
     np.fill_diagonal(totals, counts.total(twice * counts.mean))
     return np.asarray(totals / np.where(meetings, meetings, np.nan))
+
+
+def _with_forfeits_won(cross: Floats, stored: Stored, total: float) -> Floats:
+    """Return the cross table with the points that a forfeit loses given to the opponent.
+
+    Nash averaging halves the difference of two scores, which is right only if they sum to `total`.
+    """
+    duels = cross.copy()
+    for table in stored.scores():
+        if table.forfeit.any():
+            # The opponent is the other member, in the other seat.
+            rival_score, rival_forfeit = table.score[:, ::-1, ::-1], table.forfeit[:, ::-1, ::-1]
+            score = np.where(rival_forfeit & ~table.forfeit, total - rival_score, table.score)
+            duels[table.members, table.members[::-1]] = score.mean(axis=(0, 1))
+    return duels
 
 
 def _constant_sum(stored: Stored, counts: Tally) -> float | None:
@@ -173,8 +192,9 @@ def _undecided(
 ) -> Undecided:
     upper, lower = pair
     needed = ranks.repetitions_to_settle(scores, pair, played, noise.unit(players))
-    advice = None if code[upper] == code[lower] else needed
-    return Undecided(order[upper], order[lower], advice, tied=needed is None)
+    tied = bool(abs(scores.score[upper] - scores.score[lower]) <= ranks.TIE)
+    same_code = bool(code[upper] == code[lower])
+    return Undecided(order[upper], order[lower], None if same_code else needed, tied, same_code)
 
 
 def _forfeits(names: list[str], ranked: Ints, counts: Tally) -> list[Forfeits]:

@@ -31,7 +31,7 @@ def remarks(stored: Stored, ratings: Ratings) -> list[str]:
         lines.append("This run is unfinished. Run the same command again to complete it.")
     if stored.game["pure_chance"]:
         lines.append("This game is pure chance: agents decide nothing, so any gap is luck.")
-    elif ratings.settled is None:
+    elif ratings.settled is None and not stored.course.scale:  # a grade does not go by rank
         lines += _undecided(ratings)
     if ratings.settled is not None and ratings.complete:
         lines.append(_settled(stored, ratings.settled))
@@ -45,6 +45,7 @@ def remarks(stored: Stored, ratings: Ratings) -> list[str]:
             f"{ratings.neutralised:.0%} of the tables were neutralised: every remainder was "
             "equally likely, so no skill could show."
         )
+    lines += _even_play(stored, ratings)
     if ratings.sampled and ratings.complete:
         lines.append("The tables are a sample, and the intervals allow for that.")
         if stored.meta["draw"].get("pods"):
@@ -63,6 +64,25 @@ def remarks(stored: Stored, ratings: Ratings) -> list[str]:
 def caveats(stored: Stored) -> dict[str, str]:
     """By entrant, why its matches could not be made independent or repeatable."""
     return {e.name: e.caveat for e in stored.playing if e.caveat}
+
+
+def _even_play(stored: Stored, ratings: Ratings) -> list[str]:
+    """Say so if the rules let an agent that picks its stones evenly hide everyone's skill.
+
+    This goes by the rules, since the scores cannot show an agent that draws its own moves.
+    """
+    rules, players = stored.config["game"], stored.game["players"]
+    modulus = {"multiples": players, "evens-and-odds": 2}.get(rules["name"])
+    if not modulus or rules.get("magic") or (rules["max_stones"] + 1) % modulus:
+        return []
+    # With two seats it spoils only its own matches, which matters if the order is left open.
+    if stored.course.scale or (players == 2 and not ratings.undecided):
+        return []
+    return [
+        f"Even play neutralises this game: if one player picks evenly from 0 to "
+        f"{rules['max_stones']} stones, every remainder is equally likely, and no skill can show "
+        f"at that table. With max_stones = {modulus} it would not."
+    ]
 
 
 def _on_the_class(stored: Stored, ratings: Ratings) -> list[str]:
@@ -119,12 +139,12 @@ def _forfeited(stored: Stored, ratings: Ratings, forfeits: Forfeits) -> str:
 
 def _undecided(ratings: Ratings) -> list[str]:
     lines = []
-    for upper, lower, repetitions, tied in ratings.undecided[:MAX_PAIRS]:
+    for upper, lower, repetitions, tied, same_code in ratings.undecided[:MAX_PAIRS]:
         if tied:
             remedy = "they are tied"
-        elif repetitions is None:
+        elif same_code:
             remedy = "they are the same code, so the gap is luck"
-        elif repetitions > 100_000:
+        elif repetitions is None:
             remedy = "they may well be equal"
         else:
             remedy = f"about {repetitions:,} repetitions would settle a gap of this size"

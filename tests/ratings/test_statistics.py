@@ -127,9 +127,21 @@ def test_rank_ranges_hold_for_everyone_at_once():
 
 
 def test_the_suggested_repetitions_follow_the_power_formula():
-    found = Estimate(np.array([0.51, 0.50]), np.eye(2) * 0.01**2, np.full(2, 99))
-    # 10 * ((1.96 + 0.84) * 0.01 * sqrt(2) / 0.01) ** 2 = 157
-    assert ranks.repetitions_to_settle(found, (0, 1), 10) == 160
+    found = Estimate(np.array([0.53, 0.50]), np.eye(2) * 0.01**2, np.full(2, 99))
+    # 100 * ((1.96 + 0.84) * 0.01 * sqrt(2) / 0.03) ** 2 = 174
+    assert ranks.repetitions_to_settle(found, (0, 1), 100) == 180
+
+
+def test_no_repetitions_are_suggested_for_a_gap_whose_interval_holds_zero():
+    for freedom in (3, 99):
+        edge = stats.t.ppf(0.975, freedom) * 2**0.5
+        below, above = (
+            ranks.repetitions_to_settle(
+                Estimate(np.array([share * edge, 0]), np.eye(2), np.full(2, freedom)), (0, 1), 4
+            )
+            for share in (0.99, 1.01)
+        )
+        assert below is None and above > 4
 
 
 def test_equal_agents_tie_whatever_their_order():
@@ -164,6 +176,26 @@ def test_two_clones_and_a_dominated_agent():
     run([fixed("paper", 1) | {"copies": 2}, fixed("rock", 0)], RPS, out="out")
     found = [(row["rank"], row["rating"], row["weight"]) for row in document()["nash_averaging"]]
     assert found == [(1, 0, 0.5), (1, 0, 0.5), (3, -1, 0)]
+
+
+def test_an_entrant_that_always_forfeits_is_last_under_nash_averaging():
+    def quitter(view):
+        return 99
+
+    def weak(view):
+        return {0: 0.9, 1: 0.1}
+
+    run([fixed("paper", 1), weak, quitter], RPS, out="out")
+    found = {row["agent"]: row["rating"] for row in document()["nash_averaging"]}
+    assert found == pytest.approx({"paper": 0, "weak": -0.9, "quitter": -1})
+
+
+def test_a_forfeit_in_one_seat_costs_a_nash_rating_what_it_costs_the_score():
+    def picky(view):
+        return 99 if view.seat else 1
+
+    results = run([fixed("paper", 1), picky], RPS, out="out")
+    assert document()["nash_averaging"][1]["rating"] == by_name(results)["picky"]["score"] == -0.5
 
 
 @given(st.integers(0, 999), st.lists(st.integers(0, 5), max_size=8))

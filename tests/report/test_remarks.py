@@ -4,6 +4,8 @@ import html
 import json
 from pathlib import Path
 
+import pytest
+
 from arena.ratings.standings import rate
 from arena.report.files import write_files
 from arena.store.read import open_stored
@@ -43,3 +45,28 @@ def test_a_caveat_and_an_unsolved_game_are_told_everywhere():
     texts, document = shown(change)
     assert all(remark in text for remark in remarks for text in texts)
     assert (document["caveats"], document["unsolved"]) == ({"cycle": "reads the clock"}, True)
+
+
+def test_multiples_with_the_default_stones_says_that_even_play_neutralises_it():
+    source = agent_file("even.py", "return random.choice(view.legal)", top="import random")
+    run([source, "mentalist", "fixed"], {"name": "multiples"}, repetitions=10, out="out")
+    for text in shown()[0]:
+        assert "Even play neutralises this game" in text and "max_stones = 3 it would not" in text
+        assert "they may well be equal" in text and "would settle" not in text
+
+
+@pytest.mark.parametrize(("name", "players"), [("multiples", 4), ("evens-and-odds", 3)])
+def test_even_play_is_remarked_on_just_where_it_neutralises_the_table(name, players):
+    field = ["random", {"use": "fixed", "copies": players - 1}]
+    for stones in (2, 3, 4):
+        game = {"name": name, "players": players, "max_stones": stones}
+        text = str(run(field, game, rounds=2))
+        assert ("Even play neutralises" in text) == (stones == 3)
+    assert "Even play" not in str(run(field, game | {"max_stones": 3, "magic": True}, rounds=2))
+
+
+def test_a_graded_run_does_not_remark_on_ranks():
+    field = [{"use": "fixed", "name": name} for name in "ab"] + ["cycle"]
+    assert "told apart" in str(run(field, challengers=["a", "b"]))
+    graded = run(field, challengers=["a", "b"], grades={"scale": {"markov": 100}})
+    assert "told apart" not in str(graded)
