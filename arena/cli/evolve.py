@@ -10,7 +10,7 @@ from arena.cli import options
 
 
 def evolve(
-    config: Annotated[Path, Argument(help="A TOML file.")],
+    config: Annotated[Path, Argument(help="A TOML file, or the folder of a result.")],
     agent: options.Agents = None,
     generations: Annotated[int, Option(metavar="N", help="How long it goes on.")] = 1000,
     population: Annotated[

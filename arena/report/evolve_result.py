@@ -90,7 +90,7 @@ class EvolveResult(Shown):
                 "All start in equal numbers, and in the end one kind takes over. The share is the "
                 "mean over many such populations.",
                 "An agent invades another if a single mutant of it surely takes over more often "
-                f"than a neutral one, which does so 1 time in {size}.",
+                f"than a neutral one, which does so 1 time in {size:,}.",
             ]
             if found.fates and found.fates.mixed >= NOTABLE:
                 lines.append(

@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 from itertools import combinations, combinations_with_replacement
 from pathlib import Path
 
@@ -10,9 +11,10 @@ import pytest
 
 import arena
 from arena import InputError
+from arena.studies.evolution import moran
 from arena.studies.evolution.moran import Moran
 from arena.studies.evolution.payoffs import Payoffs
-from tests.helpers import MULTIPLES, agent_file, command, config_file, write
+from tests.helpers import MULTIPLES, agent_file, command, config_file, run, write
 
 
 def pure(*names):
@@ -88,8 +90,8 @@ def test_scores_in_a_population_leave_out_oneself():
     companies = np.array([*combinations_with_replacement(range(3), 3)])
     table = np.random.default_rng(0).normal(size=(len(companies), 3))
     members = [0, 0, 0, 1, 2, 2]
-    moran = Moran(Payoffs(companies, table), len(members), 1, 0)
-    found = moran.scores(np.bincount(members)[None, None], table[None])[0, 0]
+    process = Moran(Payoffs(companies, table), len(members), 1, 0)
+    found = process.scores(np.bincount(members)[None, None], table[None])[0, 0]
     for kind in range(3):
         others = [*members]
         others.remove(kind)
@@ -163,5 +165,79 @@ def test_a_changed_entrant_and_a_run_with_challengers_give_what_a_fresh_start_wo
 def test_bad_options_are_refused(options, words):
     with pytest.raises(InputError, match=words):
         evolve(MULTIPLES, ["nash", "cycle"], **options)
-    with pytest.raises(InputError, match="needs all 5,984 tables"):
-        evolve(MULTIPLES, [{"use": "nash", "copies": 32}])
+
+
+@pytest.mark.parametrize(
+    ("entrants", "players", "advice"),
+    [
+        # 30, 31 and 32 entrants form 4,960, 5,456 and 5,984 tables of 3.
+        (32, 3, "raise max_tables to 5984, or enter at most 30 agents, or lower players to 2."),
+        # 3 and 4 entrants form 496 and 5,456 tables of 30, and 30 form 4,960 tables of 3.
+        (30, 30, "In the config, enter at most 3 agents, or lower players to 3."),
+    ],
+)
+def test_with_too_many_tables_the_advice_can_be_followed(entrants, players, advice):
+    with pytest.raises(InputError) as refusal:
+        evolve({"name": "multiples", "players": players}, [{"use": "fixed", "copies": entrants}])
+    assert str(refusal.value).endswith(advice)
+
+
+@pytest.mark.parametrize("seed", [1, None])
+def test_a_result_evolves_as_its_config_does_even_when_the_files_are_gone(seed):
+    field = ["markov", "cycle", agent_file("a.py", "return self.rng.random() < 0.3")]
+    config = config_file(field, seed=seed, challengers=["a"], grades={"scale": {"hedge": 100}})
+    command("run", config, "--jobs", 1)
+    shutil.copytree("results/t", "kept")
+    expected = arena.evolve(config, jobs=1, generations=9).shares
+    for path in (config, "a.py"):
+        Path(path).unlink()
+    done = command("evolve", "kept", "--generations", 9, "--json", "--jobs", 1)
+    assert json.loads(done.out)["shares"] == expected and "Reused 8 stored" in done.err
+    assert Path("kept/evolution.html").exists()
+    assert arena.evolve(arena.load("kept"), jobs=1, generations=9).shares == expected
+    assert "give its config" in command("evolve", "kept", "--agent", "nash").err
+
+
+def test_a_result_without_a_folder_evolves_and_a_users_game_needs_trust():
+    source = """
+        from arena import Game
+        class Higher(Game):
+            players, moves = 2, 2
+            def points(self, moves):
+                return 1.0 * moves
+    """
+    results = run(pure("low", "high"), {"name": write("higher.py", source)})
+    with pytest.raises(InputError, match="add --trust"):
+        arena.evolve(results)
+    found = arena.evolve(results, generations=2, jobs=1, trust=True)
+    assert found.shares["high"] == pytest.approx(1 / (1 + math.exp(-2)))
+
+
+def moran_of(payoffs, size, selection):
+    table = np.transpose(payoffs) / np.ptp(payoffs)
+    return Moran(Payoffs(np.arange(len(table))[:, None], table), size, selection, seed=5)
+
+
+@pytest.mark.parametrize(
+    ("payoffs", "size", "selection"), [([[1, 1], [0, 0]], 64, 0.03), ([[1, 0], [0, 0.9]], 200, 1)]
+)
+def test_leaps_give_the_closed_forms_chance_to_take_over(payoffs, size, selection, monkeypatch):
+    (a, b), (c, d) = payoffs
+
+    def gap(n):
+        return selection * (a * (n - 1) + b * (size - n) - c * n - d * (size - n - 1)) / (size - 1)
+
+    monkeypatch.setattr(moran, "RUNS", 500)
+    monkeypatch.delattr(Moran, "_step_through_a_generation")
+    shares = moran_of(payoffs, size, selection).fates(range(200)).shares
+    assert shares[-1, 0] == pytest.approx(closed_form(gap, size)[size // 2], abs=0.014)
+    assert shares.sum(axis=1) == pytest.approx(1)
+
+
+def test_leaps_lose_circling_kinds_as_fast_as_single_steps_do(monkeypatch):
+    def mixed():
+        return moran_of([[0, -1, 1], [1, 0, -1], [-1, 1, 0]], 64, 1).fates(range(25)).mixed
+
+    by_leaps = mixed()
+    monkeypatch.setattr(moran, "STEPS_IN_A_LEAP", math.inf)
+    assert 0.3 < by_leaps == pytest.approx(mixed(), abs=0.06)

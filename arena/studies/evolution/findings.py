@@ -1,6 +1,7 @@
 """Runs either kind of evolution on a stored tournament that has every table."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -57,17 +58,15 @@ def evolve_store(stored: Stored, breeding: Breeding, remarks: Remarks) -> Evolut
     lowest, highest = score_bounds(stored)
     span = highest - lowest if np.isfinite(highest - lowest) else float(np.ptp(tally.mean))
     payoffs, seed = Payoffs.of(tally, span or 1.0), derive("evolve", stored.meta["seed"])
-    generations = range(breeding.generations)
-    counted = remarks.counted(generations, len(generations), "generation")
+    counted = remarks.counted(range(breeding.generations), breeding.generations, "generation")
     if breeding.population:
         moran = Moran(payoffs, breeding.population, breeding.selection, seed)
         fates = moran.fates(counted)
-        return Evolution(breeding, names, fates.shares, fates, moran.invasion())
-    shares = replicate(payoffs, breeding.selection, counted)
-    with remarks.working("Trying the scores' noise"):
-        varied = payoffs.plausible(CHECKS, np.random.default_rng(seed))
-        ends = [
-            replicate(replace(payoffs, mean=m), breeding.selection, generations)[-1] for m in varied
-        ]
-    shaky = max((float(np.abs(end - shares[-1]).max()) for end in ends), default=0.0)
-    return Evolution(breeding, names, shares, shaky=shaky)
+        pairs = [*combinations(range(len(names)), 2)]
+        invasion = moran.invasion(remarks.counted(pairs, len(pairs), "pair"))
+        return Evolution(breeding, names, fates.shares, fates, invasion)
+    tables = np.concatenate(
+        [[payoffs.mean], payoffs.plausible(CHECKS, np.random.default_rng(seed))]
+    )
+    shares, ends = replicate(payoffs, tables, breeding.selection, counted)
+    return Evolution(breeding, names, shares, shaky=float(np.abs(ends - shares[-1]).max()))

@@ -5,9 +5,9 @@ scores too (Traulsen, Shoresh and Nowak 2008). A score is the mean over all comp
 of the population could form. A generation has as many steps as the population has members.
 """
 
+import math
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import combinations
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ from arena.studies.evolution.payoffs import Payoffs
 
 GROUPS, RUNS = 20, 50  # each group of runs has plausible payoffs of its own
 DRAWS = 400  # of plausible payoffs, where there is a closed form
+# Leaps serve where each would hold this many steps or more. With fewer, they are too coarse.
+STEPS_IN_A_LEAP = 32
 ENDS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
 
 
@@ -42,11 +44,15 @@ class Moran:
     def __init__(self, payoffs: Payoffs, size: int, selection: float, seed: int) -> None:
         self._payoffs, self._size, self._selection = payoffs, size, selection
         self._random = np.random.default_rng(seed)
-        companies, self._others = payoffs.companies, payoffs.companies.shape[1]
-        # For each seat of a company, how many earlier seats the same entrant holds.
-        self._repeats = np.tril(companies[:, :, None] == companies[:, None], -1).sum(axis=2)
-        self._left = size - 1.0 - np.arange(self._others)
-        self._orders = np.exp(payoffs.log_orders)
+        self._others = others = payoffs.companies.shape[1]
+        # (factors, companies): each kind in a company, as a column of `_ways_to_seat`.
+        kinds = np.argsort(-payoffs.seats, axis=1)[:, :others]
+        self._factors = (kinds * (others + 1) + np.take_along_axis(payoffs.seats, kinds, 1)).T
+        self._orders = np.exp(
+            payoffs.log_orders - np.log(1 - np.arange(1, others + 1) / size).sum()
+        )
+        # Stronger selection and more seats change the scores faster.
+        self._leaps = math.ceil(max(2, selection * max(2, self._others) * np.ptp(payoffs.mean)))
 
     @cached_property
     def _tables(self) -> Floats:
@@ -54,10 +60,10 @@ class Moran:
         payoffs = self._payoffs
         return np.concatenate([payoffs.mean[None], payoffs.plausible(DRAWS, self._random)])
 
-    def invasion(self) -> Floats:
-        """(3, mutant, resident): the chance that a single mutant takes over, and its interval."""
+    def invasion(self, pairs: Iterable[tuple[int, int]]) -> Floats:
+        """Return (3, mutant, resident): a single mutant's chance to take over, and its interval."""
         chances = np.full((3, *[self._payoffs.entrants] * 2), np.nan)
-        for one, other in combinations(range(self._payoffs.entrants), 2):
+        for one, other in pairs:
             curves = self._fixation_curves(one, other)
             chances[:, one, other] = _with_interval(curves[:, 1])
             chances[:, other, one] = _with_interval(1 - curves[:, -2])
@@ -83,23 +89,66 @@ class Moran:
         fixation, undecided = self._fixation(counts, tables)
         return Fates(np.array(shares), fixation, mixed, undecided)
 
-    def scores(self, counts: Ints, tables: Floats) -> Floats:
+    def scores(self, counts: Ints | Floats, tables: Floats) -> Floats:
         """(groups, runs, entrants), for populations of that shape and a table for each group."""
-        companies = self._payoffs.companies
-        met = np.broadcast_to(self._orders, (*counts.shape[:2], len(companies)))
-        for seat in range(self._others):
-            met = (
-                met * (counts[..., companies[:, seat]] - self._repeats[:, seat]) / self._left[seat]
-            )
+        ways, met = self._ways_to_seat(counts), self._orders
+        for factor in self._factors:
+            met = met * ways.take(factor, axis=2)
         # Nobody meets themselves. That takes the share seats / count out of each company's chance.
         own = met @ (tables * self._payoffs.seats) / np.maximum(counts, 1)
         return np.asarray(met @ tables - own)
 
+    def _ways_to_seat(self, counts: Ints | Floats) -> Floats:
+        """Return n (n - 1) ... over size ** seats, for each kind's n and each number of seats."""
+        ways = np.ones((*counts.shape, self._others + 1))
+        for seat in range(self._others):
+            ways[..., seat + 1] = ways[..., seat] * (counts - seat) / self._size
+        return ways.reshape(*counts.shape[:2], -1)
+
     def _live_a_generation(self, counts: Ints, tables: Floats) -> None:
+        if self._size < STEPS_IN_A_LEAP * self._leaps:
+            self._step_through_a_generation(counts, tables)
+        else:
+            for _ in range(self._leaps):
+                counts[:] = self._leap(counts, tables, 1 / self._leaps)
+
+    def _fitness(self, counts: Ints | Floats, tables: Floats) -> Floats:
+        """Return each kind's fitness, with 1 for the fittest and 0 for those that died out."""
+        scores = np.where(counts, self._selection * self.scores(counts, tables), -np.inf)
+        return np.asarray(np.exp(scores - scores.max(axis=2, keepdims=True)))
+
+    def _birth_rates(self, counts: Ints | Floats, tables: Floats) -> Floats:
+        """Return how often a member of each kind is copied in a generation."""
+        fitness = self._fitness(counts, tables)
+        return np.asarray(fitness * self._size / (counts * fitness).sum(axis=2, keepdims=True))
+
+    def _leap(self, counts: Ints, tables: Floats, time: float) -> Ints:
+        """Return the counts `time` generations later, drawn at once.
+
+        While the scores stand still, each member founds a line with births at a fixed rate and
+        deaths at the rate 1. Such a line dies out or has a geometric size (Kendall 1948), so rare
+        kinds are lost as often as they should be. The sizes are then corrected to the rates of the
+        leap's middle, since those of its start would drive circling shares outwards.
+        """
+        alive, rates = counts > 0, self._birth_rates(counts, tables)
+        births = rates[alive]
+        growth = np.where(births == 1, 1e-12, births - 1)
+        spread = births * np.expm1(growth * time) / growth  # a living line's mean size, less 1
+        survival = np.minimum(np.exp(growth * time) / (1 + spread), 1)
+        lines = self._random.binomial(counts[alive], survival)
+        after = np.zeros(counts.shape)
+        after[alive] = lines + self._random.poisson(self._random.gamma(lines, spread))
+        middle = np.maximum((counts + after * self._size / after.sum(2, keepdims=True)) / 2, alive)
+        after *= np.exp((self._birth_rates(middle, tables) - rates) * time)
+        # The total has drifted a little. Rounding with one random offset restores it without bias.
+        running, offset = after.cumsum(axis=2), self._random.random((*counts.shape[:2], 1))
+        running = running / running[..., -1:] * self._size + offset
+        return np.asarray(np.diff(running.astype(np.int64), axis=2, prepend=0))
+
+    def _step_through_a_generation(self, counts: Ints, tables: Floats) -> None:
         kinds = np.arange(counts.shape[2])
         for _ in range(self._size):
-            scores = np.where(counts, self._selection * self.scores(counts, tables), -np.inf)
-            fitness = (counts * np.exp(scores - scores.max(axis=2, keepdims=True))).cumsum(axis=2)
+            fitness = (counts * self._fitness(counts, tables)).cumsum(axis=2)
             birth, death = self._random.random((2, *counts.shape[:2], 1))
             born = (fitness <= birth * fitness[..., -1:]).sum(axis=2, keepdims=True)
             died = (counts.cumsum(axis=2) <= death * self._size).sum(axis=2, keepdims=True)

@@ -8,20 +8,26 @@ from arena.arrays import Floats
 from arena.studies.evolution.payoffs import Payoffs
 
 
-def replicate(payoffs: Payoffs, selection: float, generations: Iterable[int]) -> Floats:
-    """(generations + 1, entrants): the shares, from an even start.
+def replicate(
+    payoffs: Payoffs, tables: Floats, selection: float, generations: Iterable[int]
+) -> tuple[Floats, Floats]:
+    """Follow the shares from an even start, under each of `tables` (tables, companies, entrants).
+
+    Return the path under the first, (generations + 1, entrants), and the end under each.
 
     A share grows at `selection` times its entrant's lead over the mean score. That is solved for
     the shares' logarithms, by Runge and Kutta's rule, so a rare entrant can always come back.
     """
 
+    seats = payoffs.seats.T.astype(float)
+
     def growth(logs: Floats) -> Floats:
-        met = np.exp(payoffs.log_orders + _normalised(logs)[payoffs.companies].sum(axis=1))
-        return np.asarray(selection * met @ payoffs.mean)
+        met = np.exp(payoffs.log_orders + _normalised(logs) @ seats)
+        return np.asarray(selection * (met[:, None] @ tables)[:, 0])
 
     steps = int(np.ceil(selection * payoffs.companies.shape[1]))  # more seats bend the path more
-    logs = _normalised(np.zeros(payoffs.entrants))
-    path = [logs]
+    logs = _normalised(np.zeros((len(tables), payoffs.entrants)))
+    path = [np.exp(logs[0])]
     for _ in generations:
         for _ in range(steps):
             first = growth(logs) / steps
@@ -29,9 +35,9 @@ def replicate(payoffs: Payoffs, selection: float, generations: Iterable[int]) ->
             third = growth(logs + second / 2) / steps
             fourth = growth(logs + third) / steps
             logs = _normalised(logs + (first + 2 * second + 2 * third + fourth) / 6)
-        path.append(logs)
-    return np.asarray(np.exp(path))
+        path.append(np.exp(logs[0]))
+    return np.array(path), np.exp(logs)
 
 
 def _normalised(logs: Floats) -> Floats:
-    return np.asarray(logs - np.logaddexp.reduce(logs))
+    return np.asarray(logs - np.logaddexp.reduce(logs, axis=1, keepdims=True))
