@@ -8,6 +8,7 @@ import numpy as np
 from arena.arrays import Ints
 from arena.errors import InputError
 from arena.ratings import noise, settling
+from arena.ratings.bounds import score_bounds
 from arena.ratings.intervals import Estimate, estimate
 from arena.ratings.pods import levelled
 from arena.ratings.tally import Tally, tally
@@ -38,6 +39,7 @@ def assess(stored: Stored) -> Assessment:
         )
     if stored.meta.get("settling"):
         counts = settling.cautious(counts, noise.unit(players))
+        counts = settling.with_unseen_results(counts, score_bounds(stored))
     ranked = np.flatnonzero(counts.tables * [name in (challengers or [name]) for name in names])
     others = len(set(names).difference(challengers or ()))
     seats = players - bool(challengers)

@@ -13,6 +13,8 @@ LEVEL = 0.95
 # and at least this share of the entrant's whole variance.
 OUTLYING_RATIO = 5
 OUTLYING_SHARE = 0.2
+# The rule of three: what n trials did not show may still happen 3 times in n, at 95%.
+UNSEEN = 3
 
 
 class Estimate(NamedTuple):
@@ -44,13 +46,46 @@ def estimate(tally: Tally, coverage: float) -> Estimate:
         return Estimate(score, within, within_freedom)
     between, between_freedom = _between_tables(tally, score)
     if not repeated:
-        return Estimate(score, between, between_freedom)
+        return _with_unseen_tables(Estimate(score, between, between_freedom), tally, coverage)
     # Two-stage sampling (Cochran 1977, chapter 10).
     covariance = (1 - coverage) * between + coverage * within
     # In a dense sample most of the variance is `within`, which may rest on one noisy table.
     share = coverage * within.diagonal() / np.maximum(covariance.diagonal(), 1e-300)
     freedom = np.minimum(between_freedom, within_freedom / np.maximum(share**2, 1e-12))
-    return Estimate(score, covariance, freedom)
+    return _with_unseen_tables(Estimate(score, covariance, freedom), tally, coverage)
+
+
+def _with_unseen_tables(found: Estimate, tally: Tally, coverage: float) -> Estimate:
+    """Widen the intervals for rare tables that an entrant's sample may have missed.
+
+    One who never met the few strong entrants has both too high a mean and too little spread.
+    """
+    unseen = UNSEEN * _rare_deviation(tally, found.score) / np.maximum(tally.tables, 1)
+    variance = (1 - coverage) * (unseen / student.critical(LEVEL, found.freedom)) ** 2
+    return found._replace(covariance=found.covariance + np.diag(variance))
+
+
+def _rare_deviation(tally: Tally, score: Floats) -> float:
+    """Estimate from the whole field how far a rare table lies from an entrant's usual ones.
+
+    For rare jumps of size J, both the third cumulant over the second and the root of the fourth
+    over the second are about J. The fourth also finds jumps that go both ways. For a normal
+    spread both are 0.
+    """
+    tables = tally.tables[tally.members]
+    telling = tally.counted & (tables > 1)
+    spread, size = (tally.mean - score[tally.members])[telling], tables[telling]
+    if np.abs(spread).max(initial=0) < 1e-12:
+        return 0.0
+    # An entrant's own mean lies nearer to its tables than the truth does. The factors undo that.
+    squares = spread**2 * size / (size - 1)
+    third = (spread**3 * size**2 / np.maximum((size - 1) * (size - 2), 1)).mean()
+    second = squares.mean()
+    fourth = (squares**2).mean() - 3 * second**2
+    # A normal spread would give each this standard error, and so much is put down to chance.
+    third = abs(third) - np.sqrt(6 / len(spread)) * second**1.5
+    fourth -= np.sqrt(24 / len(spread)) * second**2
+    return float(max(third / second, np.sqrt(max(fourth, 0) / second)))
 
 
 def _within_tables(tally: Tally) -> tuple[Floats, Floats]:

@@ -7,12 +7,14 @@ import numpy as np
 
 from arena.arrays import Floats, Ints
 from arena.ratings import ranks, student
-from arena.ratings.intervals import LEVEL, Estimate
+from arena.ratings.intervals import LEVEL, UNSEEN, Estimate
 from arena.ratings.noise import Noise
 from arena.ratings.tally import Tally
 
 LEAST_GROWTH, GROWTH = 1.05, 1.5  # of all matches, from one wave to the next
 SWEEPS = 25
+# About 4 standard errors settle a gap, and its error is the root of 2 times an entrant's own.
+SETTLING_ERRORS = 4 * 2**0.5
 WIDER = 1.1
 """For the intervals. Play tends to stop just when the noise happens to look small."""
 
@@ -44,6 +46,35 @@ def cautious(tally: Tally, unit: int) -> Tally:
     share = 1 / (freedom + 1)[:, None, None]
     covariance = (spread * (1 - share) + usual * share) / units
     return replace(tally, noise=Noise(covariance, freedom + 1))
+
+
+def with_unseen_results(tally: Tally, bounds: tuple[float, float]) -> Tally:
+    """Add noise, so that a rare result which has not shown yet cannot overturn a settled order."""
+    variance = _unseen_shifts(tally, bounds) / SETTLING_ERRORS**2
+    covariance = tally.noise.covariance + variance[:, :, None] * np.eye(variance.shape[1])
+    return replace(tally, noise=tally.noise._replace(covariance=covariance))
+
+
+def margins(scores: Estimate, tally: Tally, ranked: Ints, bounds: tuple[float, float]) -> Floats:
+    """Return half the width of the intervals of the `ranked`, whose `scores` these are."""
+    unseen = np.sqrt(tally.total(_unseen_shifts(tally, bounds))) / np.maximum(tally.tables, 1)
+    return np.asarray(np.hypot(WIDER * scores.margin, unseen[ranked]))
+
+
+def _unseen_shifts(tally: Tally, bounds: tuple[float, float]) -> Floats:
+    """Return (tables, players): the square of how far an unseen result could move each mean.
+
+    That result may be the lowest or the highest score, however calm the field looks. Where the
+    rules give no bounds, the range of the tables' means serves. Allowing for one at every table
+    would cost many matches, so an entrant's tables share one allowance, which goes mostly to
+    the least played.
+    """
+    lowest, highest = bounds if np.isfinite(bounds).all() else (tally.mean.min(), tally.mean.max())
+    reach = np.maximum(highest - tally.mean, tally.mean - lowest)
+    squares = (UNSEEN * reach / (tally.repetitions * tally.members.shape[1])[:, None]) ** 2
+    if tally.neutralised is not None:  # there the mixes left nothing to chance
+        squares[tally.neutralised] = 0
+    return np.asarray(squares * (squares / np.maximum(tally.total(squares), 1e-300)[tally.members]))
 
 
 def doubts(estimate: Estimate, gap: float, look: int) -> Doubts:

@@ -108,8 +108,9 @@ def rate(stored: Stored) -> Ratings:
     ranked, scores = ranked[best_first], scores.of(best_first)
     order = [names[index] for index in ranked]
     ahead = ranks.ahead(scores, settling.risk_at(waves["number"])) if waves else ranks.ahead(scores)
-    margin = scores.margin * (settling.WIDER if waves else 1)
-    ends = np.clip(scores.score + np.outer([-1, 1], margin), *score_bounds(stored))
+    bounds = score_bounds(stored)
+    margin = settling.margins(scores, counts, ranked, bounds) if waves else scores.margin
+    ends = np.clip(scores.score + np.outer([-1, 1], margin), *bounds)
     if stored.conditions.end_chance:  # the luck of the lengths may carry a score past a bound
         ends = np.array([np.minimum(ends[0], scores.score), np.maximum(ends[1], scores.score)])
     cross = head_to_head(counts)

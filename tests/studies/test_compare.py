@@ -68,6 +68,13 @@ def test_equal_agents_seldom_raise_an_alarm():
 
 
 def test_all_looks_and_candidates_together_spend_at_most_five_percent(monkeypatch):
+    class Coin(arena.Agent):
+        def __init__(self, draw=0):
+            self.draw = draw
+
+        def act(self, view):
+            return [self.rng.randrange(2) for _ in range(3)][self.draw]
+
     risks = []
 
     def noting_the_risk(opponents, units, coverage, risk):
@@ -76,7 +83,7 @@ def test_all_looks_and_candidates_together_spend_at_most_five_percent(monkeypatc
 
     monkeypatch.setattr("arena.studies.compare.paired", noting_the_risk)
     config = CONFIG | {"max_repetitions": 128, "rounds": 4}
-    compare(Leaning, param={"skips": [0, 1, 2]}, config=config, within=1e-6)
+    compare(Coin, param={"draw": [0, 1, 2]}, config=config, within=1e-6)
     assert len(risks) == 3 * 2 and 0.025 < sum(risks) <= 0.05
 
 

@@ -10,8 +10,8 @@ from scipy.sparse.csgraph import connected_components
 
 from arena.entrants.entrant import Entrant, Submission
 from arena.tournament import chunks, sample, schedule
-from benchmarks.pods import simulate
 from tests.helpers import MULTIPLES, agent_file, game_of, leaderboards, run
+from tests.ratings.simulated_pods import simulate
 
 FIELD = [f"e{number:03}" for number in range(247)]
 
@@ -48,7 +48,7 @@ def test_each_entrant_is_started_about_once_for_each_of_its_two_pods():
 def test_intervals_cover_and_a_strong_pod_costs_no_rank(monkeypatch):
     found = simulate(field=300, seats=3, each=12, fields=20)
     assert 0.93 <= found.coverage <= 0.97 and abs(found.ranks_lost_in_strong_pods) < 2
-    monkeypatch.setattr("benchmarks.pods.levelled", lambda tally, pods: tally)
+    monkeypatch.setattr("tests.ratings.simulated_pods.levelled", lambda tally, pods: tally)
     assert simulate(field=300, seats=3, each=12, fields=5).ranks_lost_in_strong_pods > 5
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from arena.store.write import Writer
-from benchmarks.settle import Pool, hard_pool, simulate
 from tests.helpers import MULTIPLES, agent_file, by_name, command, config_file, leaderboards, run
+from tests.ratings.simulated_waves import Pool, hard_pool, simulate
 from tests.tournament.test_resume import query
 
 FIELD = ["markov", "cycle", "nash", {"use": "biased", "copies": 2}]
