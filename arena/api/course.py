@@ -11,7 +11,7 @@ from arena.errors import InputError
 from arena.ratings.standings import rate
 from arena.report import grades, handouts
 from arena.report.allowed import Disguise
-from arena.report.disk import write_csv
+from arena.report.disk import csv_text, write_whole
 from arena.store.folder import GRADES, locked
 from arena.store.read import find_store, open_stored
 from arena.store.records import Entry
@@ -43,7 +43,7 @@ def write_grades(results: Path, form: str) -> Grading:
                 raise InputError(f"{lack}, and run the config again.")
             warnings.append(f"{lack}, or grade by the scores yourself.")
         graded = grades.grade_class(stored, ratings, scale)
-        write_csv(path.parent / GRADES, [*grades.FORMATS[form](graded, course)])
+        write_whole(path.parent / GRADES, csv_text(grades.FORMATS[form](graded, course)))
         handouts.write_feedback(path.parent, Disguise(stored, ratings), graded, scale)
         if not stored.meta["secret"]:
             warnings.append(

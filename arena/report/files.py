@@ -5,7 +5,7 @@ from pathlib import Path
 
 from arena.ratings.standings import Ratings, Standing
 from arena.report import page, remarks
-from arena.report.disk import file_names, write_csv, write_whole
+from arena.report.disk import csv_text, file_names, write_all
 from arena.report.results import Results
 from arena.store.database import FILE
 from arena.store.folder import CSV, JSON, LOG_HEADER, LOGS, PAGE, our_logs
@@ -16,26 +16,24 @@ FORMAT = 1
 
 def write_files(folder: Path, stored: Stored, ratings: Ratings, with_page: bool) -> Results:
     results = Results(stored, ratings, folder / FILE, kept=True)
-    write_whole(folder / JSON, _json(results, stored, ratings))
-    write_csv(folder / CSV, [Standing._fields, *ratings.standings])
+    files = {
+        JSON: _json(results, stored, ratings),
+        CSV: csv_text([Standing._fields, *ratings.standings]),
+    }
     if with_page:
-        write_whole(folder / PAGE, page.report(stored, ratings))
-    else:
-        (folder / PAGE).unlink(missing_ok=True)  # it would show an earlier run
+        files[PAGE] = page.report(stored, ratings)
+    write_all(folder, files.items(), outdated=[folder / PAGE])  # it would show an earlier run
     return results
 
 
 def write_logs(folder: Path, stored: Stored) -> None:
-    for old in our_logs(folder):
-        old.unlink()
     stems = file_names([entrant.name for entrant in stored.entrants])
-    for entrant in stored.entrants:
-        if entrant.log:
-            (folder / LOGS).mkdir(exist_ok=True)
-            name = stems[entrant.name]
-            write_whole(
-                folder / LOGS / f"{name}.log", f"{LOG_HEADER}{entrant.name}\n\n{entrant.log}\n"
-            )
+    logs = (
+        (f"{LOGS}/{stems[entrant.name]}.log", f"{LOG_HEADER}{entrant.name}\n\n{entrant.log}\n")
+        for entrant in stored.entrants
+        if entrant.log
+    )
+    write_all(folder, logs, outdated=our_logs(folder))
 
 
 def _json(results: Results, stored: Stored, ratings: Ratings) -> str:

@@ -62,7 +62,7 @@ def connect(
     try:
         if create:
             # Built aside and moved in, so that a store is never half made.
-            draft = path.with_name(f"{path.name}.new")
+            draft = path.with_name(f".{path.name}.new")
             draft.unlink(missing_ok=True)
             with closing(sqlite3.connect(draft)) as database:
                 database.executescript(f"BEGIN; {FORMAT_1} {TO_FORMAT_2} COMMIT;")

@@ -1,5 +1,6 @@
 """A result folder: one writer at a time, and nothing in it is ever destroyed."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from filelock import FileLock, Timeout
 from arena.errors import InputError
 from arena.store.database import FILE
 
-LOCK = ".lock"
+LOCK, RECORD = ".lock", ".arena-written.json"
 CSV, JSON, PAGE, LOGS = "leaderboard.csv", "leaderboard.json", "report.html", "logs"
 GRADES, FEEDBACK, PUBLIC, ALIASES = "grades.csv", "feedback", "public", "aliases.csv"
 AUDIT, EVOLUTION = "audit.html", "evolution"
@@ -43,16 +44,19 @@ def locked(folder: Path) -> Iterator[None]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def place_aside(folder: Path) -> Path:
-    """The first of name.old-1, name.old-2 and so on that is free."""
-    names = (folder.with_name(f"{folder.name}.old-{number}") for number in count(1))
-    return next(name for name in names if not name.exists())
+def place_aside(path: Path) -> Path:
+    """Return the first free one of name.old-1, name.old-2 and so on. A file keeps its ending."""
+    stem, ending = (path.stem, path.suffix) if path.is_file() else (path.name, "")
+    names = (path.with_name(f"{stem}.old-{number}{ending}") for number in count(1))
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def set_aside(folder: Path) -> Path:
     """Move our files to a new folder beside this one. The user's own files stay."""
     aside = place_aside(folder.resolve())
     aside.mkdir()
+    if (folder / RECORD).is_file():
+        shutil.copyfile(folder / RECORD, aside / RECORD)
     # The store goes last: until it has gone, an interrupted run would set it aside again.
     last = [folder / name for name in (CSV, JSON, PAGE, f"{FILE}-journal", FILE)]
     for path in [*our_logs(folder), *our_feedback(folder), *filter(Path.exists, last)]:

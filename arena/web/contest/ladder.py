@@ -10,6 +10,7 @@ from pathlib import Path
 
 from arena.api.audit import audit_page
 from arena.api.ladder import LadderResult, play_ladder
+from arena.report.disk import discard_result
 from arena.store.contest import EXCLUDED, PASSED, WAITING, Records, Run, Version
 from arena.store.database import FILE
 from arena.store.folder import AUDIT, FINAL, place_aside
@@ -136,7 +137,8 @@ class Ladder:
             kept = {str(each.number) for each in [*runs, run][-KEPT_RUNS:]}
             for old in (contest.folder / RUNS).iterdir():
                 if old.name.partition(".")[0].isdigit() and old.name not in kept:
-                    shutil.rmtree(old, ignore_errors=True)
+                    with suppress(OSError):
+                        discard_result(old, contest.folder / f"run-{old.name}")
         return result.problem
 
     def _start_from_final(self, last: Run, folder: Path) -> None:
@@ -145,7 +147,7 @@ class Ladder:
             uploaded = any(version.time > last.finished for version in records.versions())
         if not uploaded and (source := self.folder_of(last) / FILE).is_file():
             folder.mkdir(parents=True)
-            shutil.copy(source, draft := folder / f"{FILE}.new")
+            shutil.copy(source, draft := folder / f".{FILE}.new")
             draft.replace(folder / FILE)
 
     def _replace_final(self, new: Path | None) -> None:
