@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.utils import EzPickle
 from pettingzoo import AECEnv, ParallelEnv
 
 from arena.arrays import Array
@@ -17,12 +18,13 @@ Observation = dict[str, Array]
 METADATA = {"name": "arena_v0", "render_modes": [], "is_parallelizable": False}
 
 
-class _Seats:
+class _Seats(EzPickle):
     """What both kinds do alike. The agents are called player_0, player_1 and so on."""
 
     render_mode = None
 
     def __init__(self, config: ConfigSource, window: int) -> None:
+        EzPickle.__init__(self, config, window)
         self._episodes = episodes = Episodes(config, window)
         self._random = np.random.default_rng()
         self._episode: Episode | None = None

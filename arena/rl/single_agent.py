@@ -4,6 +4,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.utils import EzPickle
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
@@ -45,7 +46,7 @@ class _Seating:
         self.episodes.close()
 
 
-class MatchEnv(gymnasium.Env[Array, np.int64]):
+class MatchEnv(gymnasium.Env[Array, np.int64], EzPickle):
     """An episode is a match, and a step is one decision of the learner's."""
 
     def __init__(
@@ -56,6 +57,7 @@ class MatchEnv(gymnasium.Env[Array, np.int64]):
         window: int = WINDOW,
         render_mode: None = None,
     ) -> None:
+        EzPickle.__init__(self, config, opponents, seat, window)
         self._seating = seating = _Seating(config, opponents, seat, window)
         self.observation_space = seating.episodes.observation_space()
         self.action_space = seating.episodes.action_space()
@@ -79,7 +81,7 @@ class MatchEnv(gymnasium.Env[Array, np.int64]):
         self._seating.close()
 
 
-class MatchVectorEnv(VectorEnv[Array, Ints, Array]):
+class MatchVectorEnv(VectorEnv[Array, Ints, Array], EzPickle):
     """Many matches as one batch of the engine. They all end together."""
 
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
@@ -91,7 +93,9 @@ class MatchVectorEnv(VectorEnv[Array, Ints, Array]):
         opponents: Any = None,
         seat: int | None = None,
         window: int = WINDOW,
+        render_mode: None = None,
     ) -> None:
+        EzPickle.__init__(self, config, num_envs, opponents, seat, window)
         require_range("matches", num_envs, 1, MAX_MATCHES)
         self._seating = seating = _Seating(config, opponents, seat, window)
         self.num_envs = num_envs

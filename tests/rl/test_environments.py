@@ -1,6 +1,8 @@
 """The training environments, by their libraries' own checks and against real tournaments."""
 
+import copy
 import gc
+import pickle
 import threading
 import warnings
 
@@ -227,3 +229,32 @@ def test_gymnasium_makes_the_bundled_games():
 def test_bad_arguments_are_named(arguments, words):
     with pytest.raises(InputError, match=words):
         rl.env({"game": PENNIES}, **arguments)
+
+
+def rewards_of(env):
+    """Return what a seeded match pays for always taking action 1."""
+    env.reset(seed=5)
+    if hasattr(env, "agent_iter"):
+        return [(env.last()[1], env.step(1)) for _ in range(9)]
+    if hasattr(env, "agents"):
+        return [env.step(dict.fromkeys(env.agents, 1))[1] for _ in range(9)]
+    return [np.sum(env.step(np.ones(env.action_space.shape, int))[1]) for _ in range(9)]
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@pytest.mark.parametrize(
+    ("kind", "arguments"),
+    [("env", ("cycle", 1)), ("vector_env", (3, "cycle", 1)), ("aec_env", ()), ("parallel_env", ())],
+)
+def test_an_environment_is_copied_by_its_arguments(kind, arguments, clone):
+    env = getattr(rl, kind)({"game": MULTIPLES, "rounds": 12}, *arguments, window=2)
+    wanted, twin = rewards_of(env), clone(env)
+    env.close()
+    assert rewards_of(twin) == wanted
+    spaces = "observation_spaces" if hasattr(env, "agents") else "observation_space"
+    assert getattr(twin, spaces) == getattr(env, spaces)
+
+
+def test_make_vec_takes_a_render_mode_of_none():
+    env = gymnasium.make_vec("arena/Multiples-v0", 2, opponents="cycle", render_mode=None)
+    assert len(env.reset(seed=0)[0]) == 2 and env.render_mode is None
