@@ -176,6 +176,11 @@ def _may_fork() -> bool:
 
 def _become_worker(main: int, temp: str, jobs: int, inherited: Sandbox | None) -> None:
     """Leave Ctrl-C to the main process, and end if that dies."""
+    from joblib.externals.loky import process_executor
+
+    # loky replaces a worker that has grown by 300 MB, as one with a large batch does. It would
+    # print a warning, and fork from its own thread. It has no public setting for that.
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     global _workers_sandbox
     _workers_sandbox = inherited or Sandbox(temp)
     _workers_sandbox.shared_by = jobs
