@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,6 +18,7 @@ from arena.text import printable
 
 INTERVAL_S = 0.5
 PATIENCE_S = 2.0
+FIRST_LINE_S, LONGEST_SILENCE_S = 5.0, 300.0  # where standard error is no terminal
 
 
 T = TypeVar("T")
@@ -29,16 +30,39 @@ class _Bar(tqdm):  # type: ignore[type-arg]
     monitor_interval = 0
 
 
-def _bar(total: int, unit: str, quiet: bool, delay: float = 0) -> _Bar:
-    return _Bar(
-        total=total,
-        unit=unit,
-        smoothing=0,
-        miniters=0,
-        mininterval=0.1 if sys.stderr.isatty() else 2,
-        delay=delay,
-        disable=quiet or not total,
-    )
+class _Lines:
+    """Stands in for a bar in a file or a pipe. The pause between its lines doubles each time."""
+
+    def __init__(self, total: int, unit: str, always: bool) -> None:
+        """Write the last count on closing if an earlier one was written, or else if `always`."""
+        self.n, self._total, self._unit = 0, total, unit
+        self._start, self._pause = time.monotonic(), FIRST_LINE_S
+        self._due, self._shown = self._start + self._pause, -1 if always else None
+
+    def update(self, more: int = 1) -> None:
+        self.n += more
+        if (now := time.monotonic()) >= self._due:
+            self._pause = min(2 * self._pause, LONGEST_SILENCE_S)
+            self._due = now + self._pause
+            self._write()
+
+    def close(self) -> None:
+        if self._shown not in (None, self.n):
+            self._write()
+
+    def _write(self) -> None:
+        self._shown, elapsed = self.n, time.monotonic() - self._start
+        form = "{percentage:3.0f}% {n_fmt}/{total_fmt} [{elapsed}<{remaining}, {rate_fmt}]"
+        line = tqdm.format_meter(self.n, self._total, elapsed, unit=self._unit, bar_format=form)
+        with suppress(OSError):  # a log on a full disk must not stop the run
+            print(line, file=sys.stderr, flush=True)
+
+
+def _bar(total: int, unit: str, quiet: bool, delay: float = 0) -> _Bar | _Lines:
+    hidden = quiet or not total
+    if not (hidden or sys.stderr.isatty()):
+        return _Lines(total, unit, always=not delay)
+    return _Bar(total=total, unit=unit, smoothing=0, miniters=0, delay=delay, disable=hidden)
 
 
 class ProgressNotes(Recorder):
@@ -93,7 +117,7 @@ class Progress:
                 with suppress(OSError, ValueError):  # it may be half written
                     done += int(file.read_text())
             if done > self._bar.n:  # a bar that stands still must not draw over a debugger
-                self._bar.update(done - self._bar.n)
+                self._bar.update(done - int(self._bar.n))
 
 
 class Remarks:
@@ -109,7 +133,7 @@ class Remarks:
 
     def counted(self, items: Iterable[T], total: int, unit: str) -> Iterator[T]:
         """The same items, with a bar if they are slow to come."""
-        with _bar(total, unit, self.quiet, PATIENCE_S) as bar:
+        with closing(_bar(total, unit, self.quiet, PATIENCE_S)) as bar:
             for item in items:
                 yield item
                 bar.update()

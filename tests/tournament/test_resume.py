@@ -67,7 +67,8 @@ def test_one_worker_still_shows_a_total_and_the_time_left():
     assert re.search(r"24/24 \[\d\d:\d\d<\d\d:\d\d", arena_run().err)
 
 
-def test_progress_shows_within_a_long_chunk():
+def test_progress_shows_within_a_long_chunk(monkeypatch):
+    monkeypatch.setattr(progress, "FIRST_LINE_S", 0)
     slow = agent_file("slow.py", "time.sleep(0.03); return 0", "import time")
     done = arena_run(["nash", slow], "--trust", rounds=25)
     assert re.search(r" [1-3]/4 \[\d\d:\d\d<\d\d:\d\d", done.err)
