@@ -201,7 +201,7 @@ def test_a_run_breaks_off_for_a_rush_of_checks_but_not_for_ever(monkeypatch):
     def starts():
         return len([*Path().glob("starts/*")])
 
-    for name, value in {"RUSH": 1, "MOST_BREAKS": 1, "play_ladder": play_once_let}.items():
+    for name, value in {"RUSH": 1, "play_ladder": play_once_let}.items():
         monkeypatch.setattr(f"arena.web.contest.ladder.{name}", value)
     with live(contest_config(), checkers=0) as contest:
         ann, bo, namesake = contest.students
@@ -212,6 +212,23 @@ def test_a_run_breaks_off_for_a_rush_of_checks_but_not_for_ever(monkeypatch):
         bo.upload(WINNER)
         wait_until(lambda: starts() == 2)
         assert contest.organiser.get("/api/organiser").json()["troubles"] == []
+        monkeypatch.setattr("arena.web.contest.ladder.PATIENCE_S", 0)
         namesake.upload(WINNER)
         write("go", "")
         assert scores(contest.board()) == {ann.state["alias"]: 1} and starts() == 2
+
+
+def test_a_run_that_has_waited_its_time_plays_to_its_end_at_the_servers_priority(monkeypatch):
+    hurried = {"BACKLOG": 1, "RUSH": 1, "PATIENCE_S": 0, "play_ladder": play_once_let}
+    for name, value in hurried.items():
+        monkeypatch.setattr(f"arena.web.contest.ladder.{name}", value)
+    with live(contest_config(), checkers=0) as contest:
+        for student in contest.students[:2]:
+            student.upload(WINNER)
+        with contest.contest.changing() as records:
+            records.judge(1, "passed", "")
+        (start,) = wait_until(lambda: [*Path().glob("starts/*")])
+        assert os.getpriority(os.PRIO_PROCESS, int(start.name)) == os.nice(0)
+        contest.students[2].upload(WINNER)
+        write("go", "")
+        assert contest.board()["run"] == 1 and [*Path().glob("starts/*")] == [start]

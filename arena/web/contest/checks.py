@@ -12,7 +12,6 @@ from arena.web.contest.child import Child, JobFailed
 from arena.web.contest.contest import Contest
 
 FEWEST_CHECKERS, MOST_CHECKERS = 3, 8
-NICENESS = 5
 RETRY_S, IDLE_S = 5, 600
 MOST_CRASHES = 3
 
@@ -29,7 +28,7 @@ class Checks:
         self.trouble = ""
         """Why the last check could not be made, if that is no author's fault."""
         number = min(max(os.cpu_count() or 1, FEWEST_CHECKERS), MOST_CHECKERS)
-        self._children = [Child(NICENESS) for _ in range(0 if contest.unsafe else number)]
+        self._children = [Child() for _ in range(0 if contest.unsafe else number)]
         self._threads = [threading.Thread(target=self._work, args=(c,)) for c in self._children]
         contest.listeners.append(self._wake)
 

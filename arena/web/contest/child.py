@@ -8,7 +8,6 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar
 
 from arena.errors import InputError
@@ -29,9 +28,8 @@ class JobFailed(Exception):
 class Child:
     """One thread uses it, and must outlive it. It is started by the first call after a `rest`."""
 
-    def __init__(self, niceness: int) -> None:
-        """A higher `niceness` leaves more of the processor to the pages."""
-        self._niceness, self._lock, self._closed = niceness, threading.Lock(), False
+    def __init__(self) -> None:
+        self._lock, self._closed = threading.Lock(), False
         self._process: subprocess.Popen[bytes] | None = None
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
@@ -72,7 +70,7 @@ class Child:
         self.interrupt()
 
     def _start(self) -> "subprocess.Popen[bytes]":
-        code = f"from {__name__} import main; main({os.getpid()}, {self._niceness})"
+        code = f"from {__name__} import main; main({os.getpid()})"
         return subprocess.Popen(
             [sys.executable, "-P", "-c", code],
             stdin=subprocess.PIPE,
@@ -87,14 +85,10 @@ class Child:
         )
 
 
-def main(server: int, niceness: int) -> None:
+def main(server: int) -> None:
     die_with_parent()
     if os.getppid() != server:
         return
-    if sys.platform != "win32":
-        os.nice(niceness)
-        with suppress(OSError):  # Linux may share the processor by session before it looks at that
-            Path("/proc/self/autogroup").write_text(str(niceness))
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a game's own prints
     with suppress(EOFError):

@@ -20,10 +20,9 @@ from arena.web.contest.contest import Contest
 
 RUNS = "runs"
 KEPT_RUNS = 2
-NICENESS = 15
 RETRY_S = 30
-BACKLOG, PATIENCE_S = 3, 300  # while so many students wait for checks, a run waits up to so long
-RUSH, MOST_BREAKS = 10, 3  # when so many wait, a run breaks off, at most so many times
+BACKLOG, RUSH = 3, 10  # so many students, waiting for checks, hold a run back, and break one off
+PATIENCE_S = 300  # so long after a run has first given way to checks, it no longer does
 LOOK_S = 30  # at the clock, which a sleeping machine or its owner may have moved
 
 
@@ -31,12 +30,12 @@ class Ladder:
     """One thread. Audits take their turn in it too, so that their run's folder stays."""
 
     def __init__(self, contest: Contest) -> None:
-        self._contest, self._child = contest, Child(NICENESS)
+        self._contest, self._child = contest, Child()
         self._news, self._stopping = threading.Event(), False
         self._thread = threading.Thread(target=self._work)
         self._failed = (-1, 0.0)  # at which count of changes, and when
-        self._held_since = 0.0
-        self._breaks, self._may_break, self._broke_off = 0, False, False
+        self._gave_way_at = 0.0
+        self._may_break = self._broke_off = False
         self.playing_since: float | None = None
         self.due: float | None = None
         self.trouble = self.audit_state = ""
@@ -92,32 +91,35 @@ class Ladder:
         if runs and runs[-1].final:  # the contest has been opened again
             return earliest, False
         after_pause = runs[-1].finished + self._contest.terms.pause_s if runs else 0
-        if _students_waiting(versions) >= BACKLOG:
-            self._held_since = self._held_since or now
-            earliest = max(earliest, self._held_since + PATIENCE_S)
-        else:
-            self._held_since = 0.0
-        times = [max(earliest, after_pause)] * outdated + ([closes + 0.01] if closes else [])
+        due = max(earliest, after_pause)
+        if outdated and due <= now and _students_waiting(versions) >= BACKLOG:
+            due = self._give_way()
+        times = [due] * outdated + ([closes + 0.01] if closes else [])
         return min(times, default=None), False
 
+    def _give_way(self) -> float:
+        """Return the time until which the coming run gives way to checks."""
+        self._gave_way_at = self._gave_way_at or time.time()
+        return self._gave_way_at + PATIENCE_S
+
     def _try_to_play(self, runs: list[Run], final: bool) -> None:
-        self._may_break, self._broke_off = not final and self._breaks < MOST_BREAKS, False
-        self.playing_since, self._held_since = time.time(), 0.0
+        self._may_break, self._broke_off = not final, False
+        self.playing_since, broken = time.time(), False
         try:
-            self.trouble, self._breaks = self._play(runs, final), 0
+            self.trouble = self._play(runs, final)
         except (JobFailed, OSError) as error:
-            self.trouble = "" if self._broke_off else str(error)
-            self._breaks += self._broke_off
+            broken = self._broke_off
+            self.trouble = "" if broken else str(error)
         self._may_break, self.playing_since = False, None
+        if not broken:
+            self._gave_way_at = 0.0
 
     def _make_way(self) -> None:
-        """For a rush of checks. Niceness is not enough: Linux may share the processor by session,
-        and each of a run's submissions has a session of its own.
-        """
+        """Break the run off for a rush of checks, which its many processes would crowd out."""
         if self._may_break:
             with self._contest.store.reading() as records:
                 rush = _students_waiting(records.versions(status=WAITING)) >= RUSH
-            if rush and self._may_break:
+            if rush and self._may_break and time.time() < self._give_way():
                 self._broke_off = True
                 self._child.interrupt()
 
@@ -154,11 +156,10 @@ class Ladder:
         """An earlier one is out of date, but is kept since it may hold grades."""
         final = self._contest.folder / FINAL
         if final.exists():
-            final.rename(place_aside(final))
+            _say(f"The earlier final run is set aside as {final.rename(place_aside(final))}.")
         if new:
             new.rename(final)
-            with suppress(OSError):  # the terminal may be long gone
-                print(printable(f"The final run is in {final}."), flush=True)
+            _say(f"The final run is in {final}.")
 
     def _audit(self, run: Run) -> None:
         try:
@@ -168,6 +169,11 @@ class Ladder:
         except (JobFailed, OSError) as error:
             self.audit_state = f"The audit failed: {error}"
         self.wants_audit = False
+
+
+def _say(line: str) -> None:
+    with suppress(OSError):  # the terminal may be long gone
+        print(printable(line), flush=True)
 
 
 def _students_waiting(versions: list[Version]) -> int:
