@@ -5,17 +5,20 @@ import secrets
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.errors import InputError
+from arena.store import damage
 from arena.store.course import new_alias
-from arena.store.database import format_of
+from arena.store.database import DISK_ERRORS, format_of
+from arena.text import one_line
 
 FORMAT = 1
 APPLICATION_ID = 0x41524E43  # "ARNC"
 WAITING, PASSED, FAILED, EXCLUDED = "waiting", "passed", "failed", "excluded"
+SUMMED = ("students", "versions", "files", "verdicts", "runs")
 
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -93,6 +96,20 @@ class Records:
 
     def set(self, key: str, value: object) -> None:
         self._execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
+
+    def check(self) -> None:
+        """Read all that is JSON, so that damage shows at the start and not on some later page."""
+        keys = self._execute("SELECT key FROM meta").fetchall()
+        if board := {key: self.get(key) for (key,) in keys}.get("board"):
+            damage.check_keys(
+                board, "matches fair_share house standings excluded run finished final"
+            )
+        for student in self.students():
+            json.loads(self.last_run_of(student.number))
+        for run in self.runs():
+            self.standings(run.number)
+        if {each.status for each in self.versions()} - {WAITING, PASSED, FAILED, EXCLUDED}:
+            raise sqlite3.DatabaseError("an upload has an unknown status")
 
     def changed(self) -> None:
         """Note that the last run is out of date."""
@@ -201,15 +218,16 @@ class ContestStore:
     def kept_open(self) -> Iterator[None]:
         """Make or check the file. While it is open, it can be read even on a full disk."""
         self.path.touch(0o600)
-        try:
-            database = sqlite3.connect(self.path, isolation_level=None)
-            self._prepare(database)
-        except sqlite3.DatabaseError as error:
-            raise InputError(
-                f"cannot open {self.path} ({error}). Free some space, restore a copy, "
-                "or choose another --out."
-            ) from None
-        with closing(database):
+        with ExitStack() as stack:
+            try:
+                database = sqlite3.connect(self.path, isolation_level=None)
+                stack.callback(database.close)
+                self._prepare(database)
+            except sqlite3.DatabaseError as error:
+                raise self._refusal(error) from None
+            except (UnicodeDecodeError, json.JSONDecodeError, TypeError, AttributeError):
+                raise self._refusal(sqlite3.DatabaseError("its records cannot be read")) from None
+            stack.callback(damage.store_checksum, database, SUMMED)
             yield
 
     @contextmanager
@@ -244,8 +262,34 @@ class ContestStore:
                 f"{self.path} has format {found}, from a newer Arena; this one reads format "
                 f"{FORMAT}. Upgrade Arena."
             )
-        database.execute("PRAGMA journal_mode = WAL")  # so that pages never wait for an upload
+        if found < 1:
+            raise sqlite3.DatabaseError("it has no format")
+        damage.check_structure(database, SCHEMA)
+        damage.check_checksum(database, SUMMED)
+        Records(database).check()
+        # So that pages never wait for an upload. Where SQLite cannot, it says so only here.
+        if database.execute("PRAGMA journal_mode = WAL").fetchone()[0] != "wal":
+            raise self._no_shared_log()
         database.execute("SELECT count(*) FROM meta")  # which makes the files that readers share
+
+    def _refusal(self, error: sqlite3.DatabaseError) -> InputError:
+        name, cause = getattr(error, "sqlite_errorname", ""), one_line(str(error))
+        if name in ("SQLITE_IOERR_SHMMAP", "SQLITE_IOERR_SHMLOCK", "SQLITE_IOERR_LOCK"):
+            return self._no_shared_log()
+        if name.startswith((*DISK_ERRORS, "SQLITE_BUSY")):
+            return InputError(
+                f"cannot open {self.path} ({cause}). Free some space, mend the permissions, "
+                "or move the folder to a local disk."
+            )
+        return InputError(
+            f"{self.path} is damaged ({cause}). Restore a copy, or choose another --out."
+        )
+
+    def _no_shared_log(self) -> InputError:
+        return InputError(
+            f"the file system of {self.path} cannot hold SQLite's write-ahead log, so uploads "
+            "would not be safe there. Choose an --out on a local disk."
+        )
 
 
 def new_token() -> str:

@@ -6,6 +6,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,16 @@ import numpy as np
 
 from arena.arrays import Array, Floats, Ints
 from arena.errors import InputError
+from arena.games.field import Field
+from arena.store import damage
+from arena.text import one_line
 
 FILE = "matches.sqlite"
 FORMAT = 2
 APPLICATION_ID = 0x41524E41  # "ARNA"
+DISK_ERRORS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
+# Scores, rounds and files have checksums of their own.
+SUMMED = ("entrants", "logs", "tables", "sittings")
 
 FORMAT_1 = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -70,9 +77,11 @@ def connect(
         with closing(sqlite3.connect(path, timeout=30)) as database:
             _check(database, path, thorough)
             yield database
+            if database.total_changes and format_of(database) == FORMAT:
+                damage.store_checksum(database, SUMMED)
     except sqlite3.DatabaseError as error:
         name = getattr(error, "sqlite_errorname", "")
-        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
+        if name.startswith(DISK_ERRORS):
             raise InputError(
                 f"cannot write {path} ({error}). Finished matches are safe. "
                 "Free some space or mend the permissions, then run the same command."
@@ -80,7 +89,7 @@ def connect(
         if name.startswith("SQLITE_BUSY"):
             raise InputError(f"{path} is in use by another program. Close that.") from None
         raise InputError(
-            f"{path} is damaged ({error}). Restore a copy, or run with --fresh, "
+            f"{path} is damaged ({one_line(str(error))}). Restore a copy, or run with --fresh, "
             "which sets it aside and starts again."
         ) from None
 
@@ -95,8 +104,9 @@ def _check(database: sqlite3.Connection, path: Path, thorough: bool) -> None:
         )
     if application != APPLICATION_ID or version < 1:
         raise sqlite3.DatabaseError("it is not an Arena store")
-    if thorough and (verdict := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-        raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+    if thorough:
+        damage.check_structure(database, FORMAT_1 + TO_FORMAT_2 * (version > 1))
+        damage.check_checksum(database, SUMMED)
 
 
 def format_of(database: sqlite3.Connection) -> int:
@@ -120,10 +130,41 @@ def checksums(entrant: Array, score: Floats, raw_score: Floats, forfeit: Array) 
 
 
 def read_meta(database: sqlite3.Connection) -> dict[str, Any]:
+    """Return the stored settings, which are empty until a tournament has been entered."""
     try:
-        return {key: json.loads(value) for key, value in database.execute("SELECT * FROM meta")}
-    except (ValueError, TypeError):
+        meta = {key: json.loads(value) for key, value in database.execute("SELECT * FROM meta")}
+        if meta:
+            _check_meta(meta)
+    except (ValueError, TypeError, AttributeError):  # which covers a message that is no UTF-8
         raise sqlite3.DatabaseError("its settings cannot be read") from None
+    return meta
+
+
+def _check_meta(meta: dict[str, Any]) -> None:
+    """Check the settings against each other, since a store may have no checksum."""
+    damage.check_keys(meta, "config rules game versions seed secret draw")
+    config, game = meta["config"], meta["game"]
+    damage.check_keys(
+        config,
+        "rounds repetitions max_tables challengers game limits",
+        "opening noise end_chance self_play settle max_repetitions",
+    )
+    damage.check_keys(config["limits"], "move_ms hang_s memory_mb")
+    damage.check_keys(
+        game, "name players rules total pure_chance", "lowest highest fields shown unsolved"
+    )
+    damage.check_keys(meta["draw"], "field seats max_tables groups", "pods")
+    if meta.get("settling"):
+        damage.check_keys(meta["settling"], "number", "settled")
+    for described in game.get("fields", ()):
+        damage.check_keys(described, "name in_round", " ".join(f.name for f in fields(Field)))
+    _, options, _, rounds, *conditions = json.loads(meta["rules"])
+    stated = {"game": options, "rounds": rounds, **dict(conditions)}
+    stated.pop("self_play", None)  # evolution adds that to the rules of a store that it copies
+    if any(config.get(key) != value for key, value in stated.items()):
+        raise sqlite3.DatabaseError("its config and its rules disagree")
+    if min(config["repetitions"], config["max_tables"], *config["limits"].values()) <= 0:
+        raise sqlite3.DatabaseError("its config holds a number that is too low")
 
 
 def pack_rounds(rounds: Array) -> bytes:

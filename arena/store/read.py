@@ -106,6 +106,8 @@ class Stored:
         tables = {}
         for number, entrants in rows:
             places = [self._place.get(entrant) for entrant in json.loads(entrants)]
+            if len(places) != self.game["players"]:
+                raise sqlite3.DatabaseError("a table does not fit the game")
             if None not in places:
                 tables[tuple(sorted(places))] = number  # type: ignore[type-var]
         return dict(sorted(tables.items()))  # type: ignore[arg-type]

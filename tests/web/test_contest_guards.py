@@ -177,4 +177,4 @@ def test_a_folder_that_is_unsafe_in_use_or_of_another_format_is_refused():
         database.execute(f"PRAGMA user_version = {store.FORMAT + 1}")
     assert "from a newer Arena" in refusal("live")
     Path("live/contest.sqlite").write_bytes(b"not a database" * 99)
-    assert "cannot open" in refusal("live")
+    assert "is damaged" in refusal("live")
