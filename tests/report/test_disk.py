@@ -25,19 +25,17 @@ def contents(folder="out"):
     return {path: path.read_bytes() for path in files if path.suffix != ".sqlite"}
 
 
-def every_command(*agents):
-    config_file(["nash", "class", *agents], rounds=3)
+def every_command():
+    config_file(["nash", "class"], rounds=3)
     done = [command(*line.split()) for line in COMMANDS]
     assert [each.status for each in done] == [0] * len(COMMANDS), [each.err for each in done]
     return "".join(each.err for each in done)
 
 
-def test_every_edited_file_is_set_aside_and_no_other_is():
+def test_every_edited_file_is_set_aside():
     agent_file("class/ann.py", "return 7")
     agent_file("class/bo.py", "return 8")
-    every_command()
-    before = contents()
-    assert "Set aside" not in every_command("cycle") and contents().keys() == before.keys()
+    assert "Set aside" not in every_command()
     edited = {path: data + f"my note in {path}".encode() for path, data in contents().items()}
     assert len(edited) == 15
     for path, data in edited.items():
@@ -49,6 +47,14 @@ def test_every_edited_file_is_set_aside_and_no_other_is():
     assert Path("out/grades.old-1.csv").read_bytes() == edited[Path("out/grades.csv")]
     for handed_out in ("out/public", "out/feedback", "out/logs"):
         assert not any(b"my note" in data for data in contents(handed_out).values())
+
+
+def test_unchanged_files_are_replaced_and_removed_without_a_copy():
+    for student in ("a", "b"):
+        agent_file(f"{student}s/{student}.py", "return 7")
+        run(["nash", "cycle", f"{student}s"], out="out")
+        assert [command(*line.split()).status for line in COMMANDS[1:3]] == [0, 0]
+    assert not [*Path("out").glob("*.old-*")] and not Path("out/logs/a.log").exists()
 
 
 def test_a_users_own_files_with_our_names_survive():
