@@ -5,15 +5,26 @@ import io
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import InputError
-from arena.text import one_line, unicode_encoding
+from arena.text import one_line
 
-MAX_BYTES = 20_000_000
+MAX_BYTES, MAX_ROWS, MAX_COLUMNS = 20_000_000, 10_000, 2_000
 MAX_TITLE_ROWS = 20
+SEPARATORS = ",;\t|"
+WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+# Unicode, and the code pages in which Excel saves "CSV". Each further one is taken for a common
+# one now and then, since a list of names gives little to go by.
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("gb18030", "big5", "cp932", "cp949"),
+)
 # By our word for a column, the headings that it may have, without case, spaces or signs.
 # A student's id is the first of these that is filled in.
 IDS = {
@@ -39,6 +50,8 @@ COLUMNS = IDS | {
 MEANINGS = {heading: column for column, headings in COLUMNS.items() for heading in headings}
 NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent", "date", "points"}  # sites add these
 SUMMARIES = {"total", "totals", "sum", "average", "classaverage"}
+
+Rows = Iterator[tuple[int, list[str]]]  # each with its line
 
 
 class Student(NamedTuple):
@@ -73,7 +86,7 @@ def read_roster(path: Path) -> list[Student]:
     students = []
     for line, student in rows.values():
         own = [each for each in student.ids if len(lines[each]) == 1] or [""]
-        if rounded := [each for each in student.ids if re.fullmatch(r"\d[.,]\d+E\+\d+", each)]:
+        if rounded := [each for each in student.ids if re.fullmatch(r"\d[.,]\d+[Ee]\+\d+", each)]:
             raise InputError(
                 f"{path} line {line}: a spreadsheet has rounded the id to {rounded[0]}. "
                 "Use the file as the site exported it."
@@ -98,64 +111,112 @@ def _is_student(row: Student) -> bool:
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     """Each with its line, and its cells by our words for the columns."""
-    text = _text(path)
-    if text.count('"') % 2:
-        raise InputError(f"{path} has a quote that is never closed. Remove it, or add its partner.")
-    readings = [[*_cells(text, separator, path)] for separator in ",;\t|"]
-    known, place, rows = max(
+    known, place, reading = max(
         (
-            (len({*map(_bare, cells)} & MEANINGS.keys()), -place, rows)
-            for rows in readings
-            for place, (_, cells) in enumerate(rows[:MAX_TITLE_ROWS])
+            (len({*map(_bare, cells)} & MEANINGS.keys()), -place, reading)
+            for reading in _readings(path)
+            for place, (_, cells) in enumerate(islice(_filled(reading(), path), MAX_TITLE_ROWS))
         ),
         key=lambda found: found[:2],
-        default=(0, 0, []),
+        default=(0, 0, lambda: iter(())),
     )
     if not known:
         raise InputError(
             f"{path} has no column that names the students. Export the gradebook as CSV, or "
             "start the file with the line: id,name"
         )
-    (top, headings), *below = rows[-place:]
-    columns = [MEANINGS.get(_bare(heading)) for heading in headings]
+    below = islice(_filled(reading(), path), -place, None)
+    top, headings = next(below)
+    headings = [*map(_bare, headings)]
+    columns = [*map(MEANINGS.get, headings)]
     for column, times in Counter(columns).items():
         if column and times > 1:
             raise InputError(f"{path} line {top}: two columns give the {column}. Remove one.")
     for line, cells in below:
-        if any(cells[len(headings) :]):
+        if "".join(cells[len(headings) :]).strip():
             raise InputError(
                 f"{path} line {line} has more cells than there are headings. "
                 "Put quotes around a name that holds the separator."
             )
-        if [*map(_bare, cells)] != [*map(_bare, headings)]:
-            cells += [""] * len(headings)
-            row = {key: cell for key, cell in zip(columns, cells, strict=False) if key}
+        cells += [""] * len(headings)
+        if any(_bare(cell) != heading for cell, heading in zip(cells, headings, strict=False)):
+            row = {key: _tidy(cell) for key, cell in zip(columns, cells, strict=False) if key}
             yield line, {key: _id(cell) if key in IDS else cell for key, cell in row.items()}
 
 
-def _text(path: Path) -> str:
+def _readings(path: Path) -> list[Callable[[], Rows]]:
+    """Return the ways to split the file into cells: one for a workbook, or one a separator."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}. Check the path.") from None
-    if len(data) > MAX_BYTES or data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise InputError(f"{path} is a workbook, or too large for a roster. Save it as CSV.")
+    if len(data) > MAX_BYTES:
+        raise _too_large(path)
+    if data.startswith(WORKBOOK_STARTS):
+        return [partial(enumerate, _first_sheet(data, path), 1)]
+    # A spreadsheet may save any number of empty rows at the end.
+    text = re.sub(r"\r\n?", "\n", _decode(data, path).rstrip(f"{SEPARATORS} \r\n"))
+    if text.count("\n") >= MAX_ROWS:
+        raise _too_large(path)
+    if text.count('"') % 2:
+        raise InputError(f"{path} has a quote that is never closed. Remove it, or add its partner.")
+    return [partial(_cells, text, separator, path) for separator in SEPARATORS]
+
+
+def _decode(data: bytes, path: Path) -> str:
+    import chardet
+
+    found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)
+    if not found["encoding"]:
+        raise InputError(f"{path} is neither text nor a workbook. Save it as CSV.")
+    return data.decode(found["encoding"], "replace").lstrip("\ufeff")
+
+
+def _first_sheet(data: bytes, path: Path) -> list[list[str]]:
+    """Return the cells of the first sheet that is not hidden."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
     try:
-        return data.decode(unicode_encoding(data)).lstrip("\ufeff")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")  # as Excel saves "CSV" in the West
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        shown = [each for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+        sheet = book.get_sheet_by_name(shown[0].name)
+    except (CalamineError, IndexError) as error:
+        cause = one_line(str(error))
+        raise InputError(f"cannot read the workbook {path} ({cause}). Save it as CSV.") from None
+    last_row, last_column = sheet.end or (0, 0)
+    if last_row >= MAX_ROWS or last_column >= MAX_COLUMNS:
+        raise _too_large(path)
+    return [[*map(str, row)] for row in sheet.to_python(skip_empty_area=False)]
 
 
-def _cells(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+def _cells(text: str, separator: str, path: Path) -> Rows:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:
-            tidy = [one_line(unicodedata.normalize("NFC", cell)) for cell in cells]
-            if _bare("".join(tidy)):
-                yield reader.line_num, tidy
+            yield reader.line_num, cells
     except csv.Error as error:
         raise InputError(f"{path} line {reader.line_num}: {error}. Save it as CSV.") from None
+
+
+def _filled(rows: Rows, path: Path) -> Rows:
+    """Yield a copy of each row that holds a letter or a digit."""
+    for line, cells in rows:
+        if "".join(cells[MAX_COLUMNS:]):
+            raise _too_large(path)
+        if re.search(r"[^\W_]", "".join(cells)):
+            yield line, cells[:MAX_COLUMNS]
+
+
+def _too_large(path: Path) -> InputError:
+    return InputError(
+        f"{path} is too large for a roster, which may have {MAX_ROWS:,} rows, {MAX_COLUMNS:,} "
+        f"columns and {MAX_BYTES // 10**6} MB. Export this class alone."
+    )
+
+
+def _tidy(cell: str) -> str:
+    return one_line(unicodedata.normalize("NFC", cell))
 
 
 def _bare(words: str) -> str:

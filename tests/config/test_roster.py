@@ -1,5 +1,8 @@
 """Gradebooks as sites export them, and uploads that are never guessed."""
 
+import subprocess
+import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -69,6 +72,83 @@ def test_any_separator_encoding_and_case(separator, encoding):
         ("Abel, Zoë", "007"),
         ("Bo Chen", "8"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1250", ["Łukasz Dvořák", "Bo Chen"]),
+        ("cp1251", ["Иван Петров", "Ольга Смирнова"]),
+        ("cp1252", ["José García", "Zoë Müller"]),
+        ("gbk", ["李明", "王芳"]),
+        ("utf-8", [*(f"{'x' * 90} {n}" for n in range(3000)), "Zoë Abel"]),
+    ],
+)
+def test_names_are_read_in_their_own_encoding(encoding, names):
+    lines = "".join(f"{number},{name}\n" for number, name in enumerate(names, 1))
+    Path("r.csv").write_bytes(f"id,name\n{lines}".encode(encoding))
+    assert [each.name for each in read_roster(Path("r.csv"))] == names
+
+
+def workbook(cells):
+    """Write r.xlsx from the values by cell, behind a hidden sheet."""
+    main, package = "spreadsheetml/2006/main", "package/2006/relationships"
+    site, links = "http://schemas.openxmlformats.org", "officeDocument/2006/relationships"
+
+    def sheet(values):
+        rows = "".join(
+            f'<row><c r="{at}" t="{"str" if isinstance(v, str) else "n"}"><v>{v}</v></c></row>'
+            for at, v in values.items()
+        )
+        return f'<worksheet xmlns="{site}/{main}"><sheetData>{rows}</sheetData></worksheet>'
+
+    def relations(kind, *targets):
+        each = f'<Relationship Id="{{0}}" Type="{site}/{links}/{kind}" Target="{{0}}"/>'
+        listed = "".join(map(each.format, targets))
+        return f'<Relationships xmlns="{site}/{package}">{listed}</Relationships>'
+
+    with zipfile.ZipFile("r.xlsx", "w") as book:
+        book.writestr("_rels/.rels", relations("officeDocument", "xl/workbook.xml"))
+        book.writestr(
+            "xl/workbook.xml",
+            f'<workbook xmlns="{site}/{main}" xmlns:r="{site}/{links}"><sheets>'
+            '<sheet name="Old" sheetId="1" state="hidden" r:id="worksheets/1.xml"/>'
+            '<sheet name="Class" sheetId="2" r:id="worksheets/2.xml"/></sheets></workbook>',
+        )
+        sheets = relations("worksheet", "worksheets/1.xml", "worksheets/2.xml")
+        book.writestr("xl/_rels/workbook.xml.rels", sheets)
+        book.writestr("xl/worksheets/1.xml", sheet({"A1": "name", "A2": "Last Year"}))
+        book.writestr("xl/worksheets/2.xml", sheet(cells))
+    return Path("r.xlsx")
+
+
+def test_a_workbook_is_read_with_its_numbers_as_ids():
+    cells = {"B2": "ID", "C2": "Name", "B3": 202641001234, "C3": "Zoë 李", "B4": "007", "C4": "Bo"}
+    students = read_roster(workbook(cells))
+    assert [each[:2] for each in students] == [("Zoë 李", "202641001234"), ("Bo", "007")]
+    with pytest.raises(InputError, match="lines 4 and 5 both have '007'"):
+        read_roster(workbook(cells | {"B5": "007", "C5": "Cy"}))
+    with pytest.raises(InputError, match="10,000 rows"):
+        read_roster(workbook(cells | {"B10001": 5}))
+    with pytest.raises(InputError, match=r"r\.xlsx"):  # and not a grid of 17 billion cells
+        read_roster(workbook(cells | {"XFD1048576": 5}))
+
+
+def test_a_roster_over_the_limit_is_refused_before_any_row_is_read(monkeypatch):
+    full = "id,name\n" + "".join(f"{number},S {number}\n" for number in range(9_999))
+    assert len(read_roster(Path(write("r.csv", full + ",\n" * 50)))) == 9_999
+    with pytest.raises(InputError, match="2,000 columns"):
+        read_roster(Path(write("r.csv", "id," * 2_000 + "name")))
+    monkeypatch.delattr("csv.reader")
+    with pytest.raises(InputError, match=r"r\.csv is too large .* 10,000 rows"):
+        read_roster(Path(write("r.csv", full + "x,One More")))
+
+
+def test_the_readers_are_not_imported_without_a_roster():
+    code = (
+        "import sys, arena.config.load; assert not {'chardet', 'python_calamine'} & {*sys.modules}"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @pytest.mark.parametrize(
