@@ -56,7 +56,8 @@ def write_all(
             record[name] = [new, _hash(path)] if (path := folder / name).exists() else [new]
         kept = {n: each for n, each in record.items() if n in written or (folder / n).exists()}
         if written:
-            _draft(folder / RECORD, json.dumps(kept), False, cleanup).replace(folder / RECORD)
+            with suppress(PermissionError):  # in a shared folder the record may be another's
+                _draft(folder / RECORD, json.dumps(kept), False, cleanup).replace(folder / RECORD)
         for name, draft in drafts.items():
             draft.replace(folder / name)
 

@@ -232,3 +232,19 @@ def test_a_run_that_has_waited_its_time_plays_to_its_end_at_the_servers_priority
         contest.students[2].upload(WINNER)
         write("go", "")
         assert contest.board()["run"] == 1 and [*Path().glob("starts/*")] == [start]
+
+
+def test_an_old_run_is_kept_if_the_organiser_has_worked_in_it(monkeypatch):
+    monkeypatch.setattr("arena.web.contest.ladder.KEPT_RUNS", 1)
+    with live(contest_config(), checkers=0) as contest:
+        contest.students[0].upload(WINNER)
+        for run in (1, 2):
+            with contest.contest.changing() as records:
+                records.judge(1, "passed", "")
+                records.changed()
+            assert contest.board()["run"] == run
+            if run == 1:
+                shutil.copytree("live/runs/1", "live/runs/1.mine")
+                write("live/runs/1/leaderboard.csv", "mine")
+    assert Path("live/run-1.old-1/leaderboard.csv").read_text() == "mine"
+    assert sorted(path.name for path in Path("live/runs").iterdir()) == ["1.mine", "2"]

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import shutil
 import threading
 import time
@@ -138,7 +139,7 @@ class Ladder:
         if result.board:
             kept = {str(each.number) for each in [*runs, run][-KEPT_RUNS:]}
             for old in (contest.folder / RUNS).iterdir():
-                if old.name.partition(".")[0].isdigit() and old.name not in kept:
+                if re.fullmatch(r"\d+(\.old-\d+)?", old.name) and old.name not in kept:
                     with suppress(OSError):
                         discard_result(old, contest.folder / f"run-{old.name}")
         return result.problem
