@@ -55,7 +55,7 @@ def _keywords(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     """Its arguments after the view."""
     _, *rest = signature(function, follow_wrapped=False).parameters.values()
     return {
-        each.name: each.replace(kind=each.KEYWORD_ONLY)
+        each.name: each.replace(kind=each.KEYWORD_ONLY, annotation=each.empty)
         for each in rest
         if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
     }

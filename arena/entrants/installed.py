@@ -18,6 +18,7 @@ from typing import Any
 import cloudpickle
 
 from arena.engine.players.player import explain
+from arena.entrants.code_pickler import pickle_with_code
 from arena.entrants.function_agent import FunctionAgent
 from arena.entrants.loading import imported_names, pick_class
 from arena.errors import InputError, suggest
@@ -161,7 +162,7 @@ def dumps(value: object, names: Iterable[str]) -> bytes:
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return bytes(cloudpickle.dumps(value))
+        return pickle_with_code(value)
     finally:
         for module in modules:
             cloudpickle.unregister_pickle_by_value(module)

@@ -1,11 +1,14 @@
 """Agents fare alike on every Python. The wheel's trial runs this file on 3.14 too."""
 
+import pickle
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
 import arena
+from arena.entrants import installed
 from arena.entrants.options import checked_options
 from tests.helpers import agent_file, by_name, reasons, run, write
 
@@ -54,3 +57,24 @@ def test_a_segmentation_fault_is_reported_with_its_line_and_no_c_stack():
     assert reason.endswith("at crash.py line 7") and "SIGSEGV" in reason
     log = Path("out/logs/crash.log").read_text()
     assert "C stack" not in log and sys.base_prefix not in log
+
+
+DATACLASS = """
+import dataclasses
+@dataclasses.dataclass
+class Typed(arena.Agent):
+    rate: Decimal | None = None
+    def act(self, view: View, *, move=0): return move
+"""
+
+
+@pytest.mark.parametrize("code", [FUNCTIONS, CLASS, DATACLASS], ids=["function", "class", "data"])
+def test_such_an_agent_in_a_notebook_can_be_sent_to_a_worker(code):
+    notebook = sys.modules["notebook"] = ModuleType("notebook")
+    try:
+        exec(TOP + code, vars(notebook))
+        sent = installed.dumps(vars(notebook).get("Typed") or notebook.act, ["notebook"])
+    finally:
+        del sys.modules["notebook"]
+    agent = pickle.loads(sent)
+    assert (agent().act if isinstance(agent, type) else agent)(None) == 0

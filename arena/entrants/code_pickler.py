@@ -1,0 +1,35 @@
+"""Pickles users' functions and classes with their code, whatever their annotations name."""
+
+import io
+from types import FunctionType
+from typing import Any, ForwardRef
+
+import cloudpickle
+
+
+def pickle_with_code(value: object) -> bytes:
+    """Pickle as cloudpickle does, but without failing on an annotation."""
+    with io.BytesIO() as file:
+        _Pickler(file).dump(value)
+        return file.getvalue()
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Leaves out the annotations that cannot be evaluated or pickled."""
+
+    def reducer_override(self, value: object) -> Any:
+        if isinstance(value, ForwardRef):  # it holds its whole module, or compiled code
+            return ForwardRef, (value.__forward_arg__,)
+        try:
+            return super().reducer_override(value)
+        except (NameError, AttributeError):  # Python 3.14 has just evaluated the annotations
+            if not isinstance(value, FunctionType):
+                raise
+            return super().reducer_override(_without_annotations(value))
+
+
+def _without_annotations(function: FunctionType) -> FunctionType:
+    bare = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+    for name in ("name", "qualname", "module", "doc", "defaults", "kwdefaults", "dict"):
+        setattr(bare, f"__{name}__", getattr(function, f"__{name}__"))
+    return bare
