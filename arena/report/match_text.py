@@ -52,7 +52,7 @@ def as_text(seen: SeenMatch) -> str:
         [rules_in_full(seen.rules, replay.opening), "\n".join(seats)],
         "\n".join(closing(seen)),
     )
-    if seen.notes:
+    if seen.notes or seen.logs:
         parts += ["\n".join([COUNTING, *_blocks(seen)]), *logs(seen), summary]
     else:
         parts += [summary] if seen.remarks or any(replay.forfeits) else []
