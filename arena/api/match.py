@@ -28,5 +28,5 @@ def match(
         from arena.studies.match import play_one
 
         checked = config_or_default(config, seed=seed, rounds=rounds)
-        entrants = [checked.agent(use, trust) for use in listed(*agents)]
+        entrants = checked.table_of(listed(*agents), trust)
         return MatchResult(play_one(checked.seeded(), entrants, sandbox))

@@ -9,7 +9,7 @@ from statistics import fmean
 from arena.config.load import Config
 from arena.config.settings import ConfigSource
 from arena.engine.seeds import Match
-from arena.entrants.entrant import Entrant
+from arena.entrants.entrant import Entrant, without_rivals
 from arena.errors import InputError, require_range
 from arena.games.field import Field
 from arena.matches.session import Session, Watching
@@ -71,6 +71,7 @@ class Rulebook:
         require_range("--seat", seat, 0, others)
         require_range("--rounds", rounds, 1, 1_000_000)
         chosen = [entrant for use in against for entrant in config.agents(use)]
+        chosen = without_rivals(chosen, chosen)
         if len(chosen) > others:
             raise InputError(
                 f"--against gives {len(chosen)} agents, but the game seats {others} more."

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from arena.config.roster import Student
 from arena.entrants.authors import tidy_name
 from arena.entrants.submission import Submission
+from arena.entrants.submissions import IsStudent
 from arena.entrants.upload import Author, Upload
 from arena.store.records import Entry
 from arena.text import listing
@@ -59,6 +60,17 @@ def list_class(codes: Sequence[Submission], roster: Sequence[Student] | None) ->
             code = replace(code, problem=problem)
         listed.append(Listed(_of(student, _entry(code)), code, first))
     return listed + strays
+
+
+def student_test(roster: Sequence[Student]) -> IsStudent:
+    """Make a test of whether a file or folder is named for someone on the roster."""
+    finder = _Finder(roster, ())
+
+    def is_student(file: str) -> bool:
+        name = re.sub(r"(?i)\.(py|zip)$", "", file)
+        return bool(finder.students(Submission(name, file))[0])
+
+    return is_student
 
 
 def entrant_names(roster: Sequence[Student]) -> list[str]:

@@ -3,7 +3,6 @@
 import inspect
 import unicodedata
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from enum import IntEnum
 from pathlib import Path
@@ -11,13 +10,13 @@ from typing import Any, NamedTuple
 
 from arena.agent import Agent, BatchAgent
 from arena.config.code_path import CodePath
-from arena.config.course import list_class
+from arena.config.course import list_class, student_test
 from arena.config.origin import Origin
 from arena.config.roster import Student
 from arena.config.settings import MAX_ENTRANTS, AgentEntry, read_entry
 from arena.entrants import installed
 from arena.entrants.authors import MAX_NAME
-from arena.entrants.entrant import Entrant, Submission, unused_name
+from arena.entrants.entrant import Entrant, Submission, unused_name, without_rivals
 from arena.entrants.function_agent import class_of_functions
 from arena.entrants.loading import require_act
 from arena.entrants.options import checked_options
@@ -82,12 +81,7 @@ def enter_all(
     requests = [_Request(entry, origin, ("agents", index)) for index, entry in enumerate(entries)]
     added = Origin("added agent")
     requests += [_Request(read_entry(use, added), added, ()) for use in extra]
-    rivals = set()
-    for request in requests:
-        with suppress(InputError):
-            if given := CodePath.of(request.entry.use, request.origin):
-                rivals.add(given.path)
-    finder = Finder(rivals)
+    finder = Finder(student_test(roster or ()))
     named: dict[str, Entrant] = {}
     renamable = []
     for request in requests:
@@ -112,7 +106,8 @@ def enter_all(
             _enter(entrant, named)
         listed += [entry._replace(name=entrant.name)] if entry else []
     listed.sort(key=lambda entry: (not entry.enrolled, entry.name.casefold(), entry.name))
-    return Entered([named[name] for name in sorted(named)], listed)
+    entrants = [named[name] for name in sorted(named)]
+    return Entered(without_rivals(entrants, entrants), listed)
 
 
 def _with_students(

@@ -20,7 +20,7 @@ from arena.config.rules import build_rules
 from arena.config.schedule_options import ScheduleOptions
 from arena.config.settings import AgentEntry, ConfigSource, GradesTable, read_entry, read_settings
 from arena.entrants import installed
-from arena.entrants.entrant import Entrant, Submission
+from arena.entrants.entrant import Entrant, Submission, without_rivals
 from arena.errors import InputError
 from arena.matches.setup import MatchSetup
 from arena.sandbox.limits import Limits
@@ -89,6 +89,11 @@ class Config:
                 "If they are one agent's files, call the main one agent.py."
             )
         return found[0]
+
+    def table_of(self, uses: Sequence[Any], trust: bool = False) -> list[Entrant]:
+        """Find the entrant for each of `uses`, as rivals who play each other."""
+        entrants = [self.agent(use, trust) for use in uses]
+        return without_rivals(entrants, entrants)
 
     def _entry_of(self, use: Any) -> tuple[AgentEntry, Origin | None]:
         """With the config's origin, if it is one of the config's entrants."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from arena.config.load import Config
 from arena.config.schedule_options import ScheduleOptions
-from arena.entrants.entrant import Entrant, Submission, named_apart
+from arena.entrants.entrant import Entrant, Submission, named_apart, without_rivals
 from arena.errors import InputError
 
 MAX_VERSIONS = 200
@@ -46,6 +46,8 @@ def comparison_lineup(
     field = [
         e for e in entrants if e.name not in challengers and (e.name, e.source_hash) not in compared
     ]
+    # The versions never meet, so one may build on another.
+    field, versions = without_rivals(field, versions), without_rivals(versions, field)
     everyone = named_apart([*field, *versions])  # the field keeps its names, and so its luck
     return everyone[len(field) :], field, options
 

@@ -80,6 +80,30 @@ def named_apart(entrants: Iterable[Entrant]) -> list[Entrant]:
     return [*named.values()]
 
 
+def without_rivals(entrants: Iterable[Entrant], rivals: Iterable[Entrant]) -> list[Entrant]:
+    """Take each rival's agent file out of the entrants' files, where it came along as a helper."""
+    rival_files = {
+        code.origin / code.main
+        for rival in rivals
+        if isinstance(code := rival.code, Submission) and code.origin
+    }
+
+    def alone(entrant: Entrant) -> Entrant:
+        if not (isinstance(code := entrant.code, Submission) and code.origin):
+            return entrant
+        files = {
+            name: data
+            for name, data in code.files.items()
+            if name == code.main or code.origin / name not in rival_files
+        }
+        if len(files) == len(code.files):
+            return entrant
+        code = replace(code, files=files)
+        return replace(entrant, code=code, source_hash=code.source_hash)
+
+    return [*map(alone, entrants)]
+
+
 def unused_name(wanted: str, taken: Container[str]) -> str:
     """`wanted` itself, or else with a number from 2 after it."""
     name, number = wanted, 1

@@ -31,7 +31,7 @@ def pack(path: Path) -> Packed:
         whole = File(path.stat().st_size, path.read_bytes)
         code = one_upload({PurePosixPath(path.name): whole}, path.name)
     elif path.suffix.lower() == ".py":
-        (code,) = Finder(()).find(path)
+        (code,) = Finder().find(path)
     else:
         raise InputError(not_python(path.name))
     if code.problem:

@@ -11,6 +11,7 @@ _BOM = re.compile(rb"\A(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)")
 _CLASS = re.compile(rb"class\s{1,9}\w{1,200}\s{0,9}\([^)]{0,200}Agent|[ \t:]def\s{1,9}act\s{0,9}\(")
 # At the top level, and taking either `view` first or just one argument.
 _FUNCTION = re.compile(rb"(?m)^def\s{1,9}act\s{0,9}\(\s{0,99}(?:view\b|\w[^,)]{0,99}[,\s]{0,99}\))")
+_ANY_ACT = re.compile(rb"(?m)^(?:def\s{1,9}act\s{0,9}\(|act\s{0,9}[:=])")
 _LOADS = [
     re.compile(r"(?m)^[ \t]{0,99}from[ \t]{1,9}([\w.]{1,500})"),
     re.compile(r"(?m)^[ \t]{0,99}(?:from \.{1,9} )?import[ \t]([^#\n]{1,500})"),
@@ -33,6 +34,11 @@ class Source:
     def has_agent(self) -> bool:
         """Whether it has an agent class, or else a plain `def act(view)`."""
         return self.has_class or bool(_FUNCTION.search(self._text))
+
+    @cached_property
+    def could_play(self) -> bool:
+        """Whether it has an agent class or a top-level `act` of any shape."""
+        return self.has_class or bool(_ANY_ACT.search(self._text))
 
     @property
     def has_act(self) -> bool:

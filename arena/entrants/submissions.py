@@ -1,6 +1,6 @@
 """Tells submissions apart in a file, a folder or a zip, without running or parsing any code."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -16,20 +16,26 @@ from arena.text import shared_start
 
 GENERIC_STEMS = {"agent", "main", "bot", "my_agent", "myagent", "submission", "__init__"}
 
+IsStudent = Callable[[str], bool]
+"""Says whether a file or folder of this name belongs to a student on the roster."""
+
+
+def _nobody(name: str) -> bool:
+    return False
+
 
 class Finder:
     """Finds the submissions at the paths of one tournament, and reads each path only once."""
 
-    def __init__(self, rivals: Collection[Path]) -> None:
-        """`rivals` are entered in their own right, so no file takes them along as helpers."""
-        self._rivals = rivals
+    def __init__(self, is_student: IsStudent = _nobody) -> None:
+        self._is_student = is_student
         self._found: dict[Path, list[Submission]] = {}
-        self._beside: dict[Path, tuple[Place, Paths]] = {}
+        self._beside: dict[Path, Place] = {}
 
     def find(self, path: Path) -> list[Submission]:
         if path not in self._found:
             many = path.is_dir() or path.suffix.lower() == ".zip"
-            self._found[path] = find_many(path) if many else [self._file(path)]
+            self._found[path] = find_many(path, self._is_student) if many else [self._file(path)]
         return self._found[path]
 
     def _file(self, path: Path) -> Submission:
@@ -38,15 +44,14 @@ class Finder:
         if folder not in self._beside:
             files = {p for p in [*folder.glob("*.py"), path] if p.is_file()}
             tree = {PurePosixPath(p.name): File(p.stat().st_size, p.read_bytes) for p in files}
-            helpers = {PurePosixPath(p.name) for p in files if p.resolve() not in self._rivals}
-            self._beside[folder] = Place(tree, folder.name, folder.name, folder), helpers
-        place, helpers = self._beside[folder]
+            self._beside[folder] = Place(tree, folder.name, folder.name, folder)
+        place = self._beside[folder]
         main = PurePosixPath(path.name)
         place.tree.setdefault(main, File(path.stat().st_size, path.read_bytes))  # such as 'A.PY'
-        return _single(place, main, reach(main, lambda file: place.may_import(file) & helpers))
+        return _single(place, main, reach(main, place.may_import))
 
 
-def find_many(path: Path) -> list[Submission]:
+def find_many(path: Path, is_student: IsStudent = _nobody) -> list[Submission]:
     """Every submission in a folder or zip. One author's own folder gives a single one."""
     if path.is_dir():
         place = Place(read_folder(path), path.name, path.name, path)
@@ -55,7 +60,7 @@ def find_many(path: Path) -> list[Submission]:
             read_zip(path.read_bytes(), path.name, Allowance()), path.stem, path.name, None
         )
     try:
-        return _submissions(place, path.name)
+        return _submissions(place, path.name, is_student)
     except Overdrawn as error:
         raise InputError(
             f"{path.name} unpacks to more than {error}, counting the zips in it, so it is refused. "
@@ -70,21 +75,23 @@ def one_upload(tree: Tree, name: str, main: str = "") -> Submission:
     return found
 
 
-def _submissions(place: Place, given: str) -> list[Submission]:
+def _submissions(place: Place, given: str, is_student: IsStudent) -> list[Submission]:
     while True:
         if export := read_export(place):
-            return list(_collection(replace(place, tree=export.tree, origin=None), export.attempts))
+            regrouped = replace(place, tree=export.tree, origin=None)
+            return list(_collection(regrouped, export.attempts, is_student))
         if len(place.folders) != 1 or place.loose(".py", ".zip"):
             break
         (place,) = place.folders.values()
-    if main := _sole_author(place):
+    students = {name for name in {path.parts[0] for path in place.tree} if is_student(name)}
+    if (main := _sole_author(place)) and students <= {main.name}:
         alone = len(place.modules) == 1 and main.stem.lower() not in GENERIC_STEMS
         found = bundle(place, main.stem if alone else place.name, main, place.tree)
         notes = tuple(passed_over(place, main, set()))
         return [replace(found, upload=Upload(Author(found.name), str(main), notes=notes))]
     if not place.ending(".py", ".zip", *UNUSABLE):
         raise InputError(f"{given} holds no .py file. Check the path.")
-    return list(_collection(place, {}))
+    return list(_collection(place, {}, is_student))
 
 
 def _sole_author(place: Place) -> PurePosixPath | None:
@@ -96,7 +103,9 @@ def _sole_author(place: Place) -> PurePosixPath | None:
     acting = {path for path in agents if place.source(path).has_act}
     code = {path for path in place.modules if path.name != "__init__.py"}
     uploads = place.loose(".zip") or [p for p in place.ending(*UNUSABLE) if len(p.parts) > 1]
-    for main in mains:
+    # One such file may be a helper. With more, an author has imported their classmates.
+    with_act = {path for path in place.loose(".py") if place.source(path).has_agent}
+    for main in mains if len(with_act) <= 2 else sorted({PurePosixPath("agent.py")} & agents):
         if main.stem.lower() in GENERIC_STEMS and agents <= reach(main, place.uses):
             return main
         if acting <= {main} and not uploads and code <= reach(main, place.uses):
@@ -110,8 +119,10 @@ def _sole_author(place: Place) -> PurePosixPath | None:
     return None
 
 
-def _collection(place: Place, attempts: Mapping[str, Attempt]) -> Iterator[Submission]:
-    yield from _loose_files(place)
+def _collection(
+    place: Place, attempts: Mapping[str, Attempt], is_student: IsStudent
+) -> Iterator[Submission]:
+    yield from _loose_files(place, is_student)
     folders, shared = [], shared_start(place.folders)
     for name, folder in place.folders.items():
         plain = Attempt(Upload(github.author_of(name, place.name, shared), name), {})
@@ -126,24 +137,21 @@ def _collection(place: Place, attempts: Mapping[str, Attempt]) -> Iterator[Submi
         yield Submission(name, f"{place.label}/{path}", problem=not_python(path), upload=upload)
 
 
-def _loose_files(place: Place) -> Iterator[Submission]:
-    """Each .py file is a submission, unless another one takes it along as a helper."""
+def _loose_files(place: Place, is_student: IsStudent) -> Iterator[Submission]:
+    """Make an entrant of each .py file that is no helper. Only helpers travel with an entrant."""
     files = [path for path in place.loose(".py") if path.name != "__init__.py"]
     place = replace(place, tree={path: place.tree[path] for path in files})
-    agents = set(place.agents)
-    others = {path for path in files if path not in agents and not place.source(path).has_class}
-    functions = {path for path in others if place.source(path).has_agent}
-    # A stray word in an import line must not tie anyone to a rival's file, or to an unusable one.
-    plain = {path for path in others - functions if place.readable(path)}
-    doubtful = others - plain
-    needs = {p: (place.may_import(p) & plain) | (place.loads(p) & doubtful) for p in files}
-    helpers = {helper for needed in needs.values() for helper in needed}
-    if len(agents) > 1:  # or a rival could take such an agent out of the contest by importing it
-        helpers -= functions
-    taken = {path: reach(path, needs.__getitem__) for path in files if path not in helpers}
-    in_a_ring = helpers.difference(*taken.values())
+    modules = {p for p in files if not (place.source(p).could_play or is_student(p.name))}
+    # A stray word in an import line must not tie anyone to a file that cannot be read.
+    readable = {path for path in modules if place.readable(path)}
+    needs = {p: (place.may_import(p) & readable) | (place.loads(p) & modules) for p in files}
+    imported = {helper for needed in needs.values() for helper in needed}
+    taken = {path: reach(path, needs.__getitem__) for path in files if path not in imported}
+    # Files that only import each other are nobody's helpers.
+    in_a_ring = imported.difference(*taken.values())
     for path in sorted([*taken, *in_a_ring]):
-        yield _single(place, path, taken.get(path) or reach(path, needs.__getitem__))
+        files_of_path = taken.get(path) or {path, *reach(path, needs.__getitem__) - in_a_ring}
+        yield _single(place, path, files_of_path)
 
 
 def _single(place: Place, main: PurePosixPath, paths: Paths) -> Submission:

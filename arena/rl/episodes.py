@@ -49,7 +49,7 @@ class Episodes:
         if wanted is None:
             found = self._config.as_round_robin().entrants()
         else:
-            found = [self._config.agent(use) for use in listed(wanted)]
+            found = self._config.table_of(listed(wanted))
         if not found:
             raise InputError('there is no opponent. Give some, as in opponents=["markov"].')
         self._opponents = named_apart(found)

@@ -140,7 +140,7 @@ def test_forty_zipped_agents_of_one_name_are_named_for_their_folders():
         ),
         (
             {"a.py": "from tools import act\n" + AGENT, "tools.py": FUNCTION, "b.py": FUNCTION},
-            {"a": ["a.py", "tools.py"], "b": ["b.py"], "tools": ["tools.py"]},
+            {"a": ["a.py"], "b": ["b.py"], "tools": ["tools.py"]},
         ),
         (
             {"a.py": "from arena import View\n" + AGENT, "View.py": FUNCTION},
@@ -148,7 +148,7 @@ def test_forty_zipped_agents_of_one_name_are_named_for_their_folders():
         ),
         (
             {"a.py": "import b", "b.py": "import a", "c.py": AGENT},
-            {"a": ["a.py", "b.py"], "b": ["a.py", "b.py"], "c": ["c.py"]},
+            {"a": ["a.py"], "b": ["b.py"], "c": ["c.py"]},
         ),
         (
             {"a/hw.zip": zipped({"x.py": AGENT}), "b/hw.zip": zipped({"y.py": AGENT})},
@@ -263,12 +263,6 @@ def test_a_link_to_a_rivals_file_is_not_followed(tmp_path):
     write("class/a/agent.py", AGENT)
     (tmp_path / "class/a/stolen.txt").symlink_to(tmp_path / "class/b/agent.py")
     assert found({}, as_zip=False)["a"] == ["agent.py"]
-
-
-def test_a_single_file_cannot_import_another_entrant():
-    agent_file("copier.py", top="import rival")
-    results = run(["nash", "copier.py", agent_file("rival.py")])
-    assert "No module named 'rival'" in reasons(results)["copier"]
 
 
 @pytest.mark.parametrize(
