@@ -41,7 +41,10 @@ def test_settling_allows_for_a_jackpot_that_its_first_wave_may_miss():
     runs = [by_name(run(field, game, rounds=1, settle=0.05, seed=seed)) for seed in range(16)]
     (lucky,) = runs[0].keys() - {"steady"}
     rows = [standings[lucky] for standings in runs]
-    assert sum(row["score"] == 0.5 for row in rows) >= 4  # these never saw it
+    never_saw_it = next(row for row in rows if row["score"] == 0.5)
+    # Clopper and Pearson's bound on the chance of what none of the matches showed.
+    chance = 1 - 0.05 ** (1 / never_saw_it["matches"])
+    assert 1 <= (never_saw_it["high"] - 0.5) / (0.5 * chance) < 1.25
     assert np.mean([row["low"] <= 0.5125 <= row["high"] for row in rows]) >= 0.93
     assert np.mean([(row["rank_low"], row["rank_high"]) == (1, 2) for row in rows]) >= 0.93
     # Three unseen jackpots of 0.5 in 60 matches would turn round this gap of 0.0125.
