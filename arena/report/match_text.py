@@ -52,8 +52,10 @@ def as_text(seen: SeenMatch) -> str:
         [rules_in_full(seen.rules, replay.opening), "\n".join(seats)],
         "\n".join(closing(seen)),
     )
-    if seen.notes or seen.logs:
+    if seen.notes:
         parts += ["\n".join([COUNTING, *_blocks(seen)]), *logs(seen), summary]
+    elif seen.logs:  # it ended before its first round
+        parts += [*logs(seen), summary]
     else:
         parts += [summary] if seen.remarks or any(replay.forfeits) else []
         parts.append(f"{COUNTING}\n{_table(replay)}")
