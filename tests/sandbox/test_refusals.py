@@ -18,6 +18,7 @@ confined = pytest.mark.skipif(
 )
 
 
+@confined
 def test_libraries_can_read_the_machines_memory_and_processors():
     facts = "psutil.virtual_memory().total, psutil.cpu_count(), psutil.cpu_count(logical=False)"
     top = f"""
