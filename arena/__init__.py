@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from arena.solvers import equilibrium, register_solver
     from arena.view import BatchView, Round, View
 
+__version__ = "2.0.0"
+
 __all__ = [
     "Agent",
     "BatchAgent",

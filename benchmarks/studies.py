@@ -93,7 +93,9 @@ def saving(config, use, key: str, values: tuple, repetitions: int = 16) -> float
 
     def scores(value, seed_name: str, in_step: bool) -> np.ndarray:
         version = replace(checked.agent(use, params={key: value}), name="it", seed_name=seed_name)
-        setup = replace(checked.seeded().prepared_for([version, *field.values()]), in_step=in_step)
+        setup = replace(
+            checked.seeded([]).prepared_for([version, *field.values()]), in_step=in_step
+        )
         found = Scores(players, len(matches), setup.rounds)
         play_matches(setup, field | {"it": version}, matches, [found])
         return found.score[0].reshape(len(tables), -1)

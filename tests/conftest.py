@@ -6,8 +6,9 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-from arena.sandbox import sandbox
+from arena.sandbox import probe, sandbox
 from arena.sandbox.limits import Limits
+from tests.helpers import CONFINES
 
 settings.register_profile(
     "seeded",
@@ -48,10 +49,10 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def stores_need_no_trust(monkeypatch):
-    """Where confinement is weak, a store's code needs --trust. One test is about that."""
-    if sys.platform != "linux":
-        monkeypatch.setattr("arena.config.stored.isolation_warning", lambda: "")
+def classes_may_run(request, monkeypatch):
+    """The tests' own classes run on any machine. Those marked `own_probe` are about that rule."""
+    if not (request.node.get_closest_marker("own_probe") or CONFINES):
+        monkeypatch.setattr(probe, "_gap", "")
 
 
 @pytest.fixture(scope="module")

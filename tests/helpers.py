@@ -21,11 +21,16 @@ from arena.engine.recorders import Replays, Scores, record
 from arena.engine.seeds import Match
 from arena.entrants.installed import registry
 from arena.matches.trusted import seat_class
+from arena.sandbox.probe import confinement_gap
+from arena.sandbox.sandbox import Sandbox
 
 ROOT = Path(__file__).parents[1]
 ARENA = [sys.executable, "-m", "arena"]
 PENNIES = {"name": "evens-and-odds", "calls": "assigned", "max_stones": 1}
 MULTIPLES = {"name": "multiples", "players": 3, "max_stones": 3}
+
+with Sandbox() as _sandbox:
+    CONFINES = not confinement_gap(_sandbox)
 
 
 def game_of(table):

@@ -53,7 +53,7 @@ jobs:
       # Each of these answers its own question, so none waits for another to pass.
       - name: See whether macOS confines
         if: runner.os == 'macOS'
-        run: python -m pytest tests/sandbox/test_seatbelt.py tests/sandbox/test_refusals.py
+        run: python -m pytest tests/sandbox/test_seatbelt.py tests/sandbox/test_refusals.py tests/matches/test_confinement.py
       - name: Try the wheel
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         run: .ci/wheel

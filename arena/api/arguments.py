@@ -1,18 +1,64 @@
 """The forms in which the entry points take their arguments."""
 
 import os
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from arena.config.load import DEFAULT_CONFIG, Config
 from arena.config.settings import ConfigSource
+from arena.errors import InputError
+from arena.store.folder import OWNER
+
+MOST_NAMESAKES = 100
 
 
-def config_or_default(source: ConfigSource | None, **replaced: object) -> Config:
-    return Config(DEFAULT_CONFIG if source is None else source, **replaced)
+def config_or_default(
+    source: ConfigSource | None, unconfined: bool = False, **replaced: object
+) -> Config:
+    return Config(DEFAULT_CONFIG if source is None else source, unconfined, **replaced)
 
 
-def result_folder(config: ConfigSource, out: str | os.PathLike[str] | None) -> Path | None:
-    """By default results/<the config's stem>, and for a dict none."""
-    if out is not None:
-        return Path(out)
-    return Path("results", Path(config).stem) if isinstance(config, str | os.PathLike) else None
+def result_folder(
+    config: ConfigSource, out: str | os.PathLike[str] | None, ending: str = ""
+) -> Path | None:
+    """Return `out`, or else results/<the config's stem>. A dict has no folder of its own.
+
+    If that folder is another config's, the name of the config's own folder is put before the stem.
+    """
+    if out is not None or isinstance(config, Mapping):
+        return None if out is None else Path(out)
+    name = f"{Path(config).stem}{ending}"
+    longer = f"{Path(config).resolve().parent.name}-{name}"
+    names = [name, longer, *(f"{longer}-{number}" for number in range(2, MOST_NAMESAKES))]
+    folders = [Path("results", each) for each in names]
+    own = (folder for folder in folders if _owner(folder) == Path(config).resolve())
+    free = (folder for folder in folders if not belongs_to_another(folder, config))
+    if not (found := next(chain(own, free), None)):
+        raise InputError(f"too many configs are called {Path(config).name}. Give --out.")
+    return found
+
+
+def belongs_to_another(folder: Path, config: ConfigSource) -> bool:
+    """Say whether another config made these results. One that has gone was perhaps renamed."""
+    owner = _owner(folder)
+    if not (owner and owner.is_file()):
+        return False
+    return isinstance(config, Mapping) or not owner.samefile(config)
+
+
+def claim(folder: Path, config: ConfigSource) -> None:
+    """Note whose results the folder holds. The path is relative, so that both can move together."""
+    if isinstance(config, Mapping):
+        (folder / OWNER).unlink(missing_ok=True)
+    elif _owner(folder) != (path := Path(config).resolve()):
+        with suppress(ValueError):  # on another drive
+            path = Path(os.path.relpath(path, folder.resolve()))
+        (folder / OWNER).write_bytes(os.fsencode(path.as_posix()))
+
+
+def _owner(folder: Path) -> Path | None:
+    with suppress(OSError, ValueError):
+        return (folder.resolve() / os.fsdecode((folder / OWNER).read_bytes())).resolve()
+    return None

@@ -18,6 +18,7 @@ def audit(
     *,
     jobs: int | None = None,
     trust: bool = False,
+    unconfined: bool = False,
     quiet: bool = False,
 ) -> AuditResult:
     """Flags entries that collude or copy. It writes a private audit.html beside the results."""
@@ -27,7 +28,7 @@ def audit(
         path = find_store(Path(results))
         store, folder = open_stored(path), path.parent
     with store as stored, Workers(jobs) as workers:
-        found = audit_store(stored, trust, workers, Remarks(quiet))
+        found = audit_store(stored, trust, unconfined, workers, Remarks(quiet))
     return AuditResult(found, folder and folder / AUDIT)
 
 

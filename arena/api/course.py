@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.config.entrants import enter_all
-from arena.config.load import Config
+from arena.config.load import SAFE_SEED, Config
 from arena.config.origin import Origin
 from arena.config.roster import read_roster
 from arena.errors import InputError
@@ -45,10 +45,10 @@ def write_grades(results: Path, form: str) -> Grading:
         graded = grades.grade_class(stored, ratings, scale)
         write_whole(path.parent / GRADES, csv_text(grades.FORMATS[form](graded, course)))
         handouts.write_feedback(path.parent, Disguise(stored, ratings), graded, scale)
-        if not stored.meta["secret"]:
+        if abs(stored.meta["seed"]) < SAFE_SEED:
             warnings.append(
-                "This run was given a seed, which a student could guess, and so foresee the "
-                "opponents' moves. Remove seed from the config, and run it again."
+                "This run was given a seed that a student could guess, and so foresee the "
+                "opponents' moves. Run it again with --fresh, and without --seed."
             )
     if strays := [entry.file for entry in course.entries if not entry.enrolled]:
         warnings.append(

@@ -8,7 +8,7 @@ from math import comb
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.api.arguments import result_folder
+from arena.api.arguments import belongs_to_another, claim, result_folder
 from arena.config.load import Config, listed
 from arena.config.rules import Rules
 from arena.config.schedule_options import ScheduleOptions
@@ -58,6 +58,7 @@ def evolve(
     seed: int | None = None,
     jobs: int | None = None,
     trust: bool = False,
+    unconfined: bool = False,
     quiet: bool = False,
 ) -> EvolveResult:
     """Run replicator dynamics, or with a `population` a Moran process, on a config or a result.
@@ -66,13 +67,14 @@ def evolve(
     That is by default the result's own folder or results/<the config's stem>, and for a dict none.
     """
     breeding = Breeding(generations, population, selection)
-    if isinstance(config, Results) or _names_a_result(config):
+    is_result = isinstance(config, Results) or _names_a_result(config)
+    if isinstance(config, Results) or is_result:
         if listed(agents):
             raise InputError("a result has its own entrants. To add an agent, give its config.")
-        source = _read_result(config, seed, trust)
+        source = _read_result(config, seed, trust, unconfined)
         out = source.store and source.store.parent if out is None else Path(out)
     else:
-        checked, out = Config(config, seed=seed), result_folder(config, out)
+        checked, out = Config(config, unconfined, seed=seed), result_folder(config, out)
         lineup = checked.as_round_robin().lineup(listed(agents), trust)
         source = _Source(checked.rules, checked.setup, *lineup, out and out / FILE)
     rules, setup, entrants, options, course, store = source
@@ -83,10 +85,12 @@ def evolve(
     with ExitStack() as stack:
         home = stack.enter_context(temp_folder()) if out is None else out
         stack.enter_context(locked(folder := home / EVOLUTION))
+        if not (isinstance(config, Results) or is_result or belongs_to_another(home, config)):
+            claim(home, config)
         if store:
             tournament.start_from(store, folder)
         with Workers(jobs) as workers:
-            tournament.play(folder, workers, fresh=False)
+            tournament.play(folder, workers)
         with open_stored(folder / FILE) as stored:
             found = evolve_store(stored, breeding, Remarks(quiet))
             return EvolveResult(found, stored, None if out is None else home / f"{EVOLUTION}.html")
@@ -99,13 +103,13 @@ def _names_a_result(source: ConfigSource) -> bool:
     return Path(source).is_dir() or Path(source).suffix == Path(FILE).suffix
 
 
-def _read_result(results: Any, seed: int | None, trust: bool) -> _Source:
+def _read_result(results: Any, seed: int | None, trust: bool, unconfined: bool) -> _Source:
     if isinstance(results, Results):
         path, store = results.folder and results.folder / FILE, results._open()
     else:
         store = open_stored(path := find_store(Path(results)))
     with store as stored:
-        setup, config = stored_setup(stored, trust), stored.config
+        setup, config = stored_setup(stored, trust, unconfined), stored.config
         names = [each.name for each in stored.playing if each.name not in stored.course.scale]
         # A secret seed stays secret: it comes with the store's matches, and is not given here.
         if seed is None and not (path and stored.meta["secret"]):

@@ -74,7 +74,7 @@ class _Ladder:
                         tournament = Tournament(
                             config.rules, config.setup, entrants, options, course, quiet=True
                         )
-                        tournament.play(folder, workers, fresh=False)
+                        tournament.play(folder, workers)
                     except Unseatable as error:
                         if not self._fall_back(lineup, error.excluded):
                             raise

@@ -17,6 +17,7 @@ def match(
     seed: int | None = None,
     rounds: int | None = None,
     trust: bool = False,
+    unconfined: bool = False,
 ) -> MatchResult:
     """Play one match, seated in the order of `agents`. It keeps every mix, and what is printed."""
     with Sandbox() as sandbox:
@@ -27,6 +28,6 @@ def match(
         from arena.report.match_result import MatchResult
         from arena.studies.match import play_one
 
-        checked = config_or_default(config, seed=seed, rounds=rounds)
+        checked = config_or_default(config, unconfined, seed=seed, rounds=rounds)
         entrants = checked.table_of(listed(*agents), trust)
-        return MatchResult(play_one(checked.seeded(), entrants, sandbox))
+        return MatchResult(play_one(checked.seeded(entrants), entrants, sandbox))

@@ -57,8 +57,8 @@ class PersonGame:
 class Rulebook:
     """A config's game, which is solved only once however many opponents are tried."""
 
-    def __init__(self, config: ConfigSource) -> None:
-        self._config = Config(config)
+    def __init__(self, config: ConfigSource, unconfined: bool = False) -> None:
+        self._config = Config(config, unconfined)
         name = "" if isinstance(config, Mapping) else Path(config).stem
         self._title = self._config.title or name.replace("_", " ").capitalize()
         self._solved: tuple[MatchSetup, list[float]] | None = None

@@ -25,6 +25,7 @@ def replay(
     best: bool = False,
     forfeit: bool = False,
     trust: bool = False,
+    unconfined: bool = False,
 ) -> MatchResult:
     """One match of a tournament that seats all of `agents`: by default the first that is stored.
 
@@ -41,9 +42,13 @@ def replay(
     )
     with store as stored:
         if match is not None:
-            return MatchResult(replays.see(stored, replays.by_id(stored, names, match), trust))
+            return MatchResult(
+                replays.see(stored, replays.by_id(stored, names, match), trust, unconfined)
+            )
         if kinds:
-            return MatchResult(replays.see(stored, replays.by_kind(stored, names, *kinds), trust))
+            return MatchResult(
+                replays.see(stored, replays.by_kind(stored, names, *kinds), trust, unconfined)
+            )
         return MatchResult(replays.first_match(stored, names))
 
 

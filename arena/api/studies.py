@@ -24,6 +24,7 @@ def compare(
     seed: int | None = None,
     jobs: int | None = None,
     trust: bool = False,
+    unconfined: bool = False,
     quiet: bool = False,
 ) -> CompareResult:
     """Each of `agents` against the first, on the config's field and with the same luck.
@@ -33,9 +34,9 @@ def compare(
     """
     if within is not None and not 0 < within < math.inf:
         raise InputError(f"within must be a number above 0, such as 0.01, not {within}.")
-    checked = config_or_default(config, seed=seed)
+    checked = config_or_default(config, unconfined, seed=seed)
     versions, field, options = comparison_lineup(checked, listed(*agents), param or {}, trust)
-    setup = checked.seeded()
+    setup = checked.seeded([*versions, *field])
     within = within or default_within(setup)
     with Workers(jobs) as workers:
         found = compare_versions(setup, versions, field, options, within, workers, Remarks(quiet))
@@ -49,11 +50,12 @@ def exploit(
     seed: int | None = None,
     jobs: int | None = None,
     trust: bool = False,
+    unconfined: bool = False,
     quiet: bool = False,
 ) -> ExploitResult:
     """The lowest score that an enemy was found to push `agent` to, confirmed on fresh seeds."""
-    checked = config_or_default(config, seed=seed)
+    checked = config_or_default(config, unconfined, seed=seed)
     victim, learners = checked.agent(agent, trust), checked.house_agents(LEARNERS)
     with Workers(jobs) as workers:
-        found = find_exploit(checked.seeded(), victim, learners, workers, Remarks(quiet))
+        found = find_exploit(checked.seeded([victim]), victim, learners, workers, Remarks(quiet))
     return ExploitResult(found)

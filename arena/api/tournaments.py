@@ -2,10 +2,11 @@
 
 import os
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from arena.api.arguments import result_folder
+from arena.api.arguments import belongs_to_another, claim, result_folder
 from arena.config.load import Config, listed
 from arena.config.settings import ConfigSource
 from arena.ratings.standings import rate
@@ -30,6 +31,7 @@ def run(
     seed: int | None = None,
     fresh: bool = False,
     trust: bool = False,
+    unconfined: bool = False,
     report: bool = True,
     cluster: str | None = None,
     quiet: bool = False,
@@ -45,16 +47,21 @@ def run(
     Files go to `out`: by default results/<the config's stem>, and for a dict
     nowhere. `quiet` hides progress, but not warnings. Bad input raises `InputError`.
     """
-    checked = Config(config, seed=seed, settle=settle, rounds=rounds, repetitions=repetitions)
+    checked = Config(
+        config, unconfined, seed=seed, settle=settle, rounds=rounds, repetitions=repetitions
+    )
     out = result_folder(config, out)
-    earlier = () if fresh or out is None else stored_entries(Path(out, FILE))
+    start_again = "A fresh run was asked for" if fresh else ""
+    if out and belongs_to_another(out, config):
+        start_again = f"{out} held another config's results"
+    earlier = () if start_again or out is None else stored_entries(Path(out, FILE))
     entrants, options, course = checked.lineup(listed(agents), trust, earlier)
     tournament = Tournament(checked.rules, checked.setup, entrants, options, course, quiet)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(temp_folder()) / "results" if out is None else out)
         stack.enter_context(locked(folder))
         with Workers(jobs, cluster) as workers:
-            before = tournament.play(folder, workers, fresh)
+            before = tournament.play(folder, workers, start_again, partial(claim, folder, config))
         stack.enter_context(Remarks(quiet).working("Ranking the entrants"))
         if out is None:
             with open_stored(folder / FILE) as stored:

@@ -13,10 +13,11 @@ def audit(
     results: Annotated[Path, Argument(help="A result folder.")],
     jobs: options.Jobs = None,
     trust: options.TrustStore = False,
+    unconfined: options.Unconfined = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Look for entries that collude, or copy each other."""
 
     with options.output_kept_for(as_json):
-        result = arena.audit(results, jobs=jobs, trust=trust)
+        result = arena.audit(results, jobs=jobs, trust=trust, unconfined=unconfined)
     options.show(result, as_json)

@@ -21,6 +21,7 @@ def check(
     trust: Annotated[
         bool, Option("--trust", help="No isolation, so that print and a debugger work.")
     ] = False,
+    unconfined: options.Unconfined = False,
 ) -> None:
     """Test an agent as a tournament would run it."""
 
@@ -28,9 +29,8 @@ def check(
     from arena.report.check_text import check_lines
     from arena.sandbox.sandbox import Sandbox
     from arena.studies.check import OPPONENTS, check_entrant, set_apart
-    from arena.tournament.progress import Remarks
 
-    checked = Config(config or DEFAULT_CONFIG)
+    checked = Config(config or DEFAULT_CONFIG, unconfined)
     rules, entrants = checked.rules, checked.agents(path, trust)
     opponents = set_apart(checked.house_agents(OPPONENTS))
     setup, passed = checked.setup.prepared_for([*opponents, *entrants]), True
@@ -45,7 +45,6 @@ def check(
             if advice := _folder_advice(path, result.log):
                 print(printable(advice))
             passed &= result.passed
-    Remarks().warn(result.isolation_warning)
     raise Exit(0 if passed else 1)
 
 

@@ -26,6 +26,7 @@ def compare(
     seed: options.Seed = None,
     jobs: options.Jobs = None,
     trust: options.Trust = False,
+    unconfined: options.Unconfined = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Find out whether one version of an agent is better than another."""
@@ -35,7 +36,14 @@ def compare(
         sweep.setdefault(key, []).extend(values)
     with options.output_kept_for(as_json):
         result = arena.compare(
-            *agents, config=config, param=sweep, within=within, seed=seed, jobs=jobs, trust=trust
+            *agents,
+            config=config,
+            param=sweep,
+            within=within,
+            seed=seed,
+            jobs=jobs,
+            trust=trust,
+            unconfined=unconfined,
         )
     options.show(result, as_json)
 

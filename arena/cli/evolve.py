@@ -21,6 +21,7 @@ def evolve(
     seed: options.Seed = None,
     jobs: options.Jobs = None,
     trust: options.Trust = False,
+    unconfined: options.Unconfined = False,
     as_json: options.AsJson = False,
 ) -> None:
     """See who survives when entrants breed by their scores."""
@@ -35,5 +36,6 @@ def evolve(
             seed=seed,
             jobs=jobs,
             trust=trust,
+            unconfined=unconfined,
         )
     options.show(result, as_json)

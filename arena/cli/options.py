@@ -28,7 +28,10 @@ Rounds = Annotated[int | None, Option(metavar="N", help="Replaces the config's r
 Jobs = Annotated[int | None, Option(metavar="N", help="Workers. Default: all cores.")]
 Trust = Annotated[bool, Option("--trust", help="Run submissions without isolation.")]
 TrustStore = Annotated[
-    bool, Option("--trust", help="Let code from the store run where it cannot be isolated.")
+    bool, Option("--trust", help="Run the store's code as the tournament did, its own game too.")
+]
+Unconfined = Annotated[
+    bool, Option("--unconfined", help="Run others' code even if this machine cannot confine it.")
 ]
 Host = Annotated[
     str | None,

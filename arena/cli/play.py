@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from arena.cli.options import Host, Port, Url
+from arena.cli.options import Host, Port, Unconfined, Url
 from arena.errors import InputError
 
 DEFAULT = {"rounds": 50, "game": {"name": "evens-and-odds"}}
@@ -30,6 +30,7 @@ def play(
         int | None, Option(metavar="N", help="At once. Default: 500, or 64 against a file.")
     ] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    unconfined: Unconfined = False,
 ) -> None:
     """Play against the AI yourself."""
     from arena.api.play import Rulebook
@@ -40,7 +41,7 @@ def play(
         raise InputError(f"{given[0]} is for the browser game. Add --web, or leave it out.")
     game = None
     if config or against or seat or not web:
-        game = Rulebook(config or DEFAULT).game(against or ["mentalist"], seat, rounds)
+        game = Rulebook(config or DEFAULT, unconfined).game(against or ["mentalist"], seat, rounds)
     if game and not web:
         from arena.cli.terminal_game import TerminalGame
 

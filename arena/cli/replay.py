@@ -22,6 +22,7 @@ def replay(
     forfeit: Annotated[bool, Option("--forfeit", help="Its first forfeited match.")] = False,
     html: options.Html = None,
     trust: options.TrustStore = False,
+    unconfined: options.Unconfined = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Show any match of a tournament, round by round."""
@@ -45,5 +46,6 @@ def replay(
             best=best,
             forfeit=forfeit,
             trust=trust,
+            unconfined=unconfined,
         )
     return options.show(result, as_json, html)

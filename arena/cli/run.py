@@ -21,6 +21,7 @@ def run(
         bool, Option("--fresh", help="Set stored results aside and start again.")
     ] = False,
     trust: options.Trust = False,
+    unconfined: options.Unconfined = False,
     no_report: Annotated[bool, Option("--no-report", help="Do not write report.html.")] = False,
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
@@ -46,6 +47,7 @@ def run(
             seed=seed,
             fresh=fresh,
             trust=trust,
+            unconfined=unconfined,
             report=not no_report,
             cluster=cluster,
             settle=settle,

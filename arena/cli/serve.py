@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from arena.cli.options import Host, Port, Url
+from arena.errors import InputError
 from arena.text import count, listing, printable
 
 
@@ -20,6 +21,7 @@ def serve(
     url: Url = None,
 ) -> None:
     """Run a live contest that students upload to."""
+    from arena.api.arguments import belongs_to_another, claim, result_folder
     from arena.api.contest import read_brief
     from arena.tournament.progress import Remarks
     from arena.web.address import LOOPBACK, USUAL_PORT, Address
@@ -27,10 +29,13 @@ def serve(
     from arena.web.contest.contest import LINKS, ORGANISER, utc
     from arena.web.server import server_of
 
-    brief, folder = read_brief(config), out or Path("results", f"{config.stem}-live")
+    brief, folder = read_brief(config), Path(result_folder(config, out, "-live") or "")
+    if belongs_to_another(folder, config):
+        raise InputError(f"{folder} holds another config's contest. Choose another --out.")
     port = USUAL_PORT if port is None else port
     address = Address(host or LOOPBACK, range(port, port + 1), url)
     with address.socket, contest_app(brief, folder, address) as (app, contest):
+        claim(folder, config)
         with contest.store.reading() as records:
             students = count(len(records.students()), "student")
         deadline = brief.terms.deadline

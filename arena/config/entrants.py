@@ -165,7 +165,12 @@ def _candidates(request: _Request, finder: Finder, home: Path, trust: bool) -> I
             claim = max(claim, _Claim.ONLY_UPLOAD if len(codes) == 1 else _Claim.AUTHORS)
         place = "" if len(codes) > 1 or given.member else place
         found = [
-            (Entrant(c.name, use, entry.params, c, c.source_hash, not trust, place), c.label)
+            (
+                Entrant(
+                    c.name, use, entry.params, c, c.source_hash, not trust, place, path=given.path
+                ),
+                c.label,
+            )
             for use, c in codes
         ]
     else:

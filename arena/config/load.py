@@ -3,6 +3,7 @@
 import hashlib
 import os
 import secrets
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
@@ -24,10 +25,12 @@ from arena.entrants.entrant import Entrant, Submission, without_rivals
 from arena.errors import InputError
 from arena.matches.setup import MatchSetup
 from arena.sandbox.limits import Limits
+from arena.store.read import find_store, open_stored
 from arena.store.records import Course, Entry
 from arena.text import canonical, one_line, respell
 
 DEFAULT_CONFIG = str(files("arena.configs") / "multiples.toml")
+SAFE_SEED = 2**32  # a class could try all seeds below it
 
 
 class Lineup(NamedTuple):
@@ -36,6 +39,14 @@ class Lineup(NamedTuple):
     entrants: list[Entrant]
     options: ScheduleOptions
     course: Course
+
+
+class _Seed(NamedTuple):
+    """The seed that a config and its options ask for."""
+
+    value: int | None
+    guessable: bool = False
+    secret: bool = False
 
 
 def listed(*agents: Any) -> list[Any]:
@@ -47,14 +58,24 @@ def listed(*agents: Any) -> list[Any]:
 class Config:
     """A checked config. It yields a match set-up, entrants, and a schedule's options."""
 
-    def __init__(self, source: ConfigSource, **replaced: object) -> None:
-        """Those of the keywords that are not None take the place of the config's own keys."""
+    def __init__(self, source: ConfigSource, unconfined: bool = False, **replaced: object) -> None:
+        """Those of the other keywords that are not None take the place of the config's own keys."""
         self._settings, self._origin = settings, origin = read_settings(source, replaced)
         self.rules = build_rules(settings.game, origin)
         self.title, self.self_play = one_line(settings.title), settings.self_play
         limits = Limits(**settings.limits.model_dump())
-        self.setup = MatchSetup(
-            self.rules.pickled, settings.rounds, limits, conditions=settings.conditions
+        self._seed_was_chosen = replaced.get("seed") is not None
+        setup = MatchSetup(
+            self.rules.pickled,
+            settings.rounds,
+            limits,
+            0,
+            settings.conditions,
+            unconfined=unconfined,
+        )
+        file = None if isinstance(source, Mapping) else Path(source)
+        self.setup = setup.hiding(
+            file, origin.folder / settings.roster if settings.roster else None
         )
 
     def entrants(self, extra: Sequence[Any] = (), trust: bool = False) -> list[Entrant]:
@@ -118,12 +139,32 @@ class Config:
 
     @cached_property
     def _own_entrants(self) -> list[Entrant]:
-        return self.entrants()
+        return self.field_lineup().entrants
 
-    def seeded(self) -> MatchSetup:
-        """For a study: the set-up with the config's seed, or else with new luck."""
-        seed = self._settings.seed
-        return replace(self.setup, seed=secrets.randbits(31) if seed is None else seed)
+    def seeded(self, entrants: Sequence[Entrant]) -> MatchSetup:
+        """Give a study its seed: the config's, or a new one if there is none that is safe."""
+        seed, has_class = self._seed, any(entrant.of_class for entrant in entrants)
+        if has_class and seed.guessable:
+            print(
+                f"A class could guess seed = {seed.value}, so it plays on a new one.",
+                file=sys.stderr,
+            )
+        elif seed.value is not None:
+            return replace(self.setup, seed=seed.value)
+        return replace(self.setup, seed=secrets.randbits(63 if has_class else 31))
+
+    @cached_property
+    def _seed(self) -> _Seed:
+        seed, result = self._settings.seed, self._settings.seed_of
+        if self._seed_was_chosen:
+            return _Seed(seed)
+        if result is None:
+            return _Seed(seed, guessable=seed is not None and abs(seed) < SAFE_SEED)
+        with self._origin.at("seed_of"):
+            if seed is not None:
+                raise InputError("seed and seed_of are both given. Remove one.")
+            with open_stored(find_store(self._origin.find(result))) as stored:
+                return _Seed(stored.meta["seed"], secret=stored.meta["secret"])
 
     def house_agents(self, names: Sequence[Any]) -> list[Entrant]:
         """With their default params, whatever the config's own entrants are called."""
@@ -141,6 +182,16 @@ class Config:
         challengers = find_challengers(settings.challengers, entrants, entries, origin)
         return self._with_scale(entrants, challengers, entries, roster is not None)
 
+    def field_lineup(self, trust: bool = False) -> Lineup:
+        """Return the lineup for a study, whose own agents may be the only challengers."""
+        settings, origin, roster = self._settings, self._origin, self._roster()
+        entrants, entries = enter_all(settings.agents, origin, (), trust, roster)
+        wanted, names = settings.challengers or [], [entrant.name for entrant in entrants]
+        if isinstance(wanted, str):
+            wanted = [entry.name for entry in entries if not entry.missing]
+        challengers = sorted({respell(name, names) for name in wanted}.intersection(names))
+        return self._with_scale(entrants, challengers, entries, roster is not None)
+
     def as_round_robin(self) -> "Config":
         """The same, with no challengers and no grades, and no settling."""
         plain = copy(self)
@@ -151,11 +202,12 @@ class Config:
     def contest(self) -> ContestTerms:
         """What `arena serve` needs. It refuses a config that would make a poor live contest."""
         settings = self._settings
-        if settings.seed is not None:
+        if settings.seed is not None or settings.seed_of:
+            key = "seed_of" if settings.seed_of else "seed"
             raise self._origin.error(
                 "a live contest draws a new secret seed for each run, or students could learn "
-                "their rivals' random moves from the last one. Remove seed.",
-                "seed",
+                f"their rivals' random moves from the last one. Remove {key}.",
+                key,
             )
         deadline = settings.contest.deadline
         return ContestTerms(
@@ -198,11 +250,14 @@ class Config:
             settings.repetitions,
             settings.max_tables,
             challengers and sorted([*challengers, *(entrant.name for entrant, _ in scale)]),
-            settings.seed,
+            self._seed.value,
             origin.label,
             settings.settle,
             settings.max_repetitions,
             settings.self_play,
+            self._seed.guessable,
+            self._seed.secret,
+            origin.folder,
         )
         grades = {entrant.name: grade for entrant, grade in scale}
         return Lineup(

@@ -18,7 +18,17 @@ TABLES = ("game", "magic", "limits", "grades", "contest")
 HOMES = {
     "at the top of the file, above the first [table]": {"seed", "rounds", "repetitions"}
     | {"max_tables", "settle", "max_repetitions", "challengers", "game", "limits", "agents"}
-    | {"title", "opening", "roster", "grades", "contest", "noise", "end_chance", "self_play"},
+    | {
+        "title",
+        "seed_of",
+        "opening",
+        "roster",
+        "grades",
+        "contest",
+        "noise",
+        "end_chance",
+        "self_play",
+    },
     "under [contest]": {"deadline", "uploads_per_day", "every_minutes"},
     "under [grades]": {"scale"},
     "under [limits]": {"move_ms", "hang_s", "memory_mb"},

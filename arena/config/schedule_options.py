@@ -1,6 +1,7 @@
 """What a config says about who plays whom, and how often."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -18,3 +19,9 @@ class ScheduleOptions:
     max_repetitions: int = 1000
     self_play: bool = False
     """Whether a table may seat an entrant more than once."""
+    seed_is_guessable: bool = False
+    """Whether `seed` is a small one from the config, on which a class must not play."""
+    seed_is_secret: bool = False
+    """Whether `seed` is another result's secret one."""
+    home: Path = Path()
+    """The config's folder."""

@@ -71,6 +71,7 @@ class Settings(_Table):
 
     title: str = ""
     seed: int | None = Field(default=None, ge=-MAX_SEED, le=MAX_SEED)
+    seed_of: str | None = None
     rounds: Count = 200
     opening: int = Field(default=0, ge=0)
     noise: float = Field(default=0, ge=0, le=1)
@@ -114,8 +115,9 @@ def read_settings(source: ConfigSource, replaced: Mapping[str, object]) -> tuple
     if (deadline := top["contest"].get("deadline")) is not None:
         with origin.at("contest", "deadline"):
             top["contest"]["deadline"] = moment(deadline)
-    if isinstance(top.get("roster"), os.PathLike):
-        top["roster"] = os.fspath(top["roster"])
+    for key in ("roster", "seed_of"):
+        if isinstance(top.get(key), os.PathLike):
+            top[key] = os.fspath(top[key])
     if isinstance(word := top.get("challengers"), str) and canonical(word) != SUBMISSIONS:
         message = f'challengers must be "{SUBMISSIONS}", or a list of names such as ["{word}"].'
         raise origin.error(message, "challengers")

@@ -14,16 +14,15 @@ from arena.config.origin import Origin
 from arena.config.rules import build_rules
 from arena.config.settings import AgentEntry, read_settings
 from arena.entrants import installed
-from arena.entrants.entrant import Apart, Entrant, Separation
+from arena.entrants.entrant import Entrant
 from arena.errors import InputError
 from arena.matches.setup import MatchSetup
-from arena.sandbox.confine import isolation_warning
 from arena.sandbox.limits import Limits
 from arena.store.code import read_files, read_submission
 from arena.store.read import Stored, StoredEntrant
 
 
-def stored_setup(stored: Stored, trust: bool) -> MatchSetup:
+def stored_setup(stored: Stored, trust: bool, unconfined: bool) -> MatchSetup:
     config = {key: stored.config[key] for key in ("rounds", "game", "limits")}
     config |= stored.conditions.in_use
     settings, _ = read_settings(json.loads(json.dumps(config), object_hook=_without_nulls), {})
@@ -37,25 +36,22 @@ def stored_setup(stored: Stored, trust: bool) -> MatchSetup:
     files = read_files(stored.database, hashes)
     rules = build_rules(settings.game, Origin("the stored config"), stored_files=files)
     limits = Limits(**settings.limits.model_dump())
-    return MatchSetup(
+    setup = MatchSetup(
         rules.pickled, settings.rounds, limits, stored.meta["seed"], settings.conditions
     )
+    return replace(setup.hiding(stored.path), unconfined=trust or unconfined)
 
 
 def stored_entrants(stored: Stored, names: Sequence[str], trust: bool) -> list[Entrant]:
     """Submissions are isolated. With `trust`, those that the run itself trusted are not."""
-    entrants = [_entrant(stored, each, trust) for each in stored.playing if each.name in names]
-    if not trust and any(each.isolated for each in entrants) and (gap := isolation_warning()):
-        raise InputError(f"{gap} If you trust whoever made this store, add --trust.")
-    return entrants
+    return [_entrant(stored, each, trust) for each in stored.playing if each.name in names]
 
 
 def _entrant(stored: Stored, known: StoredEntrant, trust: bool) -> Entrant:
     name, use, params = known.name, known.use, known.params
     if known.code:
         code = read_submission(stored.database, name, known.code)
-        isolated, separation = known.isolated or not trust, Separation(Apart(known.apart))
-        return Entrant(name, use, params, code, known.source_hash, isolated, separation=separation)
+        return Entrant(name, use, params, code, known.source_hash, known.isolated or not trust)
     if known.normalised_hash:
         raise InputError(f"the store lacks {name}'s files. Run its config into this folder again.")
     point = installed.registry("arena.agents").get(use)

@@ -22,7 +22,8 @@ MAX_DIGITS = 300
 MAX_NESTING = 50
 # A quoted path: the value of `use` or `roster`, or any text that ends like a Python file.
 _PATH = re.compile(
-    r'(?im)(\b(?:use|roster)[ \t]*=[ \t]*)("(?:[^"\\\n]|\\.)*+"(?=[ \t]*(?:$|[,}#]))|"[^"\n]*")'
+    r"(?im)(\b(?:use|roster|seed_of)[ \t]*=[ \t]*)"
+    r'("(?:[^"\\\n]|\\.)*+"(?=[ \t]*(?:$|[,}#]))|"[^"\n]*")'
     r'|("[^"\n=]*\.py(?::\w+)?")'
 )
 _TEXT_OR_COMMENT = re.compile(

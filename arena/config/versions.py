@@ -40,8 +40,8 @@ def comparison_lineup(
         else each
         for each in versions
     ]
-    entrants, options, _ = config.lineup((), trust)
-    challengers = options.challengers or ()
+    entrants, options, course = config.field_lineup(trust)
+    challengers = {*(options.challengers or ()), *course.scale}
     compared = [(each.name, each.source_hash) for each in given]
     field = [
         e for e in entrants if e.name not in challengers and (e.name, e.source_hash) not in compared

@@ -45,6 +45,8 @@ class SeatedEntrant:
     faults: list[str] = field(default_factory=list)
     faulty_matches: list[int] = field(default_factory=list)  # one for each of `faults`
     exclusion: Excluded | None = None
+    end_fault: str = ""
+    """Its first error in `match_over`, which costs it nothing."""
 
 
 class Listener:
@@ -213,8 +215,8 @@ class Batch:
             entrant.player.submit(END, LocalFields(self.round + 1, {}, own, entrant.rows))
         for entrant in seated:
             try:
-                for row, text in entrant.player.collect().faults.items():
-                    self._forfeit(entrant, row, text)
+                for text in entrant.player.collect().faults.values():
+                    entrant.end_fault = entrant.end_fault or text
             except Excluded as exclusion:
                 self.exclude(entrant, exclusion)
         self._silent |= ending

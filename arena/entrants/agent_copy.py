@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 
 from arena.entrants.loading import PACKAGE
 
@@ -40,12 +40,14 @@ class OwnModules:
         """Take its own from among the modules that were imported since it was entered."""
         if len(sys.modules) != self._known:
             new = list(sys.modules.items())[self._known :]
-            self.modules.update(item for item in new if self._owns(*item))
+            self.modules.update(item for item in new if self._owns(item[0], _file_of(item[1])))
             self._known = len(sys.modules)
 
-    def _owns(self, name: str, module: object) -> bool:
-        names = getattr(module, "__dict__", {})
-        file = str(names.get("__file__") or next(iter(names.get("__path__") or ()), ""))
+    def is_authors(self, frame: FrameType) -> bool:
+        """Say whether the frame runs the submission's own code."""
+        return self._owns(str(frame.f_globals.get("__name__")), frame.f_code.co_filename)
+
+    def _owns(self, name: str, file: str) -> bool:
         # Under --trust its folder may well hold a virtual environment, or Arena itself.
         installed = "-packages" in file[len(self._root) :] or name.partition(".")[0] in (
             "arena",
@@ -53,6 +55,11 @@ class OwnModules:
             *sys.stdlib_module_names,
         )
         return name.startswith(PACKAGE) or (file.startswith(self._root) and not installed)
+
+
+def _file_of(module: object) -> str:
+    names = getattr(module, "__dict__", {})
+    return str(names.get("__file__") or next(iter(names.get("__path__") or ()), ""))
 
 
 class OwnFolder:

@@ -2,37 +2,13 @@
 
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
-from enum import IntEnum
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 
 from arena.agent import Agent, BatchAgent
 from arena.entrants.submission import Submission as Submission
 
 PLAIN_ROWS = 512  # live instances of one agent; the memory limit is shared between them
-
-
-class Apart(IntEnum):
-    """What each of a submission's matches gets for itself. In one run it only ever rises."""
-
-    NO = 0
-    MODULES = 1
-    FILES = 2
-    """Its modules, and its folder too."""
-    IMPOSSIBLE = 3
-    """Nothing, although it needs to: the copies do not fit the limits."""
-
-    @property
-    def copies(self) -> bool:
-        """Whether the submission is imported once for each match."""
-        return self in (Apart.MODULES, Apart.FILES)
-
-
-class Separation(NamedTuple):
-    """How a submission's matches are kept from affecting each other."""
-
-    apart: Apart = Apart.NO
-    caveat: str = ""
-    """Why its score may still depend on more than its code and the seed."""
 
 
 @dataclass(frozen=True)
@@ -49,12 +25,17 @@ class Entrant:
     """The config entry that names this very agent; empty for one found in a folder or zip."""
     seed_name: str = ""
     """The name that its matches are seeded by, if not its own. Two that share one share luck."""
-    separation: Separation = Separation()  # noqa: RUF009
-    inspected: bool = False
-    """Whether a match is tried again alone even if no shared state was seen to change."""
+    path: Path | None = None
+    """The file, folder or zip that it was read from."""
 
-    def kept_apart(self, separation: Separation) -> "Entrant":
-        return self if separation == self.separation else replace(self, separation=separation)
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.name, self.source_hash
+
+    @property
+    def of_class(self) -> bool:
+        """Whether it came with other people's code, and not by a path of its own."""
+        return isinstance(self.code, Submission) and self.code.of_class
 
     @property
     def house(self) -> bool:

@@ -1,149 +1,223 @@
-"""Notices when anything that a submission's modules can reach has changed.
+"""Notices when matches that share one import of a submission change anything in it.
 
-It follows the garbage collector's references, so it sees module variables, class attributes,
-default arguments and closures alike, and runs none of the author's code. It may raise a false
-alarm, which costs only a closer look.
+It starts at the agent's class, and follows the variables that its code mentions. So it covers
+module variables, class attributes, default arguments, closures and cached values alike. Small
+state is compared after every turn, since one match may change it and the next change it back.
 """
 
-import builtins
-import collections
-import functools
+import copyreg
 import gc
-import math
-import operator
-import os
-import re
 import sys
-import time
 import types
-import zlib
-from array import array
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Container, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
-import numpy as np
+from arena.entrants.code_names import CodeNames
+from arena.entrants.snapshot import ATOMS, QuickLook, Snapshot, Unreadable
+from arena.entrants.state_scope import StateScope, StateShared
 
-from arena.agent import Agent
+T = TypeVar("T")
 
-MAX_REFERENCES = 50_000  # more take too long to follow, so they count as changed
-LOOK_SHARE = 0.03  # of the time, at most
+QUICK_ITEMS = 512  # compared after every turn, smallest containers first
+# Python itself adds these to a module or a class when it first needs them.
+_ADDED_LAZILY = {
+    "__warningregistry__", "__slotnames__", "__annotations__", "__annotations_cache__",
+    "__annotate__", "__annotate_func__", "_abc_impl",
+}  # fmt: skip
+_MISSING = object()
 
-# All state of these is in their references. Any other native type, such as an iterator, a random
-# generator or an open file, could change unseen.
-_TRANSPARENT = {
-    *(object, type, dict, list, tuple, set, frozenset, property, staticmethod, classmethod),
-    *(collections.deque, collections.defaultdict, collections.OrderedDict, functools.partial),
-    *(types.FunctionType, types.BuiltinFunctionType, types.MethodType, types.CellType),
-    *(types.ModuleType, types.MappingProxyType, types.SimpleNamespace, types.MethodWrapperType),
-    type(functools.cache(len)),
-}
-_CONSTANT = (
-    *(str, bytes, int, float, complex, range, types.NoneType, types.EllipsisType, re.Pattern),
-    *(types.CodeType, types.GetSetDescriptorType, types.MemberDescriptorType, types.GenericAlias),
-    *(types.UnionType, types.MethodDescriptorType, types.WrapperDescriptorType, np.generic),
-    *(np.dtype, np.ufunc, operator.itemgetter, operator.attrgetter),
-    type(vars(collections.namedtuple("Pair", "first second"))["first"]),
-)
-# Objects of these packages keep books that no agent plays by.
-_BOOKKEEPING = ("typing", "logging", "pathlib", "_abc", "dataclasses", "_frozen_importlib")
-_HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8  # from CPython's object.h
-_SEPARATOR = (object(),)  # so that an item cannot move unseen from one container to the next
-# Where authors put state outside their own modules, each with the names that it had before them.
-_COMMON = [
-    (names, set(names))
-    for names in (
-        vars(builtins),
-        vars(sys),
-        vars(os.environ)["_data"],
-        *gc.get_referents(vars(Agent)),
-    )
-]
+
+@dataclass
+class _Namespace:
+    """The variables of one of the author's modules, classes or functions."""
+
+    prefix: str
+    variables: dict[str, Any]
+    is_module: bool
+    before: dict[str, Any]
+    followed: set[str] = field(default_factory=set)
+    is_quick: bool = False
+
+    def may_be_read(self, name: str, mentioned: bool) -> bool:
+        """Leave out Python's own records, and a module's variables that no code mentions."""
+        if str(name).startswith("__") and str(name).endswith("__"):
+            return callable(self.before[name]) or isinstance(self.before[name], classmethod)
+        return mentioned or not self.is_module
+
+    def changed_name(self) -> str | None:
+        now, before = self.variables, self.before
+        for name in (*now, *before):
+            differs = now.get(name, _MISSING) is not before.get(name, _MISSING)
+            if differs and name not in _ADDED_LAZILY:
+                return f"{self.prefix}{name}"
+        return None
 
 
 class StateWatch:
-    """Compares the state of `modules`, by name, with what it was when the watch was made."""
+    """Compares what an agent's class can reach with what it was just after the import."""
 
-    def __init__(self, modules: Mapping[str, types.ModuleType]) -> None:
-        self.changed = False
-        self._own = set(modules)
-        self._containers: list[object] = []
-        self._buffers: list[Any] = []
-        added = [
-            value
-            for names, ours in _COMMON
-            for name, value in list(names.items())
-            if name not in ours
-        ]
-        self._containers += [part for names, _ in _COMMON for part in (names, _SEPARATOR)]
-        self._explore([*modules.values(), *added])
-        self._references = gc.get_referents(*self._containers)
-        self._checksums = [_checksum(buffer) for buffer in self._buffers]
-        self._next_look, self._cost = 0.0, math.inf
+    def __init__(self, agent: type, own_modules: Container[str]) -> None:
+        self.names = CodeNames()
+        self.cause = ""
+        """What the submission has been seen to do that keeps its matches from sharing."""
+        self._agent, self._own_modules = agent, own_modules
+        self._seen: dict[int, Any] = {}
+        self._namespaces: dict[int, _Namespace] = {}
+        self._snapshots: dict[str, Snapshot] = {}
+        self._quick, self._room = QuickLook(), QUICK_ITEMS
+        self._small: list[tuple[int, Any]] = []
+        self._left_out = self._has_caches = False
+        self.add(agent.__name__, agent)
 
     @property
-    def due(self) -> bool:
-        return not self.changed and time.perf_counter() >= self._next_look
+    def sees_all_at_once(self) -> bool:
+        """Whether all data is compared after every turn, so that no change in it goes unseen."""
+        return not (self._left_out or any(each.has_more for each in self._snapshots.values()))
+
+    def add(self, label: str, value: Any) -> None:
+        """Watch one more object from now on. `label` is what a message calls it."""
+        known = len(self._namespaces), len(self.names.mentioned)
+        self._record(label, value)
+        if known != (len(self._namespaces), len(self.names.mentioned)):
+            while unfollowed := [*self._unfollowed()]:
+                for name, variable in unfollowed:
+                    self._record(name, variable)
+            self._choose_quick_namespaces()
+        self._choose_quick_data()
+
+    def add_library_variables(self, variables: Mapping[str, Any]) -> None:
+        """Compare a library's variables after every turn, since the author has added to them."""
+        self._quick.add(_real_dict(variables))
+
+    def expect_cached_values(self) -> None:
+        self._has_caches = self._left_out = True
+
+    def after_each(self, turns: Iterable[T]) -> Iterable[T]:
+        """Pass the turns on, and take a quick look after each. Raises `StateShared`."""
+        return self._watching(turns) if self._quick or self._has_caches else turns
+
+    def look_quickly(self) -> None:
+        if self.cause or self._quick.changed():
+            self.look()
+            raise StateShared(StateScope.MODULES, "changes state outside self")
 
     def look(self) -> None:
-        """State may change and change back, so look often, and between two matches' turns."""
-        start, references = time.perf_counter(), gc.get_referents(*self._containers)
-        self.changed = (
-            self.changed
-            or len(references) != len(self._references)
-            or not all(map(operator.is_, references, self._references))
-            or [_checksum(buffer) for buffer in self._buffers] != self._checksums
-        )
-        # A look that was interrupted by another process must not put off the next for long.
-        self._cost = min(time.perf_counter() - start, self._cost)
-        self._next_look = start + self._cost / LOOK_SHARE
+        """Compare everything. Raises `StateShared` if anything has changed."""
+        if not self.cause and (name := next(self._changed_names(), None)):
+            self.cause = f"changes {name}"
+        if self.cause:
+            raise StateShared(StateScope.MODULES, self.cause)
 
-    def _explore(self, waiting: list[Any]) -> None:
-        seen, room = set(), MAX_REFERENCES
-        while waiting and not self.changed:
-            value = waiting.pop()
-            kind = type(value)
-            if issubclass(kind, _CONSTANT) or id(value) in seen or self._is_foreign(value):
-                continue
-            seen.add(id(value))
-            if issubclass(kind, np.ndarray | bytearray | array):
-                self._buffers.append(value)
-                self.changed = issubclass(kind, np.ndarray) and value.dtype.hasobject
-                continue
-            found = gc.get_referents(value)
-            room -= len(found)
-            self.changed = room < 0 or _native_base(kind) not in _TRANSPARENT
-            self._containers += (value, _SEPARATOR)
-            waiting += found
-        if self.changed:
-            self._containers, self._buffers = [], []
+    def _watching(self, turns: Iterable[T]) -> Iterator[T]:
+        changed = self._quick.changed
+        for turn in turns:
+            yield turn
+            if changed():
+                self.look_quickly()
 
-    def _is_foreign(self, value: Any) -> bool:
-        """Whether it is part of a library, which stays one for the whole process."""
-        kind: Any = type(value)
-        is_module = issubclass(kind, types.ModuleType)
-        if is_module or kind is dict:
-            names = object.__getattribute__(value, "__dict__") if is_module else value
-            name = names.get("__name__")
-            return self._is_library(name) and vars(sys.modules[name]) is names
-        if issubclass(kind, type | types.FunctionType | types.BuiltinFunctionType):
-            return self._is_library(value.__module__)
-        return self._is_library(kind.__module__) and kind.__module__.startswith(_BOOKKEEPING)
+    def _changed_names(self) -> Iterator[str]:
+        for namespace in self._namespaces.values():
+            if name := namespace.changed_name():
+                yield name
+        yield from (label for label, snapshot in self._snapshots.items() if snapshot.changed())
 
-    def _is_library(self, name: object) -> bool:
-        return type(name) is str and name in sys.modules and name not in self._own
+    def _record(self, label: str, value: Any) -> None:
+        if type(value) in ATOMS:
+            return
+        if label not in self._snapshots:
+            self._snapshots[label] = Snapshot(self._seen, self._follow_code, self._is_library)
+        try:
+            self._small += self._snapshots[label].add(value)
+        except Unreadable as error:
+            self.cause = self.cause or f"keeps a {error} in {label}, whose state cannot be read"
+
+    def _unfollowed(self) -> Iterator[tuple[str, Any]]:
+        """Yield the variables that the code can reach and that are not yet recorded."""
+        mentioned, reads_any = self.names.mentioned, self.names.reads_any
+        for each in self._namespaces.values():
+            for name in [name for name in each.before if name not in each.followed]:
+                if each.may_be_read(name, reads_any or name in mentioned):
+                    each.followed.add(name)
+                    yield f"{each.prefix}{name}", each.before[name]
+
+    def _choose_quick_namespaces(self) -> None:
+        """A variable can only change and change back if some code assigns to its name."""
+        names = self.names
+        for each in self._namespaces.values():
+            if not each.is_quick and (names.assigns_any or names.assigned & each.before.keys()):
+                if each.is_module:
+                    each.variables.setdefault("__warningregistry__", {})
+                each.is_quick = True
+                self._quick.add(each.variables)
+
+    def _choose_quick_data(self) -> None:
+        found, self._small = self._small, []
+        for size, value in sorted(found, key=lambda item: item[0]):
+            if size < self._room:
+                self._room -= size + 1
+                self._quick.add(value)
+            else:
+                self._left_out = True
+
+    def _follow_code(self, value: Any) -> list[Any]:
+        """Note the variables of a function, class or module. Return any other data behind it."""
+        if isinstance(value, types.FunctionType):
+            return self._follow_function(value)
+        if isinstance(value, types.BuiltinFunctionType):
+            return [value.__self__]
+        if self._is_library(value):
+            return []
+        if isinstance(value, types.ModuleType):
+            self._note("", vars(value), is_module=True)
+            return []
+        if isinstance(value, type):
+            with suppress(Exception):  # copying an instance would add this to the class
+                copyreg._slotnames(value)  # type: ignore[attr-defined]
+            self._note(f"{value.__name__}.", _real_dict(vars(value)), is_module=False)
+            return [*value.__bases__, type(value)]
+        return [vars(value)]  # a cached function, whose values are added as they are made
+
+    def _follow_function(self, function: types.FunctionType) -> list[Any]:
+        home = function.__globals__
+        module = sys.modules.get(str(home.get("__name__")))
+        if not (module and vars(module) is home and self._is_library(module)):
+            self.names.add(function.__code__)
+            self._note("", home, is_module=True)
+            self._note(f"{function.__name__}.", vars(function), is_module=False)
+        elif "<locals>" not in function.__code__.co_qualname or module.__name__.startswith(
+            "arena."
+        ):
+            return []  # but a function that a library's decorator has made may hold the author's
+        cells = [
+            cell
+            for name, cell in zip(
+                function.__code__.co_freevars, function.__closure__ or (), strict=True
+            )
+            if name != "__class__"
+        ]
+        return [function.__defaults__, *(function.__kwdefaults__ or {}).values(), *cells]
+
+    def _note(self, prefix: str, variables: dict[str, Any], is_module: bool) -> None:
+        if id(variables) not in self._namespaces:
+            self._seen[id(variables)] = variables
+            self._namespaces[id(variables)] = _Namespace(
+                prefix, variables, is_module, variables.copy()
+            )
+
+    def _is_library(self, value: Any) -> bool:
+        """Say whether a module, class or cached function stays one for the whole process."""
+        if isinstance(value, types.ModuleType):
+            name = vars(value).get("__name__")
+            return sys.modules.get(str(name)) is value and name not in self._own_modules
+        name = str(getattr(value, "__module__", ""))
+        known = name.partition(".")[0] in sys.modules
+        return value is not self._agent and known and name not in self._own_modules
 
 
-def _native_base(kind: type) -> type:
-    """The nearest of its bases that is not written in Python."""
-    return next(
-        base
-        for base in kind.__mro__
-        if base.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) != _HEAP_TYPE
-        or isinstance(vars(base).get("__new__"), types.BuiltinFunctionType)
-    )
-
-
-def _checksum(buffer: Any) -> int:
-    if isinstance(buffer, np.ndarray):
-        buffer = np.asarray(buffer).ravel("K").view(np.uint8)
-    return zlib.crc32(buffer)
+def _real_dict(variables: Mapping[str, Any]) -> Any:
+    """Return the dict behind the read-only view that a class or `os.environ` gives of it."""
+    if isinstance(variables, types.MappingProxyType):
+        return gc.get_referents(variables)[0]
+    return getattr(variables, "_data", variables)

@@ -47,6 +47,8 @@ class Submission:
     problem: str = ""
     """Why it cannot play, if that is plain without running it."""
     upload: Upload | None = None
+    of_class: bool = True
+    """False only for a file or an author's folder that the user named. Others run only confined."""
 
     @cached_property
     def source_hash(self) -> str:

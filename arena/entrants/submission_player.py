@@ -3,10 +3,10 @@
 The same player runs in a submission's own process and under `--trust`.
 """
 
-import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from arena.agent import BatchAgent
@@ -18,12 +18,13 @@ from arena.engine.players.plain_views import GameInfo
 from arena.engine.players.player import Excluded, Player, Reply, Seats
 from arena.engine.seeds import derive
 from arena.entrants.agent_copy import OwnFolder, OwnModules
-from arena.entrants.entrant import Apart
-from arena.entrants.global_random import MatchGenerators
+from arena.entrants.cached_values import CachedValues
+from arena.entrants.global_random import Draws, MatchGenerators
+from arena.entrants.library_variables import LibraryVariables, OwnVariables
 from arena.entrants.loading import load_agent
+from arena.entrants.row_by_row import RowByRow, SeatedRow
+from arena.entrants.state_scope import StateScope, StateShared
 from arena.entrants.state_watch import StateWatch
-
-STRIDE = 7919  # a prime, by which the watched row moves on
 
 
 class LoadSpec(NamedTuple):
@@ -35,170 +36,202 @@ class LoadSpec(NamedTuple):
     has_helpers: bool
     class_name: str | None
     params: Mapping[str, Any]
-    apart: Apart
-    import_seed: int | None
-    """For what its import draws. Without one, each copy's comes from its match."""
+    scope: StateScope
     seeds: list[int]
     in_step: bool
 
 
 class SubmissionPlayer(Player):
-    """Call `load`, then `seat_batch` or `seat_plain`. It answers only while it is entered."""
+    """Call `load`, then `seat_batch` or `seat_plain`. It answers only while it is entered.
+
+    While its matches share an import, any of its methods may raise `StateShared`.
+    """
 
     def __init__(self, spec: LoadSpec, home: Path | None) -> None:
         self._spec, self.cursor = spec, Cursor(spec.in_step)
         self._folder = OwnFolder((spec.folders[0] / spec.main).parent, home)
+        self._shares = spec.scope is StateScope.INSTANCE
+        self._libraries = LibraryVariables()
+        self._imports = [_Import(spec, 0, self._libraries)]
         self._generators = MatchGenerators(
-            spec.seeds, lambda: self.cursor.row, self.cursor.generator
+            spec.seeds, self._is_authors, lambda: self.cursor.row, self.cursor.generator
         )
-        has_helpers = spec.has_helpers and not spec.apart.copies
-        self._shared = OwnModules(spec.folders[0], spec.main, has_helpers)
-        self._copies: list[_Copy] = []
         self._watch: StateWatch | None = None
-        self._questions = 0
-        self.batched = self.drew_on_import = False
+        self.batched = self.hears_end = False
 
     def __enter__(self) -> None:
         self._entered = ExitStack()
-        for part in (self._folder, self._generators, self._shared):
-            self._entered.enter_context(part)
+        self._entered.enter_context(self._folder)
+        self._entered.enter_context(self._generators)
+        if self._shares:
+            self._entered.enter_context(self._imports[0])
 
     def __exit__(self, *error: object) -> None:
         self._entered.close()
 
     def load(self, loaded_copy: Callable[[], None]) -> None:
-        """Import it. Where its matches are kept apart, `loaded_copy` is called after each copy."""
-        spec = self._spec
-        if not spec.apart.copies:
-            self._import(_Copy(nullcontext(), nullcontext()), 0, spec.import_seed or 0)
-            self._shared.note_imports()
-            self._imported = len(self._shared.modules)
-            if spec.apart is Apart.NO and not self.batched:
-                self._watch = StateWatch(self._shared.modules)
-            return
-        for row, seed in enumerate(spec.seeds):
-            start, place = time.perf_counter(), row if spec.apart is Apart.FILES else 0
-            root = spec.folders[place]
-            folder = (
-                OwnFolder((root / spec.main).parent, root) if spec.apart is Apart.FILES else None
-            )
-            copy = _Copy(OwnModules(root, spec.main, spec.has_helpers), folder or nullcontext())
-            try:
-                self._import(copy, place, spec.import_seed or derive("import", seed))
-            except Excluded as exclusion:
-                raise exclusion.for_want_of("room") if row else exclusion from None
-            copy.seconds = time.perf_counter() - start if row else 0.0
+        """Import it. If each match has its own import, `loaded_copy` is called after each."""
+        spec, first = self._spec, self._imports[0]
+        cached = CachedValues(first.modules.is_authors)
+        with nullcontext() if self._shares else first:
+            with cached.noticing_caches() if self._shares else nullcontext():
+                drew = first.run()
+            watch = StateWatch(first.cls, first.modules.modules)
+            self._libraries.narrow(watch.names.mentioned, first.libraries())
+        self.batched = issubclass(first.cls, BatchAgent)
+        self.hears_end = not self.batched and hears_end(first.cls)
+        if not self._shares:
             loaded_copy()
+            for row in range(1, len(spec.seeds)):
+                self._import_again(row)
+                loaded_copy()
+        elif len(spec.seeds) > 1:
+            if drew:
+                raise StateShared(StateScope.MODULES, "draws at random on import")
+            if self.batched:
+                self._generators.draws = Draws()
+            else:
+                self._begin_to_watch(watch, cached)
 
     def seat_batch(self, seats: Seats) -> None:
-        self._player: Player = BatchPlayer(self._copies[0].cls, self._spec.params, seats)
+        def seat_row(row: int, alone: Seats) -> SeatedRow:
+            with (own := self._imports[row]):
+                return SeatedRow(own, BatchPlayer(own.cls, self._spec.params, alone))
+
+        self._player: Player = (
+            BatchPlayer(self._imports[0].cls, self._spec.params, seats)
+            if self._shares
+            else RowByRow(seat_row, seats, self.cursor)
+        )
 
     def seat_plain(self, info: GameInfo, rounds: int) -> None:
-        self._player = self._plain = PlainPlayer(
-            self._build, info, rounds, len(self._spec.seeds), self.cursor
-        )
+        try:
+            player = PlainPlayer(self._build, info, rounds, len(self._spec.seeds), self.cursor)
+        except Excluded:
+            self.look()  # sharing may be the cause
+            raise
+        self._player = player
+        if self._watch:
+            player.around_turns = self._watch.after_each
 
     def observe(self, last: FinishedFields) -> None:
         self._player.observe(last)
 
     def answer(self, method: str, fields: Fields) -> Reply:
-        if self._watch and self._watch.due:
-            return self._answer_watched(self._watch, method, fields)
-        return self._player.answer(method, fields)
+        try:
+            reply = self._player.answer(method, fields)
+        except Excluded:
+            self.look()  # sharing may be the cause
+            raise
+        if self._watch and reply.faults:  # a turn that raised may have been the last
+            self._watch.look_quickly()
+        return reply
 
     @property
-    def copy_seconds(self) -> float:
-        """What a copy has taken, on average. The first import, with its libraries, is free."""
-        copies = self._copies[1:] or self._copies
-        return sum(copy.seconds for copy in copies) / len(copies)
+    def sees_all_at_once(self) -> bool:
+        """Whether a change to any shared data would be noticed in the turn that makes it."""
+        return not self._watch or self._watch.sees_all_at_once
 
-    @property
-    def seen_changing(self) -> bool:
-        return bool(self._watch and self._watch.changed)
+    def look(self) -> None:
+        """Compare all that its matches share with how it was. Raises `StateShared`."""
+        # One instance of a BatchAgent plays all matches, so only their luck is theirs alone.
+        if self.batched and self._generators.draws and self._generators.draws.happened:
+            raise StateShared(
+                StateScope.MODULES, "is a BatchAgent that draws its own random numbers"
+            )
+        if not self._watch:
+            return
+        self._watch.look()
+        modules = self._imports[0].modules
+        modules.note_imports()
+        for name in [*modules.modules][self._modules_at_first :]:
+            raise StateShared(StateScope.MODULES, f"imports {name} only while it plays")
+        for each in self._libraries.added():
+            if each.label not in self._added_at_first:
+                raise StateShared(StateScope.MODULES, f"changes {each.label}")
 
-    def shares_state(self) -> bool:
-        """Whether state that all its matches can reach has changed by now."""
-        if self._watch:
-            self._shared.note_imports()
-            self._watch.changed |= len(self._shared.modules) > self._imported
-            self._watch.look()
-        return self.seen_changing
+    def _is_authors(self, frame: Any) -> bool:
+        row = self.cursor.row if self._spec.scope is StateScope.FILES else 0
+        return self._imports[row].modules.is_authors(frame)
 
-    def _import(self, copy: "_Copy", place: int, seed: int) -> None:
-        spec, generators = self._spec, MatchGenerators([seed])
-        with generators, copy.folder, copy.modules:
-            copy.cls = load_agent(spec.folders[place] / spec.main, spec.class_name, spec.params)
-        self._copies.append(copy)
-        self.batched = issubclass(copy.cls, BatchAgent)
-        self.hears_end = not self.batched and hears_end(copy.cls)
-        self.drew_on_import = generators.used
+    def _import_again(self, row: int) -> None:
+        self._imports.append(own := _Import(self._spec, row, self._libraries))
+        with own:
+            own.run()
+
+    def _begin_to_watch(self, watch: StateWatch, cached: CachedValues) -> None:
+        cached.hand_to(watch)
+        added = [*self._libraries.added()]
+        for each in added:
+            watch.add(each.label, each.value)
+            watch.add_library_variables(each.owner.variables)
+        self._watch, self._added_at_first = watch, {each.label for each in added}
+        self._modules_at_first = len(self._imports[0].modules.modules)
+        watch.look_quickly()
 
     def _build(self, row: int) -> Any:
-        spec = self._spec
-        rng = self.cursor.generator(spec.seeds[row])
-        if not spec.apart.copies:
-            agent = build_agent(self._copies[0].cls, spec.params, rng)
-            if self._watch and not row:
-                self._watch.look()
-            return agent
-        copy, start = self._copies[row], time.perf_counter()
-        with copy.folder, copy.modules:
-            copy.agent = build_agent(copy.cls, spec.params, rng)
-        copy.seconds += time.perf_counter() - start
-        return copy
-
-    def _answer_watched(self, watch: StateWatch, method: str, fields: Fields) -> Reply:
-        """Look just after one row's turn: a switch that every match flips may end as it began."""
-        agents, self._questions = self._plain.agents, self._questions + 1
-        row = self._questions * STRIDE % len(agents)
-        agents[row] = watched = _Watched(agents[row], watch)
-        try:
-            return self._player.answer(method, fields)
-        finally:
-            agents[row] = watched.agent
+        params, rng = self._spec.params, self.cursor.generator(self._spec.seeds[row])
+        if not self._shares:
+            with (own := self._imports[row]):
+                return _AgentInImport(build_agent(own.cls, params, rng), own)
+        agent = build_agent(self._imports[0].cls, params, rng)
+        if self._watch:
+            self._watch.look_quickly()
+        return agent
 
 
-class _StandIn:
-    """Takes an agent's place in a `PlainPlayer`, to do something around each of its turns."""
-
-    agent: Any
-
-    def turn(self, method: str, view: Any) -> Any:
-        raise NotImplementedError
-
-    def act(self, view: Any) -> Any:
-        return self.turn("act", view)
-
-    def __getattr__(self, method: str) -> Callable[[Any], Any]:
-        return lambda view: self.turn(method, view)
-
-
-class _Copy(_StandIn):
-    """One import of the submission, which is current during its agent's turns."""
+class _Import:
+    """One import of the submission. While it is entered, the process is that import's."""
 
     cls: Any
 
-    def __init__(
-        self, modules: AbstractContextManager[None], folder: AbstractContextManager[None]
-    ) -> None:
-        self.modules, self.folder, self.seconds = modules, folder, 0.0
+    def __init__(self, spec: LoadSpec, row: int, libraries: LibraryVariables) -> None:
+        own_files = spec.scope is StateScope.FILES
+        self._spec, self._row, self._root = spec, row, spec.folders[row if own_files else 0]
+        self.modules = OwnModules(self._root, spec.main, spec.has_helpers)
+        self._parts: list[AbstractContextManager[None]] = [self.modules, OwnVariables(libraries)]
+        if own_files:
+            self._parts.append(OwnFolder((self._root / spec.main).parent, self._root))
 
-    def turn(self, method: str, view: Any) -> Any:
-        with self.folder, self.modules:
-            start = time.perf_counter()
-            answer = getattr(self.agent, method)(view)
-            self.seconds += time.perf_counter() - start
-            return answer
+    def __enter__(self) -> None:
+        for part in self._parts:
+            part.__enter__()
+
+    def __exit__(self, *error: object) -> None:
+        for part in self._parts:
+            part.__exit__(None, None, None)
+
+    def run(self) -> bool:
+        """Run the submission's code, and return whether that drew on its match's luck."""
+        spec = self._spec
+        seed = derive("import", spec.seeds[self._row])
+        generators = MatchGenerators([seed], self.modules.is_authors)
+        generators.draws = draws = Draws()
+        with generators:
+            self.cls = load_agent(self._root / spec.main, spec.class_name, spec.params)
+        self.modules.note_imports()
+        return draws.happened
+
+    def libraries(self) -> list[ModuleType]:
+        """List the modules that its own modules have imported at their top."""
+        own = self.modules.modules.values()
+        values = [value for module in own for value in getattr(module, "__dict__", {}).values()]
+        return [value for value in values if type(value) is ModuleType and value not in own]
 
 
-class _Watched(_StandIn):
-    """An agent after whose turn the shared state is looked at."""
+class _AgentInImport:
+    """Takes an agent's place, and enters that agent's own import for each of its turns."""
 
-    def __init__(self, agent: Any, watch: StateWatch) -> None:
-        self.agent, self._watch = agent, watch
+    def __init__(self, agent: Any, own: _Import) -> None:
+        self._agent, self._own = agent, own
 
-    def turn(self, method: str, view: Any) -> Any:
-        try:
-            return getattr(self.agent, method)(view)
-        finally:
-            self._watch.look()
+    def act(self, view: Any) -> Any:
+        with self._own:
+            return self._agent.act(view)
+
+    def __getattr__(self, method: str) -> Callable[[Any], Any]:
+        def turn(view: Any) -> Any:
+            with self._own:
+                return getattr(self._agent, method)(view)
+
+        return turn

@@ -48,7 +48,7 @@ class Finder:
         place = self._beside[folder]
         main = PurePosixPath(path.name)
         place.tree.setdefault(main, File(path.stat().st_size, path.read_bytes))  # such as 'A.PY'
-        return _single(place, main, reach(main, place.may_import))
+        return replace(_single(place, main, reach(main, place.may_import)), of_class=False)
 
 
 def find_many(path: Path, is_student: IsStudent = _nobody) -> list[Submission]:
@@ -88,10 +88,12 @@ def _submissions(place: Place, given: str, is_student: IsStudent) -> list[Submis
         alone = len(place.modules) == 1 and main.stem.lower() not in GENERIC_STEMS
         found = bundle(place, main.stem if alone else place.name, main, place.tree)
         notes = tuple(passed_over(place, main, set()))
-        return [replace(found, upload=Upload(Author(found.name), str(main), notes=notes))]
+        upload = Upload(Author(found.name), str(main), notes=notes)
+        return [replace(found, upload=upload, of_class=False)]
     if not place.ending(".py", ".zip", *UNUSABLE):
         raise InputError(f"{given} holds no .py file. Check the path.")
-    return list(_collection(place, {}, is_student))
+    found_all = list(_collection(place, {}, is_student))
+    return [replace(each, of_class=len(found_all) > 1) for each in found_all]
 
 
 def _sole_author(place: Place) -> PurePosixPath | None:

@@ -48,6 +48,14 @@ def split(
         yield from np.array_split(np.array(group), math.ceil(len(group) / most))
 
 
+def split_for_rows(matches: Sequence[Match], name: str, most: int) -> list[Ints]:
+    """Return the places of batches that seat `name` at most `most` times each."""
+    seats = np.array([match.seating.count(name) for match in matches])
+    own, others = np.flatnonzero(seats), np.flatnonzero(seats == 0)
+    parts = np.array_split(own, math.ceil(len(own) / max(1, most // seats.max())))
+    return [*parts, others] if others.size else parts
+
+
 def by_crews(
     isolated: Iterable[str], most_processes: int, players: int
 ) -> Callable[[Sequence[str]], list[int]]:

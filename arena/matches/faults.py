@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 
 from arena.engine.players.player import Excluded
-from arena.entrants.entrant import Separation
+from arena.entrants.state_scope import Separation
 from arena.sandbox.host import Usage
+
+END_FAULT = "An error in match_over, which costs nothing: "
 
 
 @dataclass
@@ -17,14 +19,13 @@ class FaultReport:
     """Of the isolated entrants that lasted to the end."""
     separations: dict[str, Separation] = field(default_factory=dict)
     """How each submission's matches were kept apart in the end."""
-    isolation_warning: str = ""
-    """What this system could not keep the submissions from."""
+    end_faults: dict[str, str] = field(default_factory=dict)
+    """The log of each entrant's first error in `match_over`, which costs it nothing."""
 
     def add(self, other: "FaultReport") -> None:
         """Take in the report of another batch. An entrant keeps its gravest log."""
         self.logs = other.logs | self.logs | {name: other.logs[name] for name in other.exclusions}
         self.exclusions |= other.exclusions
         self.usage |= other.usage
-        for name, separation in other.separations.items():
-            self.separations[name] = max(separation, self.separations.get(name, separation))
-        self.isolation_warning = other.isolation_warning or self.isolation_warning
+        self.separations |= other.separations
+        self.end_faults = other.end_faults | self.end_faults

@@ -1,27 +1,28 @@
 """Plays a list of matches. Tournaments and studies all come through here."""
 
-import math
-import time
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 
+import numpy as np
+
+from arena.arrays import Ints
 from arena.engine.batch import Batch
-from arena.engine.players.player import Excluded, Player, Seats, Want
+from arena.engine.players.player import Player, Seats
 from arena.engine.recorders import Recorder, record
 from arena.engine.seeds import Match
-from arena.entrants.entrant import Entrant, Separation, Submission
+from arena.entrants.entrant import Entrant
 from arena.entrants.pickled_game import blame_the_rules
-from arena.matches.batch_size import most_at_once, split
+from arena.matches.batch_size import most_at_once, split, split_for_rows
 from arena.matches.faults import FaultReport
-from arena.matches.player_factory import STAND_IN, Hosted, PlayerFactory
-from arena.matches.separation import TOO_COSTLY, judge, needed
+from arena.matches.player_factory import STAND_IN, PlayerFactory
 from arena.matches.setup import MatchSetup
 from arena.matches.sitting import Sitting
 from arena.sandbox.limits import AVERAGED_ROUNDS
 from arena.sandbox.sandbox import Sandbox
 
-MAX_BATCHES = 32  # into which the matches are split, to make room for a submission's copies
+# Most shared state shows within so many answers. Until then only its owner has to start again.
+CHECKED_ANSWERS = 4
 
 MakePlayer = Callable[[str, Seats], Player]
 
@@ -37,16 +38,12 @@ def play_matches(
 ) -> FaultReport:
     """Play `matches` in this process, and leave their results in the recorders.
 
-    If a submission's matches prove to affect each other, all are played again with those kept
-    apart. A `sandbox` that outlives the call saves starting one. `most_rounds` cuts them short.
+    A `sandbox` that outlives the call saves starting one. `most_rounds` cuts the matches short.
     `seat` lets a study put players of its own in each batch, or around the entrants' usual ones.
     """
     with ExitStack() as stack:
         sandbox = sandbox or stack.enter_context(Sandbox())
-        attempts = _Attempts(setup, entrants, matches, sandbox)
-        while (report := attempts.play(recorders, most_rounds, seat)) is None:
-            pass
-        return report
+        return _Batches(setup, entrants, matches, sandbox).play(recorders, most_rounds, seat)
 
 
 def trial_matches(setup: MatchSetup, name: str) -> list[Match]:
@@ -55,8 +52,8 @@ def trial_matches(setup: MatchSetup, name: str) -> list[Match]:
     return Sitting((name, *[STAND_IN] * (players - 1)), 0).matches(range(players))
 
 
-class _Attempts:
-    """Plays the matches, and learns from an attempt that cannot stand how to make the next."""
+class _Batches:
+    """Cuts the matches into batches, and plays each until it gives a result that can stand."""
 
     def __init__(
         self,
@@ -65,10 +62,8 @@ class _Attempts:
         matches: Sequence[Match],
         sandbox: Sandbox,
     ) -> None:
-        self._setup, self._matches, self._sandbox = setup, matches, sandbox
-        self._entrants, self._batches = dict(entrants), 1
-        self._most_matches = most_at_once(setup.game.open())
-        self._failed_together: dict[str, Want | None] = {}
+        self._setup, self._entrants, self._matches = setup, entrants, matches
+        self._sandbox, self._game = sandbox, setup.game.open()
         self._killed: set[str] = set()
 
     def play(
@@ -76,88 +71,72 @@ class _Attempts:
         recorders: Sequence[Recorder],
         most_rounds: int | None,
         seat: Callable[[MakePlayer], MakePlayer],
-    ) -> FaultReport | None:
-        """None if the matches must be played again."""
+    ) -> FaultReport:
         setup, whole = self._setup, FaultReport()
-        size = min(self._most_matches, math.ceil(len(self._matches) / self._batches))
-        isolated = {name for name, entrant in self._entrants.items() if entrant.isolated}
-        for places in split(self._matches, isolated, self._sandbox.most_processes, size):
-            matches, start = [self._matches[place] for place in places.tolist()], time.monotonic()
-            with (
-                PlayerFactory(
-                    setup, self._entrants, matches, self._sandbox, self._time_alone
-                ) as factory,
-                blame_the_rules(setup.game.foreign),
-            ):
+        waiting = [np.arange(len(self._matches))]
+        while waiting:
+            places = waiting.pop()
+            matches = [self._matches[place] for place in places.tolist()]
+            if len(parts := self._cut(matches)) > 1:
+                waiting += [places[part] for part in reversed(parts)]
+                continue
+            factory = PlayerFactory(
+                setup, self._entrants, matches, self._sandbox, self._time_alone, CHECKED_ANSWERS
+            )
+            with factory, blame_the_rules(setup.game.foreign):
                 game, make, names = setup.game.open(), seat(factory.make_player), factory.seed_names
                 batch = Batch(
                     game, setup.rounds, setup.seed, matches, make, names, setup.conditions
                 )
                 record(batch, recorders, places, most_rounds)
                 report = factory.fault_report(batch)
-            if factory.crowded:
-                self._sandbox.most_processes = len(factory.hosted) // 2
-                return None
-            self._seconds = time.monotonic() - start
-            stands = [
-                self._review(name, factory.hosted.get(name), report.exclusions.get(name))
-                for name in batch.seated
-                if name in factory.hosted or name in report.exclusions
-            ]
-            if not all(stands):
-                return None
-            whole.add(report)
-        whole.separations = {
-            name: entrant.separation
-            for name, entrant in self._entrants.items()
-            if isinstance(entrant.code, Submission)
-        }
+            if self._stands(factory, batch):
+                whole.add(report)
+            else:
+                waiting.append(places)
         return whole
 
-    def _review(self, name: str, hosted: Hosted | None, exclusion: Excluded | None) -> bool:
-        """Whether the entrant's part in the batch can stand."""
-        entrant = self._entrants[name]
-        now = entrant.separation
-        if hosted and hosted.host.killed and name not in self._killed:
-            self._killed.add(name)  # the machine may have done it
+    def _cut(self, matches: Sequence[Match]) -> list[Ints]:
+        """Return the places of the matches in each part. One part means that they fit a batch."""
+        rows = Counter(name for match in matches for name in match.seating)
+        present = [entrant for name, entrant in self._entrants.items() if name in rows]
+        isolated = {entrant.name for entrant in present if entrant.isolated}
+        parts = [*split(matches, isolated, self._sandbox.most_processes, most_at_once(self._game))]
+        for entrant in present if len(parts) == 1 else ():
+            known = self._sandbox.separations.get(entrant.identity)
+            if known and rows[entrant.name] > known.most_rows:
+                return split_for_rows(matches, entrant.name, known.most_rows)
+        return parts
+
+    def _stands(self, factory: PlayerFactory, batch: Batch) -> bool:
+        """Say whether the batch counts. If not, see to it that the next attempt goes better."""
+        if factory.crowded:
+            self._sandbox.most_processes = len(factory.separators) // 2
             return False
-        if len(self._matches) == 1:  # it has the process to itself
-            return True
-        if not exclusion:
-            assert hosted
-            return self._keep(name, judge(entrant, hosted, self._seconds, self._factory_for))
-        if hosted and (apart := needed(entrant, hosted)) > now.apart:
-            # What it shares may be what made it slow, large or wrong.
-            self._failed_together[name] = exclusion.wants
-            return self._keep(name, now._replace(apart=apart))
-        if not (now.apart.copies and exclusion.wants):
-            return True
-        most = min(MAX_BATCHES, len(self._matches))
-        copies_lack_room = exclusion.wants == "room" != self._failed_together.get(name)
-        if copies_lack_room and self._batches < most:
-            self._batches = min(2 * self._batches, most)
-            return False
-        if name in self._failed_together:
-            return True
-        self._batches = 1
-        return self._keep(name, TOO_COSTLY)
+        stands = True
+        for name, separator in factory.separators.items():
+            seated, separation = batch.seated.get(name), separator.separation
+            if separator.spoilt:
+                stands = False
+            elif separator.host.killed and name not in self._killed:
+                self._killed.add(name)  # the machine may have done it
+                stands = False
+            elif seated and seated.exclusion and seated.exclusion.wants == "room":
+                rows, fewest = len(seated.rows.slot), self._game.players
+                if separation.scope and not separation.doubted and rows > fewest:
+                    fewer = separation._replace(most_rows=max(fewest, rows // 2))
+                    self._sandbox.separations[self._entrants[name].identity] = fewer
+                    stands = False
+        return stands
 
     def _time_alone(self, entrant: Entrant) -> None:
-        """Exclude one that is too slow in a trial. A large batch pools so much time that the
-        limit itself might take a quarter of an hour to reach.
+        """Exclude a submission that is too slow in a trial.
+
+        A large batch pools so much time that the limit itself might take a quarter of an hour.
         """
         matches = trial_matches(self._setup, entrant.name)
         if len(self._matches) > len(matches):
-            alone = {entrant.name: replace(entrant, inspected=False)}
+            alone = {entrant.name: entrant}
             faults = play_matches(self._setup, alone, matches, (), self._sandbox, AVERAGED_ROUNDS)
             if (exclusion := faults.exclusions.get(entrant.name)) and exclusion.wants == "time":
                 raise exclusion
-
-    def _keep(self, name: str, separation: Separation) -> bool:
-        """Returns whether the entrant has already played so."""
-        before = self._entrants[name].separation
-        self._entrants[name] = replace(self._entrants[name], separation=separation)
-        return before.apart is separation.apart
-
-    def _factory_for(self, entrant: Entrant) -> PlayerFactory:
-        return PlayerFactory(self._setup, {entrant.name: entrant}, self._matches, self._sandbox)

@@ -1,24 +1,25 @@
 """Turns entrants into the players of one batch, and clears up after them."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, nullcontext
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from functools import partial
 
 from arena.engine.batch import Batch
 from arena.engine.players.player import Excluded, Player, Seats
 from arena.engine.seeds import Match, derive
-from arena.entrants.entrant import Apart, Entrant, Submission
+from arena.entrants.entrant import Entrant, Submission
 from arena.entrants.folders import FolderWatch, lay_out, own_folder
+from arena.entrants.state_scope import Separation, StateScope
 from arena.entrants.submission_player import LoadSpec
-from arena.matches.faults import FaultReport
+from arena.matches.confinement import admit
+from arena.matches.faults import END_FAULT, FaultReport
 from arena.matches.print_catcher import PrintCatcher
 from arena.matches.process_turn import ProcessTurn
+from arena.matches.separator import Loaded, Separator
 from arena.matches.setup import MatchSetup
 from arena.matches.trusted import TrustedPlayer, seat_class
-from arena.matches.witness import Witness
 from arena.sandbox import machine
-from arena.sandbox.confine import isolation_warning
 from arena.sandbox.host import Host
 from arena.sandbox.remote import RemotePlayer, SandboxSpec
 from arena.sandbox.sandbox import Sandbox
@@ -28,20 +29,8 @@ from arena.sandbox.watchdog import Watchdog
 STAND_IN = ""  # seats a random player; no entrant can have this name
 
 
-@dataclass
-class Hosted:
-    """What a batch showed of one submission."""
-
-    host: Host
-    witness: Witness
-    wrote_files: bool = False
-
-
 class PlayerFactory(ExitStack):
     """A context in which `make_player` can be given to the `Batch` of these matches."""
-
-    copies_draw_alike = False
-    """Whether each copy's import gets the luck that a shared import would."""
 
     def __init__(
         self,
@@ -50,23 +39,28 @@ class PlayerFactory(ExitStack):
         matches: Sequence[Match],
         sandbox: Sandbox | None,
         seems_slow: Callable[[Entrant], None] = lambda entrant: None,
+        checked: float = math.inf,
     ) -> None:
-        """`seems_slow` hears of a submission that is ahead of its time, and may exclude it."""
+        """`seems_slow` hears of a submission that is ahead of its time, and may exclude it.
+
+        A caller that can play the batch again may have only the first answers `checked` for shared
+        state. It must then do so if a `Separator` is `spoilt`.
+        """
         super().__init__()
-        self._seems_slow = seems_slow
+        self._seems_slow, self._checked = seems_slow, checked
         self._setup, self._entrants, self._first = setup, entrants, matches[0]
         self._matches = matches
         self._given_sandbox = sandbox
         self._watchdog = Watchdog()
         self._turn: ProcessTurn | None = None
-        self._folders: dict[str, FolderWatch] = {}
-        self.hosted: dict[str, Hosted] = {}
+        self.separators: dict[str, Separator] = {}
         self.seed_names = {name: e.seed_name for name, e in entrants.items() if e.seed_name}
 
     def __enter__(self) -> "PlayerFactory":
         entrants = self._entrants.values()
         self._sandbox = self._given_sandbox or self.enter_context(Sandbox())
-        if any(entrant.isolated for entrant in entrants):
+        if isolated := [entrant for entrant in entrants if entrant.isolated]:
+            admit(isolated, self._setup, self._sandbox)
             room_mb = machine.room_mb() / self._sandbox.shared_by
             self._watchdog = self.enter_context(Watchdog(room_mb, len(self._first.seating)))
         if unconfined := [each for each in entrants if not (each.isolated or each.house)]:
@@ -98,16 +92,31 @@ class PlayerFactory(ExitStack):
             raise Excluded("the machine has too little memory for so many submissions")
         if entrant.code.problem:
             raise Excluded(entrant.code.problem)
-        return self._host(entrant, entrant.code, seats)
+        load = partial(self._load, entrant, entrant.code, seats)
+        known = self._sandbox.separations.get(entrant.identity, Separation())
+        separator = self.separators[entrant.name] = Separator(
+            load, seats, known, self._checked, self
+        )
+        self.callback(self._remember, entrant, separator)
+        separator.start()
+        return separator
+
+    def _remember(self, entrant: Entrant, separator: Separator) -> None:
+        """Spare later batches the finding out."""
+        if separator.separation.scope:
+            self._sandbox.separations[entrant.identity] = separator.separation
 
     def fault_report(self, batch: Batch) -> FaultReport:
-        """Once the batch has ended."""
+        """Finish the submissions, and report on all entrants. Call it once the batch has ended."""
         report = FaultReport()
+        for name in self.separators.keys() - batch.seated.keys():  # such as a study's own copies
+            with suppress(Excluded):
+                self.separators[name].finish()
         for name, seated in batch.seated.items():
-            hosted = self.hosted.get(name)
-            if hosted and not seated.exclusion:
+            separator = self.separators.get(name)
+            if separator and not seated.exclusion:
                 try:
-                    if usage := hosted.host.finish():
+                    if usage := separator.finish():
                         report.usage[name] = usage
                 except Excluded as exclusion:
                     batch.exclude(seated, exclusion)
@@ -117,15 +126,17 @@ class PlayerFactory(ExitStack):
                 log.insert(0, f"Excluded: {seated.exclusion.reason}\n{seated.exclusion.detail}")
             if log:
                 shown = self._setup.keeps_prints and not seated.exclusion
-                output = hosted.host.output() if hosted and not shown else ""
+                output = separator.output() if separator and not shown else ""
                 log += [f"Its output:\n{output}"] if output else []
                 report.logs[name] = "\n\n".join(part.strip() for part in log)
-            if hosted:
-                hosted.wrote_files = name in self._folders and self._folders[name].written
-                if log or hosted.wrote_files:
-                    self._sandbox.require_disk_space(report.logs.get(name, ""))
-        if any(self._entrants[name].isolated for name in self.hosted):
-            report.isolation_warning = isolation_warning()
+            if seated.end_fault:
+                report.end_faults[name] = f"{END_FAULT}{seated.end_fault}".strip()
+            if separator:
+                report.separations[name] = separator.separation
+                if log:
+                    self._sandbox.require_disk_space(report.logs[name])
+                elif separator.separation.scope is StateScope.FILES or separator.wrote_files:
+                    self._sandbox.require_disk_space("")
         return report
 
     def _forfeit_log(self, fault: str, match: int) -> str:
@@ -134,35 +145,35 @@ class PlayerFactory(ExitStack):
             line += f"\nTo see this match, give arena replay: --match {self._matches[match].id}"
         return f"Forfeit in {line}\n{detail}"
 
-    def _host(self, entrant: Entrant, code: Submission, seats: Seats) -> Player:
-        setup, name, apart = self._setup, entrant.name, entrant.separation.apart
+    def _load(
+        self,
+        entrant: Entrant,
+        code: Submission,
+        seats: Seats,
+        scope: StateScope,
+        cleanup: ExitStack,
+    ) -> Loaded:
+        setup, rows = self._setup, len(seats.seeds)
         # A debugger wants the real files.
-        own = None if entrant.isolated or apart is Apart.FILES else own_folder(code)
+        own = None if entrant.isolated or scope is StateScope.FILES else own_folder(code)
         root = own or self._sandbox.scratch_folder()
         if not own:
-            self.callback(remove_folder, root)
-        rows, memory_mb = len(seats.seeds), setup.limits.memory_mb
-        folders = [own] if own else lay_out(code, root, apart, rows, memory_mb)
-        if apart < Apart.FILES:
-            self._folders[name] = FolderWatch(root, code, ours=not own)
-        host: Host = TrustedPlayer(memory_mb)
+            cleanup.callback(remove_folder, root)
+        can_split = rows > seats.game.players
+        host: Host = TrustedPlayer(setup.limits.memory_mb if can_split else math.inf)
+        folders = [own] if own else lay_out(code, root, scope, rows, setup.limits.memory_mb)
         if entrant.isolated:
             seems_slow = partial(self._seems_slow, entrant)
             spec = SandboxSpec(setup.limits, setup.game, seems_slow, setup.keeps_prints)
-            host = RemotePlayer(spec, root, self._sandbox, self._watchdog, self)
-        hosted = self.hosted[name] = Hosted(host, Witness(host, seats))
-        seed = derive("import", setup.seed, entrant.seed_name or name)
+            host = RemotePlayer(spec, root, self._sandbox, self._watchdog, cleanup)
         load = LoadSpec(
             folders=folders,
             main=code.main,
             has_helpers=len(code.files) > 1,
             class_name=code.class_name,
             params=entrant.params,
-            apart=apart,
-            import_seed=None if apart.copies and not self.copies_draw_alike else seed,
+            scope=scope,
             seeds=seats.seeds,
             in_step=seats.in_step,
         )
-        host.start(load, seats)
-        hosted.witness.hears_end = host.hears_end
-        return hosted.witness
+        return Loaded(host, load, FolderWatch(root, code, is_scratch=not own))

@@ -1,7 +1,8 @@
 """All that a match needs besides its entrants."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -31,8 +32,16 @@ class MatchSetup:
     """Whether each `Player` can tell what it has `printed`."""
     stored: bool = False
     """Whether the matches go into a store, so that a log can point to one."""
+    unconfined: bool = False
+    """Whether a class's code may run on a machine that cannot confine it."""
+    private: frozenset[Path] = frozenset()
+    """What no submission may be able to read: the config, the results and its rivals."""
 
-    def prepared_for(self, entrants: Iterable[Entrant]) -> "MatchSetup":
+    def hiding(self, *paths: Path | None) -> "MatchSetup":
+        """Add to the `private` paths."""
+        return replace(self, private=self.private | {path.resolve() for path in paths if path})
+
+    def prepared_for(self, entrants: Sequence[Entrant]) -> "MatchSetup":
         """Build each installed batch agent once, which checks its params.
 
         If one asks for the solution, that then travels with the game to every worker.
@@ -49,7 +58,8 @@ class MatchSetup:
                 except Excluded as exclusion:
                     if isinstance(cause := exclusion.__cause__, InputError):
                         raise InputError(f"{entrant.place}: {entrant.name}: {cause}") from None
-        return replace(self, game=self.game.repacked(game))
+        hidden = self.hiding(*{entrant.path for entrant in entrants})
+        return replace(hidden, game=self.game.repacked(game))
 
     def solved(self) -> "MatchSetup":
         """The same, with the solution in the game."""

@@ -13,9 +13,9 @@ from arena.engine.finished import FinishedFields
 from arena.engine.players.batch_agent import BatchPlayer
 from arena.engine.players.plain import Cursor, PlainPlayer, build_agent, hears_end
 from arena.engine.players.plain_views import GameInfo
-from arena.engine.players.player import Player, Reply, Seats
+from arena.engine.players.player import Excluded, Player, Reply, Seats
 from arena.entrants.submission_player import LoadSpec, SubmissionPlayer
-from arena.sandbox.host import CopyBudget, Host
+from arena.sandbox.host import Host
 from arena.solvers import equilibrium
 
 
@@ -41,24 +41,29 @@ def _game_info(seats: Seats) -> GameInfo:
 class TrustedPlayer(Host):
     """Seats a submission unconfined. While it plays, its folder and modules are current."""
 
-    def __init__(self, memory_mb: int) -> None:
-        self._memory_mb = memory_mb
+    def __init__(self, room_mb: float) -> None:
+        """If it is imported for each match, the imports together may take `room_mb`."""
+        self._room_mb = room_mb
 
-    def start(self, load: LoadSpec, seats: Seats) -> None:
-        process, copies = psutil.Process(), CopyBudget(len(load.seeds), self._memory_mb)
-        before = process.memory_info().rss
-        self._player = player = SubmissionPlayer(load, home=None)
-        with player:
-            player.load(lambda: copies.add((process.memory_info().rss - before) / 2**20))
-            self.batched, self.drew_on_import = player.batched, player.drew_on_import
-            self.hears_end = player.hears_end
-            try:
-                if player.batched:
-                    player.seat_batch(seats)
-                else:
-                    player.seat_plain(_game_info(seats), seats.rounds)
-            finally:
-                self.shares_state = player.shares_state()
+    def load(self, spec: LoadSpec, seats: Seats) -> None:
+        process = psutil.Process()
+        most = process.memory_info().rss + self._room_mb * 2**20
+
+        def require_room() -> None:
+            if process.memory_info().rss > most:
+                raise Excluded("its imports take too much memory").for_want_of("room")
+
+        self._player, self._seats = SubmissionPlayer(spec, home=None), seats
+        with self._player:
+            self._player.load(require_room)
+        self.batched, self.hears_end = self._player.batched, self._player.hears_end
+
+    def build(self) -> None:
+        with self._player:
+            if self.batched:
+                self._player.seat_batch(self._seats)
+            else:
+                self._player.seat_plain(_game_info(self._seats), self._seats.rounds)
 
     def observe(self, last: FinishedFields) -> None:
         with self._player if self.batched else nullcontext():
@@ -66,11 +71,11 @@ class TrustedPlayer(Host):
 
     def answer(self, method: str, fields: Fields) -> Reply:
         with self._player:
-            reply = self._player.answer(method, fields)
-        self.shares_state = self._player.seen_changing
-        return reply
+            return self._player.answer(method, fields)
+
+    def look(self) -> None:
+        with self._player:
+            self._player.look()
 
     def finish(self) -> None:
-        with self._player:
-            self.shares_state = self._player.shares_state()
-        self.copy_seconds = self._player.copy_seconds
+        """Nothing is measured."""

@@ -122,7 +122,7 @@ class Disguise:
 
     def _played_again(self, found: StoredMatch) -> Replay | None:
         with suppress(InputError):  # it cannot be, and the page says so
-            if (seen := replays.see(self._stored, found, trust=False)).agrees:
+            if (seen := replays.see(self._stored, found, trust=False, unconfined=False)).agrees:
                 return seen.replay
         return None
 

@@ -1,5 +1,6 @@
 """What a check found, as its author reads it."""
 
+from arena.entrants.state_scope import StateScope
 from arena.sandbox.limits import Limits
 from arena.studies.check import CheckResult
 from arena.text import count
@@ -15,15 +16,12 @@ def check_lines(result: CheckResult, limits: Limits) -> list[str]:
     if usage := result.usage:
         lines.append(f"Time: {usage.move_ms:.3f} ms a move; the limit is {limits.move_ms:g}.")
         lines.append(f"Memory: {usage.memory_mb:.0f} MB; the limit is {limits.memory_mb}.")
-    apart, caveat = result.separation
-    if apart.copies:
-        what = "modules and files" if apart.name == "FILES" else "modules"
-        lines.append(
-            f"It keeps state outside self, so each match gets its own copy of its {what}. "
-            "That is fair, but slower."
-        )
-    if caveat:
-        lines.append(f"Warning: it {caveat}. Keep state on self, and take chance from self.rng.")
+    scope, cause, *_ = result.separation
+    if scope:
+        what = "import and folder" if scope is StateScope.FILES else "import"
+        lines.append(f"It {cause}, so each match gets its own {what}. That is fair, but slower.")
+    if result.end_fault:
+        lines.append(result.end_fault.partition("\n")[0])
     if result.could_mix:
         lines.append(
             f"Tip: {result.could_mix} draws its own move. Return a mix, as in {{0: 1, 1: 3}}, and "

@@ -7,11 +7,11 @@ import tomli_w
 
 from arena.matches.setup import MatchSetup
 from arena.store.read import Stored
+from arena.store.write import stored_class
 
 
 def config_text(stored: Stored) -> str:
-    """A secret seed is left out: the page gets mailed, and the contest may go on."""
-    secret = "# The seed is secret. The organiser has it in matches.sqlite."
+    """Write the config that repeats a stored tournament."""
     scale = stored.course.scale
     agents = [
         {"use": entrant.use, "name": entrant.name, "params": entrant.params or None}
@@ -26,12 +26,22 @@ def config_text(stored: Stored) -> str:
         }
     lines = [
         "# Save this beside the first config, since its paths start from there.",
-        secret if stored.meta["secret"] else f"seed = {stored.meta['seed']}",
+        _seed_lines(stored),
         tomli_w.dumps(_without_nulls(config)),
         "# The source hashes:",
         *(f"# {entrant.source_hash[:16]}  {entrant.name}" for entrant in stored.entrants),
     ]
     return "\n".join(lines)
+
+
+def _seed_lines(stored: Stored) -> str:
+    """A secret seed is only pointed to, since the page gets mailed and the contest may go on."""
+    seed, secret = stored.meta["seed"], stored.meta["secret"]
+    if not (secret or stored_class(stored.database)):
+        return f"seed = {seed}"
+    note = "The seed is secret" if secret else f"The seed is {seed}"
+    folder = stored.meta.get("folder", "the result folder")
+    return f"# {note}, and is read from the result.\n{tomli_w.dumps({'seed_of': folder}).strip()}"
 
 
 def practice_config(game: dict[str, Any], setup: MatchSetup) -> str:

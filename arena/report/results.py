@@ -53,7 +53,7 @@ class Results:
                 "log": each.log,
             }
             for each in stored.entrants
-            if each.reason or each.name in forfeits
+            if each.reason or each.log or each.name in forfeits
         ]
         self._store = path.absolute() if kept else HeldStore(path)
         self._mark = _mark_of(stored)

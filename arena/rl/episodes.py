@@ -26,9 +26,9 @@ LEARNER = "\nlearner"  # no entrant can have this name
 class Episodes:
     """Closing it, or dropping it, ends its thread and its opponents' processes."""
 
-    def __init__(self, config: ConfigSource, window: int) -> None:
+    def __init__(self, config: ConfigSource, window: int, unconfined: bool = False) -> None:
         require_range("window", window, 0, MAX_WINDOW)
-        self._config = checked = Config(config)
+        self._config = checked = Config(config, unconfined)
         self._setup, self.players = checked.setup, checked.rules.game.players
         self._encoder = Encoder(checked.rules.game._layout, window)
         self._opponents: list[Entrant] = []

@@ -22,8 +22,10 @@ Info = dict[str, Any]
 class _Seating:
     """What both kinds do alike."""
 
-    def __init__(self, config: ConfigSource, opponents: Any, seat: int | None, window: int) -> None:
-        self.episodes, self._seat = Episodes(config, window), seat
+    def __init__(
+        self, config: ConfigSource, opponents: Any, seat: int | None, window: int, unconfined: bool
+    ) -> None:
+        self.episodes, self._seat = Episodes(config, window, unconfined), seat
         self.episodes.choose_opponents(opponents)
         if seat is not None:
             require_range("seat", seat, 0, self.episodes.players - 1)
@@ -56,9 +58,10 @@ class MatchEnv(gymnasium.Env[Array, np.int64], EzPickle):
         seat: int | None = None,
         window: int = WINDOW,
         render_mode: None = None,
+        unconfined: bool = False,
     ) -> None:
-        EzPickle.__init__(self, config, opponents, seat, window)
-        self._seating = seating = _Seating(config, opponents, seat, window)
+        EzPickle.__init__(self, config, opponents, seat, window, unconfined=unconfined)
+        self._seating = seating = _Seating(config, opponents, seat, window, unconfined)
         self.observation_space = seating.episodes.observation_space()
         self.action_space = seating.episodes.action_space()
 
@@ -94,10 +97,11 @@ class MatchVectorEnv(VectorEnv[Array, Ints, Array], EzPickle):
         seat: int | None = None,
         window: int = WINDOW,
         render_mode: None = None,
+        unconfined: bool = False,
     ) -> None:
-        EzPickle.__init__(self, config, num_envs, opponents, seat, window)
+        EzPickle.__init__(self, config, num_envs, opponents, seat, window, unconfined=unconfined)
         require_range("matches", num_envs, 1, MAX_MATCHES)
-        self._seating = seating = _Seating(config, opponents, seat, window)
+        self._seating = seating = _Seating(config, opponents, seat, window, unconfined)
         self.num_envs = num_envs
         self.single_observation_space = seating.episodes.observation_space()
         self.single_action_space = seating.episodes.action_space()
@@ -139,14 +143,19 @@ def _info(episode: Episode, illegal: bool) -> Info:
 
 
 def env(
-    config: ConfigSource, opponents: Any = None, seat: int | None = None, *, window: int = WINDOW
+    config: ConfigSource,
+    opponents: Any = None,
+    seat: int | None = None,
+    *,
+    window: int = WINDOW,
+    unconfined: bool = False,
 ) -> MatchEnv:
     """A Gymnasium environment. `config` is a path or a dict, as for `arena.run`.
 
     Each match draws its opponents from `opponents`, by default the config's entrants. Without a
     `seat`, it draws that too. An observation holds the last `window` rounds.
     """
-    return MatchEnv(config, opponents, seat, window)
+    return MatchEnv(config, opponents, seat, window, unconfined=unconfined)
 
 
 def vector_env(
@@ -156,6 +165,7 @@ def vector_env(
     seat: int | None = None,
     *,
     window: int = WINDOW,
+    unconfined: bool = False,
 ) -> MatchVectorEnv:
     """As `env`, for many matches at once. `info["asked"]` marks the rows whose action counts."""
-    return MatchVectorEnv(config, matches, opponents, seat, window)
+    return MatchVectorEnv(config, matches, opponents, seat, window, unconfined=unconfined)

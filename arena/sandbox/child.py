@@ -8,16 +8,19 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple, NoReturn
 
 from arena.engine.players.player import Excluded, Refused, Seats, cannot
-from arena.entrants.global_random import rerouted_generators
+from arena.entrants.global_random import reroute_system_randomness, rerouted_generators
 from arena.entrants.loading import BadParams, find_in_main
+from arena.entrants.state_scope import StateShared
 from arena.entrants.submission_player import LoadSpec, SubmissionPlayer
 from arena.sandbox import wire
+from arena.sandbox.attempts import Targets, try_to_escape
 from arena.sandbox.confine import confine
 
 MAX_OUTPUT = 16_000  # bytes
@@ -40,13 +43,20 @@ def main() -> NoReturn:
     down, up = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    player, for_good = None, ExitStack()
+    for_good = ExitStack()
     try:
-        start: StartMessage = pickle.loads(wire.receive(down))
+        start: StartMessage | Targets = pickle.loads(wire.receive(down))
+        if isinstance(start, Targets):
+            confine(start.scratch, start.memory_mb)
+            wire.send(up, wire.encode_note(**try_to_escape(start)))
+            os._exit(0)
         _move_in(start)
         if sys.platform != "linux":  # there the kernel sees to it
-            threading.Thread(target=_leave_with, args=(start.worker,), daemon=True).start()
+            threading.Thread(
+                target=_leave_with, args=(_is_alive(start.worker),), daemon=True
+            ).start()
         for_good.enter_context(rerouted_generators())
+        reroute_system_randomness()
         player = SubmissionPlayer(start.load, start.scratch)
         for_good.enter_context(player)
         wire.send(up, wire.encode_note())  # whatever goes wrong from here on is the author's
@@ -59,11 +69,11 @@ def main() -> NoReturn:
         try:
             raise error if isinstance(error, Excluded) else cannot("between moves", error)
         except Excluded as end:
-            with suppress(MemoryError):
-                if player and player.shares_state():
-                    wire.send(up, wire.CHANGED)
-            kind = "params" if isinstance(end, BadParams) else end.wants
-            wire.send(up, wire.encode_note(end=kind, reason=end.reason, detail=end.detail))
+            if isinstance(end, StateShared):
+                wire.send(up, wire.encode_note(end="shared", reason=end.separation.cause))
+            else:
+                kind = "params" if isinstance(end, BadParams) else end.wants
+                wire.send(up, wire.encode_note(end=kind, reason=end.reason, detail=end.detail))
     finally:
         os._exit(0)
 
@@ -84,30 +94,35 @@ def _move_in(start: StartMessage) -> None:
 
 
 def _serve(player: SubmissionPlayer, start: StartMessage, down: IO[bytes], up: IO[bytes]) -> None:
-    player.load(partial(wire.send, up, wire.COPY))
-    facts = {"batch": player.batched, "drew": player.drew_on_import, "hears_end": player.hears_end}
-    wire.send(up, wire.encode_note(**facts))
+    def loaded_copy() -> None:
+        wire.send(up, wire.COPY)
+        wire.receive(down)
+
+    # A cached function has one more frame of ours for each of its own.
+    sys.setrecursionlimit(2 * sys.getrecursionlimit())
+    player.load(loaded_copy)
+    facts = {"batch": player.batched, "hears_end": player.hears_end}
+    wire.send(up, wire.encode_note(**facts, sees_all=player.sees_all_at_once))
     solve = cache(partial(_fetch_solution, down, up))
 
     rules, rounds, seat = pickle.loads(wire.receive(down))
+    if not player.batched or start.load.scope:  # it answers one row after another
+        pulse = partial(_pulse, player, up, start.pulse_s)
+        threading.Thread(target=pulse, daemon=True).start()
     if player.batched:
         game = rules.open()
         game._fetch_solution = solve
         player.seat_batch(Seats(game, rounds, seat, start.load.seeds))
     else:
-        pulse = partial(_pulse, player, up, start.pulse_s)
-        threading.Thread(target=pulse, daemon=True).start()
         player.seat_plain(rules._replace(solve=solve), rounds)
 
-    unpacker, reply, told = wire.Unpacker(), wire.encode_note(), False
+    unpacker, reply = wire.Unpacker(), wire.encode_note()
     while True:
-        if not told and (told := player.seen_changing):
-            wire.send(up, wire.CHANGED)  # at once, since the watchdog may end us before we finish
         wire.send(up, reply)
         method, finished, question = pickle.loads(wire.receive(down))
         if method is None:
-            player.shares_state()
-            reply = wire.encode_note(copy_seconds=player.copy_seconds)
+            player.look()
+            reply = wire.encode_note()
             continue
         for last in finished:
             player.observe(unpacker.finished(last))
@@ -122,24 +137,27 @@ def _fetch_solution(down: IO[bytes], up: IO[bytes]) -> object:
 
 def _pulse(player: SubmissionPlayer, up: IO[bytes], interval_s: float) -> None:
     """Tell the watchdog whenever one long message has got on to another call."""
-    cursor, seen, looked = player.cursor, None, None
+    cursor, seen = player.cursor, None
     with suppress(OSError):
         while True:
             time.sleep(interval_s)
             if (now := (id(cursor.done), len(cursor.done))) != seen:
                 wire.send(up, wire.PULSE)
-            elif now != looked and len(cursor.done) < len(cursor.rows):
-                looked = now  # it is stuck, perhaps on what another match has just done
-                if player.shares_state():
-                    wire.send(up, wire.CHANGED)
             seen = now
 
 
-def _leave_with(worker: int) -> None:
-    """End when the worker is gone, even in the middle of an endless loop."""
+def _is_alive(worker: int) -> Callable[[], bool]:
+    """Make a test of whether the worker still runs. Windows keeps a dead parent's number."""
+    if sys.platform != "win32":
+        return lambda: os.getppid() != 1
     import psutil
 
-    while psutil.pid_exists(worker):
+    return partial(psutil.pid_exists, worker)
+
+
+def _leave_with(worker_is_alive: Callable[[], bool]) -> None:
+    """End when the worker is gone, even in the middle of an endless loop."""
+    while worker_is_alive():
         time.sleep(0.5)
     os._exit(0)
 

@@ -49,21 +49,6 @@ _FILE_RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}  # and 16 from then on
 _SET_PDEATHSIG, _GET_SECCOMP, _SET_SECCOMP, _SET_NO_NEW_PRIVS = 1, 21, 22, 38
 
 
-def isolation_warning() -> str:
-    """What this system cannot stop, as one line; empty if it can confine in full."""
-    missing = []
-    if not _landlock_version():
-        missing.append("files")
-    if not can_filter():
-        missing.append("the network or other processes")
-    if not missing:
-        return ""
-    return (
-        f"This system cannot keep submissions from {', '.join(missing)}; "
-        "they still run in processes of their own, under the time and memory limits."
-    )
-
-
 def confine(scratch: Path, memory_mb: int) -> None:
     """Limit this process as far as the system allows. It must have only one thread."""
     if sys.platform == "win32":

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 AVERAGED_ROUNDS = 1000  # an agent may spend the time of so many rounds in advance
+IMPORT_MOVES = 100  # an import that is made for each match may take the time of so many moves
 MAX_FILE_MB = 64
 MAX_OPEN_FILES = 256
 MAX_SCRATCH_FILES = 10_000

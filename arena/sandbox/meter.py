@@ -9,7 +9,8 @@ import signal
 import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from decimal import ROUND_UP, Context
 from pathlib import Path
 
@@ -21,6 +22,7 @@ OVERDRAFT_S = 1.0
 MESSAGE_S = 0.0002  # our own work in the submission's process
 WEIGH_AFTER_S = 0.01  # filling memory takes CPU time, so it is read only after so much more
 LAST_WORDS_S = 0.05
+MOST_EXCUSED_S = 1.0
 KILL = signal.SIGTERM if sys.platform == "win32" else signal.SIGKILL
 
 
@@ -82,6 +84,24 @@ class Meter:
                 self._free_cpu = self._cpu
             if self._warm:  # what the grace stood for has just been forgiven
                 self._grace = 0.0
+
+    @contextmanager
+    def excusing(self) -> Iterator[None]:
+        """Do not charge for the CPU time used meanwhile, since the work is ours."""
+        with self._lock:
+            self._clock()
+            before = self._cpu
+        yield
+        with self._lock:
+            self._clock()
+            if self._free_cpu is not None:
+                self._free_cpu += min(self._cpu - before, MOST_EXCUSED_S)
+
+    def seconds_used(self) -> float:
+        """Return how long it has computed or slept since it started. Call it before `loaded`."""
+        with self._lock:
+            self._clock()
+            return self._cpu + self._asleep
 
     @property
     def alive(self) -> bool:

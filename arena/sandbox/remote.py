@@ -20,15 +20,17 @@ from arena.engine.players.player import OUR_CODE, Excluded, Reply, Seats, Want, 
 from arena.entrants.folders import COPY_PREFIX
 from arena.entrants.loading import BadParams
 from arena.entrants.pickled_game import PickledGame, blame_the_rules
+from arena.entrants.state_scope import StateScope, StateShared
 from arena.entrants.submission_player import LoadSpec
 from arena.sandbox import wire
 from arena.sandbox.child import MAX_OUTPUT, MAX_WATCHED_OUTPUT, StartMessage
-from arena.sandbox.host import CopyBudget, Host, Usage
-from arena.sandbox.limits import AVERAGED_ROUNDS, Limits
+from arena.sandbox.host import Host, Usage
+from arena.sandbox.limits import AVERAGED_ROUNDS, IMPORT_MOVES, Limits
 from arena.sandbox.meter import Meter
 from arena.sandbox.sandbox import Sandbox
 from arena.sandbox.watchdog import Watchdog
 from arena.solvers import equilibrium
+from arena.text import one_line
 
 T = TypeVar("T")
 MAX_NOTE = 500_000  # bytes
@@ -66,15 +68,16 @@ class RemotePlayer(Host):
         self._unsent: list[wire.Finished] = []
         self._records: Array | None = None
         self._most_output = MAX_WATCHED_OUTPUT if spec.keeps_prints else MAX_OUTPUT
-        self._printed = 0
+        self._printed = self._imports = 0
+        self._sees_all = True
 
-    def start(self, load: LoadSpec, seats: Seats) -> None:
+    def load(self, spec: LoadSpec, seats: Seats) -> None:
         limits, meter, self._seats = self._spec.limits, self._meter, seats
-        self._copies = CopyBudget(len(load.seeds) * load.apart.copies, limits.memory_mb)
+        self._imports_left = len(spec.seeds) if spec.scope else 0
         self._send(
             StartMessage(
                 self._scratch,
-                load,
+                spec,
                 limits.memory_mb,
                 limits.pulse_s,
                 os.getpid(),
@@ -90,11 +93,14 @@ class RemotePlayer(Host):
         meter.messages = 1
         self._watchdog.meters.append(meter)
         loaded = self._receive(wire.decode_note)
-        self.batched, self.drew_on_import, self.hears_end = (
-            loaded.get(key) == "True" for key in ("batch", "drew", "hears_end")
+        self.batched, self.hears_end, self._sees_all = (
+            loaded.get(key) == "True" for key in ("batch", "hears_end", "sees_all")
         )
         meter.loaded(planned_moves=len(seats.seat) * min(seats.rounds, AVERAGED_ROUNDS))
         meter.stage, self._loaded_mb = "while being built", meter.peak_mb
+
+    def build(self) -> None:
+        seats = self._seats
         rules = self._spec.game if self.batched else GameInfo.of(seats.game)
         self._send((rules, seats.rounds, seats.seat))
         self._receive(wire.decode_note)
@@ -125,13 +131,14 @@ class RemotePlayer(Host):
             return Reply(reply.answers, {row: self._hide(t) for row, t in reply.faults.items()})
         return reply
 
+    def look(self) -> None:
+        with self._meter.excusing():
+            self._send((None, [], None))
+            self._receive(wire.decode_note)
+
     def finish(self) -> Usage:
         """Hold the whole batch against the limits one last time."""
         meter = self._meter
-        self._send((None, [], None))
-        self.copy_seconds = self._receive(
-            lambda m: float(wire.decode_note(m).get("copy_seconds", ""))
-        )
         meter.look(0, thorough=True)
         if meter.breach:
             raise Excluded(meter.breach).for_want_of(self._want())
@@ -183,6 +190,7 @@ class RemotePlayer(Host):
             dump = self.output().rpartition("most recent call first)")[2][-4000:]
             where = re.search(r'File "([^/"][^"]*)", line (\d+) in', dump)
             self.killed = status == -9 and not self._meter.breach
+            self.leaves_doubt = not (self._sees_all or self.killed)
             exclusion = Excluded(f"{reason}, at {where[1]} line {where[2]}" if where else reason)
             raise exclusion.for_want_of(self._want()) from None
         except Excluded:
@@ -199,15 +207,28 @@ class RemotePlayer(Host):
             self._meter.pulses += self._meter.planned_moves > 0  # an import is one call
             if self._meter.overdrawn:
                 self._report_slowness()
-        elif signal == wire.COPY:
-            self._meter.pulses += 1
-            self._copies.add(self._meter.peak_mb)
-        elif signal == wire.CHANGED:
-            self.shares_state = True
+        elif signal == wire.COPY and self._imports_left:
+            self._charge_for_import()
+            self._send(None)
+            self._meter.waiting = True
         elif signal == wire.SOLVE:
             self._send_solution()
         else:
             raise ValueError("an unknown signal")
+
+    def _charge_for_import(self) -> None:
+        """Hold the imports for each match to their limit. The first is free, for its libraries."""
+        used = self._meter.seconds_used()
+        if not self._imports:
+            self._first_import_s = used
+        each_ms = 1000 * (used - self._first_import_s) / max(1, self._imports)
+        limit = IMPORT_MOVES * self._spec.limits.move_ms
+        if each_ms > limit:
+            raise Excluded(
+                f"too slow to import for each match: {each_ms:,.0f} ms; the limit is {limit:,g} ms "
+                f"({IMPORT_MOVES} times move_ms)"
+            ).for_want_of("time")
+        self._imports, self._imports_left = self._imports + 1, self._imports_left - 1
 
     def _report_slowness(self) -> None:
         if not self._reported:
@@ -217,6 +238,8 @@ class RemotePlayer(Host):
 
     def _exclusion(self, note: dict[str, str]) -> Excluded:
         """From the process's last words."""
+        if note["end"] == "shared":
+            return StateShared(StateScope.MODULES, one_line(note.get("reason", ""), 120))
         kind = BadParams if note["end"] == "params" and self._meter.messages == 1 else Excluded
         reason, detail = (self._hide(note.get(key, "")) for key in ("reason", "detail"))
         return kind(reason, detail[:16_000]).for_want_of("room" if note["end"] == "room" else None)

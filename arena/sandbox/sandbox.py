@@ -14,6 +14,7 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from arena.entrants.state_scope import Separation
 from arena.sandbox.limits import MAX_FILE_MB
 from arena.sandbox.temp_folder import PREFIX
 from arena.sandbox.wire import ANOTHER
@@ -22,7 +23,13 @@ FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 OPEN_FILES = 10_240  # the most that every macOS grants
 FORK = sys.platform == "linux"
 # What Python itself may need to start.
-PASSED_ON = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
+PASSED_ON = (
+    "SYSTEMROOT",
+    "PROCESSOR_ARCHITECTURE",
+    "LD_LIBRARY_PATH",
+    "DYLD_LIBRARY_PATH",
+    "PYTHONHOME",
+)
 FIXED = {
     "ARENA_SUBMISSION": "1",  # arena.rl then spares it the import of Gymnasium
     "PYTHONHASHSEED": "0",  # sets of strings then iterate in a repeatable order
@@ -57,6 +64,12 @@ class Sandbox:
         self.shared_by = shared_by
         self.most_processes = sys.maxsize
         """How many to run at once. It is lowered when they prove to take too much memory."""
+        self.separations: dict[tuple[str, str], Separation] = {}
+        """By entrant, what earlier batches have shown. That saves time, and changes no score."""
+        self.warning = ""
+        """The line that says that code has run unconfined, once some has."""
+        self.silent = False
+        """Whether it leaves the saying to another process."""
         self._parent = parent if parent and Path(parent).is_dir() else None
         self._server, self.forks = _ForkServer(), FORK
 
@@ -66,6 +79,12 @@ class Sandbox:
     def __exit__(self, *error: object) -> None:
         self._server.stop()
 
+    def warn(self, line: str) -> None:
+        """Say once that code runs unconfined."""
+        if line and not (self.warning or self.silent):
+            print(line, file=sys.stderr, flush=True)
+        self.warning = self.warning or line
+
     def warm_up(self) -> None:
         """Begin to start the fork server, since a process will soon be wanted."""
         if self.forks:
@@ -74,6 +93,10 @@ class Sandbox:
     def branch_off(self) -> None:
         """In a fork of the process that made it: get our own server, forked from that one's."""
         self._server.branch_off()
+
+    @property
+    def scratch_parent(self) -> Path:
+        return Path(self._parent or tempfile.gettempdir())
 
     def scratch_folder(self) -> Path:
         return Path(tempfile.mkdtemp(prefix=PREFIX, dir=self._parent)).resolve()

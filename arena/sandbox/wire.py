@@ -18,8 +18,7 @@ _LENGTH = struct.Struct("<I")
 NOTE, BYTES, CHOICES, MIXES, ANY = b"N", b"B", b"C", b"M", b"A"
 # These may come up before any reply.
 PULSE = b"."  # it has got on to another call
-COPY = b"+"  # it has loaded one more copy of the submission
-CHANGED = b"!"  # state that its matches share has changed
+COPY = b"+"  # it has imported the submission once more, and waits to be told to go on
 SOLVE = b"S"  # it asks for the game's solution
 ANOTHER = b"&"  # to the fork server: serve this socket too
 

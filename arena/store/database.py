@@ -21,6 +21,8 @@ from arena.text import one_line
 FILE = "matches.sqlite"
 FORMAT = 2
 APPLICATION_ID = 0x41524E41  # "ARNA"
+FRESH_IMPORTS = 4  # as an entrant's `apart`: each of its matches played as if freshly imported
+END_CHUNK = "~"  # starts a log's `chunk` if the log is of an error in `match_over`
 DISK_ERRORS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
 # Scores, rounds and files have checksums of their own.
 SUMMED = ("entrants", "logs", "tables", "sittings")
@@ -45,7 +47,6 @@ CREATE TABLE scores (
     forfeit INTEGER NOT NULL, PRIMARY KEY (table_id, repetition, rotation, seat)) WITHOUT ROWID;
 CREATE TABLE replays (table_id INTEGER PRIMARY KEY, rounds BLOB NOT NULL);
 """
-# An entrant without `limits` is one that format 1 stored, and that has not been tried again since.
 TO_FORMAT_2 = """
 ALTER TABLE entrants ADD apart INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE entrants ADD caveat TEXT NOT NULL DEFAULT '';
@@ -56,7 +57,6 @@ CREATE TABLE files (hash TEXT PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE highlights (
     table_id INTEGER, repetition INTEGER, rotation INTEGER, rounds BLOB NOT NULL,
     PRIMARY KEY (table_id, repetition, rotation));
-UPDATE entrants SET limits = NULL;
 PRAGMA user_version = 2;
 """
 
@@ -111,12 +111,6 @@ def _check(database: sqlite3.Connection, path: Path, thorough: bool) -> None:
 
 def format_of(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
-
-
-def upgrade(database: sqlite3.Connection) -> None:
-    """Bring an older store to this format. Only a run does so: reading changes nothing."""
-    if format_of(database) == 1:
-        database.executescript(f"BEGIN; {TO_FORMAT_2} COMMIT;")
 
 
 def checksums(entrant: Array, score: Floats, raw_score: Floats, forfeit: Array) -> Ints:

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from arena.errors import InputError
 from arena.store.database import FILE
 
-LOCK, RECORD = ".lock", ".arena-written.json"
+LOCK, RECORD, OWNER = ".lock", ".arena-written.json", ".arena-config"
 CSV, JSON, PAGE, LOGS = "leaderboard.csv", "leaderboard.json", "report.html", "logs"
 GRADES, FEEDBACK, PUBLIC, ALIASES = "grades.csv", "feedback", "public", "aliases.csv"
 AUDIT, EVOLUTION = "audit.html", "evolution"
@@ -58,7 +58,10 @@ def set_aside(folder: Path) -> Path:
     if (folder / RECORD).is_file():
         shutil.copyfile(folder / RECORD, aside / RECORD)
     # The store goes last: until it has gone, an interrupted run would set it aside again.
-    last = [folder / name for name in (CSV, JSON, PAGE, f"{FILE}-journal", FILE)]
+    made_later = (GRADES, ALIASES, AUDIT, PUBLIC, EVOLUTION, f"{EVOLUTION}.html")
+    last = [
+        folder / name for name in (*made_later, CSV, JSON, PAGE, OWNER, f"{FILE}-journal", FILE)
+    ]
     for path in [*our_logs(folder), *our_feedback(folder), *filter(Path.exists, last)]:
         target = aside / path.relative_to(folder)
         target.parent.mkdir(exist_ok=True)

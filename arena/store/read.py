@@ -17,7 +17,7 @@ from arena.arrays import Array, Bools, Floats, Ints
 from arena.engine.conditions import Conditions
 from arena.errors import InputError
 from arena.store.course import course_of_meta
-from arena.store.database import FILE, checksums, connect, format_of, read_meta
+from arena.store.database import END_CHUNK, FILE, checksums, connect, format_of, read_meta
 from arena.store.folder import CONTEST, FINAL
 
 BLOCK = 20_000  # scores
@@ -38,8 +38,7 @@ class StoredEntrant:
     reason: str | None
     isolated: bool
     caveat: str
-    """Why its matches could not be made independent or repeatable."""
-    apart: int
+    """Why its matches may not have been independent. A run leaves it empty."""
     code: str | None
     """What `code.read_submission` needs, if its files are kept."""
 
@@ -84,7 +83,7 @@ class Stored:
         self.opening = self.conditions.opening
         self.course = course_of_meta(self.meta)
         self.format = format_of(database)
-        since_format_2 = "caveat, apart, code" if self.format > 1 else "'', 0, NULL"
+        since_format_2 = "caveat, code" if self.format > 1 else "'', NULL"
         query = (
             "SELECT id, params, name, use, source_hash, likeness, reason, isolated, "
             f"{since_format_2} FROM entrants WHERE current ORDER BY name"
@@ -166,18 +165,28 @@ class Stored:
         return map(TableScores, members, score, raw_score, forfeit, rotation, curves, neutralised)
 
     def _drop_outdated_logs(self) -> None:
-        """A log stays only while one of the entrant's forfeits counts."""
+        """Drop the logs of forfeits, where none of the entrant's forfeits counts any more."""
         query = "SELECT entrant, table_id, min(repetition) FROM scores WHERE forfeit GROUP BY 1, 2"
         rows = self.database.execute(query)
         faulty = {each for each, table, first in rows if first < self.repetitions.get(table, 0)}
         self.entrants = [
-            e if e.reason or e.id in faulty else replace(e, log="") for e in self.entrants
+            e if e.reason or e.id in faulty else replace(e, log=self._log(e.id, END_CHUNK))
+            for e in self.entrants
         ]
         self.playing = [entrant for entrant in self.entrants if entrant.reason is None]
 
-    def _log(self, entrant: int) -> str:
-        query = "SELECT text FROM logs WHERE entrant = ? ORDER BY chunk"
-        return "\n\n".join(text for (text,) in self.database.execute(query, (entrant,)))
+    def _log(self, entrant: int, first_chunk: str = "") -> str:
+        """Join the entrant's logs. Of those on errors in `match_over`, one is enough."""
+        query = "SELECT chunk, text FROM logs WHERE entrant = ? AND chunk >= ? ORDER BY chunk"
+        rows = self.database.execute(query, (entrant, first_chunk)).fetchall()
+        of_end = [text for chunk, text in rows if chunk >= END_CHUNK]
+        return "\n\n".join([*(text for chunk, text in rows if chunk < END_CHUNK), *of_end[:1]])
+
+    @property
+    def path(self) -> Path | None:
+        """The store's file, unless it is held in memory."""
+        file = self.database.execute("PRAGMA database_list").fetchone()[2]
+        return Path(file) if file else None
 
 
 def _verify(rows: Array, stored: list[int | None]) -> None:

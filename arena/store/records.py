@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from arena.arrays import Array, Bools, Floats, Ints
-from arena.entrants.entrant import Separation
 
 Table = tuple[str, ...]  # names, sorted
 
@@ -42,10 +41,8 @@ class Course(NamedTuple):
 class Eligibility(NamedTuple):
     """What is known of an entrant under some limits. It has no reason if it may play."""
 
-    limits: str | None
-    """None if it was last tried by the release that wrote format 1."""
+    limits: str
     reason: str | None
-    separation: Separation = Separation()
 
 
 class Admission(NamedTuple):
@@ -54,8 +51,6 @@ class Admission(NamedTuple):
     eligibility: dict[str, Eligibility]
     logs: dict[str, str]
     """Of those newly excluded."""
-    faultless: set[str]
-    """Those that have just played a trial without a fault."""
     asked_solution: bool
     """Whether a submission wants the game solved."""
 
@@ -84,4 +79,4 @@ class ChunkResult(NamedTuple):
     highlights: dict[tuple[int, int], bytes]  # the same, by sitting and rotation
     exclusions: Mapping[str, str]  # the reason, by entrant
     logs: Mapping[str, str]
-    separations: Mapping[str, Separation]  # how each submission played them
+    end_faults: Mapping[str, str]  # the logs of errors in `match_over`

@@ -12,10 +12,10 @@ import numpy as np
 
 from arena.arrays import Bools
 from arena.engine.seeds import Match, twin_of
-from arena.entrants.entrant import Apart, Entrant, Separation, Submission
-from arena.entrants.installed import HOUSE_HASH_LENGTH, value_hash
+from arena.entrants.entrant import Entrant, Submission
+from arena.entrants.installed import value_hash
 from arena.store.code import keep_files, keep_submission
-from arena.store.database import checksums, format_of, upgrade
+from arena.store.database import END_CHUNK, FRESH_IMPORTS, checksums
 from arena.store.records import Admission, ChunkResult, Eligibility, Table, Wave
 from arena.text import printable
 
@@ -28,12 +28,18 @@ MAX_LOG = 20_000  # characters
 def read_eligibility(
     database: sqlite3.Connection, entrants: Sequence[Entrant]
 ) -> dict[str, Eligibility]:
-    columns = "limits, reason, apart, caveat" if format_of(database) > 1 else "NULL, NULL, 0, ''"
-    query, known = f"SELECT {columns} FROM entrants {BY_IDENTITY}", {}
-    for entrant in entrants:
-        for limits, reason, apart, caveat in database.execute(query, _identity(entrant)):
-            known[entrant.name] = Eligibility(limits, reason, Separation(Apart(apart), caveat))
-    return known
+    query = f"SELECT limits, reason FROM entrants {BY_IDENTITY} AND apart = {FRESH_IMPORTS}"
+    return {
+        entrant.name: Eligibility(*row)
+        for entrant in entrants
+        for row in database.execute(query, _identity(entrant))
+    }
+
+
+def stored_class(database: sqlite3.Connection) -> dict[str, str]:
+    """Return, by name, the source hashes of those who came in a class's folder or zip."""
+    query = "SELECT name, source_hash FROM entrants WHERE current AND use LIKE '%#%'"
+    return dict(database.execute(query))
 
 
 def changed_entrants(database: sqlite3.Connection, entrants: Sequence[Entrant]) -> set[str]:
@@ -70,12 +76,8 @@ class Writer:
         """It is kept up to date as chunks are added, and so is `excluded`."""
         self.excluded = {name for name, known in self.eligibility.items() if known.reason}
         self.added = False
-        upgrade(database)
         with database:
             self._set_meta({**meta, "rules_files": keep_files(database, rules_files)})
-            for entrant in entrants:
-                if entrant.house and not getattr(entrant.code, "_plays_anew", False):
-                    self._adopt(entrant)
             database.execute("UPDATE entrants SET current = 0")
             self._entrants = {e.name: self._enter(e, admission) for e in entrants}
             for name, text in admission.logs.items():
@@ -117,18 +119,9 @@ class Writer:
         return played
 
     def add(self, played: ChunkResult) -> None:
-        """One chunk, in one transaction.
-
-        Left out are the matches of an excluded entrant, and of one that has since proved to need
-        its matches kept further apart.
-        """
+        """Store a chunk in one transaction, but for the matches of an excluded entrant."""
         database, self.added = self.database, True
-        stale = {
-            name
-            for name, used in played.separations.items()
-            if used.apart < self.eligibility[name].separation.apart
-        }
-        void = stale | played.exclusions.keys()
+        void = {*played.exclusions}
         kept = [i for i, (table, _) in enumerate(played.sittings) if void.isdisjoint(table)]
         keys = [(self._tables[table], repetition) for table, repetition in played.sittings]
         members = np.array([[self._entrants[name] for name in s[0]] for s in played.sittings])
@@ -141,7 +134,7 @@ class Writer:
         )
         sums = checksums(entrant, played.score, played.raw_score, played.forfeited).tolist()
         with database:
-            self._note(played, stale)
+            self._note(played)
             database.executemany(
                 "INSERT INTO sittings VALUES (?, ?, ?, ?, ?)",
                 (
@@ -198,37 +191,22 @@ class Writer:
         rows = [(key, json.dumps(value)) for key, value in meta.items()]
         self.database.executemany("REPLACE INTO meta VALUES (?, ?)", rows)
 
-    def _adopt(self, house: Entrant) -> None:
-        """Keep a house agent's matches from when one hash stood for all of them.
-
-        Its source has changed since, but not its play, unless its class has `_plays_anew`.
-        """
-        name, source_hash, params, _ = _identity(house)
-        self.database.execute(
-            "UPDATE OR IGNORE entrants SET source_hash = ? WHERE id = (SELECT id FROM entrants "
-            "WHERE (name, use, params) = (?, ?, ?) AND length(source_hash) > ? AND NOT isolated "
-            "ORDER BY current DESC, id DESC)",
-            (source_hash, name, house.use, params, HOUSE_HASH_LENGTH),
-        )
-
     def _enter(self, entrant: Entrant, admission: Admission) -> int:
         database, identity = self.database, _identity(entrant)
-        limits, reason, separation = admission.eligibility[entrant.name]
+        limits, reason = admission.eligibility[entrant.name]
         normalised = entrant.code.normalised_hash if isinstance(entrant.code, Submission) else None
-        query = f"SELECT id, limits, apart, code FROM entrants {BY_IDENTITY}"
+        query = f"SELECT id, apart, code FROM entrants {BY_IDENTITY}"
         if stored := database.execute(query, identity).fetchone():
-            number, earlier_limits, apart, _ = stored
-            if apart != separation.apart:
-                self._forget(number)
-            elif earlier_limits is None and (entrant.house or entrant.name in admission.faultless):
-                self._forget(number, only_forfeits=True)  # the first release may have been at fault
+            number, apart, _ = stored
+            if apart != FRESH_IMPORTS and isinstance(entrant.code, Submission):
+                self._forget(number)  # its matches may have affected each other
         else:
             insert = f"INSERT INTO entrants ({IDENTITY}) VALUES (?, ?, ?, ?)"
             number = database.execute(insert, identity).lastrowid
         database.execute(
             "UPDATE entrants SET (current, use, likeness, limits, reason, apart, caveat) = "
-            "(1, ?, ?, ?, ?, ?, ?) WHERE id = ?",
-            (printable(entrant.use), normalised, limits, reason, *separation, number),
+            "(1, ?, ?, ?, ?, ?, '') WHERE id = ?",
+            (printable(entrant.use), normalised, limits, reason, FRESH_IMPORTS, number),
         )
         if isinstance(entrant.code, Submission) and not (reason or (stored and stored[-1])):
             code = keep_submission(database, entrant.code)
@@ -237,13 +215,11 @@ class Writer:
             database.execute("DELETE FROM logs WHERE entrant = ? AND chunk = ''", (number,))
         return int(number)
 
-    def _forget(self, entrant: int, only_forfeits: bool = False) -> None:
+    def _forget(self, entrant: int) -> None:
         """Delete the entrant's sittings, so that they are played again."""
         database = self.database
-        wrong = database.execute(
-            "SELECT DISTINCT table_id, repetition FROM scores WHERE entrant = ? AND forfeit >= ?",
-            (entrant, only_forfeits),
-        ).fetchall()
+        query = "SELECT DISTINCT table_id, repetition FROM scores WHERE entrant = ?"
+        wrong = database.execute(query, (entrant,)).fetchall()
         for table in ("scores", "sittings", "highlights"):
             database.executemany(
                 f"DELETE FROM {table} WHERE (table_id, repetition) = (?, ?)", wrong
@@ -251,15 +227,8 @@ class Writer:
         database.executemany("DELETE FROM replays WHERE table_id = ? AND ? = 0", wrong)
         database.execute("DELETE FROM logs WHERE entrant = ?", (entrant,))
 
-    def _note(self, played: ChunkResult, stale: set[str]) -> None:
+    def _note(self, played: ChunkResult) -> None:
         database, chunk = self.database, json.dumps(played.sittings[0][::-1])
-        for name, used in played.separations.items():
-            if used > (known := self.eligibility[name]).separation:
-                if used.apart > known.separation.apart:
-                    self._forget(self._entrants[name])
-                self.eligibility[name] = known._replace(separation=used)
-                update = "UPDATE entrants SET (apart, caveat) = (?, ?) WHERE id = ?"
-                database.execute(update, (*used, self._entrants[name]))
         for name in played.exclusions.keys() - self.excluded:
             reason = played.exclusions[name]
             self.excluded.add(name)
@@ -267,8 +236,9 @@ class Writer:
             update = "UPDATE entrants SET reason = ? WHERE id = ?"
             database.execute(update, (reason, self._entrants[name]))
         for name, text in played.logs.items():
-            if name in played.exclusions or name not in stale:
-                self._log(name, "" if name in played.exclusions else chunk, text)
+            self._log(name, "" if name in played.exclusions else chunk, text)
+        for name, text in played.end_faults.items():
+            self._log(name, END_CHUNK + chunk, text)
 
     def _log(self, name: str, chunk: str, text: str) -> None:
         """The same few logs are kept in whatever order the chunks finish."""

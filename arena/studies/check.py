@@ -11,7 +11,8 @@ import numpy as np
 from arena.arrays import Bools, Ints
 from arena.engine.batch import Batch
 from arena.engine.recorders import Recorder, Scores
-from arena.entrants.entrant import Entrant, Separation, Submission
+from arena.entrants.entrant import Entrant, Submission
+from arena.entrants.state_scope import Separation
 from arena.games.game import Choices, Outcome
 from arena.matches.batch_size import most_matches, most_rows
 from arena.matches.play import play_matches
@@ -38,7 +39,8 @@ class CheckResult:
     """How many it played to their end."""
     rounds: int = 0
     ends_by_chance: bool = False
-    isolation_warning: str = ""
+    end_fault: str = ""
+    """The log of an error in `match_over`, which costs nothing."""
     could_mix: str = ""
     """A line of its code that draws a move, if a mix would take luck out of its score."""
 
@@ -70,14 +72,14 @@ def check_entrant(
     for sittings in sorted({1, scored, most}) if entrant.isolated else [1]:
         size = sittings * players
         rounds = _affordable_rounds(result, size, setup) if sittings > scored else setup.rounds
-        tested = replace(entrant, separation=result.separation, inspected=entrant.isolated)
-        present = {each.name: each for each in (*opponents, tested)}
+        present = {each.name: each for each in (*opponents, entrant)}
         scores, mixes = Scores(players, size, setup.rounds), _Mixes(name)
         faults = play_matches(setup, present, matches[:size], [scores, mixes], sandbox, rounds)
         if name in faults.logs:
-            return CheckResult(faults.logs[name], isolation_warning=faults.isolation_warning)
+            return CheckResult(faults.logs[name])
         result.separation = faults.separations.get(name, result.separation)
-        result.usage, result.isolation_warning = faults.usage.get(name), faults.isolation_warning
+        result.usage = faults.usage.get(name)
+        result.end_fault = result.end_fault or faults.end_faults.get(name, "")
         if rounds == setup.rounds:
             result.matches = size
             result.could_mix = _drawing_line(entrant) if mixes.would_help else ""

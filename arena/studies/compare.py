@@ -83,15 +83,11 @@ def compare_versions(
             found.remarks += [f"Left out of the field: {n}: {why}" for n, why in excluded.items()]
             return found
         excluded |= {name: each.reason for name, each in attempt.faults.exclusions.items()}
-        entrants = {
-            name: entrant.kept_apart(attempt.faults.separations.get(name, entrant.separation))
-            for name, entrant in entrants.items()
-            if name not in excluded
-        }
+        entrants = {name: each for name, each in entrants.items() if name not in excluded}
 
 
 class _Attempt:
-    """One go with one field. It is given up if an entrant is excluded, or must be kept apart."""
+    """One go with one field. It is given up if an entrant is excluded."""
 
     def __init__(
         self,
@@ -157,10 +153,7 @@ class _Attempt:
             for played, faults in sorted(results, key=lambda result: result[0].sittings[0]):
                 self._keep(played)
                 self.faults.add(faults)
-        return not self.faults.exclusions and all(
-            used.apart <= entrants[name].separation.apart
-            for name, used in self.faults.separations.items()
-        )
+        return not self.faults.exclusions
 
     def _keep(self, played: ChunkResult) -> None:
         players = self._game.players
@@ -193,8 +186,6 @@ class _Attempt:
             first = log.partition("\n")[0].removeprefix("Forfeit ")
             how_many = count(self._forfeits[name], "match") if name in self._versions else "matches"
             lines.append(f"{name} forfeited {how_many}, one {first}")
-        for name, (_, caveat) in sorted(self.faults.separations.items()):
-            lines += [f"Warning: {name} {caveat}."] if caveat else []
         if self._coverage < 1:
             lines.append("The tables are a sample, and the intervals allow for that.")
         return lines

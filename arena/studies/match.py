@@ -82,7 +82,7 @@ def watch(
         None if faults.exclusions else scores.raw_score[:, 0].tolist(),
         transcript.notes,
         {method: game._option_names(method) for method in game.options},
-        faults.logs,
-        [faults.isolation_warning] if faults.isolation_warning else [],
+        faults.end_faults | faults.logs,
+        [],
         setup.seed,
     )

@@ -15,9 +15,7 @@ from arena.store.stored_matches import Replay, StoredMatch, kept_rounds, matches
 from arena.studies.match import SeenMatch, watch
 from arena.text import respell
 
-WHY_OTHERWISE = (
-    "An agent may read the clock or the system's randomness, or Arena or a library has changed."
-)
+WHY_OTHERWISE = "An agent may read the clock, or Arena or a library has changed."
 
 
 def list_matches(stored: Stored, agents: Sequence[str]) -> list[dict[str, Any]]:
@@ -82,11 +80,11 @@ def extremes(matches: Iterable[StoredMatch]) -> dict[str, dict[str, StoredMatch]
     return found
 
 
-def see(stored: Stored, found: StoredMatch, trust: bool) -> SeenMatch:
+def see(stored: Stored, found: StoredMatch, trust: bool, unconfined: bool) -> SeenMatch:
     """Played again, for its mixes and prints. Where that fails, its stored moves, if any."""
     kept = kept_rounds(stored, found)
     try:
-        again = _play_again(stored, found, trust)
+        again = _play_again(stored, found, trust, unconfined)
     except InputError as error:
         if not kept:
             raise InputError(
@@ -109,8 +107,8 @@ def see(stored: Stored, found: StoredMatch, trust: bool) -> SeenMatch:
     return replace(again, remarks=[warning, *again.remarks])
 
 
-def _play_again(stored: Stored, found: StoredMatch, trust: bool) -> SeenMatch:
-    setup = stored_setup(stored, trust)
+def _play_again(stored: Stored, found: StoredMatch, trust: bool, unconfined: bool) -> SeenMatch:
+    setup = stored_setup(stored, trust, unconfined)
     entrants = stored_entrants(stored, found.match.seating, trust)
     with Sandbox() as sandbox:
         seen = watch(setup, entrants, found.match, sandbox)

@@ -35,7 +35,7 @@ class ShadowPlay:
         """Why the shadows could not go on, if they could not."""
 
     def __call__(self, usual: MakePlayer) -> MakePlayer:
-        enemy = _Enemy()
+        enemy, self.failure = _Enemy(), ""  # a batch may be played again
 
         def make_player(name: str, seats: Seats) -> Player:
             if name == ENEMY:

@@ -1,10 +1,11 @@
 """Decides, before a tournament starts, which entrants may play."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
-from arena.entrants.entrant import Apart, Entrant, Separation, Submission
+from arena.entrants.entrant import Entrant, Submission
 from arena.entrants.loading import BadParams
 from arena.errors import InputError
 from arena.matches.setup import MatchSetup
@@ -16,6 +17,10 @@ from arena.tournament.workers import Workers
 
 # A missing package may have been installed since, and a kill may have been the machine's doing.
 TRIED_AGAIN = ("ModuleNotFoundError", "SIGKILL")
+SET_ORDER = (
+    "Under --trust, Python orders a set of strings differently in each run. "
+    "Set PYTHONHASHSEED=0 if an agent depends on that order."
+)
 
 
 def admit(
@@ -36,25 +41,22 @@ def admit(
         remarks.tell(f"Kept {count(old, 'earlier exclusion')}. New code or limits get a new try.")
     eligibility = {e.name: known.get(e.name, Eligibility(limits, None)) for e in entrants}
     new = {e.name: e for e in entrants if isinstance(e.code, Submission) and e.name not in known}
+    trusted = any(isinstance(e.code, Submission) and not e.isolated for e in entrants)
+    if trusted and not os.environ.get("PYTHONHASHSEED", "").isdigit():
+        remarks.tell(SET_ORDER)
     if new:
         workers.get_ready(submissions=True)
     if len(new) > 5:
         remarks.tell(f"Trying out {len(new):,} submissions.")
-    trials = workers.map(_trial(setup, new[name], stored.get(name)) for name in new)
-    logs, faultless, asked_solution = {}, set(), False
-    for faults in remarks.counted(trials, len(new), "trial"):
-        ((name, separation),) = faults.separations.items()
-        remarks.warn(faults.isolation_warning)
+    trials = workers.map(TrialTask(setup, {name: entrant}) for name, entrant in new.items())
+    logs, asked_solution = {}, False
+    for name, faults in remarks.counted(trials, len(new), "trial"):
         asked_solution |= any(usage.asked_solution for usage in faults.usage.values())
-        exclusion = faults.exclusions.get(name)
-        if isinstance(exclusion, BadParams) and new[name].place:
-            raise InputError(f"{new[name].place}: {exclusion.reason}")
-        eligibility[name] = Eligibility(limits, exclusion.reason if exclusion else None, separation)
-        if exclusion:
-            logs[name] = faults.logs[name]
-        elif name not in faults.logs:
-            faultless.add(name)
-    return Admission(eligibility, logs, faultless, asked_solution)
+        if exclusion := faults.exclusions.get(name):
+            if isinstance(exclusion, BadParams) and new[name].place:
+                raise InputError(f"{new[name].place}: {exclusion.reason}")
+            eligibility[name], logs[name] = Eligibility(limits, exclusion.reason), faults.logs[name]
+    return Admission(eligibility, logs, asked_solution)
 
 
 def try_out(
@@ -64,20 +66,5 @@ def try_out(
     admission = admit(entrants, {}, setup, workers, remarks)
     known = admission.eligibility
     excluded = {name: each.reason for name, each in known.items() if each.reason}
-    playing = {
-        entrant.name: entrant.kept_apart(known[entrant.name].separation)
-        for entrant in entrants
-        if entrant.name not in excluded
-    }
+    playing = {entrant.name: entrant for entrant in entrants if entrant.name not in excluded}
     return setup.solved() if admission.asked_solution else setup, playing, excluded
-
-
-def _trial(setup: MatchSetup, entrant: Entrant, earlier: Eligibility | None) -> TrialTask:
-    if earlier and earlier.separation.apart is Apart.IMPOSSIBLE:  # the new limits may allow it
-        entrant = replace(entrant, separation=Separation(Apart.MODULES))
-    elif earlier:
-        entrant = replace(entrant, separation=earlier.separation)
-    # Nobody watched the matches that format 1 stored, so then the trial must be as long as those.
-    return TrialTask(
-        setup, {entrant.name: entrant}, full_length=bool(earlier and not earlier.limits)
-    )

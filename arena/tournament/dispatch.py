@@ -44,6 +44,5 @@ def play_chunks(
     workers.get_ready(submissions=any(each.isolated for each in entrants().values()))
     with closing(Progress(matches, workers.temp, remarks.quiet)) as progress:
         for played, faults in workers.map(tasks(progress)):
-            remarks.warn(faults.isolation_warning)
             yield played, faults
             progress.finish(key(played.sittings), played.order.size)

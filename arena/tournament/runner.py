@@ -1,10 +1,11 @@
 """Plays whatever a result folder still lacks of a tournament."""
 
 import json
+import os
 import platform
 import secrets
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
@@ -19,11 +20,11 @@ from arena.matches.setup import MatchSetup
 from arena.ratings.standings import Standing, rate
 from arena.solvers import plays_at_random
 from arena.store.course import course_as_meta
-from arena.store.database import FILE, connect, read_meta
+from arena.store.database import FILE, FORMAT, connect, format_of, read_meta
 from arena.store.folder import set_aside
 from arena.store.read import open_stored
 from arena.store.records import Course, Eligibility
-from arena.store.write import Writer, changed_entrants, read_eligibility
+from arena.store.write import Writer, changed_entrants, read_eligibility, stored_class
 from arena.tournament import schedule
 from arena.tournament.admission import admit
 from arena.tournament.progress import Remarks
@@ -70,25 +71,41 @@ class Tournament:
         self._rules, self._setup, self._options = rules, setup, options
         self._entrants, self._remarks = entrants, Remarks(quiet)
         self._seatable([entrant.name for entrant in entrants], {})
+        self._class = [entrant for entrant in entrants if entrant.of_class]
         self._setup = setup.prepared_for(entrants)
         self._meta = self._describe() | {"course": course_as_meta(course)}
 
-    def play(self, folder: Path, workers: Workers, fresh: bool) -> dict[str, Standing]:
+    def play(
+        self,
+        folder: Path,
+        workers: Workers,
+        start_again: str = "",
+        claim: Callable[[], None] = lambda: None,
+    ) -> dict[str, Standing]:
         """Nothing in `folder` changes until the tournament is known to be playable.
+
+        `start_again` gives a reason to set its results aside. `claim` is called once it is ours.
 
         Returns how those entrants stood before that have been changed since.
         """
         path, remarks = folder / FILE, self._remarks
-        earlier = self._earlier(path, fresh)
+        earlier, self._setup = self._earlier(path, start_again), self._setup.hiding(folder)
         admission = admit(self._entrants, earlier.eligibility, self._setup, workers, remarks)
         if admission.asked_solution:
             self._setup = self._setup.solved()
         meta = self._meta_after(earlier.meta)
+        meta["folder"] = self._path_from_config(folder)
+        if meta["replaced_seed"] is not None:
+            remarks.warn(
+                f"A class could guess seed = {meta['replaced_seed']}, so it plays on a secret "
+                "seed, which is kept with the results. To choose one yourself, use --seed."
+            )
         self._setup = replace(self._setup, seed=meta["seed"], stored=True)
         plan = self._plan(admission.eligibility, earlier.meta.get("draw"), mend=False)
         if earlier.obsolete:
             aside = set_aside(folder)
             remarks.warn(f"{earlier.obsolete}, so the old results were set aside as {aside}.")
+        claim()
         files = {Path(each.filename).name: each.text for each in self._setup.game.sources}
         with connect(path, create=not path.exists()) as database:
             with remarks.working("Storing the tables"):
@@ -113,9 +130,11 @@ class Tournament:
         without = [part for part in rules if part != ["self_play", True]]
         with connect(source) as database:
             meta = read_meta(database)
-            if not meta or json.loads(meta["rules"]) not in (rules, without):
+            if format_of(database) < FORMAT or not meta:
                 return
-            if not self._has_our_seed(meta):
+            if json.loads(meta["rules"]) not in (rules, without):
+                return
+            if not self._has_our_seed(meta, database):
                 return
             with closing(sqlite3.connect(draft := folder / f"{FILE}.new")) as copy, copy:
                 database.backup(copy)
@@ -163,37 +182,62 @@ class Tournament:
         return plan
 
     def _meta_after(self, earlier: Mapping[str, Any]) -> dict[str, Any]:
-        """With the seed, which a run without one of its own takes from the store, or draws."""
-        seed = earlier.get("seed", self._options.seed)
+        """Add the seed: the store's, or else the one given if that is safe, or a secret one."""
+        options = self._options
+        replaced = bool(self._class) and options.seed_is_guessable
+        seed = earlier.get("seed", None if replaced else options.seed)
+        secret = earlier.get("secret", seed is None) or options.seed_is_secret
         unsolved = plays_at_random(self._setup.game.open())
         return self._meta | {
             "seed": secrets.randbits(63) if seed is None else seed,
-            "secret": earlier.get("secret", self._options.seed is None),
+            "secret": secret,
+            "replaced_seed": options.seed if secret and options.seed_is_guessable else None,
             "game": self._meta["game"] | {"unsolved": unsolved},
         }
 
-    def _earlier(self, path: Path, fresh: bool) -> ResumeState:
+    def _path_from_config(self, folder: Path) -> str:
+        """Give the folder as a config would. It is never absolute, since a report gets mailed."""
+        with suppress(ValueError):  # on another drive
+            return Path(os.path.relpath(folder.resolve(), self._options.home.resolve())).as_posix()
+        return folder.name
+
+    def _earlier(self, path: Path, start_again: str) -> ResumeState:
         if not path.exists():
             return ResumeState()
-        if fresh:
-            return ResumeState(obsolete="A fresh run was asked for")
+        if start_again:
+            return ResumeState(obsolete=start_again)
         with connect(path) as database:
-            meta = read_meta(database)
+            if not (meta := read_meta(database)):
+                return ResumeState()
+            if format_of(database) < FORMAT:
+                return ResumeState(obsolete="They are in an earlier format")
+            if meta["rules"] != self._meta["rules"]:
+                return ResumeState(obsolete="The rules changed")
+            if self._is_another_class(stored_class(database)):
+                return ResumeState(obsolete="This is another class")
+            if not self._has_our_seed(meta, database):
+                return ResumeState(obsolete="The seed changed")
             eligibility = read_eligibility(database, self._entrants)
-        if not meta:
-            return ResumeState()
-        if meta["rules"] != self._meta["rules"]:
-            return ResumeState(obsolete="The rules changed")
-        if not self._has_our_seed(meta):
-            return ResumeState(obsolete="The seed changed")
         if meta["versions"] != self._meta["versions"]:
             old = ", ".join(f"{name} {number}" for name, number in meta["versions"].items())
             self._remarks.warn(f"The stored matches were played with other versions: {old}.")
         return ResumeState(meta, eligibility, standings=self._standings_before(path))
 
-    def _has_our_seed(self, meta: Mapping[str, Any]) -> bool:
-        seed = self._options.seed
-        return bool(meta["secret"] if seed is None else meta["seed"] == seed)
+    def _is_another_class(self, stored: Mapping[str, str]) -> bool:
+        """Say whether most of the `stored` class, given as hashes by name, is not in ours."""
+        names, hashes = {e.name for e in self._class}, {e.source_hash for e in self._class}
+        stayed = sum(name in names or code in hashes for name, code in stored.items())
+        return bool(self._class) and stayed < len(stored) / 2
+
+    def _has_our_seed(self, meta: Mapping[str, Any], database: sqlite3.Connection) -> bool:
+        options = self._options
+        if options.seed is None:
+            return bool(meta["secret"])
+        if options.seed_is_guessable and meta.get("replaced_seed") == options.seed:
+            return True
+        # A class does not join a result on a seed that it could guess.
+        joins = options.seed_is_guessable and self._class and not stored_class(database)
+        return meta["seed"] == options.seed and not joins
 
     def _standings_before(self, path: Path) -> dict[str, Standing]:
         with open_stored(path) as stored:

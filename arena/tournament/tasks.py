@@ -1,20 +1,18 @@
 """The work that a worker is given. A task carries all that it needs, so no disk is shared."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from arena.arrays import Array
 from arena.engine.highlights import Highlights
 from arena.engine.recorders import Replays, Scores
-from arena.entrants.entrant import Entrant, Separation
-from arena.entrants.set_order import set_order_caveat
+from arena.entrants.entrant import Entrant
 from arena.matches.faults import FaultReport
 from arena.matches.play import play_matches, trial_matches
 from arena.matches.setup import MatchSetup
 from arena.matches.sitting import Sitting
-from arena.sandbox.limits import AVERAGED_ROUNDS
 from arena.sandbox.sandbox import Sandbox
 from arena.store.database import pack_rounds
 from arena.store.records import ChunkResult
@@ -71,7 +69,7 @@ class ChunkTask:
             },
             {name: exclusion.reason for name, exclusion in faults.exclusions.items()},
             faults.logs,
-            faults.separations,
+            faults.end_faults,
         )
         return result, faults
 
@@ -82,25 +80,10 @@ class TrialTask:
 
     setup: MatchSetup
     entrants: Mapping[str, Entrant]  # just one
-    full_length: bool = False
 
-    def __call__(self, sandbox: Sandbox) -> FaultReport:
+    def __call__(self, sandbox: Sandbox) -> tuple[str, FaultReport]:
         ((name, entrant),) = self.entrants.items()
+        # Trusted code is only loaded, since whoever debugs it expects to see real matches alone.
+        rounds = TRIAL_ROUNDS if entrant.isolated else 0
         matches = trial_matches(self.setup, name)
-        confined = {name: replace(entrant, isolated=True, inspected=True)}
-        longest = TRIAL_ROUNDS if entrant.isolated else AVERAGED_ROUNDS
-        tried = play_matches(
-            self.setup, confined, matches, (), sandbox, None if self.full_length else longest
-        )
-        if entrant.isolated:
-            return tried
-        # That was out of sight, and only shows what it shares. Here trusted code is just loaded:
-        # whoever debugs it expects to see real matches alone.
-        found = entrant.separation if tried.exclusions else tried.separations[name]
-        trusted = {name: replace(entrant, separation=found)}
-        faults = play_matches(self.setup, trusted, matches, (), sandbox, 0)
-        if not faults.exclusions:
-            apart, caveat = faults.separations[name]
-            faults.separations[name] = Separation(apart, caveat or set_order_caveat(entrant))
-            faults.logs = {} if tried.exclusions else tried.logs
-        return faults
+        return name, play_matches(self.setup, self.entrants, matches, (), sandbox, rounds)

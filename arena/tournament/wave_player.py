@@ -36,10 +36,8 @@ class WavePlayer:
         """Its first wave is already stored. Returns False if a seated entrant is excluded."""
         writer, wave, before = self._writer, scheduler.first(), dict[Table, int]()
         while True:
-            if not self._play_missing(wave, before, scheduler.in_doubt):
-                # The later waves were chosen by matches that no longer count.
-                wave, before = scheduler.first(), {}
-            elif not writer.excluded.isdisjoint(name for t in wave.repetitions for name in t):
+            self._play_missing(wave, before, scheduler.in_doubt)
+            if not writer.excluded.isdisjoint(name for t in wave.repetitions for name in t):
                 return False
             elif not wave.settling:
                 return True
@@ -57,10 +55,10 @@ class WavePlayer:
         with self._remarks.working("Choosing the next wave"):
             return scheduler.after(wave, assess(Stored(self._writer.database)))
 
-    def _play_missing(self, wave: Wave, before: Mapping[Table, int], in_doubt: int) -> bool:
-        """Play what the wave adds to those `before`. Returns whether all that was played stands."""
+    def _play_missing(self, wave: Wave, before: Mapping[Table, int], in_doubt: int) -> None:
+        """Play what the wave adds to those `before`."""
         writer, game = self._writer, self._game
-        stored, known = writer.stored(), dict(writer.eligibility)
+        stored = writer.stored()
         stored = {
             table: done for table, done in stored.items() if writer.excluded.isdisjoint(table)
         }
@@ -71,7 +69,7 @@ class WavePlayer:
             kept = count(reused * game.players, "stored match")
             self._remarks.tell(f"Reused {kept}; {matches:,} to play.")
         if not missing:
-            return True
+            return
         if wave.settling:
             state = f"{count(in_doubt, 'pair')} in doubt" if before else "the pilot"
             number = wave.settling["number"]
@@ -87,23 +85,9 @@ class WavePlayer:
         )
 
         def playing() -> dict[str, Entrant]:
-            return {
-                name: entrant.kept_apart(writer.eligibility[name].separation)
-                for name, entrant in entrants.items()
-                if name not in writer.excluded
-            }
+            return {name: each for name, each in entrants.items() if name not in writer.excluded}
 
         results = play_chunks(due, matches, self._setup, playing, self._workers, self._remarks)
         with closing(results):
             for played, _ in results:
                 writer.add(played)
-        again = [
-            name
-            for name, now in writer.eligibility.items()
-            if now.separation.apart > known[name].separation.apart and not now.reason
-        ]
-        for name in again:
-            self._remarks.tell(
-                f"{name} keeps state outside self, so it plays again, each match apart."
-            )
-        return not again

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -73,7 +73,7 @@ class Workers(ExitStack):
         return self._in_parallel(chain(first, rest))
 
     def _in_parallel(self, tasks: Iterator[Task[T_co]]) -> Iterator[T_co]:
-        running: set[Future[T_co]] = set()
+        running: set[Future[tuple[T_co, str]]] = set()
         try:
             self._executor = self._executor or self._start()
             while True:
@@ -84,7 +84,10 @@ class Workers(ExitStack):
                     return
                 # With a time-out, since on Windows an endless wait cannot be interrupted.
                 done, running = wait(running, 1, FIRST_COMPLETED)
-                yield from (future.result() for future in done)
+                for future in done:
+                    result, warning = future.result()
+                    self.sandbox.warn(warning)
+                    yield result
         except BrokenExecutor:
             raise InputError(
                 "a worker process died: trusted code crashed it, or memory ran out. Finished "
@@ -159,12 +162,16 @@ def _pack(task: Task[Any]) -> bytes:
         ) from None
 
 
-def _run(task: bytes, temp: str) -> Any:
-    if _workers_sandbox:
-        return pickle.loads(task)(_workers_sandbox)
+def _run(task: bytes, temp: str) -> tuple[Any, str]:
+    """Do a task in a worker. Return its result, and the sandbox's warning for the user."""
     # A Dask worker outlives the run, so it keeps nothing.
-    with Sandbox(temp, os.cpu_count() or 1) as sandbox:
-        return pickle.loads(task)(sandbox)
+    with (
+        nullcontext(_workers_sandbox)
+        if _workers_sandbox
+        else Sandbox(temp, os.cpu_count() or 1) as sandbox
+    ):
+        sandbox.silent = True
+        return pickle.loads(task)(sandbox), sandbox.warning
 
 
 def _may_fork() -> bool:

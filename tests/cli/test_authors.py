@@ -182,3 +182,9 @@ def test_check_says_when_a_folder_holds_several_entrants():
     agent_file("mine/final.py")
     done = command("check", "mine", "--trust")
     assert "To hand it in as one" in done.out and "call the main file agent.py" in done.out
+
+
+def test_the_version_is_the_installed_one():
+    from importlib.metadata import version
+
+    assert command("--version").out == f"arena {version('stone-arena')}\n"

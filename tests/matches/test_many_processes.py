@@ -15,13 +15,13 @@ def test_hungry_agents_run_a_few_at_a_time_with_the_same_results(monkeypatch):
     top = "import time\nBALLAST = b'x' * 2**25\ntime.sleep(0.03)"
     agents = [{"use": agent_file("a.py", "return self.rng.randrange(2)", top), "copies": 4}]
     run(agents, out="roomy", repetitions=1)
-    live, finished_among, start, finish = set(), [], RemotePlayer.start, RemotePlayer.finish
+    live, finished_among, start, finish = set(), [], RemotePlayer.load, RemotePlayer.finish
 
     def note_finish(self):
         finished_among.append(sum(player._status is None for player in live))
         return finish(self)
 
-    monkeypatch.setattr(RemotePlayer, "start", lambda *args: live.add(args[0]) or start(*args))
+    monkeypatch.setattr(RemotePlayer, "load", lambda *args: live.add(args[0]) or start(*args))
     monkeypatch.setattr(RemotePlayer, "finish", note_finish)
     monkeypatch.setattr(machine, "room_mb", lambda: 100)
     assert not run(agents, out="tight", repetitions=1).excluded

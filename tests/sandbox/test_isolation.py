@@ -14,14 +14,14 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from arena.sandbox import confine, sandbox, wire
+from arena.sandbox import sandbox, wire
 from tests.helpers import (
     ARENA,
+    CONFINES,
     MULTIPLES,
     agent_file,
     alive,
     by_name,
-    command,
     config_file,
     leaderboards,
     reasons,
@@ -30,9 +30,7 @@ from tests.helpers import (
     wait_until,
 )
 
-confined = pytest.mark.skipif(
-    bool(confine.isolation_warning()), reason="this system cannot confine"
-)
+confined = pytest.mark.skipif(not CONFINES, reason="this system cannot confine")
 TIGHT = {"hang_s": 0.5, "memory_mb": 64}
 HONEST = "return self.rng.choice(view.legal)"
 TOP = "import ctypes, mmap, os, sys, time"
@@ -101,14 +99,6 @@ def test_the_limits_hold_without_fork(monkeypatch):
     assert "hung" in reasons(spawned)["loop-init"] and "status 3" in reasons(spawned)["hard-exit"]
     monkeypatch.setattr(sandbox, "FORK", sys.platform == "linux")
     assert spawned.standings == run(["fixed", *field], rounds=60).standings
-
-
-def test_a_system_that_cannot_confine_says_so_in_one_line(monkeypatch):
-    monkeypatch.setattr(confine, "_landlock_version", lambda: 0)
-    done = command(
-        "run", config_file(["nash", agent_file("a.py"), agent_file("b.py")]), "--jobs", 1
-    )
-    assert done.status == 0 and done.err.count("cannot keep submissions from files") == 1
 
 
 @pytest.mark.time_limits

@@ -12,7 +12,7 @@ import pytest
 import arena
 from arena.entrants import installed
 from arena.report.match_text import COUNTING
-from tests.helpers import ROOT, agent_file, command, config_file, leaderboards, run
+from tests.helpers import ROOT, agent_file, command, config_file, run
 
 FIXTURES = ROOT / "tests" / "fixtures"
 
@@ -43,22 +43,13 @@ def test_format_1_opens_unchanged():
     assert stores[0].read_bytes() == stores[1].read_bytes()
 
 
-def test_format_1_resumes_without_playing_anything_again():
-    shutil.copytree(FIXTURES / "format_1", "old")
-    scores = query("old", "SELECT * FROM scores")
-    for _ in range(2):
-        done = command("run", "old/config.toml", "--out", "old", "--jobs", 1)
-        assert done.status == 0 and "Reused 24 stored matches; 0 to play" in done.err
-    assert query("old", "PRAGMA user_version") == [(2,)]
-    assert query("old", "SELECT * FROM scores") == scores and not list(Path().glob("old.old-*"))
-
-
-def test_format_1_plays_again_a_house_agent_whose_play_has_changed(monkeypatch):
-    shutil.copytree(FIXTURES / "format_1", "old")
-    monkeypatch.setattr("arena_agents.markov.Markov._plays_anew", True, raising=False)
-    own = len(arena.load("old").matches("markov"))
+def test_a_run_sets_a_format_1_result_aside_whole():
+    shutil.copytree(FIXTURES / "format_1_wronged", "old")
+    before = arena.load("old").standings
     done = command("run", "old/config.toml", "--out", "old", "--jobs", 1)
-    assert f"Reused {24 - own} stored matches; {own} to play" in done.err
+    assert done.status == 0 and "set aside as old.old-1" in done.err
+    assert arena.load("old.old-1").standings == before
+    assert arena.load("old").excluded == []
 
 
 def test_format_2_opens_replays_and_resumes():
@@ -69,18 +60,12 @@ def test_format_2_opens_replays_and_resumes():
         [each["score"] for each in released["standings"]]
     )
     assert arena.replay("old", "clumsy", "clumsy", worst=True).as_dict()["agrees"]
-    assert "24 stored matches; 0 to play" in command("run", "old/config.toml", "--out", "old").err
-
-
-def test_format_1_plays_again_only_those_whom_the_first_release_wronged():
-    """There `counter` shared its list, `copier` was excluded and `extreme` forfeited."""
-    shutil.copytree(FIXTURES / "format_1_wronged", "old")
-    assert [entry["agent"] for entry in arena.load("old").excluded] == ["copier"]
-    done = command("run", "old/config.toml", "--out", "old", "--jobs", 1)
-    # Of 15 tables of 4 matches, 3 seat only `steady` and the two house agents.
-    assert "Reused 12 stored matches; 48 to play" in done.err
-    assert command("run", "old/config.toml", "--out", "new", "--jobs", 1).status == 0
-    assert leaderboards("old") == leaderboards("new")
+    # Nothing vouches for the matches of a submission that may have shared its state.
+    own = len(results.matches("clumsy"))
+    for to_play in (own, 0):
+        done = command("run", "old/config.toml", "--out", "old")
+        assert f"Reused {24 - to_play} stored matches; {to_play} to play" in done.err
+    assert arena.load("old").standings == results.standings
 
 
 @pytest.mark.parametrize("bit", [0, 30, 62])

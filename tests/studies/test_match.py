@@ -146,3 +146,10 @@ def test_a_plain_agent_gets_the_solvers_mix(trust):
     seen = arena.match(agent, "nash", config={"game": FORMS["morra"], "rounds": 2}, trust=trust)
     assert seen.rounds[1]["mixes"]["act"][0] == pytest.approx({0: 7 / 12, 1: 5 / 12})
     assert seen.scores == pytest.approx([1 / 12, -1 / 12])
+
+
+def test_a_config_whose_challengers_have_yet_to_hand_in_serves_a_study():
+    config = config_file([{"use": "cycle", "name": "wheel"}, "fixed"], challengers="submissions")
+    assert arena.match(agent_file("me.py"), "wheel", config=config).agents == ["me", "wheel"]
+    found = arena.compare("me.py", "copycat", config=config, within=0.5, jobs=1, quiet=True)
+    assert found.as_dict()["baseline"] == "me"

@@ -10,7 +10,6 @@ import pytest
 
 import arena
 from arena import InputError
-from arena.config import stored
 from tests.forms import FORMS
 from tests.helpers import MULTIPLES, ROOT, agent_file, command, config_file, run, write
 from tests.tournament.test_resume import query
@@ -98,14 +97,10 @@ def test_a_stored_file_cannot_lead_out_of_its_folder():
         arena.replay("out", match=wanted)
 
 
-def test_a_custom_game_and_weak_confinement_need_trust(monkeypatch):
+def test_a_custom_game_needs_trust():
     own = FORMS["own-game"] | {"name": shutil.copy(FORMS["own-game"]["name"], "rules.py")}
     wanted = unstored(run([{"use": "random", "copies": 3}], own, out="out"))
     Path("rules.py").unlink()
-    assert "add --trust" in command("replay", "out", "--match", wanted).err
-    assert replay("--match", wanted, "--trust")["agrees"]
-    wanted = unstored(run([agent_file("me.py"), "cycle"], out="out"))
-    monkeypatch.setattr(stored, "isolation_warning", lambda: "Files are open to them.")
     assert "add --trust" in command("replay", "out", "--match", wanted).err
     assert replay("--match", wanted, "--trust")["agrees"]
 

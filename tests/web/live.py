@@ -8,14 +8,13 @@ from unittest import mock
 import pytest
 
 from arena.api.contest import read_brief
-from arena.sandbox.confine import isolation_warning
 from arena.web.address import Address
 from arena.web.contest import checks
 from arena.web.contest.app import contest_app
-from tests.helpers import config_file, wait_until, write
+from tests.helpers import CONFINES, config_file, wait_until, write
 from tests.web.serving import serving, visitor
 
-confined = pytest.mark.skipif(bool(isolation_warning()), reason="a contest needs full confinement")
+confined = pytest.mark.skipif(not CONFINES, reason="a contest needs full confinement")
 ROSTER = "id,name\n101,Ann Abel\n102,<i>Bo</i>\n103,fixed\n"
 
 

@@ -142,10 +142,10 @@ def test_a_full_disk_refuses_the_upload_and_loses_nothing(monkeypatch):
 
 
 def test_without_confinement_it_takes_no_upload_and_says_what_to_do(monkeypatch):
-    monkeypatch.setattr("arena.sandbox.confine._landlock_version", lambda: 0)
+    monkeypatch.setattr("arena.sandbox.probe._gap", "read your files")
     with live(contest_config()) as contest:
         refused = contest.students[0].upload(playing(0))
-        assert refused.status_code == 503 and "cannot keep submissions from files" in refused.text
+        assert refused.status_code == 503 and "cannot confine uploads" in refused.text
         assert "Linux 5.13" in contest.organiser.get("/api/organiser").json()["troubles"][0]
 
 

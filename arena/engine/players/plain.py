@@ -3,7 +3,7 @@
 import inspect
 import random
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -21,8 +21,10 @@ from arena.engine.players.player import (
     END,
     EXPECTS,
     Player,
+    Refused,
     Reply,
     cannot,
+    explain,
     fault,
     list_legal,
     shorten,
@@ -96,6 +98,8 @@ class PlainPlayer(Player):
         self._histories = [History() for _ in range(rows)]
         self._cursor = cursor or Cursor()
         self._faults = 0
+        self.around_turns: Callable[[Iterable[Any]], Iterable[Any]] = iter
+        """Is handed the turns of each question, and may do something between them."""
         self.agents = self._cursor.begin(range(rows))
         try:
             for row in range(rows):
@@ -166,7 +170,8 @@ class PlainPlayer(Player):
         if len(question.rows) < len(agents):
             agents = [agents[row] for row in question.rows]
             histories = [histories[row] for row in question.rows]
-        pairs = zip(agents, self._reuser.views(question, round, histories), strict=False)
+        views = self._reuser.views(question, round, histories)
+        pairs = self.around_turns(zip(agents, views, strict=False))
         answers = self._cursor.begin(question.rows)
         faults: dict[int, str] = {}
         while len(answers) < len(agents):
@@ -179,7 +184,9 @@ class PlainPlayer(Player):
                         answers.append(getattr(agent, method)(view))
             except BaseException as error:
                 index = len(answers)
-                faults[question.rows[index]] = self._with_view(fault(error), question, index, round)
+                harmless = method == END and isinstance(error, SystemExit | Refused)
+                text = "\n".join(explain(error)) if harmless else fault(error)
+                faults[question.rows[index]] = self._with_view(text, question, index, round)
                 answers.append(None)
         return answers, faults
 

@@ -50,7 +50,9 @@ class Findings:
     remarks: list[str] = field(default_factory=list)
 
 
-def audit_store(stored: Stored, trust: bool, workers: Workers, remarks: Remarks) -> Findings:
+def audit_store(
+    stored: Stored, trust: bool, unconfined: bool, workers: Workers, remarks: Remarks
+) -> Findings:
     ratings = rate(stored)
     rank = {each.agent: each.rank for each in ratings.standings}
     names = [each.name for each in stored.playing if each.code or each.normalised_hash]
@@ -64,7 +66,7 @@ def audit_store(stored: Stored, trust: bool, workers: Workers, remarks: Remarks)
     distinct = [*{entrant.use: entrant for entrant in reversed(entrants)}.values()][::-1]
     _compare_code(distinct, found)
     if entrants:
-        setup = stored_setup(stored, trust)
+        setup = stored_setup(stored, trust, unconfined)
         if setup.game.open().payoffs is None:
             found.remarks.append("This game cannot be probed, so only the code was compared.")
         else:
@@ -148,5 +150,5 @@ def _compare_play(prober: Prober, names: Sequence[str], found: Findings) -> None
 
 def _starter() -> Entrant:
     files = {"starter.py": installed.starter_code().encode()}
-    code = Submission("starter", "starter.py", files, "starter.py")
+    code = Submission("starter", "starter.py", files, "starter.py", of_class=False)
     return Entrant(copies.STARTER, code.label, {}, code, code.source_hash, isolated=True)

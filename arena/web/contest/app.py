@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from arena.api.contest import Brief
 from arena.errors import InputError
-from arena.sandbox.confine import is_readable
+from arena.matches.confinement import require_hidden
 from arena.sandbox.temp_folder import temp_folder
 from arena.store.contest import CannotWrite
 from arena.store.database import FILE
@@ -30,11 +30,8 @@ from arena.web.server import new_app
 @contextmanager
 def contest_app(brief: Brief, folder: Path, address: Address) -> Iterator[tuple[FastAPI, Contest]]:
     """While it is entered, uploads are checked and the ladder runs."""
-    if is_readable(folder):
-        raise InputError(
-            f"submissions could read {folder}, since it lies among Python's or the system's own "
-            "files. Choose another --out."
-        )
+    for path in (folder, brief.config):
+        require_hidden(path.resolve(), "Move it to another folder, or choose another --out")
     if (folder / FILE).exists():
         raise InputError(f"{folder} holds the results of 'arena run'. Choose another --out.")
     with ExitStack() as stack:

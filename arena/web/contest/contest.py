@@ -13,8 +13,10 @@ from starlette.exceptions import HTTPException
 
 from arena.api.contest import Brief
 from arena.errors import InputError
+from arena.matches.confinement import WAY_OUT
 from arena.report.disk import csv_text, write_whole
-from arena.sandbox.confine import isolation_warning
+from arena.sandbox.probe import confinement_gap
+from arena.sandbox.sandbox import Sandbox
 from arena.store.contest import PASSED, ContestStore, Records, Student, new_token
 from arena.store.folder import CONTEST
 from arena.text import count, one_line
@@ -39,10 +41,11 @@ class Contest:
         self.news: list[str] = []
         """How the roster has changed since the last start."""
         self._links_lock = threading.Lock()
-        weakness = isolation_warning().partition(";")[0]
-        self.unsafe = weakness and (
-            f"{weakness}, so this server takes no uploads and runs no ladder. Run it on Linux 5.13 "
-            "or later, with Landlock, on x86-64 or ARM64. A virtual machine will do."
+        with Sandbox() as sandbox:
+            gap = confinement_gap(sandbox).replace("your", "its")
+        self.unsafe = gap and (
+            f"This server cannot confine uploads, which could {gap}. So it takes none, and runs no "
+            f"ladder. {WAY_OUT}."
         )
 
     def take_up(self) -> None:
