@@ -6,6 +6,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+import arena.api.course  # noqa: F401 (it must see the real SAFE_SEED)
 from arena.sandbox import probe, sandbox
 from arena.sandbox.limits import Limits
 from tests.helpers import CONFINES
@@ -53,6 +54,13 @@ def classes_may_run(request, monkeypatch):
     """The tests' own classes run on any machine. Those marked `own_probe` are about that rule."""
     if not (request.node.get_closest_marker("own_probe") or CONFINES):
         monkeypatch.setattr(probe, "_gap", "")
+
+
+@pytest.fixture(autouse=True)
+def classes_keep_their_seeds(request, monkeypatch):
+    """So that tests repeat. Those marked `secret_seeds` are about the rule that this turns off."""
+    if not request.node.get_closest_marker("secret_seeds"):
+        monkeypatch.setattr("arena.config.load.SAFE_SEED", 0)
 
 
 @pytest.fixture(scope="module")

@@ -13,13 +13,14 @@ from arena.cli import app
 from tests.helpers import ROOT
 
 FUNCTIONS = {
-    "audit": "results jobs trust quiet",
-    "run": "config agents out jobs seed fresh trust report cluster quiet settle rounds repetitions",
-    "match": "agents config seed rounds trust",
-    "replay": "results agents match worst best forfeit trust",
-    "compare": "agents config param within seed jobs trust quiet",
-    "exploit": "agent config seed jobs trust quiet",
-    "evolve": "config agents generations population selection out seed jobs trust quiet",
+    "audit": "results jobs trust unconfined quiet",
+    "run": "config agents out jobs seed fresh trust unconfined report cluster quiet "
+    "settle rounds repetitions",
+    "match": "agents config seed rounds trust unconfined",
+    "replay": "results agents match worst best forfeit trust unconfined",
+    "compare": "agents config param within seed jobs trust unconfined quiet",
+    "exploit": "agent config seed jobs trust unconfined quiet",
+    "evolve": "config agents generations population selection out seed jobs trust unconfined quiet",
     "view_after": "config moves seat",
     "solver_mix": "view",
     "load": "results rebuild",
@@ -52,8 +53,8 @@ MEMBERS = {
     "InputError": "args",
 }
 TRAINING = {
-    "env": "config opponents seat window",
-    "vector_env": "config matches opponents seat window",
+    "env": "config opponents seat window unconfined",
+    "vector_env": "config matches opponents seat window unconfined",
     "aec_env": "config window",
     "parallel_env": "config window",
     "encode": "view window",
@@ -61,22 +62,24 @@ TRAINING = {
     "decode": "view action",
 }
 COMMANDS = {
-    "run": "--agent --out --jobs --seed --fresh --trust --no-report --cluster --settle --rounds "
-    "--repetitions",
-    "match": "--config --seed --rounds --html --trust --json",
-    "compare": "--config --param --within --seed --jobs --trust --json",
-    "exploit": "--config --seed --jobs --trust --json",
-    "replay": "--list --match --worst --best --forfeit --html --trust --json",
+    "run": "--agent --out --jobs --seed --fresh --trust --unconfined --no-report --cluster "
+    "--settle --rounds --repetitions",
+    "match": "--config --seed --rounds --html --trust --unconfined --json",
+    "compare": "--config --param --within --seed --jobs --trust --unconfined --json",
+    "exploit": "--config --seed --jobs --trust --unconfined --json",
+    "replay": "--list --match --worst --best --forfeit --html --trust --unconfined --json",
     "entries": "--roster --json",
-    "audit": "--jobs --trust --json",
+    "audit": "--jobs --trust --unconfined --json",
     "grades": "--format",
     "report": "--public",
-    "check": "--config --trust",
+    "check": "--config --trust --unconfined",
     "solve": "--json",
-    "evolve": "--agent --generations --population --selection --out --seed --jobs --trust --json",
+    "evolve": "--agent --generations --population --selection --out --seed --jobs --trust "
+    "--unconfined --json",
     "serve": "--out --host --port --url",
     "submit": "--allow-http",
-    "play": "--against --seat --rounds --seed --web --host --port --url --max-matches --no-browser",
+    "play": "--against --seat --rounds --seed --web --host --port --url --max-matches --no-browser "
+    "--unconfined",
 } | dict.fromkeys(["init", "list", "new"], "")
 
 

@@ -1,10 +1,12 @@
 """The forms in which the entry points take their arguments."""
 
+import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.config.load import DEFAULT_CONFIG, Config
 from arena.config.settings import ConfigSource
@@ -33,32 +35,51 @@ def result_folder(
     longer = f"{Path(config).resolve().parent.name}-{name}"
     names = [name, longer, *(f"{longer}-{number}" for number in range(2, MOST_NAMESAKES))]
     folders = [Path("results", each) for each in names]
-    own = (folder for folder in folders if _owner(folder) == Path(config).resolve())
-    free = (folder for folder in folders if not belongs_to_another(folder, config))
+    own = (folder for folder in folders if _is_own(folder, Path(config)))
+    free = (folder for folder in folders if not _owner(folder))
     if not (found := next(chain(own, free), None)):
         raise InputError(f"too many configs are called {Path(config).name}. Give --out.")
     return found
 
 
 def belongs_to_another(folder: Path, config: ConfigSource) -> bool:
-    """Say whether another config made these results. One that has gone was perhaps renamed."""
+    """Say whether these are the results of another config that is still there."""
     owner = _owner(folder)
-    if not (owner and owner.is_file()):
+    if not (owner and owner.path.is_file()):
         return False
-    return isinstance(config, Mapping) or not owner.samefile(config)
+    return isinstance(config, Mapping) or not owner.path.samefile(config)
 
 
 def claim(folder: Path, config: ConfigSource) -> None:
     """Note whose results the folder holds. The path is relative, so that both can move together."""
     if isinstance(config, Mapping):
         (folder / OWNER).unlink(missing_ok=True)
-    elif _owner(folder) != (path := Path(config).resolve()):
-        with suppress(ValueError):  # on another drive
-            path = Path(os.path.relpath(path, folder.resolve()))
-        (folder / OWNER).write_bytes(os.fsencode(path.as_posix()))
+        return
+    path = Path(config).resolve()
+    inode = path.parent.stat().st_ino
+    with suppress(ValueError):  # on another drive
+        path = Path(os.path.relpath(path, folder.resolve()))
+    (folder / OWNER).write_text(json.dumps([path.as_posix(), inode]))
 
 
-def _owner(folder: Path) -> Path | None:
-    with suppress(OSError, ValueError):
-        return (folder.resolve() / os.fsdecode((folder / OWNER).read_bytes())).resolve()
+class _Owner(NamedTuple):
+    """The config that made a result."""
+
+    path: Path
+    inode: int
+    """Of the config's folder, which keeps it when it is renamed."""
+
+
+def _owner(folder: Path) -> _Owner | None:
+    with suppress(OSError, ValueError, TypeError):
+        path, inode = json.loads((folder / OWNER).read_bytes())
+        return _Owner((folder.resolve() / path).resolve(), inode)
     return None
+
+
+def _is_own(folder: Path, config: Path) -> bool:
+    if not (owner := _owner(folder)):
+        return False
+    if owner.path.is_file():
+        return owner.path.samefile(config)
+    return owner.inode == config.resolve().parent.stat().st_ino

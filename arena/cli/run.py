@@ -36,7 +36,7 @@ def run(
     ] = None,
 ) -> None:
     """Play a tournament and print its leaderboard."""
-    from arena.store.folder import AUDIT, GRADES, PUBLIC
+    from arena.store.folder import AUDIT, FEEDBACK, GRADES, PUBLIC
 
     try:
         results = arena.run(
@@ -60,6 +60,10 @@ def run(
     print(results)
     note = ", with a log for each fault in logs/" if results.faults else ""
     print(printable(f"\nResults are in {results.folder}{note}."))
-    made = [name for name in (GRADES, AUDIT, PUBLIC) if Path(results.folder or "", name).exists()]
+    made = [
+        name
+        for name in (GRADES, FEEDBACK, AUDIT, PUBLIC)
+        if Path(results.folder or "", name).exists()
+    ]
     if made:
         print(f"From an earlier run, and so to be made again: {', '.join(made)}.")

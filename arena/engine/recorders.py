@@ -98,6 +98,8 @@ class Scores(Recorder):
         def mean(points: Floats, rounds: int | Array) -> Floats:
             return np.where(batch.forfeited, batch.game.lowest, points / rounds)
 
+        if batch.round + 1 == batch.lengths.max():  # and was not cut short
+            batch.game.require_not_below_lowest((self._raw / (batch.lengths - self._opening)).min())
         places, lengths = self._places, np.diff([0, *self._ends])[:, None, None]
         total, scored = self._sums.cumsum(axis=0)[-1], batch.rounds - self._opening
         if self._lengths is None:

@@ -161,7 +161,7 @@ def _global_random_state() -> np.random.RandomState:
         for name in np.random.__all__
         if hasattr(np.random.RandomState, name)
     }
-    stand_in: np.random.RandomState = type("RandomState", (np.random.RandomState,), methods)(0)
+    stand_in: np.random.RandomState = type("MatchState", (np.random.RandomState,), methods)(0)
     return stand_in
 
 

@@ -26,15 +26,17 @@ import numpy as np
 # Their instances never change, and refer to nothing that does.
 ATOMS: frozenset[type] = frozenset({str, bytes, int, bool, float, complex, range, types.NoneType})
 SMALL = 256  # items
+_BYTES_AN_ITEM, _ITEMS_AN_OBJECT = 32, 200  # which take about as long to compare
 _SLICE = 10_000  # objects are explored so many at a time, which keeps the memory low
 
 _IMMUTABLE = frozenset({tuple, frozenset})
 _PLAIN = _IMMUTABLE | {dict, list, set}
+_LOCKS = (type(threading.Lock()), type(threading.RLock()))
 _CONSTANT: tuple[type, ...] = (
     *ATOMS, types.EllipsisType, re.Pattern, types.CodeType, types.GetSetDescriptorType,
     types.MemberDescriptorType, types.GenericAlias, types.UnionType, types.MethodDescriptorType,
     types.WrapperDescriptorType, np.generic, np.dtype, np.ufunc, operator.itemgetter,
-    operator.attrgetter, type(threading.Lock()), type(threading.RLock()),
+    operator.attrgetter, *_LOCKS,
     type(vars(collections.namedtuple("Pair", "first second"))["first"]),
 )  # fmt: skip
 # Objects of these packages are values, or keep books that no agent plays by.
@@ -47,6 +49,12 @@ _TRANSPARENT = {
     *_PLAIN, object, property, staticmethod, classmethod, collections.deque,
     collections.defaultdict, collections.OrderedDict, functools.partial, types.MethodType,
     types.CellType, types.MappingProxyType, types.SimpleNamespace, types.MethodWrapperType,
+}  # fmt: skip
+# These change as they are read, though never what they answer. Each has its other state listed.
+_SELF_COUNTING = {
+    ("sklearn", "KDTree"): (), ("sklearn", "BallTree"): (), ("numpy", "NpzFile"): (),
+    ("scipy", "rv_generic"): ("random_state",), ("scipy", "rv_frozen"): ("random_state",),
+    ("pandas", "GroupBy"): ("obj",), ("arena", "MatchState"): (),
 }  # fmt: skip
 _BUFFERS = (np.ndarray, bytearray, array, mmap.mmap)
 _CACHE = type(functools.cache(len))
@@ -81,8 +89,8 @@ class Snapshot:
         self._keys: list[Any] = []
         self._summed: list[tuple[Callable[[Any], int], Any, int]] = []
         self._small: list[tuple[int, Any]] = []
-        self.has_more = False
-        """Whether it covers anything that can change, besides what `add` has returned."""
+        self.size = 0
+        """About how many items it takes to compare, besides what `add` has returned."""
 
     def add(self, root: Any) -> list[tuple[int, Any]]:
         """Record `root` and all that it refers to. Raises `Unreadable`.
@@ -131,7 +139,7 @@ class Snapshot:
         self._keep(mutable, [value for value in mutable if type(value) is dict])
         self._sized += mutable
         self._sizes += map(len, mutable)
-        self.has_more |= bool(mutable)
+        self.size += len(found) + len(mutable) if mutable else 0
         return found
 
     def _add_one(self, value: Any, in_small: bool) -> list[Any]:
@@ -143,13 +151,20 @@ class Snapshot:
         if issubclass(kind, CODE):
             return [*self._follow_code(value)]
         if issubclass(kind, io.IOBase):
+            self.size += 1
             return self._sum(_position, value)
         if issubclass(kind, _BUFFERS) and not (
             isinstance(value, np.ndarray) and value.dtype.hasobject
         ):
-            tiny = in_small and isinstance(value, np.ndarray) and value.size <= SMALL
-            self._small += [(value.size, value)] * tiny
-            return self._sum(_checksum, value, tiny)
+            if in_small and isinstance(value, np.ndarray) and value.size <= SMALL:
+                self._small.append((value.size, value))
+            else:
+                self.size += memoryview(_as_bytes(value)).nbytes // _BYTES_AN_ITEM + 1
+            return self._sum(_checksum, value)
+        if issubclass(kind, threading.local):
+            return [vars(value)]
+        if (parts := _real_state(value)) is not None:
+            return parts
         transparent = _native_base(kind) in _TRANSPARENT
         of_a_package = self._is_library(kind) and _package(kind) not in sys.stdlib_module_names
         if of_a_package or not transparent:
@@ -168,18 +183,17 @@ class Snapshot:
             if in_small and len(found) <= SMALL:
                 self._small.append((len(found), value))
             else:
-                self.has_more = True
+                self.size += len(found) + 1
         return found
 
     def _add_pickled(self, value: Any) -> list[Any]:
-        code: list[Any] = []
-        self._summed.append((_pickle_checksum, value, _pickle_checksum(value, code)))
-        self.has_more = True
-        return code
+        pickler = _SummingPickler(value)
+        self._summed.append((lambda each: _SummingPickler(each).checksum, value, pickler.checksum))
+        self.size += pickler.size
+        return pickler.code
 
-    def _sum(self, checksum: Callable[[Any], int], value: Any, small: bool = False) -> list[Any]:
+    def _sum(self, checksum: Callable[[Any], int], value: Any) -> list[Any]:
         self._summed.append((checksum, value, checksum(value)))
-        self.has_more |= not small
         return []
 
     def _keep(self, containers: list[Any], dicts: list[Any]) -> None:
@@ -221,39 +235,51 @@ class QuickLook:
 class _SummingPickler(pickle.Pickler):
     """Sums a pickle without keeping it. Code, locks and files stand in by a name or a number."""
 
-    def __init__(self, code: list[Any]) -> None:
+    def __init__(self, value: Any) -> None:
         super().__init__(self, protocol=5)
-        self._code, self.checksum = code, 0
+        self.checksum = self.size = 0
+        self.code: list[Any] = []
+        """The functions and classes that the value refers to."""
+        try:
+            self.dump(value)
+        except Exception:
+            raise Unreadable(type(value).__name__) from None
 
     def write(self, data: Any) -> None:
         whole = data.raw() if isinstance(data, pickle.PickleBuffer) else data
         self.checksum = zlib.crc32(whole, self.checksum)
+        self.size += len(whole) // _BYTES_AN_ITEM
 
     def reducer_override(self, value: Any) -> Any:
+        self.size += _ITEMS_AN_OBJECT
         if isinstance(value, io.IOBase):
             return str, (_position(value),)
         if isinstance(value, CODE) and value is not str:
-            self._code.append(value)
+            self.code.append(value)
             return str, (str(getattr(value, "__name__", "")),)
-        if type(value).__module__ == "_thread":
+        if isinstance(value, _LOCKS):
             return str, ()
+        if (parts := _real_state(value)) is not None:
+            return str, tuple(parts)
         return NotImplemented
 
 
-def _pickle_checksum(value: Any, code: list[Any] | None = None) -> int:
-    """Sum the value's pickle, and append the functions and classes in it to `code`."""
-    pickler = _SummingPickler([] if code is None else code)
-    try:
-        pickler.dump(value)
-    except Exception:
-        raise Unreadable(type(value).__name__) from None
-    return pickler.checksum
+def _real_state(value: Any) -> list[Any] | None:
+    """For an object that keeps counters or caches as it is read, return the rest of its state."""
+    for base in type(value).__mro__:
+        if (names := _SELF_COUNTING.get((_package(base), base.__name__))) is not None:
+            return [getattr(value, name) for name in names]
+    return None
+
+
+def _as_bytes(buffer: Any) -> Any:
+    return (
+        np.asarray(buffer).ravel("K").view(np.uint8) if isinstance(buffer, np.ndarray) else buffer
+    )
 
 
 def _checksum(buffer: Any) -> int:
-    if isinstance(buffer, np.ndarray):
-        buffer = np.asarray(buffer).ravel("K").view(np.uint8)
-    return zlib.crc32(buffer)
+    return zlib.crc32(_as_bytes(buffer))
 
 
 def _position(file: Any) -> int:

@@ -21,6 +21,8 @@ from arena.entrants.state_scope import StateScope, StateShared
 T = TypeVar("T")
 
 QUICK_ITEMS = 512  # compared after every turn, smallest containers first
+ITEMS_A_TURN = 32  # what comparing all other data may cost, on average
+ITEMS_A_LOOK = 2000  # what any full look costs
 # Python itself adds these to a module or a class when it first needs them.
 _ADDED_LAZILY = {
     "__warningregistry__", "__slotnames__", "__annotations__", "__annotations_cache__",
@@ -42,6 +44,8 @@ class _Namespace:
 
     def may_be_read(self, name: str, mentioned: bool) -> bool:
         """Leave out Python's own records, and a module's variables that no code mentions."""
+        if name == "_value2member_map_":  # an enum's cache
+            return False
         if str(name).startswith("__") and str(name).endswith("__"):
             return callable(self.before[name]) or isinstance(self.before[name], classmethod)
         return mentioned or not self.is_module
@@ -68,13 +72,14 @@ class StateWatch:
         self._snapshots: dict[str, Snapshot] = {}
         self._quick, self._room = QuickLook(), QUICK_ITEMS
         self._small: list[tuple[int, Any]] = []
-        self._left_out = self._has_caches = False
+        self._has_caches = False
+        self._size = self._turns = 0
         self.add(agent.__name__, agent)
 
     @property
     def sees_all_at_once(self) -> bool:
         """Whether all data is compared after every turn, so that no change in it goes unseen."""
-        return not (self._left_out or any(each.has_more for each in self._snapshots.values()))
+        return not (self._has_caches or self._size)
 
     def add(self, label: str, value: Any) -> None:
         """Watch one more object from now on. `label` is what a message calls it."""
@@ -92,11 +97,11 @@ class StateWatch:
         self._quick.add(_real_dict(variables))
 
     def expect_cached_values(self) -> None:
-        self._has_caches = self._left_out = True
+        self._has_caches = True
 
     def after_each(self, turns: Iterable[T]) -> Iterable[T]:
-        """Pass the turns on, and take a quick look after each. Raises `StateShared`."""
-        return self._watching(turns) if self._quick or self._has_caches else turns
+        """Pass the turns on. Take a quick look after each, and now and then a full one."""
+        return self._watching(turns) if self._quick or not self.sees_all_at_once else turns
 
     def look_quickly(self) -> None:
         if self.cause or self._quick.changed():
@@ -112,10 +117,15 @@ class StateWatch:
 
     def _watching(self, turns: Iterable[T]) -> Iterator[T]:
         changed = self._quick.changed
+        every = 0 if self.sees_all_at_once else (self._size + ITEMS_A_LOOK) // ITEMS_A_TURN | 1
         for turn in turns:
             yield turn
             if changed():
                 self.look_quickly()
+            self._turns += 1
+            if every and self._turns >= every:
+                self._turns = 0
+                self.look()
 
     def _changed_names(self) -> Iterator[str]:
         for namespace in self._namespaces.values():
@@ -128,8 +138,11 @@ class StateWatch:
             return
         if label not in self._snapshots:
             self._snapshots[label] = Snapshot(self._seen, self._follow_code, self._is_library)
+        snapshot = self._snapshots[label]
+        size = snapshot.size
         try:
-            self._small += self._snapshots[label].add(value)
+            self._small += snapshot.add(value)
+            self._size += snapshot.size - size
         except Unreadable as error:
             self.cause = self.cause or f"keeps a {error} in {label}, whose state cannot be read"
 
@@ -159,7 +172,7 @@ class StateWatch:
                 self._room -= size + 1
                 self._quick.add(value)
             else:
-                self._left_out = True
+                self._size += size + 1
 
     def _follow_code(self, value: Any) -> list[Any]:
         """Note the variables of a function, class or module. Return any other data behind it."""
@@ -195,7 +208,7 @@ class StateWatch:
             for name, cell in zip(
                 function.__code__.co_freevars, function.__closure__ or (), strict=True
             )
-            if name != "__class__"
+            if name not in ("__class__", "dispatch_cache")  # the latter is singledispatch's
         ]
         return [function.__defaults__, *(function.__kwdefaults__ or {}).values(), *cells]
 

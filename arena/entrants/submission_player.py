@@ -156,8 +156,11 @@ class SubmissionPlayer(Player):
 
     def _import_again(self, row: int) -> None:
         self._imports.append(own := _Import(self._spec, row, self._libraries))
-        with own:
-            own.run()
+        try:
+            with own:
+                own.run()
+        except Excluded as exclusion:  # it worked once, so something has run out
+            raise exclusion.for_want_of("room") from None
 
     def _begin_to_watch(self, watch: StateWatch, cached: CachedValues) -> None:
         cached.hand_to(watch)

@@ -135,10 +135,14 @@ class Game:
             raise InputError(
                 f"{name} must give finite points in an array shaped like moves: (players, matches)."
             )
-        if points.min() < self.lowest:
+        self.require_not_below_lowest(points.min())
+
+    def require_not_below_lowest(self, points: float) -> None:
+        """Refuse a game in which honest play can score less than a forfeit does."""
+        if points < self.lowest - 1e-9 * max(1, abs(self.lowest)):
             raise InputError(
-                f"{name} can give {points.min():g} points, so a forfeit at {self.lowest:g} would "
-                "pay. Set lowest to the fewest that a round can give."
+                f"{type(self).__name__} can give {points:g} points, so a forfeit at "
+                f"{self.lowest:g} would pay. Set lowest to the fewest that a round can give."
             )
 
     def constants(self, seat: int) -> dict[str, Any]:

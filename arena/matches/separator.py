@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from arena.engine.fields import Fields, WireFields
 from arena.engine.finished import CodedFields, FinishedFields
-from arena.engine.players.player import Excluded, Player, Reply, Seats
+from arena.engine.players.player import END, Excluded, Player, Reply, Seats
 from arena.entrants.folders import FolderWatch
 from arena.entrants.state_scope import Separation, StateScope, StateShared
 from arena.entrants.submission_player import LoadSpec
@@ -71,10 +71,13 @@ class Separator(Player):
         if self._events is not None:
             self._checked -= 1
             self._events.append((method, WireFields(fields.round, fields.records())))
+        # An agent may tidy up at the end of a match, and so undo what it has changed.
+        near_end = method != END and fields.round >= self._seats.rounds - 2
+        self._look_due = near_end or self._events is not None
         self.host.submit(method, fields)
 
     def collect(self) -> Reply:
-        return self._guarded(self.host.collect if self._events is None else self._checked_reply)
+        return self._guarded(self._checked_reply if self._look_due else self.host.collect)
 
     def printed(self) -> str:
         return self.host.printed()
@@ -159,9 +162,9 @@ class Separator(Player):
         """Add the mend to an exclusion that the imports for each match may have brought about."""
         scope, cause, doubted, _ = self.separation
         if scope and exclusion.wants and not doubted and cause not in exclusion.reason:
+            mend = "Draw in a method, or give a seed" if "draws" in cause else "Keep that in self"
             exclusion.reason += (
-                f". Each match has its own import, because it {cause}. Keep what changes in self, "
-                "and draw only in its methods. What is loaded on import or by functools.cache, "
-                "and then left alone, is loaded only once"
+                f". Each match has its own import, because it {cause}. {mend}. What is loaded on "
+                "import or by functools.cache, and then left alone, is loaded only once"
             )
         return doubted or exclusion

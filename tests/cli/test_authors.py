@@ -111,7 +111,7 @@ def test_check_explains_state_that_matches_would_share():
                 return len(self.history) % 2
         """
     done = command("check", write("a.py", source), "--config", config_file([]))
-    assert done.status == 0 and "each match gets its own copy of its modules" in done.out
+    assert done.status == 0 and "changes Mine.history, so each match gets its own" in done.out
     assert "Warning" not in done.out
 
 

@@ -81,6 +81,11 @@ COUNTERS = {
         "act": "os.environ['TURNS'] = os.environ.get('TURNS', '') + 'x'\n"
         "return int(len(os.environ['TURNS']) % 3 == 0)",
     },
+    "thread's own": {
+        "top": "import threading\nL = threading.local()",
+        "act": "L.n = getattr(L, 'n', 0) + 1\nreturn int(L.n % 3 == 0)",
+    },
+    "bytes": {"top": "B = bytearray(1)", "act": "B[0] += 1\nreturn int(B[0] % 3 == 0)"},
     "renamed key": {
         "top": "D = {'': 0}",
         "act": "key = [*D][0]\nD[key + 'x'] = D.pop(key)\nreturn int(len(key) % 3 == 2)",
@@ -237,6 +242,15 @@ LEFT_ALONE = {
         "import functools\n@functools.lru_cache(8)\ndef think(n): return {n % 3 // 2: 1}",
         "think(view.round)",
     ),
+    "objects that count or cache as they are read": (
+        "import array, enum, functools, numpy as np, pandas, scipy.stats, sklearn.neighbors as s\n"
+        "A, F = array.array('i', [1]), enum.Flag('F', 'a b')\nnp.savez('w', w=[1])\n"
+        "W, D, f = np.load('w.npz'), scipy.stats.beta(2, 3), functools.singledispatch(id)\n"
+        "G = pandas.DataFrame({'a': [1, 1]}).groupby('a')\n"
+        "M = s.KNeighborsClassifier(1, algorithm='kd_tree').fit([[0], [1]], [0, 1])",
+        "(A[0], F.a | F.b, W['w'], D.cdf(0.5), D.rvs(), f(1), G.get_group(1), M.predict([[1]]))"
+        " and view.round % 3 // 2",
+    ),
     "fitted model": (FITTING + "MODEL = fit()", "int(MODEL.predict([[view.round]])[0])"),
     "cached model": (
         FITTING + "import functools, pickle\n"
@@ -253,6 +267,23 @@ def test_what_is_loaded_and_left_alone_is_loaded_once(sandbox, kind):
         sandbox, {"top": top, "act": f"return {answer}"}, matches=3, move_ms=50, hang_s=60
     )
     assert found == (played(sandbox, IN_SELF, matches=3)[0], INSTANCE)
+
+
+@pytest.mark.parametrize(
+    ("size", "tidying"),
+    [(100_000, "if view.round == 23: T[:] = 0"), (999, "if view.round == 20: T[:] = 0")],
+)
+def test_a_large_table_that_is_tidied_up_in_the_end_is_not_shared(sandbox, size, tidying):
+    act = f"if 8 < view.round < 20: T[7] += 1\n{tidying}\nreturn int(T[7] % 2)"
+    found = played(sandbox, {"top": f"import numpy as np\nT = np.zeros({size})", "act": act})
+    in_self = {"top": "import numpy as np", "init": "self.t = np.zeros(9)"}
+    expected = played(sandbox, in_self | {"act": act.replace("T[", "self.t[")})[0]
+    assert found == (expected, MODULES)
+
+
+def test_imports_that_run_out_of_open_files_play_in_smaller_batches(sandbox):
+    source = COUNTERS["module list"] | {"top": "SEEN = []\nF = [open(__file__) for _ in range(30)]"}
+    assert played(sandbox, source) == (played(sandbox, IN_SELF)[0], MODULES)
 
 
 def test_a_change_inside_a_fitted_model_is_seen(sandbox):

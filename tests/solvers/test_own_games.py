@@ -12,7 +12,7 @@ from arena.games.evens_and_odds import EvensAndOdds
 from arena.games.matrix import Matrix
 from arena.games.multiples import Multiples
 from arena.solvers import equilibrium, plays_at_random
-from tests.helpers import play
+from tests.helpers import play, run
 
 
 @pytest.mark.parametrize("scales", [(1e6, 1e-3), (1e-3, 1e6), (1e11, 1e-9), (1e-9, 1e-9)])
@@ -91,3 +91,15 @@ def test_a_game_that_no_solver_takes_is_known_to_be_played_at_random():
     for game in games:
         equilibrium(game)
     assert [plays_at_random(game) for game in games] == [True, False, False]
+
+
+def test_a_rare_loss_below_the_score_of_a_forfeit_is_refused():
+    class Cliff(arena.Game):
+        players, moves = 2, 2
+
+        def play(self, state, dealer):
+            moves = dealer.ask("act").chosen
+            return state, arena.Outcome(moves, moves - 99.0 * (dealer.round == 10))
+
+    with pytest.raises(arena.InputError, match="a forfeit at 0 would pay"):
+        run(["random", "cycle"], {"name": Cliff})

@@ -52,7 +52,7 @@ def test_a_log_names_its_match_and_a_forfeit_says_what_it_counted_for():
 
 
 def test_a_match_that_goes_otherwise_says_so_unless_its_moves_are_stored():
-    agent = agent_file("me.py", "return {0: 1 + os.urandom(1)[0], 1: 99}", "import os")
+    agent = agent_file("me.py", "return {0: 1 + time.time_ns() % 251, 1: 99}", "import time")
     listed = run([agent, "fixed"], out="out", repetitions=6).matches()
     seen = [arena.replay("out", match=each["match"]) for each in listed]
     assert {each.agrees for each in seen} == {True, False}

@@ -92,14 +92,14 @@ def test_a_process_killed_from_outside_gets_another_try(monkeypatch):
         return started[-1]
 
     def kill(self, method, fields):
-        if len(started) == 3 and fields.round == 5:  # after the trial and its repeat
+        if len(started) == 2 and fields.round == 5:  # after the trial
             os.kill(started[-1].pid, signal.SIGKILL)
         submit(self, method, fields)
 
     submit = RemotePlayer.submit
     monkeypatch.setattr(sandbox.Sandbox, "start", note)
     monkeypatch.setattr(RemotePlayer, "submit", kill)
-    assert not run([agent_file("a.py"), "cycle", "markov"]).excluded and len(started) == 4
+    assert not run([agent_file("a.py"), "cycle", "markov"]).excluded and len(started) == 3
 
 
 @pytest.mark.posix

@@ -45,3 +45,10 @@ def test_another_class_under_the_same_config_does_not_replace_the_first():
     for name in "xy":
         done = command("run", config_file(["cycle"]), "--agent", f"{name}/class")
     assert "another class" in done.err and students("results/t.old-1") == {"x_a", "x_b"}
+
+
+def test_a_result_stays_with_a_section_whose_folder_is_renamed():
+    command("run", section("x"))
+    Path("x").rename("done")
+    assert "y-graded" in command("run", section("y")).out
+    assert "0 to play" in command("run", "done/graded.toml").err

@@ -10,6 +10,8 @@ import arena
 from arena.store.read import open_stored
 from tests.helpers import agent_file, command, config_file, leaderboards, write
 
+pytestmark = pytest.mark.secret_seeds
+
 
 @pytest.fixture(autouse=True)
 def a_class():
