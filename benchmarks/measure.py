@@ -1,4 +1,4 @@
-"""Times whole `arena run` commands, of this checkout and of the first release."""
+"""Time whole `arena run` commands, and measure their memory."""
 
 import json
 import shutil
@@ -6,17 +6,14 @@ import subprocess
 import sys
 import tempfile
 import time
-import venv
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
 ROOT = Path(__file__).parents[1]
-RELEASE = "cdf5f12"
 
 
 class Cost(NamedTuple):
@@ -25,21 +22,6 @@ class Cost(NamedTuple):
     peak_mb: float
     quiet_seconds: float
     """Until it first wrote to standard error."""
-
-
-@cache
-def released() -> str:
-    """The Python of an environment that holds the first release. It is made on first use."""
-    folder = ROOT / ".released"
-    if not (folder / "bin" / "arena").exists():
-        venv.create(folder, with_pip=True, clear=True)
-        source = f"git+{ROOT.as_uri()}@{_git('rev-parse', RELEASE)}"
-        subprocess.run([folder / "bin" / "pip", "install", "--quiet", source], check=True)
-    return str(folder / "bin" / "python")
-
-
-def _git(*arguments: str) -> str:
-    return subprocess.check_output(["git", "-C", ROOT, *arguments], text=True).strip()
 
 
 @contextmanager
@@ -60,16 +42,15 @@ def contest(game: str, house: list[str], sources: list[str], **settings: int) ->
 def run(
     folder: Path,
     *options: str,
-    python: str = sys.executable,
     config: Path = Path("t.toml"),
     resume: bool = False,
     watch: bool = False,
 ) -> Cost:
     """`watch` samples the memory, which takes some CPU time from the run."""
-    out = folder / ("ours" if python == sys.executable else "released")
+    out = folder / "out"
     if not resume:
         shutil.rmtree(out, ignore_errors=True)
-    arguments = [python, "-m", "arena", "run", str(config), "--out", str(out), *options]
+    arguments = [sys.executable, "-m", "arena", "run", str(config), "--out", str(out), *options]
     peak, start, spoke = 0, time.perf_counter(), 0.0
     with tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(arguments, cwd=folder, stdout=subprocess.DEVNULL, stderr=errors)

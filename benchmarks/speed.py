@@ -1,4 +1,4 @@
-"""Speed and memory, end to end, beside Axelrod, OpenSpiel and the first release in the same run.
+"""Speed and memory, end to end, beside Axelrod and OpenSpiel in the same run.
 
     python -m benchmarks.speed [PART ...]
 
@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from benchmarks.measure import RELEASE, ROOT, contest, in_turns, one_core, released, run
+from benchmarks.measure import ROOT, Cost, contest, in_turns, one_core, run
 
 TURNS = 3
 PENNIES = 'name = "evens-and-odds"\ncalls = "assigned"\nmax_stones = 1'
@@ -81,29 +81,20 @@ def open_spiel_rate() -> float:
     return len(pairs) * 1000 / (time.process_time() - start)
 
 
-def rate(folder: Path, python: str = sys.executable) -> float:
-    cost = run(folder, "--jobs", "1", python=python)
+def rate(folder: Path) -> float:
+    cost = run(folder, "--jobs", "1")
     return cost.rounds / cost.seconds
 
 
-def against_release(title: str, seconds: Callable[[str], float], turns: int = TURNS) -> None:
-    ours, theirs = map(
-        median, in_turns(turns, partial(seconds, sys.executable), partial(seconds, released()))
-    )
-    print(f"{title}: {ours:.2f} s, {theirs / ours:.1f} times as fast as {RELEASE}'s {theirs:.2f} s")
+def print_median_time(title: str, play: Callable[[], Cost], turns: int = TURNS) -> None:
+    print(f"{title}: {median(play().seconds for _ in range(turns)):.2f} s")
 
 
 def house() -> None:
     with contest(PENNIES, SIMPLE, [], rounds=1000, repetitions=4000) as folder, one_core():
-        rates = in_turns(
-            TURNS,
-            partial(rate, folder),
-            partial(rate, folder, released()),
-            axelrod_rate,
-            open_spiel_rate,
-        )
-    ours, theirs, axelrod, spiel = map(median, rates)
-    print(f"house agents: {ours:,.0f} rounds a second, {ours / theirs:.2f} times {RELEASE}")
+        rates = in_turns(TURNS, partial(rate, folder), axelrod_rate, open_spiel_rate)
+    ours, axelrod, spiel = map(median, rates)
+    print(f"house agents: {ours:,.0f} rounds a second")
     print(f"  {ours / axelrod:.0f} times Axelrod's {axelrod:,.0f}")
     print(f"  {ours / spiel:.1f} times OpenSpiel's {spiel:,.0f}")
 
@@ -119,9 +110,8 @@ def plain() -> None:
 def short() -> None:
     for title, sources in (("copy", copying("last")), ("draw from self.rng", drawing(6))):
         with contest(PENNIES, [], sources, rounds=1000, repetitions=67) as folder:
-            against_release(
-                f"2 million rounds of plain agents that {title}",
-                lambda python, folder=folder: run(folder, python=python).seconds,
+            print_median_time(
+                f"2 million rounds of plain agents that {title}", partial(run, folder)
             )
 
 
@@ -140,14 +130,8 @@ def answers() -> None:
 
 def sixty() -> None:
     with contest(MULTIPLES, [], drawing(60), rounds=200, repetitions=1) as folder:
-        ours, theirs = (
-            run(folder, "--jobs", "2", python=python, watch=True)
-            for python in (sys.executable, released())
-        )
-    print(f"60 submissions: {ours.seconds:.1f} s and {ours.peak_mb:,.0f} MB")
-    print(
-        f"  {theirs.seconds / ours.seconds:.1f} times as fast as {RELEASE}'s {theirs.seconds:.0f} s"
-    )
+        cost = run(folder, "--jobs", "2", watch=True)
+    print(f"60 submissions: {cost.seconds:.1f} s and {cost.peak_mb:,.0f} MB")
 
 
 def thousand() -> None:
@@ -163,15 +147,13 @@ def main_job() -> None:
         folder = Path(name)
         play = partial(run, folder, config=ROOT / "configs" / "multiples.toml")
 
-        def after_an_edit(python: str) -> float:
+        def after_an_edit() -> Cost:
             (folder / "mine.py").write_text(f"{drawing(2)[1]}\n# {time.time()}\n")
-            return play("--agent", "mine.py", python=python, resume=True).seconds
+            return play("--agent", "mine.py", resume=True)
 
-        against_release("multiples.toml", lambda python: play(python=python).seconds, 5)
-        against_release(
-            "nothing to play", lambda python: play(python=python, resume=True).seconds, 5
-        )
-        against_release("--agent, after an edit", after_an_edit, 5)
+        print_median_time("multiples.toml", play, 5)
+        print_median_time("nothing to play", partial(play, resume=True), 5)
+        print_median_time("--agent, after an edit", after_an_edit, 5)
 
 
 def jobs() -> None:

@@ -1,4 +1,4 @@
-"""Round robins of all house agents, joined by selector bots and by an earlier mentalist."""
+"""Round robins of all house agents, joined by selector bots."""
 
 from math import comb
 from typing import Any
@@ -6,7 +6,6 @@ from typing import Any
 import arena
 from arena.entrants.installed import registry
 
-from .earlier import earlier_mentalist
 from .matches import parser
 from .selectors.kinds import SET_ASIDE, TUNING
 
@@ -25,13 +24,12 @@ GAMES: list[dict[str, Any]] = [
 ]
 
 
-def field(earlier: str, set_aside: bool) -> list[dict[str, Any]]:
+def field(set_aside: bool) -> list[dict[str, Any]]:
     kinds = list(SET_ASIDE if set_aside else TUNING)[:SELECTORS]
     bots = f"{__package__}.selectors.bots:Selectors"
     return [
         *({"use": name} for name in registry("arena.agents")),
         *({"use": bots, "name": kind, "params": {"kinds": [kind]}} for kind in kinds),
-        {"use": earlier, "name": "earlier-mentalist"},
     ]
 
 
@@ -39,22 +37,21 @@ def main() -> None:
     arguments = parser(__doc__, matches=150)
     arguments.add_argument("--set-aside", action="store_true", help="seat unseen selector bots")
     options = arguments.parse_args()
-    with earlier_mentalist() as earlier:
-        agents = field(f"{earlier.__module__}:{earlier.__name__}", options.set_aside)
-        for game in GAMES:
-            players = game.get("players", 2)
-            seatings = comb(len(agents) - 1, players - 1) * players
-            config = {
-                "seed": options.seed,
-                "rounds": ROUNDS,
-                "repetitions": max(2, options.matches * (len(agents) - 1) // seatings),
-                "game": game,
-                "agents": agents,
-            }
-            print(", ".join(f"{key} = {value}" for key, value in game.items()))
-            for standing in arena.run(config, jobs=1, quiet=True).standings[:3]:
-                line = "  {agent:20}{score:.4f} ({low:.4f} to {high:.4f})".format(**standing)
-                print(line, flush=True)
+    agents = field(options.set_aside)
+    for game in GAMES:
+        players = game.get("players", 2)
+        seatings = comb(len(agents) - 1, players - 1) * players
+        config = {
+            "seed": options.seed,
+            "rounds": ROUNDS,
+            "repetitions": max(2, options.matches * (len(agents) - 1) // seatings),
+            "game": game,
+            "agents": agents,
+        }
+        print(", ".join(f"{key} = {value}" for key, value in game.items()))
+        for standing in arena.run(config, jobs=1, quiet=True).standings[:3]:
+            line = "  {agent:20}{score:.4f} ({low:.4f} to {high:.4f})".format(**standing)
+            print(line, flush=True)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,6 @@ from arena import BatchAgent, Dealer, Outcome
 from arena.arrays import Floats, Ints
 from arena.games.evens_and_odds import EvensAndOdds
 
-from .earlier import earlier_mentalist
 from .matches import play
 
 OPENING = 50  # rounds, as in a game in the browser
@@ -81,15 +80,6 @@ def fit(seen: Floats, moves: Ints) -> Floats:
     return weights
 
 
-def fit_repeats(people: list[list[Ints]]) -> list[float]:
-    """How often these people repeated a move, in each of the situations of mentalist's `prior`."""
-    counts = np.ones((8, 2))
-    for call, move, opponent_move in (sitting.T for person in people for sitting in person):
-        won, changed = (move + opponent_move) % 2 == call, np.diff(move) % 2
-        np.add.at(counts, (4 * won[:-2] + 2 * changed[:-1] + won[1:-1], changed[1:]), 1)
-    return list(counts[:, 0] / counts.sum(axis=1))
-
-
 def mentalist_with(weights: Floats) -> Mentalist:
     agent = Mentalist()
     agent.people = weights.tolist()
@@ -123,20 +113,14 @@ def main() -> None:
     seen, moves = np.vstack(list(map(features, sittings))), np.vstack(sittings)[:, 1]
     whose, everyone = np.repeat(range(len(people)), counted[0]), range(len(people))
     fitted = [fit(seen[whose != n], moves[whose != n]) for n in everyone]
-    priors = [fit_repeats(people[:n] + people[n + 1 :]) for n in everyone]
-    with earlier_mentalist() as earlier:
-        contenders: dict[str, list[Callable[[], BatchAgent]]] = {
-            "mentalist": [partial(mentalist_with, weights) for weights in fitted],
-            "earlier mentalist": [partial(earlier, prior=prior) for prior in priors],
-            "mentalist, no model of people": [partial(Mentalist, prior=[0.5] * 8)] * len(people),
-            "shannon": [Shannon] * len(people),
-            "markov": [Markov] * len(people),
-        }
-        marks = {
-            name: np.array(list(map(totals, people, agents))).T
-            for name, agents in contenders.items()
-        }
-    marks["mentalist less the earlier"] = marks["mentalist"] - marks["earlier mentalist"]
+    contenders: dict[str, list[Callable[[], BatchAgent]]] = {
+        "mentalist": [partial(mentalist_with, weights) for weights in fitted],
+        "shannon": [Shannon] * len(people),
+        "markov": [Markov] * len(people),
+    }
+    marks = {
+        name: np.array(list(map(totals, people, agents))).T for name, agents in contenders.items()
+    }
     print(f"{len(moves):,} moves by {len(people)} people, each left out of the fit that meets them")
     titles = ["guesses", "wins", f"guesses in {OPENING}", f"wins in {OPENING}"]
     print(" " * 30 + "".join(f"{title:>16}" for title in titles))

@@ -12,7 +12,6 @@ from arena import BatchAgent
 from arena.arrays import Floats
 
 from .contest_bots import ContestBots
-from .earlier import earlier_mentalist
 from .matches import mean_of, parser, play
 from .roshambo import RULES, THROWS
 from .selectors.bots import Selectors
@@ -33,13 +32,11 @@ def expected_wins(agent: Maker, bots: Maker, count: int, matches: int, seed: int
     return scores.score[0].reshape(matches, count).T * THROWS
 
 
-def compare(names: Sequence[str], bots: Maker, matches: int, seed: int) -> None:
-    with earlier_mentalist() as earlier:
-        wins = [expected_wins(a, bots, len(names), matches, seed) for a in (Mentalist, earlier)]
-    print(f"{'':32}{'mentalist':>16}{'earlier':>16}")
-    for index, name in enumerate(names):
-        print(f"{name:32}" + "".join(f"{mean_of(each[index], 1):>16}" for each in wins))
-    print(f"{'mean':32}" + "".join(f"{mean_of(each, 1):>16}" for each in wins))
+def print_wins(names: Sequence[str], bots: Maker, matches: int, seed: int) -> None:
+    wins = expected_wins(Mentalist, bots, len(names), matches, seed)
+    for name, against_one in zip(names, wins, strict=True):
+        print(f"{name:32}{mean_of(against_one, 1):>16}")
+    print(f"{'mean':32}{mean_of(wins, 1):>16}")
 
 
 def main() -> None:
@@ -54,7 +51,7 @@ def main() -> None:
     else:
         names = list(SET_ASIDE if options.set_aside else TUNING)
         bots = partial(Selectors, names)
-    compare(names, bots, options.matches, options.seed)
+    print_wins(names, bots, options.matches, options.seed)
 
 
 if __name__ == "__main__":

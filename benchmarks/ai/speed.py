@@ -14,12 +14,11 @@ from arena.arrays import Array, Floats
 from arena.games.evens_and_odds import EvensAndOdds
 from arena.games.multiples import Multiples
 
-from .earlier import earlier_mentalist
 from .matches import parser, play
 from .roshambo import BOTS, RULES, THROWS, Bots
 
 REPEATS = 3
-COMPARED: dict[str, tuple[Game, int]] = {  # with the rounds
+GAMES: dict[str, tuple[Game, int]] = {  # with the rounds
     "rock-paper-scissors": (RULES, THROWS),
     "evens and odds": (EvensAndOdds(), 200),
     "multiples": (Multiples(players=3, max_stones=3), 200),
@@ -58,16 +57,13 @@ def seconds_a_move(
     return seconds / rows
 
 
-def least_times(
-    agents: list[type[BatchAgent]], game: Game, rows: int, rounds: int, seed: int
-) -> Floats:
-    """Each agent's seconds a move against `random`. They take turns, to meet the same load."""
-    seconds = np.zeros((REPEATS, len(agents), rounds))
+def least_time(game: Game, rows: int, rounds: int, seed: int) -> float:
+    """Return mentalist's seconds a move against `random`, in the quickest of several runs."""
+    seconds = np.zeros((REPEATS, rounds))
+    others = [Uniform] * (game.players - 1)
     for repeat in seconds:
-        for agent, own in zip(agents, repeat, strict=True):
-            others = [Uniform] * (game.players - 1)
-            play(game, [partial(Timed, agent(), own), *others], rounds, range(rows), seed)
-    return np.asarray(seconds.mean(axis=2).min(axis=0) / rows)
+        play(game, [partial(Timed, Mentalist(), repeat), *others], rounds, range(rows), seed)
+    return float(seconds.mean(axis=1).min() / rows)
 
 
 def peak_bytes(rows: int, rounds: int, seed: int) -> int:
@@ -92,11 +88,9 @@ def main() -> None:
         ours = rate(Mentalist(), rows)
         print(f"mentalist, {rows:3} rows  {ours:9,.0f}, or {ours / greenberg:.1f} times as many")
 
-    with earlier_mentalist() as earlier:
-        for name, (game, rounds) in COMPARED.items():
-            for rows in (full, 1):
-                ours, theirs = least_times([Mentalist, earlier], game, rows, rounds, seed) * 1e6
-                print(f"{name}, {rows} rows: {ours:.1f} µs, {ours / theirs:.2f} of the earlier's")
+    for name, (game, rounds) in GAMES.items():
+        for rows in (full, 1):
+            print(f"{name}, {rows} rows: {least_time(game, rows, rounds, seed) * 1e6:.1f} µs")
 
     seconds = seconds_a_move(Mentalist(), Uniform, full, 10_000, seed)
     # The lowest decile, since other work on the machine slows whole stretches of rounds.
