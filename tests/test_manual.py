@@ -13,8 +13,10 @@ from arena.entrants.installed import registry
 from tests.forms import FORMS
 from tests.helpers import ROOT, command, game_of, play, write
 
-PAGES = [ROOT / "README.md", ROOT / "results" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+READMES = [ROOT / folder / "README.md" for folder in (".", "benchmarks", "results")]
+PAGES = [*READMES, *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(python|toml|console)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+FENCED = re.compile(r"^```.*?^```", re.DOTALL | re.MULTILINE)
 CONFIGS = sorted((ROOT / "configs").glob("*.toml"))
 
 
@@ -53,7 +55,7 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:
-            headings = re.findall(r"(?m)^#+ (.*)", text_of(target))
+            headings = re.findall(r"(?m)^#+ (.*)", FENCED.sub("", text_of(target)))
             assert anchor in [
                 re.sub(r"[^\w -]", "", h).strip().lower().replace(" ", "-") for h in headings
             ]
