@@ -1,6 +1,6 @@
 """Turns what a seat may see into a vector of numbers, by the fields that the game describes.
 
-Trained policies depend on this layout, so it must never change. docs/training.md states it.
+Trained policies depend on this layout, so it must never change. docs/research.md states it.
 """
 
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Training environments for Gymnasium and PettingZoo. docs/training.md is the manual.
+"""Training environments for Gymnasium and PettingZoo. docs/research.md is the manual.
 
 `encode`, `action_mask` and `decode` need numpy alone, so that a trained policy can be submitted.
 """

@@ -31,7 +31,7 @@ def equilibrium(game: Game) -> Policy:
     """The solver's play for `game`: a stateless `BatchAgent` whose mixes any agent may borrow.
 
     It is solved once and kept with the game. Where no exact answer is in reach it is the
-    fall-back that docs/solvers.md describes.
+    fall-back that docs/ai.md describes.
     """
     if game._solution is None:
         game._solution = game._fetch_solution() if game._fetch_solution else _solve(game)
