@@ -19,13 +19,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from arena.agent import Agent, BatchAgent
-    from arena.api.audit import audit
-    from arena.api.evolve import evolve
-    from arena.api.match import match
     from arena.api.replay import replay, view_after
     from arena.api.studies import compare, exploit
-    from arena.api.tournaments import load, run, solve
     from arena.arrays import ordered_sum
+    from arena.course.audit.run import audit
     from arena.engine.players.solver_mix import solver_mix
     from arena.errors import InputError
     from arena.games.field import Field
@@ -33,6 +30,9 @@ if TYPE_CHECKING:
     from arena.games.spells import Cast, Casts, Spell
     from arena.report.results import Results
     from arena.solvers import equilibrium, register_solver
+    from arena.studies.evolution.run import evolve
+    from arena.studies.match import match
+    from arena.tournament.run import load, run, solve
     from arena.view import BatchView, Round, View
 
 __version__ = "2.0.0"
@@ -72,12 +72,12 @@ __all__ = [
 # command can set numpy's threads before it is imported.
 _MODULES = {
     "agent": ("Agent", "BatchAgent"),
-    "api.audit": ("audit",),
-    "api.evolve": ("evolve",),
-    "api.match": ("match",),
+    "course.audit.run": ("audit",),
+    "studies.evolution.run": ("evolve",),
+    "studies.match": ("match",),
     "api.replay": ("replay", "view_after"),
     "api.studies": ("compare", "exploit"),
-    "api.tournaments": ("load", "run", "solve"),
+    "tournament.run": ("load", "run", "solve"),
     "arrays": ("ordered_sum",),
     "engine.players.solver_mix": ("solver_mix",),
     "errors": ("InputError",),

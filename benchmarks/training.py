@@ -13,7 +13,7 @@ import numpy as np
 from pettingzoo.classic.rps import rps
 
 from arena import rl
-from arena.games.scenes import SIGNS
+from arena.report.scenes import SIGNS
 from benchmarks.measure import in_turns, one_core
 
 ROUNDS, MATCHES, TURNS = 200, 4096, 9

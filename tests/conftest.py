@@ -6,7 +6,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-import arena.api.course  # noqa: F401 (it must see the real SAFE_SEED)
+import arena.course.publish  # noqa: F401 (it must see the real SAFE_SEED)
 from arena.sandbox import probe, sandbox
 from arena.sandbox.limits import Limits
 from tests.helpers import CONFINES

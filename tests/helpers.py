@@ -19,8 +19,8 @@ from arena.config.load import Config
 from arena.engine.batch import Batch
 from arena.engine.recorders import Replays, Scores, record
 from arena.engine.seeds import Match
-from arena.entrants.installed import registry
-from arena.matches.trusted import seat_class
+from arena.hosting.installed import registry
+from arena.hosting.trusted import seat_class
 from arena.sandbox.probe import confinement_gap
 from arena.sandbox.sandbox import Sandbox
 

@@ -9,7 +9,7 @@ import pytest
 
 import arena
 from arena import Agent
-from arena.entrants.installed import registry
+from arena.hosting.installed import registry
 from tests.forms import FORMS
 from tests.helpers import ROOT, command, game_of, play, write
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from arena.api.arguments import config_or_default
 from arena.config.load import listed
 from arena.config.settings import ConfigSource
 from arena.errors import InputError
@@ -14,6 +13,7 @@ from arena.report.results import Results
 from arena.store.read import find_store, open_stored
 from arena.studies import replay as replays
 from arena.studies import view_after as views
+from arena.tournament.result_folder import config_or_default
 from arena.view import View
 
 

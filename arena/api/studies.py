@@ -4,15 +4,15 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from arena.api.arguments import config_or_default
 from arena.config.load import listed
 from arena.config.settings import ConfigSource
-from arena.config.versions import comparison_lineup
 from arena.errors import InputError
 from arena.report.study_results import CompareResult, ExploitResult
 from arena.studies.compare import compare_versions, default_within
+from arena.studies.compare_versions import comparison_lineup
 from arena.studies.exploit import LEARNERS, find_exploit
 from arena.tournament.progress import Remarks
+from arena.tournament.result_folder import config_or_default
 from arena.tournament.workers import Workers
 
 

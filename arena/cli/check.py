@@ -26,9 +26,9 @@ def check(
     """Test an agent as a tournament would run it."""
 
     from arena.config.load import DEFAULT_CONFIG, Config
-    from arena.report.check_text import check_lines
     from arena.sandbox.sandbox import Sandbox
     from arena.studies.check import OPPONENTS, check_entrant, set_apart
+    from arena.studies.check_text import check_lines
 
     checked = Config(config or DEFAULT_CONFIG, unconfined)
     rules, entrants = checked.rules, checked.agents(path, trust)

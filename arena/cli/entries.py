@@ -22,7 +22,7 @@ def entries(
     as_json: options.AsJson = False,
 ) -> None:
     """Show whose file would play, and who is missing."""
-    from arena.api.course import list_entries
+    from arena.course.publish import list_entries
     from arena.report import terminal
 
     found: list[dict[str, Any]] = [

@@ -25,7 +25,7 @@ def grades(
     ] = Format.CSV,
 ) -> None:
     """Write the grades, and a private page for each student."""
-    from arena.api.course import write_grades
+    from arena.course.publish import write_grades
     from arena.report import terminal
     from arena.store.folder import FEEDBACK, GRADES
 

@@ -9,9 +9,9 @@ from arena.text import printable
 def listing() -> None:
     """Show the games and house agents, with their options."""
     from arena.engine.players.player import explain
-    from arena.entrants.installed import registry
     from arena.games.magic import MagicOptions
     from arena.games.spells import HOUSE_SPELLS
+    from arena.hosting.installed import registry
 
     for title, group in (("Games", "arena.games"), ("House agents", "arena.agents")):
         print(title)
@@ -33,8 +33,8 @@ def _summary(cls: type) -> str:
 
 
 def _options(cls: type) -> list[str]:
-    from arena.entrants.loading import parameters
-    from arena.entrants.options import choices
+    from arena.hosting.loading import parameters
+    from arena.hosting.options import choices
 
     lines = []
     for name, parameter in parameters(cls).items():

@@ -33,7 +33,7 @@ def play(
     unconfined: Unconfined = False,
 ) -> None:
     """Play against the AI yourself."""
-    from arena.api.play import Rulebook
+    from arena.play.person_game import Rulebook
 
     of_the_web = {"--host": host, "--port": port, "--url": url, "--max-matches": max_matches}
     given = [flag for flag, value in of_the_web.items() if value is not None]
@@ -43,10 +43,10 @@ def play(
     if config or against or seat or not web:
         game = Rulebook(config or DEFAULT, unconfined).game(against or ["mentalist"], seat, rounds)
     if game and not web:
-        from arena.cli.terminal_game import TerminalGame
+        from arena.play.terminal_game import TerminalGame
 
         TerminalGame(game).play(seed)
     else:
-        from arena.cli.web_game import serve_game
+        from arena.play.web_game import serve_game
 
         serve_game(game, rounds, seed, max_matches, (host, port, url), not no_browser)

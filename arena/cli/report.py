@@ -18,7 +18,7 @@ def report(
     """Rebuild the leaderboard files and the page from the store."""
 
     if public:
-        from arena.api.course import write_public
+        from arena.course.publish import write_public
         from arena.store.folder import ALIASES, PUBLIC
 
         folder = write_public(results)

@@ -21,12 +21,12 @@ def serve(
     url: Url = None,
 ) -> None:
     """Run a live contest that students upload to."""
-    from arena.api.arguments import belongs_to_another, claim, result_folder
-    from arena.api.contest import read_brief
+    from arena.contest.app import contest_app
+    from arena.contest.contest import LINKS, ORGANISER, utc
+    from arena.contest.info import read_brief
     from arena.tournament.progress import Remarks
+    from arena.tournament.result_folder import belongs_to_another, claim, result_folder
     from arena.web.address import LOOPBACK, USUAL_PORT, Address
-    from arena.web.contest.app import contest_app
-    from arena.web.contest.contest import LINKS, ORGANISER, utc
     from arena.web.server import server_of
 
     brief, folder = read_brief(config), Path(result_folder(config, out, "-live") or "")

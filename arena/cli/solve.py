@@ -13,7 +13,7 @@ def solve(
 ) -> None:
     """Find the equilibrium or the exact odds of a game."""
     from arena.config.load import Config
-    from arena.report.solution import as_text
+    from arena.studies.solve import as_text
 
     checked = Config(config)
     game, solution = checked.rules.game, checked.setup.solution()

@@ -20,8 +20,8 @@ def submit(
     ] = False,
 ) -> None:
     """Hand an agent in to a live contest."""
-    from arena.entrants.packing import pack
-    from arena.web.contest.client import Client
+    from arena.contest.client import Client
+    from arena.contest.packing import pack
 
     client, packed = Client(link, allow_http), pack(path)
     state = client.state()

@@ -7,12 +7,12 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from arena.config.origin import Origin
-from arena.entrants import installed
-from arena.entrants.authors import not_python
-from arena.entrants.submission import Submission
-from arena.entrants.submissions import Finder
 from arena.errors import InputError, suggest
+from arena.hosting import installed
 from arena.text import canonical
+from arena.uploads.authors import not_python
+from arena.uploads.submission import Submission
+from arena.uploads.submissions import Finder
 
 _exists = os.path.exists  # unlike Path.exists, it takes any name without an error
 

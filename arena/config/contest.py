@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from arena.config.roster import Student
-from arena.entrants.entrant import Entrant, Submission, unused_name
+from arena.hosting.entrant import Entrant, Submission, unused_name
 from arena.store.records import Entry
+from arena.uploads.roster import Student
 
 
 class ContestTerms(NamedTuple):

@@ -10,20 +10,20 @@ from typing import Any, NamedTuple
 
 from arena.agent import Agent, BatchAgent
 from arena.config.code_path import CodePath
-from arena.config.course import list_class, student_test
 from arena.config.origin import Origin
-from arena.config.roster import Student
 from arena.config.settings import MAX_ENTRANTS, AgentEntry, read_entry
-from arena.entrants import installed
-from arena.entrants.authors import MAX_NAME
-from arena.entrants.entrant import Entrant, Submission, unused_name, without_rivals
-from arena.entrants.function_agent import class_of_functions
-from arena.entrants.loading import require_act
-from arena.entrants.options import checked_options
-from arena.entrants.submissions import Finder
 from arena.errors import InputError
+from arena.hosting import installed
+from arena.hosting.entrant import Entrant, Submission, unused_name, without_rivals
+from arena.hosting.function_agent import class_of_functions
+from arena.hosting.loading import require_act
+from arena.hosting.options import checked_options
 from arena.store.records import Entry
 from arena.text import canonical, printable
+from arena.uploads.authors import MAX_NAME
+from arena.uploads.class_list import list_class, student_test
+from arena.uploads.roster import Student
+from arena.uploads.submissions import Finder
 
 BASES = (Agent, BatchAgent)
 MAX_TYPED_NAME = MAX_NAME + 20  # a report's config holds names with their numbers, as in 'ann-2'

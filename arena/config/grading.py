@@ -6,9 +6,9 @@ from dataclasses import replace
 from arena.config.entrants import build_entrants
 from arena.config.origin import Origin
 from arena.config.settings import AgentEntry, Settings
-from arena.entrants import installed
-from arena.entrants.entrant import Entrant, named_apart
 from arena.errors import InputError, suggest
+from arena.hosting import installed
+from arena.hosting.entrant import Entrant, named_apart
 from arena.store.records import Entry
 from arena.text import canonical, respell
 

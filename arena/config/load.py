@@ -16,18 +16,18 @@ from arena.config.contest import ContestTerms, join_students
 from arena.config.entrants import build_entrants, enter_all
 from arena.config.grading import find_challengers, scale_entrants
 from arena.config.origin import Origin
-from arena.config.roster import Student, read_roster
 from arena.config.rules import build_rules
 from arena.config.schedule_options import ScheduleOptions
 from arena.config.settings import AgentEntry, ConfigSource, GradesTable, read_entry, read_settings
-from arena.entrants import installed
-from arena.entrants.entrant import Entrant, Submission, without_rivals
 from arena.errors import InputError
+from arena.hosting import installed
+from arena.hosting.entrant import Entrant, Submission, without_rivals
 from arena.matches.setup import MatchSetup
 from arena.sandbox.limits import Limits
 from arena.store.read import find_store, open_stored
 from arena.store.records import Course, Entry
 from arena.text import canonical, one_line, respell
+from arena.uploads.roster import Student, read_roster
 
 DEFAULT_CONFIG = str(files("arena.configs") / "multiples.toml")
 SAFE_SEED = 2**32  # a class could try all seeds below it

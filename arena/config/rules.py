@@ -12,15 +12,15 @@ from typing import Any, get_args
 from arena.config.origin import Origin
 from arena.engine.game_fields import infer_fields
 from arena.engine.observation import Layout
-from arena.entrants import installed
-from arena.entrants.loading import parameters, pick_class, run_source
-from arena.entrants.options import checked_options, checked_value
-from arena.entrants.pickled_game import PickledGame, Source, blame_the_rules
 from arena.errors import InputError, require_range, suggest
 from arena.games.field import Field
 from arena.games.game import MAX_PLAYERS, Game
 from arena.games.magic import MagicOptions
 from arena.games.spells import HOUSE_SPELLS, Spell
+from arena.hosting import installed
+from arena.hosting.loading import parameters, pick_class, run_source
+from arena.hosting.options import checked_options, checked_value
+from arena.hosting.pickled_game import PickledGame, Source, blame_the_rules
 from arena.text import canonical
 
 MAX_MOVES = 10_000

@@ -14,8 +14,8 @@ from arena.config.origin import Origin
 from arena.config.schedule_options import ScheduleOptions
 from arena.config.toml_file import read_toml
 from arena.engine.conditions import Conditions
-from arena.entrants.options import wrong_value
 from arena.errors import InputError
+from arena.hosting.options import wrong_value
 from arena.sandbox.limits import Limits
 from arena.text import canonical, one_line
 

@@ -13,9 +13,9 @@ from arena.config.entrants import build_entrants
 from arena.config.origin import Origin
 from arena.config.rules import build_rules
 from arena.config.settings import AgentEntry, read_settings
-from arena.entrants import installed
-from arena.entrants.entrant import Entrant
 from arena.errors import InputError
+from arena.hosting import installed
+from arena.hosting.entrant import Entrant
 from arena.matches.setup import MatchSetup
 from arena.sandbox.limits import Limits
 from arena.store.code import read_files, read_submission

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from arena.entrants.installed import split_use
 from arena.errors import InputError, suggest
+from arena.hosting.installed import split_use
 from arena.text import canonical, one_line, unicode_encoding
 
 Keys: TypeAlias = tuple[str | int, ...]

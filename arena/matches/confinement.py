@@ -5,8 +5,8 @@ from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
-from arena.entrants.entrant import Entrant
 from arena.errors import InputError
+from arena.hosting.entrant import Entrant
 from arena.matches.setup import MatchSetup
 from arena.sandbox.confine import is_readable
 from arena.sandbox.probe import confinement_gap

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from arena.engine.players.player import Excluded
-from arena.entrants.state_scope import Separation
-from arena.sandbox.host import Usage
+from arena.hosting.host import Usage
+from arena.hosting.state_scope import Separation
 
 END_FAULT = "An error in match_over, which costs nothing: "
 

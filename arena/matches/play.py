@@ -11,9 +11,9 @@ from arena.engine.batch import Batch
 from arena.engine.players.player import Player, Seats
 from arena.engine.recorders import Recorder, record
 from arena.engine.seeds import Match
-from arena.entrants.entrant import Entrant
-from arena.entrants.pickled_game import blame_the_rules
-from arena.matches.batch_size import most_at_once, split, split_for_rows
+from arena.hosting.entrant import Entrant
+from arena.hosting.pickled_game import blame_the_rules
+from arena.matches.batches import most_at_once, split, split_for_rows
 from arena.matches.faults import FaultReport
 from arena.matches.player_factory import STAND_IN, PlayerFactory
 from arena.matches.setup import MatchSetup

@@ -8,19 +8,19 @@ from functools import partial
 from arena.engine.batch import Batch
 from arena.engine.players.player import Excluded, Player, Seats
 from arena.engine.seeds import Match, derive
-from arena.entrants.entrant import Entrant, Submission
-from arena.entrants.folders import FolderWatch, lay_out, own_folder
-from arena.entrants.state_scope import Separation, StateScope
-from arena.entrants.submission_player import LoadSpec
+from arena.hosting.entrant import Entrant, Submission
+from arena.hosting.folders import FolderWatch, lay_out, own_folder
+from arena.hosting.host import Host
+from arena.hosting.print_catcher import PrintCatcher
+from arena.hosting.process_turn import ProcessTurn
+from arena.hosting.separator import Loaded, Separator
+from arena.hosting.state_scope import Separation, StateScope
+from arena.hosting.submission_player import LoadSpec
+from arena.hosting.trusted import TrustedPlayer, seat_class
 from arena.matches.confinement import admit
 from arena.matches.faults import END_FAULT, FaultReport
-from arena.matches.print_catcher import PrintCatcher
-from arena.matches.process_turn import ProcessTurn
-from arena.matches.separator import Loaded, Separator
 from arena.matches.setup import MatchSetup
-from arena.matches.trusted import TrustedPlayer, seat_class
 from arena.sandbox import machine
-from arena.sandbox.host import Host
 from arena.sandbox.remote import RemotePlayer, SandboxSpec
 from arena.sandbox.sandbox import Sandbox
 from arena.sandbox.temp_folder import remove_folder

@@ -20,10 +20,10 @@ from arena.engine.fields import Fields
 from arena.engine.mixes import draw, overrule, with_noise
 from arena.engine.players.player import EXPECTS, Player, Reply, Seats
 from arena.engine.seeds import Match
-from arena.entrants.entrant import Entrant
-from arena.entrants.pickled_game import blame_the_rules
 from arena.errors import InputError
 from arena.games.game import Choices, Line, Outcome
+from arena.hosting.entrant import Entrant
+from arena.hosting.pickled_game import blame_the_rules
 from arena.matches.expectations import ask_expectations
 from arena.matches.player_factory import PlayerFactory
 from arena.matches.setup import MatchSetup

@@ -8,10 +8,10 @@ import numpy as np
 
 from arena.engine.conditions import Conditions
 from arena.engine.players.player import Excluded, Seats
-from arena.entrants.entrant import Entrant
-from arena.entrants.pickled_game import PickledGame, blame_the_rules
 from arena.errors import InputError
-from arena.matches.trusted import seat_class
+from arena.hosting.entrant import Entrant
+from arena.hosting.pickled_game import PickledGame, blame_the_rules
+from arena.hosting.trusted import seat_class
 from arena.sandbox.limits import Limits
 from arena.solvers import equilibrium
 from arena.solvers.policy import Solution

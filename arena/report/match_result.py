@@ -9,7 +9,7 @@ import numpy as np
 from arena.matches.transcript import Answer, Printed, RoundNotes
 from arena.report import match_text
 from arena.report.disk import write_whole
-from arena.studies.match import SeenMatch
+from arena.studies.watch import SeenMatch
 
 
 class MatchResult:

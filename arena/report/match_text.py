@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from arena.games.field import Field
 from arena.matches.transcript import Answer, Printed, RoundNotes
 from arena.report import terminal
-from arena.store.stored_matches import Replay
-from arena.studies.match import SeenMatch
+from arena.report.stored_matches import Replay
+from arena.studies.watch import SeenMatch
 from arena.text import count, printable
 
 COUNTING = "Rounds count from 0, as view.round does."

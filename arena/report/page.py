@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from arena.engine.recorders import stretch_ends
 from arena.ratings.standings import Ratings
@@ -11,14 +11,14 @@ from arena.report import match_text, remarks, viewer
 from arena.report.charts import Scale, of_standings
 from arena.report.config_export import config_text
 from arena.store.read import Stored
-from arena.studies.match import SeenMatch
+from arena.studies.watch import SeenMatch
 from arena.text import printable
 
 
 @cache
-def _templates() -> Environment:
+def _templates(package: str) -> Environment:
     environment = Environment(
-        loader=PackageLoader("arena.report"),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader("arena.report")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -30,8 +30,9 @@ def _templates() -> Environment:
     return environment
 
 
-def render(template: str, **values: Any) -> str:
-    return _templates().get_template(template).render(values)
+def render(template: str, package: str = "arena.report", /, **values: Any) -> str:
+    """Fill in a template of the package. It may include the shared ones."""
+    return _templates(package).get_template(template).render(values)
 
 
 def match(seen: SeenMatch) -> str:

@@ -8,12 +8,12 @@ import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
+from arena.course.anonymiser import OwnMatch
 from arena.engine.seeds import derive
-from arena.report.allowed import OwnMatch
 from arena.report.match_text import cell, columns, round_texts, total_heading
+from arena.report.stored_matches import Replay, kept_rounds, matches_at
 from arena.store.read import Stored
-from arena.store.stored_matches import Replay, kept_rounds, matches_at
-from arena.studies.match import SeenMatch
+from arena.studies.watch import SeenMatch
 from arena.text import printable
 
 BUDGET = 1_500_000  # bytes

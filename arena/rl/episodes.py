@@ -13,8 +13,8 @@ from arena.arrays import Ints
 from arena.config.load import Config, listed
 from arena.config.settings import ConfigSource
 from arena.engine.seeds import Match
-from arena.entrants.entrant import Entrant, named_apart
 from arena.errors import InputError, require_range
+from arena.hosting.entrant import Entrant, named_apart
 from arena.matches.session import Session
 from arena.rl.episode import Encoder, Episode
 from arena.rl.views import MAX_WINDOW

@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, NoReturn
 
 from arena.engine.players.player import Excluded, Refused, Seats, cannot
-from arena.entrants.global_random import reroute_system_randomness, rerouted_generators
-from arena.entrants.loading import BadParams, find_in_main
-from arena.entrants.state_scope import StateShared
-from arena.entrants.submission_player import LoadSpec, SubmissionPlayer
+from arena.hosting.global_random import reroute_system_randomness, rerouted_generators
+from arena.hosting.loading import BadParams, find_in_main
+from arena.hosting.state_scope import StateShared
+from arena.hosting.submission_player import LoadSpec, SubmissionPlayer
 from arena.sandbox import wire
 from arena.sandbox.attempts import Targets, try_to_escape
 from arena.sandbox.confine import confine

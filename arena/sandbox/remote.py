@@ -17,14 +17,14 @@ from arena.engine.fields import Fields
 from arena.engine.finished import FinishedFields
 from arena.engine.players.plain_views import GameInfo
 from arena.engine.players.player import OUR_CODE, Excluded, Reply, Seats, Want, options_by_method
-from arena.entrants.folders import COPY_PREFIX
-from arena.entrants.loading import BadParams
-from arena.entrants.pickled_game import PickledGame, blame_the_rules
-from arena.entrants.state_scope import StateScope, StateShared
-from arena.entrants.submission_player import LoadSpec
+from arena.hosting.folders import COPY_PREFIX
+from arena.hosting.host import Host, Usage
+from arena.hosting.loading import BadParams
+from arena.hosting.pickled_game import PickledGame, blame_the_rules
+from arena.hosting.state_scope import StateScope, StateShared
+from arena.hosting.submission_player import LoadSpec
 from arena.sandbox import wire
 from arena.sandbox.child import MAX_OUTPUT, MAX_WATCHED_OUTPUT, StartMessage
-from arena.sandbox.host import Host, Usage
 from arena.sandbox.limits import AVERAGED_ROUNDS, IMPORT_MOVES, Limits
 from arena.sandbox.meter import Meter
 from arena.sandbox.sandbox import Sandbox

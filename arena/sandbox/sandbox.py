@@ -14,7 +14,7 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from arena.entrants.state_scope import Separation
+from arena.hosting.state_scope import Separation
 from arena.sandbox.limits import MAX_FILE_MB
 from arena.sandbox.temp_folder import PREFIX
 from arena.sandbox.wire import ANOTHER

@@ -6,7 +6,7 @@ import re
 import sqlite3
 from collections.abc import Mapping
 
-from arena.entrants.submission import Submission
+from arena.uploads.submission import Submission
 
 
 def keep_files(database: sqlite3.Connection, files: Mapping[str, bytes]) -> dict[str, str]:

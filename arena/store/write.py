@@ -12,8 +12,8 @@ import numpy as np
 
 from arena.arrays import Bools
 from arena.engine.seeds import Match, twin_of
-from arena.entrants.entrant import Entrant, Submission
-from arena.entrants.installed import value_hash
+from arena.hosting.entrant import Entrant, Submission
+from arena.hosting.installed import value_hash
 from arena.store.code import keep_files, keep_submission
 from arena.store.database import END_CHUNK, FRESH_IMPORTS, checksums
 from arena.store.records import Admission, ChunkResult, Eligibility, Table, Wave

@@ -11,14 +11,14 @@ import numpy as np
 from arena.arrays import Bools, Ints
 from arena.engine.batch import Batch
 from arena.engine.recorders import Recorder, Scores
-from arena.entrants.entrant import Entrant, Submission
-from arena.entrants.state_scope import Separation
 from arena.games.game import Choices, Outcome
-from arena.matches.batch_size import most_matches, most_rows
+from arena.hosting.entrant import Entrant, Submission
+from arena.hosting.host import Usage
+from arena.hosting.state_scope import Separation
+from arena.matches.batches import most_matches, most_rows
 from arena.matches.play import play_matches
 from arena.matches.setup import MatchSetup
 from arena.matches.sitting import Sitting
-from arena.sandbox.host import Usage
 from arena.sandbox.sandbox import Sandbox
 
 OPPONENTS = ("random", "cycle", "markov", "nash")

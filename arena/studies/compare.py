@@ -12,8 +12,8 @@ import numpy as np
 from arena.arrays import Floats
 from arena.config.schedule_options import ScheduleOptions
 from arena.engine.game_fields import span_of_points
-from arena.entrants.entrant import Entrant
 from arena.errors import InputError
+from arena.hosting.entrant import Entrant
 from arena.matches.faults import FaultReport
 from arena.matches.setup import MatchSetup
 from arena.ratings import noise, settling

@@ -9,10 +9,10 @@ import numpy as np
 
 from arena.config.stored import stored_entrants, stored_setup
 from arena.errors import InputError, suggest
+from arena.report.stored_matches import Replay, StoredMatch, kept_rounds, matches_seating
 from arena.sandbox.sandbox import Sandbox
 from arena.store.read import Stored
-from arena.store.stored_matches import Replay, StoredMatch, kept_rounds, matches_seating
-from arena.studies.match import SeenMatch, watch
+from arena.studies.watch import SeenMatch, watch
 from arena.text import respell
 
 WHY_OTHERWISE = "An agent may read the clock, or Arena or a library has changed."

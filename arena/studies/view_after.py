@@ -8,10 +8,10 @@ from arena.agent import Agent
 from arena.engine.batch import Batch
 from arena.engine.players.player import Seats, StopRun
 from arena.engine.seeds import Match
-from arena.entrants.pickled_game import blame_the_rules
 from arena.errors import InputError, require_range, suggest
+from arena.hosting.pickled_game import blame_the_rules
+from arena.hosting.trusted import seat_class
 from arena.matches.setup import MatchSetup
-from arena.matches.trusted import seat_class
 from arena.view import View
 
 METHODS = {"moves": "act", "calls": "call", "casts": "cast"}

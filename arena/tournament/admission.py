@@ -5,9 +5,9 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
-from arena.entrants.entrant import Entrant, Submission
-from arena.entrants.loading import BadParams
 from arena.errors import InputError
+from arena.hosting.entrant import Entrant, Submission
+from arena.hosting.loading import BadParams
 from arena.matches.setup import MatchSetup
 from arena.store.records import Admission, Eligibility
 from arena.text import count

@@ -9,9 +9,9 @@ from operator import itemgetter
 import numpy as np
 
 from arena.engine.seeds import derive
-from arena.entrants.entrant import Entrant
 from arena.games.game import Game
-from arena.matches.batch_size import by_crews, most_matches, most_rows
+from arena.hosting.entrant import Entrant
+from arena.matches.batches import by_crews, most_matches, most_rows
 from arena.matches.sitting import Sitting
 from arena.store.records import Table
 

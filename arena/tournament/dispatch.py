@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from contextlib import closing
 
 from arena.engine.seeds import derive
-from arena.entrants.entrant import Entrant
+from arena.hosting.entrant import Entrant
 from arena.matches.faults import FaultReport
 from arena.matches.setup import MatchSetup
 from arena.matches.sitting import Sitting

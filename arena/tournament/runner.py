@@ -14,8 +14,8 @@ from typing import Any
 
 from arena.config.rules import Rules
 from arena.config.schedule_options import ScheduleOptions
-from arena.entrants.entrant import Entrant, Submission
 from arena.errors import InputError
+from arena.hosting.entrant import Entrant, Submission
 from arena.matches.setup import MatchSetup
 from arena.ratings.standings import Standing, rate
 from arena.solvers import plays_at_random

@@ -8,7 +8,7 @@ import numpy as np
 from arena.arrays import Array
 from arena.engine.highlights import Highlights
 from arena.engine.recorders import Replays, Scores
-from arena.entrants.entrant import Entrant
+from arena.hosting.entrant import Entrant
 from arena.matches.faults import FaultReport
 from arena.matches.play import play_matches, trial_matches
 from arena.matches.setup import MatchSetup

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 
-from arena.entrants.entrant import Entrant
+from arena.hosting.entrant import Entrant
 from arena.matches.setup import MatchSetup
 from arena.ratings.assessment import assess
 from arena.store.read import Stored

@@ -16,9 +16,9 @@ from typing import Any, Protocol, TypeVar
 
 import psutil
 
-from arena.entrants import installed
-from arena.entrants.entrant import Entrant
 from arena.errors import InputError
+from arena.hosting import installed
+from arena.hosting.entrant import Entrant
 from arena.sandbox.sandbox import Sandbox
 from arena.sandbox.temp_folder import LOCK, temp_folder
 from arena.text import one_line

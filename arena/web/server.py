@@ -38,18 +38,24 @@ class _Static(StaticFiles):
         return response
 
 
-def new_app(address: Address, larger_bodies: Mapping[str, int] | None = None) -> FastAPI:
-    """Every refusal is JSON with an `error`, or a page if a browser was going there."""
+def new_app(
+    address: Address, package: str, larger_bodies: Mapping[str, int] | None = None
+) -> FastAPI:
+    """Make a guarded application that serves the static files of `package` and the shared ones.
+
+    Every refusal is JSON with an `error`, or a page if a browser was going there.
+    """
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.add_middleware(Guard, address=address, larger=larger_bodies or {})
-    app.mount("/static", _Static(packages=[("arena.web", "static")]))
+    app.mount("/static", _Static(packages=[(package, "static"), ("arena.web", "static")]))
     for kind in (HTTPException, InputError, RequestValidationError):
         app.add_exception_handler(kind, _refuse)
     return app
 
 
-def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:
-    return HTMLResponse(_templates().get_template(template).render(values), status)
+def page(package: str, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    """Answer with a template of the package. It may extend the shared ones."""
+    return HTMLResponse(_templates(package).get_template(template).render(values), status)
 
 
 def download(content: str | bytes, name: str) -> Response:
@@ -82,8 +88,8 @@ def server_of(app: FastAPI) -> uvicorn.Server:
 
 
 @cache
-def _templates() -> Environment:
-    loader = ChoiceLoader([PackageLoader("arena.web"), PackageLoader("arena.report")])
+def _templates(package: str) -> Environment:
+    loader = ChoiceLoader([*map(PackageLoader, (package, "arena.web", "arena.report"))])
     return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
 
 
@@ -94,5 +100,5 @@ async def _refuse(request: Request, error: Exception) -> Response:
     elif not isinstance(error, HTTPException):
         error = HTTPException(400, str(error))
     if "text/html" in request.headers.get("accept", ""):
-        return page("refused.html", error.status_code, message=error.detail)
+        return page("arena.web", "refused.html", error.status_code, message=error.detail)
     return refusal(error)

@@ -19,7 +19,7 @@ from agents.mentalist.selector import Selector
 from agents.mentalist.spell_habits import SpellHabits
 from agents.mentalist.tallies import Tallies
 from arena.arrays import Array
-from arena.entrants.installed import registry
+from arena.hosting.installed import registry
 
 from .contest_bots import ContestBots
 from .field import MAGIC, ROUNDS

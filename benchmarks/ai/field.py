@@ -4,7 +4,7 @@ from math import comb
 from typing import Any
 
 import arena
-from arena.entrants.installed import registry
+from arena.hosting.installed import registry
 
 from .matches import parser
 from .selectors.kinds import SET_ASIDE, TUNING

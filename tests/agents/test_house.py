@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import arena
-from arena.entrants.installed import registry
+from arena.hosting.installed import registry
 from tests.forms import FORMS
 from tests.helpers import MULTIPLES, PENNIES, ROOT, game_of, play
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.entrants.installed import registry
+from arena.hosting.installed import registry
 from tests.forms import FORMS
 from tests.helpers import (
     ARENA,

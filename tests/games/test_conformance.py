@@ -8,7 +8,7 @@ import pytest
 
 from arena import Agent
 from arena.engine.players.player import Player
-from arena.entrants.installed import registry
+from arena.hosting.installed import registry
 from tests import plain_rules
 from tests.forms import DICE, FORMS, STONES
 from tests.helpers import agrees, batch_of, game_of, play, score

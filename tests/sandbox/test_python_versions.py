@@ -8,8 +8,8 @@ from types import ModuleType
 import pytest
 
 import arena
-from arena.entrants import installed
-from arena.entrants.options import checked_options
+from arena.hosting import installed
+from arena.hosting.options import checked_options
 from tests.helpers import agent_file, by_name, reasons, run, write
 
 # Before 3.14, an annotation is left unevaluated only on request.

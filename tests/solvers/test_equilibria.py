@@ -140,7 +140,7 @@ def test_the_fall_back_for_rerolls_beats_keeping_every_roll():
 def test_a_game_is_solved_once_a_tournament(monkeypatch):
     solves, solve = [], registry._solve
     monkeypatch.setattr(registry, "_solve", lambda game: solves.append(1) or solve(game))
-    monkeypatch.setattr("arena.matches.batch_size.MAX_MATCHES", 3)
+    monkeypatch.setattr("arena.matches.batches.MAX_MATCHES", 3)
     config = {"game": {"name": "multiples"}, "rounds": 2, "agents": ["nash", "markov", "cycle"]}
     assert arena.run(config, jobs=1, quiet=True).standings[0]["matches"] == 30
     assert len(solves) == 1

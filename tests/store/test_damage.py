@@ -12,7 +12,7 @@ import pytest
 
 import arena
 from arena import InputError
-from arena.store.contest import ContestStore
+from arena.contest.store import ContestStore
 from tests.helpers import ROOT, command, config_file, run, write
 
 FIXTURES = ROOT / "tests" / "fixtures"

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.entrants import installed
+from arena.hosting import installed
 from arena.report.match_text import COUNTING
 from tests.helpers import ROOT, agent_file, command, config_file, run
 

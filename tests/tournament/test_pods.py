@@ -8,7 +8,7 @@ import pytest
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from arena.entrants.entrant import Entrant, Submission
+from arena.hosting.entrant import Entrant, Submission
 from arena.tournament import chunks, sample, schedule
 from tests.helpers import MULTIPLES, agent_file, game_of, leaderboards, run
 from tests.ratings.simulated_pods import simulate

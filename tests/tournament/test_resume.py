@@ -297,7 +297,7 @@ def test_a_full_disk_gets_a_message_and_the_run_resumes(long_run):
 
 
 def test_memory_stays_flat_with_a_hundred_times_the_repetitions(monkeypatch):
-    monkeypatch.setattr("arena.matches.batch_size.MAX_MATCHES", 256)
+    monkeypatch.setattr("arena.matches.batches.MAX_MATCHES", 256)
     monkeypatch.setattr("arena.ratings.tally.BLOCK", 500)
     monkeypatch.setattr("arena.store.read.BLOCK", 500)
     monkeypatch.setattr("shutil.COPY_BUFSIZE", 2**16)  # on Windows it is 1 MB

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.entrants.entrant import Entrant, Submission
+from arena.hosting.entrant import Entrant, Submission
 from arena.matches.sitting import Sitting
 from arena.tournament import chunks
 from arena.tournament.schedule import plan

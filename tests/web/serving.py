@@ -6,11 +6,11 @@ from types import SimpleNamespace
 
 import httpx
 
-from arena.api.play import Rulebook
+from arena.play.lobby import Lobby
+from arena.play.menu import Menu
+from arena.play.person_game import Rulebook
+from arena.play.routes import game_app
 from arena.web.address import Address
-from arena.web.game.app import game_app
-from arena.web.game.lobby import Lobby
-from arena.web.game.menu import Menu
 from arena.web.server import server_of
 
 PHONE = {"width": 360, "height": 740}

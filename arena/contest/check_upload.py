@@ -1,0 +1,43 @@
+"""Reads and checks a live contest's uploads. None of this runs in the server's process."""
+
+from functools import cache
+from pathlib import Path, PurePosixPath
+
+from arena.config.load import Config
+from arena.contest.store import FAILED, PASSED, ContestStore, Version
+from arena.hosting.entrant import Entrant, Submission
+from arena.matches.setup import MatchSetup
+from arena.sandbox.sandbox import Sandbox
+from arena.studies.check import OPPONENTS, check_entrant, set_apart
+from arena.studies.check_text import check_lines
+from arena.uploads.submissions import one_upload
+from arena.uploads.trees import File
+
+
+def read_version(store: ContestStore, version: Version) -> Submission:
+    with store.reading() as records:
+        data = records.data(version.id)
+    tree = {PurePosixPath(version.file): File(len(data), lambda: data)}
+    return one_upload(tree, "the upload", version.main)
+
+
+def check_version(config: Path, store: Path, version: Version, scratch: Path) -> tuple[str, str]:
+    """Its status, and the verdict for its author. A fault of the machine is an OSError."""
+    code = read_version(ContestStore(store), version)
+    if code.problem:
+        return FAILED, f"Failed: {code.problem}"
+    setup, opponents, sandbox = _checker(config, scratch)
+    entrant = Entrant("your agent", version.file, {}, code, code.source_hash, isolated=True)
+    result = check_entrant(entrant, opponents, setup, sandbox)
+    notes = [f"Note: {note}." for note in (code.upload.notes if code.upload else ())]
+    notes += [f"The agent's file is {code.main}."] * (len(code.files) > 1)
+    verdict = "\n".join([*notes, *check_lines(result, setup.limits)]).strip()
+    return PASSED if result.passed else FAILED, verdict
+
+
+@cache
+def _checker(config: Path, scratch: Path) -> tuple[MatchSetup, list[Entrant], Sandbox]:
+    """Kept for the life of this process, with which the sandbox's own processes end."""
+    checked = Config(config)
+    opponents = set_apart(checked.house_agents(OPPONENTS))
+    return checked.setup.prepared_for(opponents), opponents, Sandbox(str(scratch))

@@ -1,0 +1,200 @@
+"""The rules of a live contest: who may do what and when. Every change is one transaction."""
+
+import re
+import secrets
+import threading
+import time
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from starlette.exceptions import HTTPException
+
+from arena.contest.enrolment import enrol
+from arena.contest.info import Brief
+from arena.contest.store import PASSED, ContestStore, Records, Student, new_token
+from arena.errors import InputError
+from arena.matches.confinement import WAY_OUT
+from arena.report.disk import csv_text, write_whole
+from arena.sandbox.probe import confinement_gap
+from arena.sandbox.sandbox import Sandbox
+from arena.store.folder import CONTEST
+from arena.text import count, one_line
+
+LINKS, ORGANISER = "links.csv", "organiser.txt"
+DAY_S = 86_400
+MAX_STUDENTS = 1900  # a tournament takes 2,000 entrants
+
+
+def utc(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(seconds))
+
+
+class Contest:
+    """Its `listeners` hear of every change."""
+
+    def __init__(self, brief: Brief, folder: Path, url: str) -> None:
+        self.brief, self.terms, self.folder, self.url = brief, brief.terms, folder, url
+        self.store = ContestStore(folder / CONTEST)
+        self.listeners: list[Callable[[], None]] = []
+        self.news: list[str] = []
+        """How the roster has changed since the last start."""
+        self._links_lock = threading.Lock()
+        with Sandbox() as sandbox:
+            gap = confinement_gap(sandbox).replace("your", "its")
+        self.unsafe = gap and (
+            f"This server cannot confine uploads, which could {gap}. So it takes none, and runs no "
+            f"ladder. {WAY_OUT}."
+        )
+
+    def take_up(self) -> None:
+        """On every start."""
+        with self.changing() as records:
+            if not records.get("organiser"):
+                records.set("organiser", new_token())
+                records.set("id", secrets.token_hex(4))
+            if records.get("config") != self.terms.fingerprint:
+                records.set("config", self.terms.fingerprint)
+                records.changed()
+            self.news = enrol(records, self.terms.roster)
+        self._write_links()
+
+    @contextmanager
+    def changing(self) -> Iterator[Records]:
+        with self.store.writing() as records:
+            yield records
+        for listener in self.listeners:
+            listener()
+
+    def deadline_of(self, student: Student) -> float | None:
+        """An extension can only add time."""
+        general = self.terms.deadline
+        return general and max(general, student.deadline or general)
+
+    def closes(self, records: Records) -> float | None:
+        """When the last extension ends."""
+        extended = [self.deadline_of(each) for each in records.students() if not each.withdrawn]
+        return self.terms.deadline and max(filter(None, [self.terms.deadline, *extended]))
+
+    def uploads_left(self, records: Records, student: Student) -> tuple[int, float]:
+        """In the last 24 hours, and when the next one is freed."""
+        now, most = time.time(), self.terms.uploads_per_day
+        recent = [v.time for v in records.versions(student.number) if v.time > now - DAY_S]
+        return max(0, most - len(recent)), min(recent[-most:], default=now) + DAY_S
+
+    def require_open(self, student: Student) -> None:
+        if self.unsafe:
+            raise HTTPException(503, f"{self.unsafe} Please tell the organiser.")
+        if student.withdrawn:
+            raise HTTPException(403, "Your entry has been withdrawn. Ask the organiser.")
+        if (deadline := self.deadline_of(student)) and time.time() > deadline:
+            raise HTTPException(403, f"Uploads are closed. Your deadline was {utc(deadline)}.")
+
+    def require_upload(self, records: Records, number: int) -> None:
+        (student,) = records.students(number)
+        self.require_open(student)
+        left, freed = self.uploads_left(records, student)
+        if not left:
+            then = f"The next is possible at {utc(freed)}."
+            if freed > (self.deadline_of(student) or freed):
+                then = (
+                    "No more are possible before your deadline, but you can still pick a version."
+                )
+            raise HTTPException(
+                429,
+                f"You have used your {count(self.terms.uploads_per_day, 'upload')} for 24 hours. "
+                f"{then}",
+                {"Retry-After": str(int(freed - time.time()) + 1)},
+            )
+
+    def upload(self, student: int, file: str, main: str, data: bytes) -> int:
+        """Returns the version's number, once it is on the disk."""
+        with self.changing() as records:
+            self.require_upload(records, student)
+            return records.add_version(student, time.time(), file, main, data)
+
+    def make_current(self, student: int, number: int) -> None:
+        with self.changing() as records:
+            self.require_open(*records.students(student))
+            good = [each for each in records.versions(student, PASSED) if each.number == number]
+            if not good:
+                raise InputError("Only a version that has passed can play.")
+            records.prefer(*good)
+            records.changed()
+
+    def add_student(self, id: str, name: str) -> int:
+        id, name = (one_line(unicodedata.normalize("NFC", text)) for text in (id, name))
+        if not name:
+            raise InputError("A student needs a name.")
+        with self.changing() as records:
+            students = records.students()
+            if any(each.id == id if id else each.name == name for each in students):
+                taken = f"the id {id}" if id else "that name"
+                raise InputError(f"Another student has {taken}. Give this one an id of their own.")
+            if len(students) >= MAX_STUDENTS:
+                raise InputError(f"A contest takes at most {MAX_STUDENTS:,} students.")
+            number = records.add_student(id, name, {"id": id, "name": name})
+        self._write_links()
+        return number
+
+    def replace_link(self, student: int) -> None:
+        with self.changing() as records:
+            records.update_student(student, token=new_token())
+        self._write_links()
+
+    def replace_own_link(self) -> str:
+        """The organiser's. Returns the new token."""
+        with self.changing() as records:
+            records.set("organiser", token := new_token())
+        self._write_links()
+        return token
+
+    def extend(self, student: int, deadline: float | None) -> None:
+        if deadline and not (self.terms.deadline and deadline > self.terms.deadline):
+            raise InputError("An extension must be later than the contest's own deadline.")
+        with self.changing() as records:
+            records.update_student(student, deadline=deadline)
+
+    def withdraw(self, student: int, withdrawn: bool) -> None:
+        with self.changing() as records:
+            records.update_student(student, withdrawn=withdrawn)
+            records.changed()
+
+    def link(self, student: Student) -> str:
+        """A browser sends what follows the # to no server, so it reaches no log."""
+        return f"{self.url}/me#{student.token}"
+
+    def links_csv(self) -> str:
+        with self.store.reading() as records:
+            students = records.students()
+        rows = [
+            (each.id, each.name, self.link(each), each.columns.get("email")) for each in students
+        ]
+        columns = 4 if any(row[3] for row in rows) else 3
+        return csv_text(row[:columns] for row in [("id", "name", "link", "email"), *rows])
+
+    def _write_links(self) -> None:
+        with self._links_lock, self.store.reading() as records:
+            own = f"{self.url}/organiser#{records.get('organiser')}\n"
+            for name, text in {LINKS: self.links_csv(), ORGANISER: own}.items():
+                path = self.folder / name
+                if not path.is_file() or path.read_bytes() != text.encode():
+                    try:
+                        write_whole(path, text, private=True)
+                    except OSError as error:
+                        raise InputError(
+                            f"The links are stored, but {name} could not be written "
+                            f"({error.strerror}). Free some space, and restart the server."
+                        ) from None
+
+
+def upload_name(given: str) -> str:
+    """A name that the upload can have on the disk, with the kind of file that it says it is."""
+    name = one_line(re.split(r"[/\\]", given)[-1], 120)
+    stem, _, kind = name.rpartition(".")
+    if kind.lower() not in ("py", "zip"):
+        hint = " Windows may hide the .txt at its end." * name.lower().endswith(".py.txt")
+        raise InputError(f"Upload a .py file or a .zip, not {name or 'a nameless file'}.{hint}")
+    safe = re.sub(r"[^\w ()+,.-]", "_", stem[:50]).lstrip(". ")
+    return f"{safe or 'agent'}.{kind.lower()}"

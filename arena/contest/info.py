@@ -1,0 +1,53 @@
+"""What a live contest's server needs to know of its config."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.config.contest import ContestTerms
+from arena.config.load import Config
+from arena.config.settings import moment
+from arena.hosting.entrant import Submission
+from arena.report.config_export import practice_config
+from arena.report.match_text import rules_in_full
+from arena.sandbox.limits import Limits
+from arena.store.records import Entry
+from arena.tournament.runner import Tournament
+
+
+class Brief(NamedTuple):
+    """The terms, and what students are told of the game."""
+
+    config: Path
+    terms: ContestTerms
+    rules: str
+    rounds: int
+    limits: Limits
+    practice: str
+    """A config with the game and the limits alone. It is empty if the game needs a file."""
+    others: list[str]
+    """The config's own entrants that come from a folder or zip."""
+
+
+def read_brief(path: Path) -> Brief:
+    """Every mistake that the ladder would trip on is found now."""
+    config = Config(path)
+    terms, setup, rules = config.contest(), config.setup, config.rules
+    anyone = Submission("", "")
+    names = [student.name for student in terms.roster] or ["a student"]
+    entrants, options, course = config.live_lineup([(Entry(name), anyone) for name in names])
+    if options.challengers:
+        Tournament(rules, setup, entrants, options, course, quiet=True)
+    else:  # the seats may yet be filled by students who are added, so only the params are checked
+        setup.prepared_for(entrants)
+    students = {entry.name for entry in course.entries}
+    others = [e.name for e in entrants if e.isolated and not e.place and e.name not in students]
+    practice = "" if setup.game.foreign else practice_config(rules.options, setup)
+    described = rules_in_full(
+        setup.conditions.described(rules.game.describe()), setup.conditions.opening
+    )
+    return Brief(path.resolve(), terms, described, setup.rounds, setup.limits, practice, others)
+
+
+def read_moment(text: str) -> float:
+    """A time as a config's deadline is written, in seconds since 1970."""
+    return moment(text).timestamp()

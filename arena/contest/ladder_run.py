@@ -1,0 +1,150 @@
+"""One run of a live contest's ladder. It reads the contest's records, and never writes them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from arena.config.load import Config, Lineup
+from arena.contest.check_upload import read_version
+from arena.contest.store import ContestStore, Student, Version, in_order_of_play
+from arena.course.anonymiser import Board, Disguise, Own, without_match_ids
+from arena.errors import InputError
+from arena.hosting.entrant import Submission
+from arena.ratings.standings import rate
+from arena.report import viewer
+from arena.report.files import write_files, write_logs
+from arena.store.database import FILE
+from arena.store.folder import locked
+from arena.store.read import open_stored
+from arena.store.records import Entry
+from arena.tournament.runner import Tournament, Unseatable
+from arena.tournament.workers import Workers
+from arena.uploads import roster
+from arena.uploads.class_list import entrant_names
+
+SAMPLE_TABLES = 6  # of a student's, from which they are shown a match
+
+
+@dataclass
+class LadderResult:
+    """It has a `problem` in place of a `board` if no tournament could be played."""
+
+    changes: int
+    problem: str = ""
+    board: Board | None = None
+    aliases: dict[str, str] = field(default_factory=dict)
+    """Of the config's own entrants."""
+    exclusions: dict[int, str] = field(default_factory=dict)
+    """By version's id, what its author is told."""
+    standings: dict[int, dict[str, Any]] = field(default_factory=dict)
+    """By version's id."""
+    own: dict[int, str] = field(default_factory=dict)
+    """By student, the JSON of what they may see."""
+
+
+class _Ladder:
+    """The students, each with the versions that may yet play for them."""
+
+    def __init__(self, config: Path, store: ContestStore) -> None:
+        self._config, self._store = Config(config), store
+        self._config.contest()  # the file may have been edited
+        self._codes: dict[int, Submission] = {}
+        with store.reading() as records:
+            self.result = LadderResult(records.get("changes", 0))
+            self._students, self._aliases = records.students(), records.get("aliases", {})
+            self._uploads: dict[int, list[Version]] = defaultdict(list)
+            for version in records.versions():
+                self._uploads[version.student].append(version)
+        self._left = {
+            each.number: [] if each.withdrawn else in_order_of_play(self._uploads[each.number])
+            for each in self._students
+        }
+
+    def play(self, folder: Path) -> None:
+        """An excluded version gives way to its student's last good one, and the run resumes."""
+        config = self._config
+        with locked(folder):
+            with Workers(None) as workers:
+                while True:
+                    entrants, options, course = lineup = self._lineup()
+                    try:
+                        tournament = Tournament(
+                            config.rules, config.setup, entrants, options, course, quiet=True
+                        )
+                        tournament.play(folder, workers)
+                    except Unseatable as error:
+                        if not self._fall_back(lineup, error.excluded):
+                            raise
+                        continue
+                    with open_stored(folder / FILE) as stored:
+                        logs = {e.name: e.log or e.reason for e in stored.entrants if e.reason}
+                    if not self._fall_back(lineup, logs):
+                        break
+            self._publish(folder, lineup)
+
+    def _lineup(self) -> Lineup:
+        people = [roster.Student(each.name, each.id, each.columns) for each in self._students]
+        named = zip(self._students, entrant_names(people), strict=True)
+        return self._config.live_lineup([self._entry(student, name) for student, name in named])
+
+    def _entry(self, student: Student, name: str) -> tuple[Entry, Submission | None]:
+        entry = Entry(name, student.id, student=student.name, columns=student.columns)
+        if not (left := self._left[student.number]):
+            failed = "no upload passed the check" if self._uploads[student.number] else ""
+            return entry._replace(note="withdrawn" if student.withdrawn else failed), None
+        version = left[0]
+        if version.id not in self._codes:
+            self._codes[version.id] = read_version(self._store, version)
+        note = f"version {version.number}"
+        return entry._replace(file=version.file, note=note), self._codes[version.id]
+
+    def _fall_back(self, lineup: Lineup, logs: Mapping[str, str]) -> bool:
+        """Whether anyone who was excluded has another version to try."""
+        again = False
+        for student, entry in zip(self._students, lineup.course.entries, strict=True):
+            if entry.name in logs and (left := self._left[student.number]):
+                self.result.exclusions[left[0].id] = without_match_ids(logs[entry.name])
+                if len(left) > 1:
+                    del left[0]
+                    again = True
+        return again
+
+    def _publish(self, folder: Path, lineup: Lineup) -> None:
+        result, entries = self.result, lineup.course.entries
+        students = {entry.name: each for entry, each in zip(entries, self._students, strict=True)}
+        with open_stored(folder / FILE) as stored:
+            ratings = rate(stored)
+            given = self._aliases | {name: each.alias for name, each in students.items()}
+            disguise = Disguise(stored, ratings, given)
+            write_logs(folder, stored)
+            write_files(folder, stored, ratings, with_page=True)
+            result.board = disguise.board()._replace(against={})
+            result.aliases = {n: a for n, a in disguise.aliases.items() if n not in students}
+            for entrant in stored.entrants:
+                if student := students.get(entrant.name):
+                    version = self._left[student.number][0]
+                    own = disguise.own(entrant, SAMPLE_TABLES)
+                    result.own[student.number] = _as_json(own, version)
+                    if own.standing:
+                        standing = own.standing._replace(agent=own.alias)._asdict()
+                        result.standings[version.id] = standing | {"of": len(ratings.standings)}
+
+
+def play_ladder(config: Path, store: Path, folder: Path) -> LadderResult:
+    """`folder` becomes an ordinary result, with a secret seed of its own."""
+    ladder = _Ladder(config, ContestStore(store))
+    try:
+        ladder.play(folder)
+    except InputError as error:
+        ladder.result.problem = str(error)
+    return ladder.result
+
+
+def _as_json(own: Own, version: Version) -> str:
+    matches = [json.loads(viewer.own(match)) for match in own.matches]
+    standing = own.standing and own.standing._asdict()
+    more = {"matches": matches, "standing": standing, "version": version.number}
+    return json.dumps(own._asdict() | more)

@@ -1,0 +1,83 @@
+"""The routes that anyone may ask for. All that they give is under aliases."""
+
+import json
+from functools import lru_cache
+from importlib.resources import files
+
+from fastapi import APIRouter
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse, Response
+
+from arena.contest.contest import Contest
+from arena.contest.ladder import Ladder
+from arena.hosting.installed import starter_code
+from arena.web.server import download, page
+
+CHARTED_RUNS = 60
+NO_BOARD: dict[str, object] = {
+    "run": 0,
+    "finished": None,
+    "final": False,
+    "standings": [],
+    "excluded": [],
+}
+
+
+def public_routes(contest: Contest, ladder: Ladder) -> APIRouter:
+    router, brief = APIRouter(), contest.brief
+
+    def last_run() -> int:
+        with contest.store.reading() as records:
+            return records.last_run()
+
+    @lru_cache(1)
+    def board(run: int) -> str:
+        with contest.store.reading() as records:
+            return json.dumps(records.get("board", NO_BOARD))
+
+    @lru_cache(1)
+    def history(run: int) -> str:
+        """Each alias's rank in evenly spaced runs, the last among them."""
+        with contest.store.reading() as records:
+            runs = records.runs()
+            runs = runs[:: -max(1, -(-len(runs) // CHARTED_RUNS))][::-1]
+            ranks = [{row[1]: row[0] for row in records.standings(each.number)} for each in runs]
+        lines = {alias: [each.get(alias) for each in ranks] for alias in (ranks or [{}])[-1]}
+        return json.dumps({"times": [each.finished for each in runs], "ranks": lines})
+
+    @router.get("/")
+    def board_page() -> Response:
+        return page("arena.contest", "contest/board.html", brief=brief)
+
+    @router.get("/standings.json")
+    def standings() -> Response:
+        return Response(board(last_run()), media_type="application/json")
+
+    @router.get("/history.json")
+    def ranks_over_time() -> Response:
+        return Response(history(last_run()), media_type="application/json")
+
+    @router.get("/api/status")
+    def status() -> Response:
+        """It is small, so that pages can ask often whether there is a new run."""
+        playing = ladder.playing_since is not None
+        return JSONResponse(
+            {"run": last_run(), "playing": playing, "deadline": brief.terms.deadline}
+        )
+
+    @router.get("/starter/agent.py")
+    def starter() -> Response:
+        return download(starter_code().replace("Starter", "MyAgent"), "agent.py")
+
+    @router.get("/starter/practice.toml")
+    def practice() -> Response:
+        if not brief.practice:
+            raise HTTPException(404, "This game has files of its own. Ask the organiser for them.")
+        return download(brief.practice, "practice.toml")
+
+    @router.get("/viewer.js")
+    def viewer() -> Response:
+        script = (files("arena.report") / "templates" / "viewer.js").read_bytes()
+        return Response(script, media_type="text/javascript")
+
+    return router

@@ -1,0 +1,1 @@
+"""What a teacher needs after a run: grades, students' pages, aliases and the audit."""

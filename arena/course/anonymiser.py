@@ -1,0 +1,138 @@
+"""All that a student or the public may see of a result. Their pages get these, and no store.
+
+Whatever is not listed here stays private. House agents keep their names, and every other entrant
+is known by its alias, and sorted by that.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from arena.errors import InputError
+from arena.ratings.standings import Ratings, Standing
+from arena.report.match_text import rules_in_full
+from arena.report.stored_matches import (
+    Replay,
+    StoredMatch,
+    kept_rounds,
+    matches_at,
+    matches_seating,
+)
+from arena.store.course import aliases_for
+from arena.store.read import Stored, StoredEntrant
+from arena.studies import replay as replays
+
+
+class Board(NamedTuple):
+    """What everyone may see."""
+
+    title: str
+    rules: str
+    rounds: int
+    matches: int
+    fair_share: float
+    complete: bool
+    standings: list[Standing]
+    against: dict[str, dict[str, float]]
+    house: list[str]
+    excluded: list[str]
+
+
+class OwnMatch(NamedTuple):
+    """One of the reader's matches. Its rounds hold only what every seat saw."""
+
+    kind: str
+    replay: Replay
+    scores: list[float]
+
+
+class Own(NamedTuple):
+    """What one entrant's author may see besides."""
+
+    alias: str
+    reason: str | None
+    caveat: str
+    log: str
+    standing: Standing | None
+    against: dict[str, float]
+    matches: list[OwnMatch]
+
+
+class Disguise:
+    """One store's aliases. Making it may add some to the store."""
+
+    def __init__(
+        self, stored: Stored, ratings: Ratings, aliases: Mapping[str, str] | None = None
+    ) -> None:
+        """`aliases` are those that have been given out already."""
+        self._stored, self._ratings = stored, ratings
+        self.house = {entrant.name for entrant in stored.entrants if entrant.house}
+        others = [entrant.name for entrant in stored.entrants if not entrant.house]
+        known = aliases_for(stored.database, others, aliases)
+        self.aliases = {name: known[name] for name in others}
+
+    def name(self, name: str) -> str:
+        return name if name in self.house else self.aliases[name]
+
+    def against(self, name: str) -> dict[str, float]:
+        scores = self._ratings.profiles[name].against
+        return dict(sorted((self.name(other), score) for other, score in scores.items()))
+
+    def board(self) -> Board:
+        stored, ratings = self._stored, self._ratings
+        strays = {entry.name for entry in stored.course.entries if not entry.enrolled}
+        standings = [each._replace(agent=self.name(each.agent)) for each in ratings.standings]
+        return Board(
+            stored.course.title,
+            rules_in_full(stored.game["rules"], stored.opening),
+            stored.config["rounds"],
+            ratings.matches,
+            ratings.fair_share,
+            ratings.complete,
+            sorted(standings, key=lambda each: (each.rank, each.agent)),
+            dict(sorted((self.name(name), self.against(name)) for name in ratings.profiles)),
+            sorted(self.house),
+            sorted(self.name(e.name) for e in stored.entrants if e.reason and e.name not in strays),
+        )
+
+    def own(self, entrant: StoredEntrant, tables: int = 0) -> Own:
+        """With its best and worst match, its first forfeit, and a match at so many `tables`."""
+        name = entrant.name
+        standing = next((each for each in self._ratings.standings if each.agent == name), None)
+        log = without_match_ids(entrant.log)
+        matches = [*self._matches(entrant, tables)] if standing else []
+        against = self.against(name) if standing else {}
+        return Own(self.name(name), entrant.reason, entrant.caveat, log, standing, against, matches)
+
+    @cached_property
+    def _extremes(self) -> dict[str, dict[str, StoredMatch]]:
+        return replays.extremes(matches_seating(self._stored, ()))
+
+    def _matches(self, entrant: StoredEntrant, tables: int) -> Iterator[OwnMatch]:
+        stored, reader = self._stored, entrant.name
+        wanted = [*self._extremes.get(reader, {}).items()]
+        if tables:
+            place = stored.playing.index(entrant)
+            own = [members for members in stored.tables if place in members]
+            # In the order of aliases, since the store's own order is that of the real names.
+            own.sort(key=lambda members: sorted(self.name(stored.playing[m].name) for m in members))
+            for members in own[:: -(-len(own) // tables) or 1]:
+                wanted += [("sample", each) for each in islice(matches_at(stored, members, 0), 1)]
+        for kind, found in wanted:
+            if replay := kept_rounds(stored, found) or self._played_again(found):
+                seating = [name if name == reader else self.name(name) for name in replay.seating]
+                yield OwnMatch(kind, replay._replace(seating=seating), found.scores)
+
+    def _played_again(self, found: StoredMatch) -> Replay | None:
+        with suppress(InputError):  # it cannot be, and the page says so
+            if (seen := replays.see(self._stored, found, trust=False, unconfined=False)).agrees:
+                return seen.replay
+        return None
+
+
+def without_match_ids(log: str) -> str:
+    """An id would confirm a guess at who sat there."""
+    return re.sub(r"(?m)^To see this match, .*\n?", "", log)

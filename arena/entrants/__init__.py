@@ -1,1 +1,0 @@
-"""Finds, loads and isolates agent code."""

@@ -1,0 +1,93 @@
+"""An entrant: an agent with its name and params."""
+
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from arena.agent import Agent, BatchAgent
+from arena.uploads.submission import Submission as Submission
+
+PLAIN_ROWS = 512  # live instances of one agent; the memory limit is shared between them
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """One line of the leaderboard to be: a class or a submission, with its name and params."""
+
+    name: str
+    use: str
+    params: Mapping[str, Any]
+    code: type[Agent] | type[BatchAgent] | Submission
+    source_hash: str
+    isolated: bool = False
+    place: str = ""
+    """The config entry that names this very agent; empty for one found in a folder or zip."""
+    seed_name: str = ""
+    """The name that its matches are seeded by, if not its own. Two that share one share luck."""
+    path: Path | None = None
+    """The file, folder or zip that it was read from."""
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.name, self.source_hash
+
+    @property
+    def of_class(self) -> bool:
+        """Whether it came with other people's code, and not by a path of its own."""
+        return isinstance(self.code, Submission) and self.code.of_class
+
+    @property
+    def house(self) -> bool:
+        """Whether it is one of ours, which are known to leave the process as they find it."""
+        return isinstance(self.code, type) and self.code.__module__.startswith("arena_agents.")
+
+    @property
+    def batched(self) -> bool:
+        """Whether it is known, without running it, to be a `BatchAgent`."""
+        return isinstance(self.code, type) and issubclass(self.code, BatchAgent)
+
+    @property
+    def max_rows(self) -> int:
+        return max(1, getattr(self.code, "max_rows", PLAIN_ROWS))
+
+
+def named_apart(entrants: Iterable[Entrant]) -> list[Entrant]:
+    """The same, with a number after each name that an earlier one has."""
+    named: dict[str, Entrant] = {}
+    for entrant in entrants:
+        name = unused_name(entrant.name, named)
+        named[name] = replace(entrant, name=name)
+    return [*named.values()]
+
+
+def without_rivals(entrants: Iterable[Entrant], rivals: Iterable[Entrant]) -> list[Entrant]:
+    """Take each rival's agent file out of the entrants' files, where it came along as a helper."""
+    rival_files = {
+        code.origin / code.main
+        for rival in rivals
+        if isinstance(code := rival.code, Submission) and code.origin
+    }
+
+    def alone(entrant: Entrant) -> Entrant:
+        if not (isinstance(code := entrant.code, Submission) and code.origin):
+            return entrant
+        files = {
+            name: data
+            for name, data in code.files.items()
+            if name == code.main or code.origin / name not in rival_files
+        }
+        if len(files) == len(code.files):
+            return entrant
+        code = replace(code, files=files)
+        return replace(entrant, code=code, source_hash=code.source_hash)
+
+    return [*map(alone, entrants)]
+
+
+def unused_name(wanted: str, taken: Container[str]) -> str:
+    """`wanted` itself, or else with a number from 2 after it."""
+    name, number = wanted, 1
+    while name in taken:
+        name = f"{wanted}-{(number := number + 1)}"
+    return name

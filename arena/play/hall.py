@@ -1,0 +1,89 @@
+"""What the projector shows: all people against the machine, and the hardest to read."""
+
+import math
+import time
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.play.web_match import WebMatch
+from arena.report.scenes import Data
+
+FEWEST_ROUNDS, LISTED = 10, 10
+ACTIVE_S = 120
+
+
+class Player(NamedTuple):
+    """A match with its owner, as the hall knows them."""
+
+    number: int
+    nickname: str
+    match: WebMatch
+
+
+class Hall:
+    """Keeps the totals of matches that the lobby has forgotten."""
+
+    def __init__(self) -> None:
+        self._retired = np.zeros(3)
+
+    def retire(self, match: WebMatch) -> None:
+        self._retired += _totals(match)
+
+    def summary(self, players: Iterable[Player], nicknames: bool) -> Data:
+        totals, active, now = self._retired.copy(), set(), time.monotonic()
+        best: dict[int, tuple[tuple[bool, float, float], Player]] = {}
+        for player in players:
+            match = player.match
+            totals += _totals(match)
+            if match.ending is None and now - match.touched < ACTIVE_S:
+                active.add(player.number)
+            if match.progress.rounds >= min(FEWEST_ROUNDS, match.table.layout["rounds"]):
+                rank = _readability(match)
+                if player.number not in best or rank < best[player.number][0]:
+                    best[player.number] = rank, player
+        hardest = sorted(best.values(), key=lambda each: each[0])[:LISTED]
+        people, machine, rounds = totals.tolist()
+        return {"people": people, "machine": machine, "rounds": int(rounds)} | {
+            "playing": len(active),
+            "hardest": [_line(player, nicknames) for _, player in hardest],
+        }
+
+
+def _totals(match: WebMatch) -> tuple[float, float, int]:
+    """The person's points, the mean of the other seats', and the rounds played."""
+    totals, rounds = match.progress[:2]
+    own = totals[match.table.seat]
+    return own, (sum(totals) - own) / (len(totals) - 1), rounds
+
+
+def _readability(match: WebMatch) -> tuple[bool, float, float]:
+    """Standard errors by which the guesses beat blind ones. The score's lead breaks ties.
+
+    Whoever faced a machine that never guesses comes last.
+    """
+    progress, table = match.progress, match.table
+    blind = 1 / table.kinds
+    spread = math.sqrt(progress.guesses * blind * (1 - blind))
+    read = (progress.guessed - blind * progress.guesses) / spread if spread else 0.0
+    lead = progress.totals[table.seat] - table.layout["fair"] * progress.rounds
+    return (
+        not progress.was_read,
+        round(read, 9),
+        -lead / (math.sqrt(progress.rounds) * table.layout["spread"] or 1),
+    )
+
+
+def _line(player: Player, nicknames: bool) -> Data:
+    progress, table = player.match.progress, player.match.table
+    people, machine, rounds = _totals(player.match)
+    return {
+        "number": player.number,
+        "nickname": player.nickname if nicknames else "",
+        "game": table.layout["title"],
+        "against": table.person_game.opponents[0].name,
+        "rounds": rounds,
+        "score": [people, machine],
+        "guessed": progress.guessed / progress.guesses if progress.was_read else None,
+    }

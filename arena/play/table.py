@@ -1,0 +1,102 @@
+"""Puts a game's questions and rounds as the JSON that the page draws."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from arena.arrays import Floats
+from arena.engine.game_fields import spread_of_points
+from arena.games.game import Outcome, move_kinds
+from arena.hosting.pickled_game import blame_the_rules
+from arena.matches.session import ROLL, Announcement, Question, Watching
+from arena.play.narrator import Narrator
+from arena.play.person_game import PersonGame
+from arena.report.scenes import Data, scene_of
+from arena.text import listing
+
+MOST_GUESSES = 6  # that are shown, the likeliest and the one that came
+
+
+class Table:
+    """What all matches of one `PersonGame` share."""
+
+    def __init__(self, person_game: PersonGame) -> None:
+        self.person_game, self.names, self.seat = person_game, person_game.names, person_game.seat
+        self.game = game = person_game.setup.game.open()
+        self.scene = scene_of(game, self.names, self.seat)
+        self.narrator = Narrator(game, self.scene.relabelled(person_game.fields), self.names)
+        by_hand = self.scene.kind == "dice" and not game.options
+        self.watching = Watching(self.names, True, self.scene.waits_for_roll if by_hand else None)
+        self.labels = {method: self.narrator.labels(method) for method in game.options}
+        self._kinds = np.arange(game.moves) if game.payoffs is None else move_kinds(game.payoffs)
+        self.kinds = int(self._kinds.max()) + 1
+        """How many moves there are that differ in their effect."""
+        conditions = person_game.setup.conditions
+        with blame_the_rules(person_game.setup.game.foreign):
+            spread, all_or_nothing = spread_of_points(game, self.seat, person_game.fair)
+            self.layout: Data = self.scene.layout(person_game.title) | {
+                "rules_in_full": conditions.described(game.describe()),
+                "names": self.names,
+                "seat": self.seat,
+                "rounds": person_game.setup.rounds,
+                "fair": person_game.fair,
+                "spread": spread,
+                "slack": 0.5 * all_or_nothing,  # so that the band agrees with the exact verdict
+            }
+        if self.layout["rules"]:
+            self.layout["rules"] += conditions.described("").splitlines()[1:]
+
+    def question(self, question: Question) -> Data:
+        """It is built from the person's own record alone."""
+        method, row = question.method, question.rows[0]
+        return {
+            "method": method,
+            "round": question.round,
+            "prompt": self.scene.prompt(method, row),
+            "lines": self.narrator.situation(row),
+            "scene": self.scene.before(method, row),
+            "groups": self.scene.groups(
+                method, row, ["Roll"] if method == ROLL else self.labels[method]
+            ),
+        }
+
+    def events(self, announcements: Sequence[Announcement]) -> list[Data]:
+        return [{"text": text, "scene": self.scene.event(line)} for text, line in announcements]
+
+    def round(self, number: int, outcome: Outcome, asked: bool) -> Data:
+        return {
+            "number": number,
+            "moves": outcome.moves[:, 0].tolist(),
+            "words": self.move_words(outcome),
+            "points": outcome.points[:, 0].tolist(),
+            "lines": self.narrator.round(outcome, asked),
+            "scene": self.scene.after(outcome),
+            "revealed": self.scene.revealed(outcome),
+        }
+
+    def move_words(self, outcome: Outcome) -> list[str]:
+        """By seat. Those who sat out have none."""
+        field = next(each for each in self.person_game.fields if each.name == "moves")
+        playing = self.narrator.playing(outcome) or [True] * len(self.names)
+        moves = zip(outcome.moves[:, 0].tolist(), playing, strict=True)
+        return [(field.word(move) or "") * here for move, here in moves]
+
+    def guess(self, expected: Floats, move: int) -> tuple[list[Data], float]:
+        """What was expected, by kind of move, and how far its likeliest guess was right."""
+        chances, played = np.bincount(self._kinds, expected), int(self._kinds[move])
+        likeliest = np.isclose(chances, chances.max())
+        shown = {*np.argsort(-chances, kind="stable")[: MOST_GUESSES - 1].tolist(), played}
+        moves = sorted((np.flatnonzero(self._kinds == kind).tolist(), kind) for kind in shown)
+        guesses = [
+            {"label": self._either(alike), "chance": chances[kind], "played": kind == played}
+            for alike, kind in moves
+        ]
+        return guesses, float(likeliest[played] / likeliest.sum())
+
+    def _either(self, moves: Sequence[int]) -> str:
+        if self.scene.kind == "stones" and self.kinds == 2 and len(moves) > 3:
+            return "odd" if moves[0] else "even"
+        *others, last = words = [self.labels["act"][move] for move in moves]
+        if len(words) > 4:
+            return listing(words, 3)
+        return f"{', '.join(others)} or {last}" if others else last

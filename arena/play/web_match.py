@@ -1,0 +1,193 @@
+"""One visitor's match: a `Session`, and all that a reloaded page needs to be told again."""
+
+import threading
+import time
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.errors import InputError
+from arena.games.game import Outcome
+from arena.matches.session import FinishedRound, Question, Step
+from arena.play.seal import Seal
+from arena.play.table import Table
+from arena.report.disk import csv_text
+from arena.report.scenes import Data
+from arena.sandbox.sandbox import Sandbox
+
+KEPT_ROUNDS = 12  # in full; of earlier ones the page gets only the score
+
+
+class Progress(NamedTuple):
+    """How a match stands. The hall reads it without waiting for the match's lock."""
+
+    totals: list[float]
+    rounds: int = 0
+    guesses: int = 0
+    guessed: float = 0.0
+    """How many of the person's moves were the likeliest guess. No guess counts as a blind one."""
+    was_read: bool = False
+    """Whether the machine has ever said what it expects."""
+
+
+class WebMatch:
+    """Each answer names its turn, so one that is sent twice is played once."""
+
+    def __init__(self, table: Table, seed: int | None, sandbox: Sandbox) -> None:
+        self.table, self.touched, self.turn = table, time.monotonic(), 0
+        self.progress = Progress([0.0] * len(table.names))
+        self.ending: str | None = None
+        """Why it is over, once it is."""
+        self.counts = True
+        """Whether it holds one of the lobby's places."""
+        self._lock = threading.Lock()
+        self._outcomes: list[Outcome] = []
+        self._curve: list[float] = []
+        self._recent: deque[Data] = deque(maxlen=KEPT_ROUNDS)
+        self._decisions: list[dict[str, list[str]]] = [{}]  # by round and method
+        self._events: list[Data] = []  # of the round under way, as are the next three
+        self._seals: list[Seal] = []
+        self._guess: tuple[list[Data], float] | None = None
+        self._chosen: list[int] = []  # the moves, before any spell
+        self._unopened: list[Seal] = []
+        self._notes: dict[str, str] = {}
+        self._forfeited: set[str] = set()
+        self._question: Question | None = None
+        self._verdict: list[str] = []
+        self._session = table.person_game.session(seed, sandbox, table.watching)
+
+    def start(self) -> None:
+        with self._lock:
+            if self.ending is None:  # it may already have made way for another
+                self._take(self._session.start())
+
+    def state(self, since: int = 0) -> Data:
+        """For a page that has been told of the first `since` rounds."""
+        with self._lock:
+            self.touched, question = time.monotonic(), self._question
+            state: Data = {
+                "turn": self.turn,
+                "played": len(self._curve),
+                "totals": self.progress.totals,
+                "curve": self._curve[since:],
+                "recent": [each for each in self._recent if each["number"] >= since],
+                "events": [*self._events],
+                "notes": [*self._notes.values()],
+                "question": None,
+                "end": None,
+            }
+            if question:
+                sealed = [seal.digest for seal in self._seals if seal.turn == self.turn]
+                state["question"] = self.table.question(question) | {"seal": "".join(sealed)}
+            else:
+                seals = [seal.opened() for seal in self._unopened]
+                state["end"] = {"why": self.ending, "lines": self._verdict, "seals": seals}
+                state["end"]["forfeited"] = sorted(self._forfeited)
+            return state
+
+    def answer(self, turn: int, option: int) -> bool:
+        """False, and nothing is played, unless `turn` is the one that is waiting."""
+        with self._lock:
+            if not (question := self._question) or turn != self.turn:
+                return False
+            legal = question.rows[0]["legal"]
+            if not (0 <= option < len(legal) and legal[option]):
+                raise InputError("That cannot be played now.")
+            self.turn += 1
+            try:
+                self._take(self._play(question, option))
+            except InputError as error:  # a user's game has failed
+                self._end(f"The match cannot go on: {error}")
+            return True
+
+    def stop(self, why: str) -> None:
+        with self._lock:
+            if self.ending is None:
+                self._end(why)
+
+    def csv(self) -> str:
+        table = self.table
+        methods = ["move" if method == "act" else method for method in table.labels]
+        others = [seat for seat in range(len(table.names)) if seat != table.seat]
+        rows: list[list[object]] = [["round", *methods, "points"]]
+        rows[0] += [f"{table.names[seat]} {what}" for seat in others for what in ("move", "points")]
+        with self._lock:
+            for number, outcome in enumerate(self._outcomes):
+                own = [" ".join(self._decisions[number].get(m, ())) for m in table.labels]
+                words = table.move_words(outcome)
+                points = outcome.points[:, 0].tolist()
+                theirs = [cell for seat in others for cell in (words[seat], points[seat])]
+                rows.append([number + 1, *own, points[table.seat], *theirs])
+        return csv_text(rows)
+
+    def _play(self, question: Question, option: int) -> Step:
+        if labels := self.table.labels.get(question.method):
+            self._decisions[-1].setdefault(question.method, []).append(labels[option])
+        if question.method == "act":
+            self._chosen = question.drawn[:, 0].tolist()
+            self._chosen[self.table.seat] = option
+            self._guess = [], 1 / self.table.kinds
+            if question.expected is not None:
+                self._guess = self.table.guess(question.expected, option)
+        return self._session.answer_legally(np.array([option]))
+
+    def _take(self, step: Step) -> None:
+        self._note(step)
+        # A call or a spell that leaves no choice is not worth a tap.
+        while (asked := step.question) and asked.method in ("call", "cast"):
+            legal = np.flatnonzero(asked.rows[0]["legal"])
+            if len(legal) > 1:
+                break
+            self._note(step := self._play(asked, int(legal[0])))
+        self._question = step.question
+        if not step.question:
+            self._end("")
+        elif seal := Seal.of(step.question, self.turn):
+            self._seals.append(seal)
+
+    def _note(self, step: Step) -> None:
+        for finished in step.rounds:
+            self._finish_round(finished)
+        self._events += self.table.events(step.announcements)
+        for name, fault in step.unsound_expectations.items():
+            self._notes.setdefault(name, f"{name} could not say what it expects: {fault}")
+        for name, fault in step.faults.items():
+            self._forfeited.add(name)
+            self._notes[name] = f"{name} forfeits, and a random stand-in takes its seat: {fault}"
+            self._notes[name] += " (There, rounds count from 0.)" * ("round " in fault)
+
+    def _finish_round(self, finished: FinishedRound) -> None:
+        table, outcome, before = self.table, finished.outcome, self.progress
+        data = table.round(finished.number, outcome, asked=bool(self._decisions[-1]))
+        guesses, right = self._guess or ([], 0.0)
+        data |= {"events": self._events + table.events(finished.announcements), "seals": []}
+        data |= {"expected": guesses, "sat_out": bool(table.labels) and not self._decisions[-1]}
+        data["chosen"] = self._chosen if table.scene.shows_all_answers else []
+        # A user's game may keep an answer secret for later rounds.
+        for seal in self._seals:
+            if table.scene.shows_all_answers or seal.is_among(data["revealed"]):
+                data["seals"].append(seal.opened())
+            else:
+                self._unopened.append(seal)
+        self.progress = Progress(
+            (outcome.points[:, 0] + before.totals).tolist(),
+            before.rounds + 1,
+            before.guesses + bool(self._guess),
+            before.guessed + right,
+            before.was_read or bool(guesses),
+        )
+        for method, answers in data["revealed"].items():  # such as a side that was given
+            if method != "act" and (own := answers[table.seat]) >= 0:
+                self._decisions[-1].setdefault(method, [table.labels[method][own]])
+        self._recent.append(data)
+        self._outcomes.append(outcome)
+        self._curve.append(self.progress.totals[table.seat])
+        self._decisions.append({})
+        self._events, self._seals, self._guess, self._chosen = [], [], None, []
+
+    def _end(self, why: str) -> None:
+        table = self.table
+        self._session.close()
+        self._question, self.ending, self.counts = None, why, False
+        self._verdict = table.narrator.verdict(self._outcomes, table.seat, table.person_game.fair)

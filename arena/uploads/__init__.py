@@ -1,0 +1,1 @@
+"""Works out who handed in what, from files, course sites' exports and the roster. No code runs."""

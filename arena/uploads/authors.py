@@ -1,0 +1,143 @@
+"""Makes one submission of each author's folder, and says what it passes over."""
+
+import unicodedata
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from arena.errors import InputError
+from arena.text import listing, one_line
+from arena.uploads.place import TEST, UNUSABLE, Paths, Place, reach
+from arena.uploads.sites.export import Attempt
+from arena.uploads.submission import Submission
+from arena.uploads.template import own_work, template_files
+from arena.uploads.trees import read_inner_zip
+from arena.uploads.upload import Upload
+
+MAX_NAME = 80
+
+
+def of_authors(folders: Sequence[tuple[Place, Attempt]]) -> Iterator[Submission]:
+    opened = [_opened(place, attempt) for place, attempt in folders]
+    templates = template_files([place for place, _ in opened])
+    for (place, attempt), template in zip(opened, templates, strict=True):
+        try:
+            if attempt.problem:
+                raise InputError(attempt.problem)
+            main = PurePosixPath(attempt.main)
+            if main not in place.tree:
+                main = _own_main_file(place, template)
+            found = bundle(place, place.name, main, place.tree)
+            upload = attempt.upload._replace(
+                file=str(attempt.paths.get(main, f"{attempt.upload.file}/{main}")),
+                notes=(*attempt.upload.notes, *passed_over(place, main, template)),
+            )
+            yield replace(found, upload=upload)
+        except (InputError, OSError) as error:
+            name, problem = tidy_name(place.name), _problem(error)
+            yield Submission(name, place.label, problem=problem, upload=attempt.upload)
+
+
+def bundle(
+    place: Place, name: str, main: PurePosixPath, paths: Collection[PurePosixPath]
+) -> Submission:
+    try:
+        place.require_small(paths)
+        files = {str(path): place.tree[path].data for path in paths}
+    except (InputError, OSError) as error:
+        return Submission(tidy_name(name), place.label, problem=_problem(error))
+    return Submission(tidy_name(name), place.label, files, str(main), origin=place.origin)
+
+
+def passed_over(place: Place, main: PurePosixPath, template: Paths) -> Iterator[str]:
+    used = reach(main, place.loads)
+    rivals = [p for p in place.agents if not TEST.fullmatch(p.stem)] + place.ending(*UNUSABLE)
+    if others := [path for path in rivals if path not in used | template]:
+        yield f"{main} plays, and not {listing(others)}"
+    if main in template and used <= template:
+        yield f"{main} is a template that was left unchanged"
+
+
+def not_python(name: object) -> str:
+    """What to say of a file that should have been a .py file."""
+    if str(name).lower().endswith(".py.txt"):
+        return f"{name} is not a .py file. Rename it, leaving out the .txt that Windows may hide."
+    if str(name).lower().endswith((".rar", ".7z", ".tar", ".gz", ".tgz")):
+        return f"{name} is not a .py file or a .zip. Pack it as a zip."
+    return f"{name} is not a .py file. Save the agent as one."
+
+
+def tidy_name(raw: str) -> str:
+    return one_line(unicodedata.normalize("NFC", raw), MAX_NAME) or "unnamed"
+
+
+def _opened(place: Place, attempt: Attempt) -> tuple[Place, Attempt]:
+    """What a lone zip holds stands for the folder."""
+    try:
+        if not place.modules and len(zips := place.loose(".zip")) == 1:
+            tree = read_inner_zip(place.tree[zips[0]], zips[0].name)
+            upload: Upload = attempt.upload
+            file = str(attempt.paths.get(zips[0], f"{upload.file}/{zips[0]}"))
+            place = replace(place, tree=tree, origin=None)
+            attempt = attempt._replace(upload=upload._replace(file=file), paths={})
+        place.require_small(place.tree)
+    except (InputError, OSError) as error:
+        return replace(place, tree={}), attempt._replace(problem=_problem(error))
+    return place, attempt
+
+
+def _own_main_file(place: Place, template: Paths) -> PurePosixPath:
+    """The template plays only where it uses the author's work, or they have none."""
+    own = own_work(place, template)
+    shared = [path for path in place.agents if path in template]
+    if not (own and shared):
+        return _main_file(place)
+    agents = {*own} & {*place.agents}
+    # A template that loads their file, or that their script only trains, is their agent.
+    framing = [
+        path
+        for path in shared
+        if not agents or path.stem.lower() == "agent"
+        if not reach(path, place.uses).isdisjoint(own)
+        or (not agents and all(path in place.loads(each) for each in own))
+    ]
+    modules = [path for path in own if path in place.modules]
+    kept = {*own, *framing}
+    if framing or agents or len(modules) == len(own):
+        return _main_file(replace(place, tree={p: f for p, f in place.tree.items() if p in kept}))
+    unusable = next(path for path in own if path not in modules)
+    raise InputError(f"{not_python(unusable)} The template does not play in its place.")
+
+
+def _main_file(place: Place) -> PurePosixPath:
+    """The shallowest agent file; among several agent.py, or else the one that loads the rest."""
+    if not place.agents:
+        misnamed = [path for path in place.ending(".py.txt") if place.source(path).has_agent]
+        if misnamed := misnamed or ([] if place.modules else place.ending(*UNUSABLE)):
+            raise InputError(not_python(misnamed[0]))
+    candidates = place.agents or place.modules
+    if not candidates:
+        for file in place.tree.values():
+            _ = file.data  # a part that cannot be read is the likelier cause
+        if zips := place.ending(".zip"):
+            raise InputError(f"{place.name} holds no .py file, but {zips[0]}. Unzip that one.")
+        raise InputError(f"{place.name} holds no .py file. Save the agent as one.")
+    depth = min(len(path.parts) for path in candidates)
+    candidates = [path for path in candidates if len(path.parts) == depth][:50]
+    imported = {other for path in candidates for other in place.may_import(path)}
+    used = {other for path in candidates for other in place.uses(path)}
+    for likely in (
+        [path for path in candidates if path.stem.lower() == "agent"],
+        [path for path in candidates if path not in imported],
+        [path for path in candidates if path not in used],
+    ):
+        if len(likely) == 1:
+            return likely[0]
+    names = ", ".join(map(str, candidates[:5]))
+    raise InputError(f"several files could be the agent ({names}). Call one of them agent.py.")
+
+
+def _problem(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"cannot read {one_line(Path(error.filename).name, 80)}: {error.strerror}"
+    return str(error)

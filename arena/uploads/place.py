@@ -1,0 +1,139 @@
+"""A folder of uploads: which of its files are agents, and which files need which."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from arena.errors import InputError
+from arena.uploads.sources import Source
+from arena.uploads.trees import Tree
+
+MAX_SUBMISSION_MB = 20
+MAX_SUBMISSION_FILES = 2000
+UNUSABLE = (".ipynb", ".py.txt", ".doc", ".docx", ".rar", ".7z", ".tar", ".gz", ".tgz")
+TEST = re.compile(r"test_.*|.*_tests?|tests|conftest")
+
+Paths = set[PurePosixPath]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A folder, on disk or in a zip. It works out each fact once, so its cost is linear."""
+
+    tree: Tree
+    name: str
+    label: str
+    origin: Path | None
+
+    @cached_property
+    def folders(self) -> dict[str, "Place"]:
+        trees: dict[str, Tree] = defaultdict(dict)
+        for path, file in self.tree.items():
+            if len(path.parts) > 1:
+                trees[path.parts[0]][PurePosixPath(*path.parts[1:])] = file
+        return {
+            name: Place(tree, name, f"{self.label}/{name}", self.origin and self.origin / name)
+            for name, tree in sorted(trees.items())
+        }
+
+    def ending(self, *endings: str) -> list[PurePosixPath]:
+        return [path for path in self.tree if path.name.lower().endswith(endings)]
+
+    def loose(self, *endings: str) -> list[PurePosixPath]:
+        return [path for path in self.ending(*endings) if len(path.parts) == 1]
+
+    @cached_property
+    def modules(self) -> list[PurePosixPath]:
+        return self.ending(".py")
+
+    def small(self, paths: Iterable[PurePosixPath]) -> bool:
+        """Whether one submission may hold these files."""
+        sizes = [self.tree[path].size for path in paths]
+        return sum(sizes) <= MAX_SUBMISSION_MB * 2**20 and len(sizes) <= MAX_SUBMISSION_FILES
+
+    def require_small(self, paths: Iterable[PurePosixPath]) -> None:
+        if not self.small(paths):
+            limit = f"{MAX_SUBMISSION_MB} MB or {MAX_SUBMISSION_FILES:,} files"
+            raise InputError(f"it is over {limit}. Leave some out.")
+
+    def source(self, path: PurePosixPath) -> Source:
+        if path not in self._sources:
+            self._sources[path] = Source(self.tree[path].data if self.readable(path) else b"")
+        return self._sources[path]
+
+    def readable(self, path: PurePosixPath) -> bool:
+        try:
+            return self.small([path]) and self.tree[path].data is not None
+        except OSError:
+            return False
+
+    @cached_property
+    def agents(self) -> list[PurePosixPath]:
+        """The files that seem to define an agent, but for tests with their dummy opponents.
+
+        A file with no class but a function `act` is a helper if another agent loads it.
+        """
+        found = [path for path in self.modules if self.source(path).has_agent]
+        found = [path for path in found if not TEST.fullmatch(path.stem)] or found
+        loaded = {other for path in found for other in self.loads(path)}
+        return [
+            path
+            for path in found
+            if self.source(path).has_class or path not in loaded or path.stem.lower() == "agent"
+        ] or found
+
+    def may_import(self, path: PurePosixPath) -> Paths:
+        stems = self.source(path).may_import
+        return {other for stem in stems for other in self._by_stem.get(stem, ())} - {path}
+
+    def loads(self, path: PurePosixPath) -> Paths:
+        """A name that several files have stands for the one beside `path`."""
+        found = set()
+        for stem in self.source(path).loads & self._by_stem.keys():
+            only, *more = self._by_stem[stem][:2]
+            found.add(path.with_name(f"{stem}.py") if more else only)
+        return {other for other in found if other in self.tree and other != path}
+
+    def uses(self, path: PurePosixPath) -> Paths:
+        """`import agent` does not use the agent.py of every folder, but only of those it names."""
+        words = self.source(path).may_import
+        return self.loads(path) | {
+            other
+            for other in self.may_import(path)
+            if other.stem not in self._scattered
+            or other.parent.name in words
+            or other.parent in path.parents
+        }
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[PurePosixPath]]:
+        by_stem = defaultdict(list)
+        for path in self.modules:
+            by_stem[path.stem].append(path)
+        return by_stem
+
+    @cached_property
+    def _scattered(self) -> set[str]:
+        """The stems that several folders have, as a class has its agent.py."""
+        return {
+            stem
+            for stem, paths in self._by_stem.items()
+            if len({path.parts[0] for path in paths if len(path.parts) > 1}) > 1
+        }
+
+    @cached_property
+    def _sources(self) -> dict[PurePosixPath, Source]:
+        return {}
+
+
+def reach(path: PurePosixPath, needs: Callable[[PurePosixPath], Paths]) -> Paths:
+    """`path` with all that it needs, directly or not."""
+    found, waiting = {path}, [path]
+    while waiting:
+        new = needs(waiting.pop()) - found
+        found |= new
+        waiting += new
+    return found

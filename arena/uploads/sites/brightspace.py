@@ -1,0 +1,39 @@
+"""Brightspace: 41015-2557369 - Nia O'Brien - Sep 12, 2026 935 PM is a folder, or starts a name."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from arena.uploads.place import Place
+from arena.uploads.upload import Author, Handed
+
+NAME = re.compile(
+    r"(?P<user>\d+)-\d+ - (?P<name>.+?) - "
+    r"(?P<date>(?:[^\W\d]+\.? \d\d?|\d\d? [^\W\d]+\.?),? \d{4}|\d{4}-\d\d-\d\d) "
+    r"(?P<hour>\d\d?)[_.:-]?(?P<minute>\d\d)(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?(?: - (?P<file>.+))?"
+)
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+UNDATED = "?"
+
+
+def read(place: Place) -> Iterator[Handed]:
+    for path in place.tree:
+        if match := NAME.fullmatch(path.parts[0]):
+            # Some sites put a student number or a username before the name.
+            *numbers, name = match["name"].split(" - ")
+            others = (*numbers, *(word for word in name.split()[:1] if not word.istitle()))
+            author = Author(name, match["user"], others, id_is_internal=True)
+            own = PurePosixPath(match["file"] or "", *path.parts[1:])
+            yield Handed(path, author, own, _moment(match))
+
+
+def _moment(match: re.Match[str]) -> str:
+    date, hour = match["date"], int(match["hour"])
+    if match["half"]:
+        hour = hour % 12 + 12 * (match["half"] in "Pp")
+    if word := re.search(r"[^\W\d]+", date):
+        if (month := word[0][:3].lower()) not in MONTHS:
+            return f"{UNDATED}{date} {hour}{match['minute']}"
+        day, year = re.findall(r"\d+", date)
+        date = f"{year}-{MONTHS.index(month) + 1:02}-{int(day):02}"
+    return f"{date} {hour:02}:{match['minute']}"

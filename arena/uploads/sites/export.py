@@ -1,0 +1,77 @@
+"""Gives each author of an export one folder, which holds their latest attempt."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from arena.text import listing
+from arena.uploads.place import Place
+from arena.uploads.sites import blackboard, brightspace, canvas, gradescope, moodle
+from arena.uploads.trees import Tree
+from arena.uploads.upload import Handed, Upload
+
+# Canvas's names are the least distinctive, so it comes last.
+SITES = (gradescope, moodle, blackboard, brightspace, canvas)
+
+
+class Attempt(NamedTuple):
+    """One author's latest."""
+
+    upload: Upload
+    paths: Mapping[PurePosixPath, PurePosixPath]
+    """By the author's own name for a file, where the export has it."""
+    problem: str = ""
+    main: str = ""
+    """The agent's file, if the author has said which it is."""
+
+
+class Export(NamedTuple):
+    """`attempts` are by their folder in `tree`. Files that are nobody's stay where they were."""
+
+    tree: Tree
+    attempts: dict[str, Attempt]
+
+
+def read_export(place: Place) -> Export | None:
+    """None unless a course site has named some of its files."""
+    by_id: dict[tuple[str, str], list[Handed]] = defaultdict(list)
+    claimed: dict[PurePosixPath, str] = {}
+    for site in SITES:
+        for each in filter(_usable, site.read(place)):
+            if claimed.setdefault(each.path, site.__name__) == site.__name__:
+                by_id[site.__name__, each.author.id or each.author.name].append(each)
+    if not by_id:
+        return None
+    tree = {path: file for path, file in place.tree.items() if path not in claimed}
+    latest, attempts = [*map(_latest, by_id.values())], dict[str, Attempt]()
+    names = Counter(each.upload.author.name for each in latest)
+    names.update({path.parts[0] for path in tree})
+    for attempt in latest:
+        name, number, *_ = attempt.upload.author
+        folder = f"{name} ({number})" if names[name] > 1 or not name.strip(".") else name
+        folder = folder.replace("/", "-")
+        while folder in attempts:
+            folder += "+"
+        attempts[folder] = attempt
+        tree |= {folder / own: place.tree[path] for own, path in attempt.paths.items()}
+    return Export(dict(sorted(tree.items())), attempts)
+
+
+def _usable(file: Handed) -> bool:
+    own = file.own_name
+    return own is None or (bool(own.parts) and ".." not in own.parts)
+
+
+def _latest(files: list[Handed]) -> Attempt:
+    moments = {each.attempt for each in files}
+    last = [each for each in files if each.attempt == max(moments)]
+    paths = {each.own_name: each.path for each in last if each.own_name}
+    passed = [each.path for each in files if each.own_name and each.path not in paths.values()]
+    notes = [*dict.fromkeys(each.note for each in last if each.note)]
+    notes += [f"passed over the earlier {listing(passed)}"] if passed else []
+    undated = len(moments) > 1 and any(m.startswith(brightspace.UNDATED) for m in moments)
+    problem = "its attempts' dates are not in English. Keep only the latest in the export."
+    late = any(each.late for each in last)
+    upload = Upload(last[0].author, last[0].path.parts[0], late, tuple(notes))
+    return Attempt(upload, paths or {PurePosixPath("receipt.txt"): last[0].path}, problem * undated)

@@ -1,0 +1,13 @@
+"""GitHub Classroom: a folder hw1-octocat/ for each, which `gh` clones into hw1-submissions/."""
+
+from arena.uploads.upload import Author
+
+
+def author_of(folder: str, parent: str, shared: str) -> Author:
+    """Such folders need no regrouping, so this only finds the username in a folder's name."""
+    slug = parent.removesuffix("submissions")
+    if slug != parent and slug.endswith("-") and folder.startswith(slug):
+        return Author(folder, folder.removeprefix(slug))
+    # Elsewhere the assignment's name is not known, but it is in the folders' `shared` start.
+    endings = (folder[place + 1 :] for place, char in enumerate(shared) if char == "-")
+    return Author(folder, other_ids=tuple(endings))

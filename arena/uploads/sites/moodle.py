@@ -1,0 +1,18 @@
+"""Moodle: Bo Chen_123_assignsubmission_file_/ is a folder, or the start of a file's name."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from arena.uploads.place import Place
+from arena.uploads.upload import Author, Handed
+
+NAME = re.compile(r"(.+?)_(\d+)_assignsubmission_[a-z]+_?(.*)")
+
+
+def read(place: Place) -> Iterator[Handed]:
+    """The number counts the assignment's participants. Only the grading worksheet has it."""
+    for path in place.tree:
+        if match := NAME.fullmatch(path.parts[0]):
+            author = Author(match[1], match[2], id_is_internal=True)
+            yield Handed(path, author, PurePosixPath(match[3], *path.parts[1:]))

@@ -1,0 +1,162 @@
+"""Tells submissions apart in a file, a folder or a zip, without running or parsing any code."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from arena.errors import InputError
+from arena.text import shared_start
+from arena.uploads.authors import bundle, not_python, of_authors, passed_over, tidy_name
+from arena.uploads.place import UNUSABLE, Paths, Place, reach
+from arena.uploads.sites import github
+from arena.uploads.sites.export import Attempt, read_export
+from arena.uploads.submission import Submission
+from arena.uploads.trees import Allowance, File, Overdrawn, Tree, read_folder, read_zip
+from arena.uploads.upload import Author, Upload
+
+GENERIC_STEMS = {"agent", "main", "bot", "my_agent", "myagent", "submission", "__init__"}
+
+IsStudent = Callable[[str], bool]
+"""Says whether a file or folder of this name belongs to a student on the roster."""
+
+
+def _nobody(name: str) -> bool:
+    return False
+
+
+class Finder:
+    """Finds the submissions at the paths of one tournament, and reads each path only once."""
+
+    def __init__(self, is_student: IsStudent = _nobody) -> None:
+        self._is_student = is_student
+        self._found: dict[Path, list[Submission]] = {}
+        self._beside: dict[Path, Place] = {}
+
+    def find(self, path: Path) -> list[Submission]:
+        if path not in self._found:
+            many = path.is_dir() or path.suffix.lower() == ".zip"
+            self._found[path] = find_many(path, self._is_student) if many else [self._file(path)]
+        return self._found[path]
+
+    def _file(self, path: Path) -> Submission:
+        """One file, with the modules beside it that it imports."""
+        folder = path.parent
+        if folder not in self._beside:
+            files = {p for p in [*folder.glob("*.py"), path] if p.is_file()}
+            tree = {PurePosixPath(p.name): File(p.stat().st_size, p.read_bytes) for p in files}
+            self._beside[folder] = Place(tree, folder.name, folder.name, folder)
+        place = self._beside[folder]
+        main = PurePosixPath(path.name)
+        place.tree.setdefault(main, File(path.stat().st_size, path.read_bytes))  # such as 'A.PY'
+        return replace(_single(place, main, reach(main, place.may_import)), of_class=False)
+
+
+def find_many(path: Path, is_student: IsStudent = _nobody) -> list[Submission]:
+    """Every submission in a folder or zip. One author's own folder gives a single one."""
+    if path.is_dir():
+        place = Place(read_folder(path), path.name, path.name, path)
+    else:
+        place = Place(
+            read_zip(path.read_bytes(), path.name, Allowance()), path.stem, path.name, None
+        )
+    try:
+        return _submissions(place, path.name, is_student)
+    except Overdrawn as error:
+        raise InputError(
+            f"{path.name} unpacks to more than {error}, counting the zips in it, so it is refused. "
+            "Unzip it, and give the folder."
+        ) from None
+
+
+def one_upload(tree: Tree, name: str, main: str = "") -> Submission:
+    """Files that are known to be one author's. `main` is their agent's file, if they have said."""
+    attempt = Attempt(Upload(Author(name), name), {path: path for path in tree})
+    (found,) = of_authors([(Place(tree, name, name, None), attempt._replace(main=main))])
+    return found
+
+
+def _submissions(place: Place, given: str, is_student: IsStudent) -> list[Submission]:
+    while True:
+        if export := read_export(place):
+            regrouped = replace(place, tree=export.tree, origin=None)
+            return list(_collection(regrouped, export.attempts, is_student))
+        if len(place.folders) != 1 or place.loose(".py", ".zip"):
+            break
+        (place,) = place.folders.values()
+    students = {name for name in {path.parts[0] for path in place.tree} if is_student(name)}
+    if (main := _sole_author(place)) and students <= {main.name}:
+        alone = len(place.modules) == 1 and main.stem.lower() not in GENERIC_STEMS
+        found = bundle(place, main.stem if alone else place.name, main, place.tree)
+        notes = tuple(passed_over(place, main, set()))
+        upload = Upload(Author(found.name), str(main), notes=notes)
+        return [replace(found, upload=upload, of_class=False)]
+    if not place.ending(".py", ".zip", *UNUSABLE):
+        raise InputError(f"{given} holds no .py file. Check the path.")
+    found_all = list(_collection(place, {}, is_student))
+    return [replace(each, of_class=len(found_all) > 1) for each in found_all]
+
+
+def _sole_author(place: Place) -> PurePosixPath | None:
+    """The main file, if everything here is one author's."""
+    if not place.loose(".py") or not all(f.small(f.modules) for f in place.folders.values()):
+        return None
+    agents = set(place.agents)
+    mains = sorted(agents.intersection(place.loose(".py")))
+    acting = {path for path in agents if place.source(path).has_act}
+    code = {path for path in place.modules if path.name != "__init__.py"}
+    uploads = place.loose(".zip") or [p for p in place.ending(*UNUSABLE) if len(p.parts) > 1]
+    # One such file may be a helper. With more, an author has imported their classmates.
+    with_act = {path for path in place.loose(".py") if place.source(path).has_agent}
+    for main in mains if len(with_act) <= 2 else sorted({PurePosixPath("agent.py")} & agents):
+        if main.stem.lower() in GENERIC_STEMS and agents <= reach(main, place.uses):
+            return main
+        if acting <= {main} and not uploads and code <= reach(main, place.uses):
+            return main
+    main = PurePosixPath("agent.py")
+    if main in mains and not uploads:  # with scripts that train it, or spar with it
+        used = reach(main, place.uses)
+        scripts = {path for path in place.loose(".py") if main in place.loads(path)}
+        if scripts and code | agents <= used | scripts:
+            return main
+    return None
+
+
+def _collection(
+    place: Place, attempts: Mapping[str, Attempt], is_student: IsStudent
+) -> Iterator[Submission]:
+    yield from _loose_files(place, is_student)
+    folders, shared = [], shared_start(place.folders)
+    for name, folder in place.folders.items():
+        plain = Attempt(Upload(github.author_of(name, place.name, shared), name), {})
+        folders.append((folder, attempts.get(name, plain)))
+    for path in place.loose(".zip"):
+        folder = Place({path: place.tree[path]}, path.stem, f"{place.label}/{path}", None)
+        folders.append((folder, Attempt(Upload(Author(path.stem), str(path)), {path: path})))
+    yield from of_authors(folders)
+    for path in place.loose(*UNUSABLE):
+        name = tidy_name(path.name.partition(".")[0])
+        upload = Upload(Author(name), str(path))
+        yield Submission(name, f"{place.label}/{path}", problem=not_python(path), upload=upload)
+
+
+def _loose_files(place: Place, is_student: IsStudent) -> Iterator[Submission]:
+    """Make an entrant of each .py file that is no helper. Only helpers travel with an entrant."""
+    files = [path for path in place.loose(".py") if path.name != "__init__.py"]
+    place = replace(place, tree={path: place.tree[path] for path in files})
+    modules = {p for p in files if not (place.source(p).could_play or is_student(p.name))}
+    # A stray word in an import line must not tie anyone to a file that cannot be read.
+    readable = {path for path in modules if place.readable(path)}
+    needs = {p: (place.may_import(p) & readable) | (place.loads(p) & modules) for p in files}
+    imported = {helper for needed in needs.values() for helper in needed}
+    taken = {path: reach(path, needs.__getitem__) for path in files if path not in imported}
+    # Files that only import each other are nobody's helpers.
+    in_a_ring = imported.difference(*taken.values())
+    for path in sorted([*taken, *in_a_ring]):
+        files_of_path = taken.get(path) or {path, *reach(path, needs.__getitem__) - in_a_ring}
+        yield _single(place, path, files_of_path)
+
+
+def _single(place: Place, main: PurePosixPath, paths: Paths) -> Submission:
+    found = bundle(place, main.stem, main, sorted(paths))
+    upload = Upload(Author(main.stem), str(main))
+    return replace(found, label=f"{place.label}/{main}", upload=upload)

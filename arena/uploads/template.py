@@ -1,0 +1,70 @@
+"""Tells a class's template from each author's own work."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from pathlib import PurePosixPath
+
+from arena.hosting.installed import starter_code
+from arena.uploads.place import TEST, UNUSABLE, Paths, Place
+from arena.uploads.submission import normalised_code
+
+FEWEST_UNEDITED = 3
+
+
+def template_files(authors: Sequence[Place]) -> list[Paths]:
+    """For each author, those of their files that are not their own work.
+
+    That is what most of the class has, and the starter. So is a file that most have edited, where
+    several still have the same text.
+    """
+    contents = [
+        {path: _content(place, path) for path in _work(place) if place.readable(path)}
+        for place in authors
+    ]
+    holders = Counter(text for files in contents for text in {*files.values()})
+    paths = Counter(path for files in contents for path in files)
+    most = max(1, sum(map(bool, contents)) / 2)
+    several = max(FEWEST_UNEDITED, most / 5)
+    return [
+        {
+            path
+            for path, text in files.items()
+            if holders[text] > most
+            or (paths[path] > most and holders[text] >= several)
+            or _nameless(text) == _starter()
+        }
+        for files in contents
+    ]
+
+
+def own_work(place: Place, template: Paths) -> list[PurePosixPath]:
+    """Whatever else may be meant as the agent, even a notebook."""
+    return [
+        path
+        for path in _work(place)
+        if path not in template
+        and path.name != "__init__.py"
+        and not TEST.fullmatch(path.stem)
+        and not (place.readable(path) and not _content(place, path))
+    ]
+
+
+@cache
+def _starter() -> bytes:
+    return _nameless(normalised_code(starter_code().encode()))
+
+
+def _nameless(code: bytes) -> bytes:
+    """`arena new` names the class for its file."""
+    return re.sub(rb"(?m)^class [^(\n]{1,200}", b"", code, count=1)
+
+
+def _work(place: Place) -> list[PurePosixPath]:
+    return place.ending(".py", ".zip", *UNUSABLE)
+
+
+def _content(place: Place, path: PurePosixPath) -> bytes:
+    data = place.tree[path].data
+    return normalised_code(data) if path.suffix.lower() in (".py", ".ipynb") else data

@@ -1,1 +1,0 @@
-"""The browser game: a person against agents, alone or as one of a hall."""
