@@ -1,4 +1,4 @@
-"""Lists the packages. pyproject.toml cannot find them, since two are installed under other names."""
+"""Lists the packages, which pyproject.toml cannot do for those installed under another name."""
 
 from setuptools import find_packages, setup
 

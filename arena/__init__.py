@@ -19,8 +19,6 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from arena.agent import Agent, BatchAgent
-    from arena.api.replay import replay, view_after
-    from arena.api.studies import compare, exploit
     from arena.arrays import ordered_sum
     from arena.course.audit.run import audit
     from arena.engine.players.solver_mix import solver_mix
@@ -30,9 +28,14 @@ if TYPE_CHECKING:
     from arena.games.spells import Cast, Casts, Spell
     from arena.report.results import Results
     from arena.solvers import equilibrium, register_solver
+    from arena.studies.compare.run import compare
     from arena.studies.evolution.run import evolve
+    from arena.studies.exploit.run import exploit
     from arena.studies.match import match
-    from arena.tournament.run import load, run, solve
+    from arena.studies.replay import replay
+    from arena.studies.solve import solve
+    from arena.studies.view_after import view_after
+    from arena.tournament.run import load, run
     from arena.view import BatchView, Round, View
 
 __version__ = "2.0.0"
@@ -75,9 +78,12 @@ _MODULES = {
     "course.audit.run": ("audit",),
     "studies.evolution.run": ("evolve",),
     "studies.match": ("match",),
-    "api.replay": ("replay", "view_after"),
-    "api.studies": ("compare", "exploit"),
-    "tournament.run": ("load", "run", "solve"),
+    "studies.compare.run": ("compare",),
+    "studies.exploit.run": ("exploit",),
+    "studies.replay": ("replay",),
+    "studies.solve": ("solve",),
+    "studies.view_after": ("view_after",),
+    "tournament.run": ("load", "run"),
     "arrays": ("ordered_sum",),
     "engine.players.solver_mix": ("solver_mix",),
     "errors": ("InputError",),

@@ -10,7 +10,6 @@ import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints
 from arena.games.game import Game
-from arena.games.spells import Cast as Cast  # agents' own pickles name it here
 
 
 class Round:

@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import arena
-from arena.hosting.installed import starter_code
+from arena.uploads.template import starter_code
 
 CONFIG = Path(__file__).parents[1] / "configs" / "graded.toml"
 

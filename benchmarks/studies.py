@@ -91,8 +91,10 @@ def saving(config, use, key: str, values: tuple, repetitions: int = 16) -> float
     tables = [[*np.roll(names, -start)[: players - 1].tolist()] for start in range(len(names))]
     matches = [Match(("it", *table), n) for table in tables for n in range(repetitions)]
 
-    def scores(value, seed_name: str, in_step: bool) -> np.ndarray:
-        version = replace(checked.agent(use, params={key: value}), name="it", seed_name=seed_name)
+    def scores(value, shares_luck: bool, in_step: bool) -> np.ndarray:
+        version = replace(
+            checked.agent(use, params={key: value}), name="it", shares_luck=shares_luck
+        )
         setup = replace(
             checked.seeded([]).prepared_for([version, *field.values()]), in_step=in_step
         )
@@ -100,8 +102,8 @@ def saving(config, use, key: str, values: tuple, repetitions: int = 16) -> float
         play_matches(setup, field | {"it": version}, matches, [found])
         return found.score[0].reshape(len(tables), -1)
 
-    paired = scores(values[0], "same", True) - scores(values[1], "same", True)
-    unpaired = scores(values[0], "one", False) - scores(values[1], "other", False)
+    paired = scores(values[0], True, True) - scores(values[1], True, True)
+    unpaired = scores(values[0], True, False) - scores(values[1], False, False)
     return float(unpaired.var(axis=1).sum() / paired.var(axis=1).sum())
 
 

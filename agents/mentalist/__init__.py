@@ -4,7 +4,7 @@
 - `memory`, `longest_match` and `tallies`: what followed such rounds before
 - `selector`: which of those forecasts an opponent follows, learnt as a `choice`
 - `mixer`: how far to trust each forecast
-- `people`, or `repeats` if there is a `prior`: what to expect at first, where there are two moves
+- `people`: what to expect at first, where there are two moves
 - `reader`: those together, as one forecast of the rest of the table
 - `safe_responder`: the best reply, looking ahead by `steering` where both sides can gain
 - `bank`: how much may be staked on that reply
@@ -15,7 +15,7 @@ In magic, `duel` takes the place of `safe_responder` for two players. For more i
 
 from collections.abc import Sequence
 
-from arena import BatchView, Game, InputError
+from arena import BatchView, Game
 
 from ..arrays import Array, by_move
 from ..learner import Learner
@@ -25,7 +25,6 @@ from .melee import Melee
 from .opponents import MOST_READ_APART, is_stones
 from .people import WEIGHTS
 from .reader import Reader
-from .repeats import SITUATIONS
 from .safe_responder import SafeResponder
 from .spell_effects import SpellEffects, spell_effects
 
@@ -34,17 +33,13 @@ class Mentalist(Learner):
     """Reads the others' habits and their view of its own, and stakes only what it can afford.
 
     `steer` makes it weigh what a move leads the opponent to do next. By default it does so
-    only where the two players' points do not add up to a constant. `prior` replaces what it
-    expects of people at first: their chances of repeating a move in eight situations.
+    only where the two players' points do not add up to a constant.
     """
 
     max_rows = 512
-    _plays_anew = True  # so its matches from the first release are played again
 
-    def __init__(self, steer: bool | None = None, prior: list[float] | None = None) -> None:
-        if prior is not None and (len(prior) != SITUATIONS or not all(0 < p < 1 for p in prior)):
-            raise InputError(f"prior must be {SITUATIONS} chances, each above 0 and below 1.")
-        self.steer, self.prior = steer, prior
+    def __init__(self, steer: bool | None = None) -> None:
+        self.steer = steer
         self.people: Sequence[float] = WEIGHTS
 
     def start(self, view: BatchView) -> None:
@@ -64,7 +59,7 @@ class Mentalist(Learner):
             self.player = SafeResponder(view, self.policy, self._reader(view), steer)
 
     def _reader(self, view: BatchView) -> Reader:
-        return Reader(view, self.prior, self.people)
+        return Reader(view, self.people)
 
     def _spell_effects(self, game: Game) -> SpellEffects | None:
         readable = is_stones(game) and 2 < game.players <= MOST_READ_APART

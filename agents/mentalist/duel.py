@@ -17,7 +17,7 @@ SWING = 2.0  # of a reply's gain: a false read wastes mana, as well as this roun
 SUREST = 1e4  # the longest odds on the opponent being readable, or on its playing as the solver
 
 
-class Plan(NamedTuple):
+class DuelPlan(NamedTuple):
     """One round's reasoning. Each array is (hands, casts, rows)."""
 
     round: int
@@ -41,7 +41,7 @@ class Duellist:
         self.casts_by_situation = np.zeros((SITUATIONS, *self.casts.shape), np.float32)
         self.odds = np.ones(view.rows)  # that `read` describes the opponent, and not `solved`
         self.held = np.zeros(view.rows, np.int64)
-        self._plan: Plan | None = None
+        self._plan: DuelPlan | None = None
 
     def choose(self, view: BatchView) -> Array:
         return pairwise_sum(self.plan(view).mix.swapaxes(0, 1))
@@ -52,7 +52,7 @@ class Duellist:
         weights[:, 0] += ~weights.any(axis=1)  # a hand that it would not have held
         return weights
 
-    def plan(self, view: BatchView) -> Plan:
+    def plan(self, view: BatchView) -> DuelPlan:
         if self._plan and self._plan.round == view.round:
             return self._plan
         solver, seat = self.solver, view.seat
@@ -71,7 +71,7 @@ class Duellist:
             (1 - stake) * safe + stake * reply,
             by_safe + stake * (by_reply - by_safe),
         )
-        self._plan = Plan(view.round, read, solved, mix, above_value)
+        self._plan = DuelPlan(view.round, read, solved, mix, above_value)
         return self._plan
 
     def learn(self, last: BatchView) -> None:

@@ -13,7 +13,6 @@ from .memory import Memory
 from .mixer import Mixer
 from .opponents import Opponents
 from .people import People
-from .repeats import Repeats
 from .selector import DIRECT_PLAN, QUICK_PLAN, WARY_PLAN, Selector
 from .sums import matvec, shares
 from .tallies import Tallies
@@ -47,10 +46,8 @@ class Reader:
     One opponent gets a closer look than each of several, which keeps a crowd quick to read.
     """
 
-    def __init__(
-        self, view: BatchView, prior: Sequence[float] | None, people: Sequence[float]
-    ) -> None:
-        """`people` are the weights of that model. A `prior` for repeats takes its place."""
+    def __init__(self, view: BatchView, people: Sequence[float]) -> None:
+        """`people` are the weights of the model of people."""
         self.opponents = opponents = Opponents(view)
         plays, pair = max(opponents.moves, opponents.faces), opponents.apart and view.players == 2
         # With two moves, a further level is only a change of sign, which a weight can learn.
@@ -72,9 +69,8 @@ class Reader:
             weights[:0] = [SELECTOR_WEIGHT] + [HABIT_WEIGHT] * (self.selector.forecasts - 1)
         self.mixer = Mixer(self.levels, weights, opponents.columns)
         two_moves = opponents.apart and opponents.moves == opponents.faces == 2
-        self.repeats = Repeats(prior, opponents.columns) if two_moves and prior else None
         # The model of people is of games for two. In a crowd, it costs more than it gains.
-        as_person = two_moves and pair and not prior
+        as_person = two_moves and pair
         self.people = People(people, opponents.columns) if as_person else None
         self._roles: Array | None = None  # those for which `_forecast` was made
 
@@ -109,8 +105,6 @@ class Reader:
             selected = self.selector.leans(np.concatenate(guessed, axis=1))
             habits = np.concatenate([selected, habits], axis=1)
         logits = self.mixer.logits(habits, faced, replies, self._counters)
-        if self.repeats:
-            logits += self.repeats.logits()
         self._mixed = shares(np.exp(logits - logits.max(axis=0)))
         return self.people.blend(self._mixed, replies) if self.people else self._mixed
 
@@ -139,8 +133,6 @@ class Reader:
         error = (played - self._mixed) * telling
         self.mixer.learn(last.round, error)
         earned = opponents.results(noted["faced"], roles)
-        if self.repeats:
-            self.repeats.learn(last.round, noted, error)
         if self.people:
             self.people.learn(noted, earned, telling)
         if self.selector:

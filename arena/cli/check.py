@@ -27,12 +27,12 @@ def check(
 
     from arena.config.load import DEFAULT_CONFIG, Config
     from arena.sandbox.sandbox import Sandbox
-    from arena.studies.check import OPPONENTS, check_entrant, set_apart
+    from arena.studies.check import OPPONENTS, check_entrant
     from arena.studies.check_text import check_lines
 
     checked = Config(config or DEFAULT_CONFIG, unconfined)
     rules, entrants = checked.rules, checked.agents(path, trust)
-    opponents = set_apart(checked.house_agents(OPPONENTS))
+    opponents = checked.sparring_partners(OPPONENTS)
     setup, passed = checked.setup.prepared_for([*opponents, *entrants]), True
     if len(entrants) > 1:
         print(printable(SEVERAL.format(path=path, number=len(entrants))))

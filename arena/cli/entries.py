@@ -22,13 +22,13 @@ def entries(
     as_json: options.AsJson = False,
 ) -> None:
     """Show whose file would play, and who is missing."""
-    from arena.course.publish import list_entries
+    from arena.course.entries import list_entries
     from arena.report import terminal
 
     found: list[dict[str, Any]] = [
         {
             "name": each.name,
-            "id": each.id or None,
+            "id": each.person.id or None,
             "file": each.file or None,
             "late": each.late,
             "note": " Also: ".join(filter(None, [each.problem, each.note])),

@@ -15,7 +15,7 @@ from arena.text import printable
 
 def new(name: Annotated[str, Argument(help="The file to write, such as my_bot.")]) -> None:
     """Write a starter agent that already runs."""
-    from arena.hosting.installed import starter_code
+    from arena.uploads.template import starter_code
 
     path = Path(name if name.lower().endswith(".py") else f"{name}.py")
     words = re.findall(r"[^\W_]+", path.name[:-3])

@@ -27,8 +27,8 @@ def replay(
 ) -> None:
     """Show any match of a tournament, round by round."""
     from arena.report import match_text
+    from arena.report.stored_matches import list_matches
     from arena.store.read import find_store, open_stored
-    from arena.studies.replay import list_matches
 
     if listing:
         if match is not None or worst or best or forfeit or html:

@@ -21,38 +21,38 @@ def serve(
     url: Url = None,
 ) -> None:
     """Run a live contest that students upload to."""
+    from arena.console import Console
     from arena.contest.app import contest_app
     from arena.contest.contest import LINKS, ORGANISER, utc
-    from arena.contest.info import read_brief
-    from arena.tournament.progress import Remarks
+    from arena.contest.info import read_contest_info
     from arena.tournament.result_folder import belongs_to_another, claim, result_folder
     from arena.web.address import LOOPBACK, USUAL_PORT, Address
     from arena.web.server import server_of
 
-    brief, folder = read_brief(config), Path(result_folder(config, out, "-live") or "")
+    info, folder = read_contest_info(config), Path(result_folder(config, out, "-live") or "")
     if belongs_to_another(folder, config):
         raise InputError(f"{folder} holds another config's contest. Choose another --out.")
     port = USUAL_PORT if port is None else port
     address = Address(host or LOOPBACK, range(port, port + 1), url)
-    with address.socket, contest_app(brief, folder, address) as (app, contest):
+    with address.socket, contest_app(info, folder, address) as (app, contest):
         claim(folder, config)
         with contest.store.reading() as records:
             students = count(len(records.students()), "student")
-        deadline = brief.terms.deadline
+        deadline = info.terms.deadline
         lines = [
             f"The public board is at {address.url}/",
             f"The private links of {students} are in {folder / LINKS}.",
             f"Your own is in {folder / ORGANISER}. Open it to add students.",
             *contest.news,
             f"Uploads close at {utc(deadline)}." if deadline else "There is no deadline.",
-            f"The config's own {listing(brief.others)} play too." * bool(brief.others),
+            f"The config's own {listing(info.others)} play too." * bool(info.others),
             "Only this machine can reach it. See --url and --host." * (not address.reachable),
             "Press Ctrl-C to stop. The same command carries on.",
         ]
         print(printable("\n".join(filter(None, lines))), flush=True)
-        remarks = Remarks()
-        remarks.warn(contest.unsafe)
+        console = Console()
+        console.warn(contest.unsafe)
         if address.reachable and address.url.startswith("http:"):
-            remarks.warn("Others on the network can read links and code. Put TLS in front of it.")
+            console.warn("Others on the network can read links and code. Put TLS in front of it.")
         with suppress(KeyboardInterrupt):
             server_of(app).run([address.socket])

@@ -12,7 +12,7 @@ from arena.hosting import installed
 from arena.text import canonical
 from arena.uploads.authors import not_python
 from arena.uploads.submission import Submission
-from arena.uploads.submissions import Finder
+from arena.uploads.submissions import SubmissionFinder
 
 _exists = os.path.exists  # unlike Path.exists, it takes any name without an error
 
@@ -54,7 +54,7 @@ class CodePath:
     def holds_uploads(self) -> bool:
         return self.path.is_dir() or self.path.suffix.lower() == ".zip"
 
-    def submissions(self, finder: Finder, home: Path) -> list[tuple[str, Submission]]:
+    def submissions(self, finder: SubmissionFinder, home: Path) -> list[tuple[str, Submission]]:
         """Each with the `use` that gives just that one, in a config in the folder `home`."""
         try:
             self._require_code()

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arena.hosting.entrant import Entrant, Submission, unused_name
-from arena.store.records import Entry
-from arena.uploads.roster import Student
+from arena.uploads.person import Entry, Person
 
 
 class ContestTerms(NamedTuple):
@@ -16,7 +15,7 @@ class ContestTerms(NamedTuple):
     uploads_per_day: int
     pause_s: float
     """The least time from the end of one ladder run to the start of the next."""
-    roster: Sequence[Student]
+    roster: Sequence[Person]
     fingerprint: str
     """It changes with the config's text."""
 

@@ -18,12 +18,11 @@ from arena.hosting.entrant import Entrant, Submission, unused_name, without_riva
 from arena.hosting.function_agent import class_of_functions
 from arena.hosting.loading import require_act
 from arena.hosting.options import checked_options
-from arena.store.records import Entry
 from arena.text import canonical, printable
 from arena.uploads.authors import MAX_NAME
 from arena.uploads.class_list import list_class, student_test
-from arena.uploads.roster import Student
-from arena.uploads.submissions import Finder
+from arena.uploads.person import Entry, Person
+from arena.uploads.submissions import SubmissionFinder
 
 BASES = (Agent, BatchAgent)
 MAX_TYPED_NAME = MAX_NAME + 20  # a report's config holds names with their numbers, as in 'ann-2'
@@ -38,7 +37,7 @@ class _Claim(IntEnum):
     NOBODYS = 3
 
 
-class _Candidate(NamedTuple):
+class _Unnamed(NamedTuple):
     """An entrant whose name may yet change."""
 
     entrant: Entrant
@@ -74,14 +73,14 @@ def enter_all(
     origin: Origin,
     extra: Sequence[Any],
     trust: bool,
-    roster: Sequence[Student] | None = None,
+    roster: Sequence[Person] | None = None,
     earlier: Sequence[Entry] = (),
 ) -> Entered:
     """An author who is among the `earlier` keeps that name when a namesake hands in."""
     requests = [_Request(entry, origin, ("agents", index)) for index, entry in enumerate(entries)]
     added = Origin("added agent")
     requests += [_Request(read_entry(use, added), added, ()) for use in extra]
-    finder = Finder(student_test(roster or ()))
+    finder = SubmissionFinder(student_test(roster or ()))
     named: dict[str, Entrant] = {}
     renamable = []
     for request in requests:
@@ -111,15 +110,19 @@ def enter_all(
 
 
 def _with_students(
-    candidates: list[_Candidate], roster: Sequence[Student] | None, earlier: Sequence[Entry]
-) -> tuple[list[_Candidate], list[Entry]]:
+    candidates: list[_Unnamed], roster: Sequence[Person] | None, earlier: Sequence[Entry]
+) -> tuple[list[_Unnamed], list[Entry]]:
     """Each submission with its entry of the class, and the entries of those who have none."""
     others, uploads, codes, missing = [], [], [], []
-    before = {(each.student, each.id): each.name for each in earlier if each.id}
+    before = {(e.person.name, e.person.id): e.name for e in earlier if e.person.id}
     for candidate in candidates:
         if isinstance(code := candidate.entrant.code, Submission):
             name, author = candidate.entrant.name, code.upload and code.upload.author
-            if author and name != author.name and before.get(author[:2]) == author.name:
+            if (
+                author
+                and name != author.name
+                and before.get((author.name, author.id)) == author.name
+            ):
                 name = author.name
             uploads.append(candidate)
             codes.append(replace(code, name=name))
@@ -134,7 +137,7 @@ def _with_students(
         if own.problem != codes[place].problem:
             entrant = replace(entrant, code=own, source_hash=own.source_hash)
         claim = claim if entry.enrolled else _Claim.NOBODYS
-        others.append(_Candidate(entrant, claim, label, entry))
+        others.append(_Unnamed(entrant, claim, label, entry))
     return others, missing
 
 
@@ -152,7 +155,9 @@ def _given_twice(one: Entrant, other: Entrant) -> bool:
     return first == second
 
 
-def _candidates(request: _Request, finder: Finder, home: Path, trust: bool) -> Iterator[_Candidate]:
+def _candidates(
+    request: _Request, finder: SubmissionFinder, home: Path, trust: bool
+) -> Iterator[_Unnamed]:
     entry, place = request.entry, request.origin.place(*request.keys)
     claim = _Claim.ORGANISERS if request.keys else _Claim.AUTHORS
     if given := CodePath.of(entry.use, request.origin):
@@ -180,7 +185,7 @@ def _candidates(request: _Request, finder: Finder, home: Path, trust: bool) -> I
         name = entrant.name if entry.name is None else _checked_name(entry.name)
         for copy in range(1, entry.copies + 1):
             numbered = f"{name}-{copy}" if entry.copies > 1 else name
-            yield _Candidate(replace(entrant, name=numbered), claim, label)
+            yield _Unnamed(replace(entrant, name=numbered), claim, label)
 
 
 def _installed(entry: AgentEntry) -> Entrant:

@@ -9,8 +9,8 @@ from arena.config.settings import AgentEntry, Settings
 from arena.errors import InputError, suggest
 from arena.hosting import installed
 from arena.hosting.entrant import Entrant, named_apart
-from arena.store.records import Entry
 from arena.text import canonical, respell
+from arena.uploads.person import Entry
 
 
 def find_challengers(

@@ -25,9 +25,10 @@ from arena.hosting.entrant import Entrant, Submission, without_rivals
 from arena.matches.setup import MatchSetup
 from arena.sandbox.limits import Limits
 from arena.store.read import find_store, open_stored
-from arena.store.records import Course, Entry
+from arena.store.records import Course
 from arena.text import canonical, one_line, respell
-from arena.uploads.roster import Student, read_roster
+from arena.uploads.person import Entry, Person
+from arena.uploads.roster import read_roster
 
 DEFAULT_CONFIG = str(files("arena.configs") / "multiples.toml")
 SAFE_SEED = 2**32  # a class could try all seeds below it
@@ -166,9 +167,9 @@ class Config:
             with open_stored(find_store(self._origin.find(result))) as stored:
                 return _Seed(stored.meta["seed"], secret=stored.meta["secret"])
 
-    def house_agents(self, names: Sequence[Any]) -> list[Entrant]:
-        """With their default params, whatever the config's own entrants are called."""
-        return build_entrants([], self._origin, names)
+    def sparring_partners(self, uses: Sequence[Any]) -> list[Entrant]:
+        """Build house agents for a study, whatever the config's own entrants are called."""
+        return [replace(each, sparring=True) for each in build_entrants([], self._origin, uses)]
 
     def lineup(
         self, extra: Sequence[Any] = (), trust: bool = False, earlier: Sequence[Entry] = ()
@@ -231,7 +232,7 @@ class Config:
         challengers = find_challengers(wanted, entrants, [*found, *entries], origin)
         return self._with_scale(entrants, challengers, entries, has_roster=True)
 
-    def _roster(self) -> list[Student] | None:
+    def _roster(self) -> list[Person] | None:
         if self._settings.roster is None:
             return None
         with self._origin.at("roster"):
@@ -265,3 +266,9 @@ class Config:
             options,
             Course(self.title, entries, has_roster, grades),
         )
+
+
+def config_or_default(
+    source: ConfigSource | None, unconfined: bool = False, **replaced: object
+) -> Config:
+    return Config(DEFAULT_CONFIG if source is None else source, unconfined, **replaced)

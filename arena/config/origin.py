@@ -15,28 +15,6 @@ from arena.text import canonical, respell
 Key: TypeAlias = str | int
 
 TABLES = ("game", "magic", "limits", "grades", "contest")
-HOMES = {
-    "at the top of the file, above the first [table]": {"seed", "rounds", "repetitions"}
-    | {"max_tables", "settle", "max_repetitions", "challengers", "game", "limits", "agents"}
-    | {
-        "title",
-        "seed_of",
-        "opening",
-        "roster",
-        "grades",
-        "contest",
-        "noise",
-        "end_chance",
-        "self_play",
-    },
-    "under [contest]": {"deadline", "uploads_per_day", "every_minutes"},
-    "under [grades]": {"scale"},
-    "under [limits]": {"move_ms", "hang_s", "memory_mb"},
-    "under an [[agents]] entry": {"use", "params", "copies"},
-    "under [game]": {"name", "players", "max_stones", "calls", "scoring", "order", "magic", "chips"}
-    | {"dice", "wins", "reroll", "payoffs", "column_payoffs"},
-    "under [game.magic]": {"mana", "refill", "spells", "costs"},
-}
 
 
 @dataclass(frozen=True)
@@ -108,7 +86,9 @@ class Origin:
 
 
 def _unknown(key: str, known: Collection[str], keys: tuple[Key, ...]) -> str:
-    for home, names in HOMES.items():
+    from arena.config.settings import homes_of_keys  # it builds on this module
+
+    for home, names in homes_of_keys().items():
         elsewhere = not (keys == ("game",) and home == "under [game]")
         if elsewhere and canonical(key) in map(canonical, names):
             return f"the key {key!r} is under the wrong table. It belongs {home}."

@@ -20,7 +20,7 @@ from arena.games.spells import HOUSE_SPELLS, Spell
 from arena.hosting import installed
 from arena.hosting.loading import parameters, pick_class, run_source
 from arena.hosting.options import checked_options, checked_value
-from arena.hosting.pickled_game import PickledGame, Source, blame_the_rules
+from arena.hosting.pickled_game import PickledGame, RulesFile, blame_the_rules
 from arena.text import canonical
 
 MAX_MOVES = 10_000
@@ -53,7 +53,7 @@ class _Builder:
 
     def __init__(self, origin: Origin) -> None:
         self._origin = origin
-        self._sources: list[Source] = []
+        self._sources: list[RulesFile] = []
         self._foreign: list[type] = []
         self._hashes: list[str] = []
         self._uses: dict[type, str] = {cls: name for name, cls in HOUSE_SPELLS.items()}
@@ -81,10 +81,9 @@ class _Builder:
                 _require_size(game)
             inferred = infer_fields(game) if self._foreign else None  # which also tries a spell
             described = inferred if inferred and cls in self._foreign else game.describe_fields()
-        game._layout = Layout.of(game, described)
-        resolved = {"name": self._uses[cls]} | resolved | game._defaults
+        resolved = {"name": self._uses[cls]} | resolved | game.chosen_defaults()
         plain = json.loads(json.dumps(resolved, default=repr))
-        pickled = PickledGame.of(game, self._sources, self._foreign)
+        pickled = PickledGame.of(game, Layout.of(game, described), self._sources, self._foreign)
         return Rules(_name(cls), game, pickled, described, plain, tuple(self._hashes))
 
     def _magic(self, given: object) -> tuple[MagicOptions, dict[str, Any]]:
@@ -141,7 +140,7 @@ class _Builder:
     def _load(self, file: str, class_name: str | None, base: type) -> Any:
         path, text = self._read(file)
         digest = hashlib.sha256(text).hexdigest()
-        source = Source(f"_rules_{digest[:16]}", str(path), text)
+        source = RulesFile(f"_rules_{digest[:16]}", str(path), text)
         with blame_the_rules():
             module = sys.modules.get(source.module) or run_source(*source)
         cls = pick_class(module, (base,), class_name, path.name)

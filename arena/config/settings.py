@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import fields
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypeVar
@@ -15,6 +16,9 @@ from arena.config.schedule_options import ScheduleOptions
 from arena.config.toml_file import read_toml
 from arena.engine.conditions import Conditions
 from arena.errors import InputError
+from arena.games.magic import MagicOptions
+from arena.hosting.installed import registry
+from arena.hosting.loading import parameters
 from arena.hosting.options import wrong_value
 from arena.sandbox.limits import Limits
 from arena.text import canonical, one_line
@@ -29,13 +33,13 @@ MAX_SEED = 2**64
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
 
 
-class _Table(BaseModel):
+class _TomlTable(BaseModel):
     """A TOML table that takes no unknown key and converts no value."""
 
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
 
 
-class LimitsTable(_Table):
+class LimitsTable(_TomlTable):
     """The [limits] table."""
 
     move_ms: float = Field(default=Limits.move_ms, gt=0, le=3_600_000)
@@ -43,7 +47,7 @@ class LimitsTable(_Table):
     memory_mb: int = Field(default=Limits.memory_mb, ge=64, le=1_000_000)
 
 
-class AgentEntry(_Table):
+class AgentEntry(_TomlTable):
     """One [[agents]] entry."""
 
     use: Any
@@ -52,13 +56,13 @@ class AgentEntry(_Table):
     copies: int = Field(default=1, ge=1, le=MAX_ENTRANTS)
 
 
-class GradesTable(_Table):
+class GradesTable(_TomlTable):
     """The [grades] table."""
 
     scale: dict[str, Annotated[float, Field(ge=0, le=1_000_000)]] = {}
 
 
-class ContestTable(_Table):
+class ContestTable(_TomlTable):
     """The [contest] table, which only `arena serve` reads."""
 
     deadline: datetime | None = None
@@ -66,7 +70,7 @@ class ContestTable(_Table):
     every_minutes: float = Field(default=15, ge=0, le=1_000_000)
 
 
-class Settings(_Table):
+class Settings(_TomlTable):
     """The whole file."""
 
     title: str = ""
@@ -92,6 +96,22 @@ class Settings(_Table):
     @property
     def conditions(self) -> Conditions:
         return Conditions(self.opening, float(self.noise), float(self.end_chance))
+
+
+def homes_of_keys() -> dict[str, set[str]]:
+    """Return the keys of each table, by the words in which a message says where that table is."""
+    games = [
+        point for point in registry("arena.games").values() if point.module.startswith("arena.")
+    ]
+    return {
+        "at the top of the file, above the first [table]": {*Settings.model_fields},
+        "under [contest]": {*ContestTable.model_fields},
+        "under [grades]": {*GradesTable.model_fields},
+        "under [limits]": {*LimitsTable.model_fields},
+        "under [game]": {"name", *(key for point in games for key in parameters(point.load()))},
+        "under an [[agents]] entry": {*AgentEntry.model_fields},
+        "under [game.magic]": {each.name for each in fields(MagicOptions)},
+    }
 
 
 def read_settings(source: ConfigSource, replaced: Mapping[str, object]) -> tuple[Settings, Origin]:

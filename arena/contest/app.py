@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from arena.contest.check_queue import Checks
 from arena.contest.contest import Contest
-from arena.contest.info import Brief
+from arena.contest.info import ContestInfo
 from arena.contest.ladder import Ladder
 from arena.contest.organiser_routes import organiser_routes
 from arena.contest.public_routes import public_routes
@@ -28,16 +28,18 @@ from arena.web.server import new_app
 
 
 @contextmanager
-def contest_app(brief: Brief, folder: Path, address: Address) -> Iterator[tuple[FastAPI, Contest]]:
+def contest_app(
+    info: ContestInfo, folder: Path, address: Address
+) -> Iterator[tuple[FastAPI, Contest]]:
     """While it is entered, uploads are checked and the ladder runs."""
-    for path in (folder, brief.config):
+    for path in (folder, info.config):
         require_hidden(path.resolve(), "Move it to another folder, or choose another --out")
     if (folder / FILE).exists():
         raise InputError(f"{folder} holds the results of 'arena run'. Choose another --out.")
     with ExitStack() as stack:
         folder.mkdir(0o700, parents=True, exist_ok=True)  # it holds all links, code and seeds
         stack.enter_context(locked(folder))
-        contest = Contest(brief, folder.resolve(), address.url)
+        contest = Contest(info, folder.resolve(), address.url)
         stack.enter_context(contest.store.kept_open())
         contest.take_up()
         checks = stack.enter_context(Checks(contest, stack.enter_context(temp_folder())))

@@ -84,7 +84,7 @@ class Checks:
     def _check(self, child: Child, version: Version) -> None:
         contest = self._contest
         try:
-            arguments = contest.brief.config, contest.store.path, version, self._scratch
+            arguments = contest.info.config, contest.store.path, version, self._scratch
             status, verdict = child.call(check_version, *arguments)
         except JobFailed as failure:
             self._crashes[version.id] += failure.crashed

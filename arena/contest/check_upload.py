@@ -8,7 +8,7 @@ from arena.contest.store import FAILED, PASSED, ContestStore, Version
 from arena.hosting.entrant import Entrant, Submission
 from arena.matches.setup import MatchSetup
 from arena.sandbox.sandbox import Sandbox
-from arena.studies.check import OPPONENTS, check_entrant, set_apart
+from arena.studies.check import OPPONENTS, check_entrant
 from arena.studies.check_text import check_lines
 from arena.uploads.submissions import one_upload
 from arena.uploads.trees import File
@@ -39,5 +39,5 @@ def check_version(config: Path, store: Path, version: Version, scratch: Path) ->
 def _checker(config: Path, scratch: Path) -> tuple[MatchSetup, list[Entrant], Sandbox]:
     """Kept for the life of this process, with which the sandbox's own processes end."""
     checked = Config(config)
-    opponents = set_apart(checked.house_agents(OPPONENTS))
+    opponents = checked.sparring_partners(OPPONENTS)
     return checked.setup.prepared_for(opponents), opponents, Sandbox(str(scratch))

@@ -12,8 +12,8 @@ from pathlib import Path
 from starlette.exceptions import HTTPException
 
 from arena.contest.enrolment import enrol
-from arena.contest.info import Brief
-from arena.contest.store import PASSED, ContestStore, Records, Student, new_token
+from arena.contest.info import ContestInfo
+from arena.contest.store import PASSED, ContestStore, Participant, Records, new_token
 from arena.errors import InputError
 from arena.matches.confinement import WAY_OUT
 from arena.report.disk import csv_text, write_whole
@@ -34,8 +34,8 @@ def utc(seconds: float) -> str:
 class Contest:
     """Its `listeners` hear of every change."""
 
-    def __init__(self, brief: Brief, folder: Path, url: str) -> None:
-        self.brief, self.terms, self.folder, self.url = brief, brief.terms, folder, url
+    def __init__(self, info: ContestInfo, folder: Path, url: str) -> None:
+        self.info, self.terms, self.folder, self.url = info, info.terms, folder, url
         self.store = ContestStore(folder / CONTEST)
         self.listeners: list[Callable[[], None]] = []
         self.news: list[str] = []
@@ -67,7 +67,7 @@ class Contest:
         for listener in self.listeners:
             listener()
 
-    def deadline_of(self, student: Student) -> float | None:
+    def deadline_of(self, student: Participant) -> float | None:
         """An extension can only add time."""
         general = self.terms.deadline
         return general and max(general, student.deadline or general)
@@ -77,13 +77,13 @@ class Contest:
         extended = [self.deadline_of(each) for each in records.students() if not each.withdrawn]
         return self.terms.deadline and max(filter(None, [self.terms.deadline, *extended]))
 
-    def uploads_left(self, records: Records, student: Student) -> tuple[int, float]:
+    def uploads_left(self, records: Records, student: Participant) -> tuple[int, float]:
         """In the last 24 hours, and when the next one is freed."""
         now, most = time.time(), self.terms.uploads_per_day
         recent = [v.time for v in records.versions(student.number) if v.time > now - DAY_S]
         return max(0, most - len(recent)), min(recent[-most:], default=now) + DAY_S
 
-    def require_open(self, student: Student) -> None:
+    def require_open(self, student: Participant) -> None:
         if self.unsafe:
             raise HTTPException(503, f"{self.unsafe} Please tell the organiser.")
         if student.withdrawn:
@@ -161,7 +161,7 @@ class Contest:
             records.update_student(student, withdrawn=withdrawn)
             records.changed()
 
-    def link(self, student: Student) -> str:
+    def link(self, student: Participant) -> str:
         """A browser sends what follows the # to no server, so it reaches no log."""
         return f"{self.url}/me#{student.token}"
 

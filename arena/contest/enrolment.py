@@ -4,12 +4,12 @@ import json
 import re
 from collections.abc import Sequence
 
-from arena.contest.store import Records, Student
+from arena.contest.store import Participant, Records
 from arena.errors import InputError
 from arena.text import listing
-from arena.uploads import roster as rosters
+from arena.uploads.person import Person
 
-Roster = Sequence[rosters.Student]
+Roster = Sequence[Person]
 
 
 def enrol(records: Records, roster: Roster) -> list[str]:
@@ -37,15 +37,13 @@ def enrol(records: Records, roster: Roster) -> list[str]:
     return [f"{what}: {listing(who, 20)}." for what, who in news.items() if who]
 
 
-def off_roster(students: list[Student], roster: Roster) -> list[Student]:
+def off_roster(students: list[Participant], roster: Roster) -> list[Participant]:
     """Nobody, if there is no roster."""
     listed = {known.number for _, known in _paired(students, roster) if known}
     return [each for each in students if roster and each.number not in listed]
 
 
-def _paired(
-    students: list[Student], roster: Roster
-) -> list[tuple[rosters.Student, Student | None]]:
+def _paired(students: list[Participant], roster: Roster) -> list[tuple[Person, Participant | None]]:
     """By id, or else by name where either side has no id."""
     by_id, ids = {each.id: each for each in students if each.id}, {row.id for row in roster}
     left = [each for each in students if not (each.id and each.id in ids)]
@@ -59,7 +57,7 @@ def _paired(
 
 
 def _require_same_person(
-    known: Student, row: rosters.Student, students: list[Student], roster: Roster
+    known: Participant, row: Person, students: list[Participant], roster: Roster
 ) -> None:
     def words(name: str) -> set[str]:
         return {*re.findall(r"\w\w+|[^\x00-\u2dff]", name.casefold())}

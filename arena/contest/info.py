@@ -10,11 +10,11 @@ from arena.hosting.entrant import Submission
 from arena.report.config_export import practice_config
 from arena.report.match_text import rules_in_full
 from arena.sandbox.limits import Limits
-from arena.store.records import Entry
 from arena.tournament.runner import Tournament
+from arena.uploads.person import Entry
 
 
-class Brief(NamedTuple):
+class ContestInfo(NamedTuple):
     """The terms, and what students are told of the game."""
 
     config: Path
@@ -28,7 +28,7 @@ class Brief(NamedTuple):
     """The config's own entrants that come from a folder or zip."""
 
 
-def read_brief(path: Path) -> Brief:
+def read_contest_info(path: Path) -> ContestInfo:
     """Every mistake that the ladder would trip on is found now."""
     config = Config(path)
     terms, setup, rules = config.contest(), config.setup, config.rules
@@ -45,7 +45,9 @@ def read_brief(path: Path) -> Brief:
     described = rules_in_full(
         setup.conditions.described(rules.game.describe()), setup.conditions.opening
     )
-    return Brief(path.resolve(), terms, described, setup.rounds, setup.limits, practice, others)
+    return ContestInfo(
+        path.resolve(), terms, described, setup.rounds, setup.limits, practice, others
+    )
 
 
 def read_moment(text: str) -> float:

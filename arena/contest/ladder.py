@@ -11,9 +11,8 @@ from pathlib import Path
 
 from arena.contest.child import Child, JobFailed
 from arena.contest.contest import Contest
-from arena.contest.ladder_run import LadderResult, play_ladder
+from arena.contest.ladder_run import LadderResult, audit_page, play_ladder
 from arena.contest.store import EXCLUDED, PASSED, WAITING, Records, Run, Version
-from arena.course.audit.run import audit_page
 from arena.report.disk import discard_result
 from arena.store.database import FILE
 from arena.store.folder import AUDIT, FINAL, place_aside
@@ -130,7 +129,7 @@ class Ladder:
         folder = contest.folder / RUNS / str(number)
         if final and runs and runs[-1].final and not folder.exists():
             self._start_from_final(runs[-1], folder)
-        result = self._child.call(play_ladder, contest.brief.config, contest.store.path, folder)
+        result = self._child.call(play_ladder, contest.info.config, contest.store.path, folder)
         run = Run(number, time.time(), result.changes, final)
         if result.board:
             self._replace_final(folder if final else None)

@@ -9,21 +9,22 @@ from typing import Any
 
 from arena.config.load import Config, Lineup
 from arena.contest.check_upload import read_version
-from arena.contest.store import ContestStore, Student, Version, in_order_of_play
-from arena.course.anonymiser import Board, Disguise, Own, without_match_ids
+from arena.contest.store import ContestStore, Participant, Version, in_order_of_play
+from arena.course.anonymiser import Anonymiser, Board, Own, without_match_ids
+from arena.course.audit.run import audit
 from arena.errors import InputError
 from arena.hosting.entrant import Submission
 from arena.ratings.standings import rate
 from arena.report import viewer
+from arena.report.disk import write_whole
 from arena.report.files import write_files, write_logs
 from arena.store.database import FILE
-from arena.store.folder import locked
+from arena.store.folder import AUDIT, locked
 from arena.store.read import open_stored
-from arena.store.records import Entry
 from arena.tournament.runner import Tournament, Unseatable
 from arena.tournament.workers import Workers
-from arena.uploads import roster
 from arena.uploads.class_list import entrant_names
+from arena.uploads.person import Entry
 
 SAMPLE_TABLES = 6  # of a student's, from which they are shown a match
 
@@ -45,7 +46,7 @@ class LadderResult:
     """By student, the JSON of what they may see."""
 
 
-class _Ladder:
+class _LadderRun:
     """The students, each with the versions that may yet play for them."""
 
     def __init__(self, config: Path, store: ContestStore) -> None:
@@ -86,12 +87,11 @@ class _Ladder:
             self._publish(folder, lineup)
 
     def _lineup(self) -> Lineup:
-        people = [roster.Student(each.name, each.id, each.columns) for each in self._students]
-        named = zip(self._students, entrant_names(people), strict=True)
+        named = zip(self._students, entrant_names(self._students), strict=True)
         return self._config.live_lineup([self._entry(student, name) for student, name in named])
 
-    def _entry(self, student: Student, name: str) -> tuple[Entry, Submission | None]:
-        entry = Entry(name, student.id, student=student.name, columns=student.columns)
+    def _entry(self, student: Participant, name: str) -> tuple[Entry, Submission | None]:
+        entry = Entry(name, student)
         if not (left := self._left[student.number]):
             failed = "no upload passed the check" if self._uploads[student.number] else ""
             return entry._replace(note="withdrawn" if student.withdrawn else failed), None
@@ -118,15 +118,15 @@ class _Ladder:
         with open_stored(folder / FILE) as stored:
             ratings = rate(stored)
             given = self._aliases | {name: each.alias for name, each in students.items()}
-            disguise = Disguise(stored, ratings, given)
+            anonymiser = Anonymiser(stored, ratings, given)
             write_logs(folder, stored)
             write_files(folder, stored, ratings, with_page=True)
-            result.board = disguise.board()._replace(against={})
-            result.aliases = {n: a for n, a in disguise.aliases.items() if n not in students}
+            result.board = anonymiser.board()._replace(against={})
+            result.aliases = {n: a for n, a in anonymiser.aliases.items() if n not in students}
             for entrant in stored.entrants:
                 if student := students.get(entrant.name):
                     version = self._left[student.number][0]
-                    own = disguise.own(entrant, SAMPLE_TABLES)
+                    own = anonymiser.own(entrant, SAMPLE_TABLES)
                     result.own[student.number] = _as_json(own, version)
                     if own.standing:
                         standing = own.standing._replace(agent=own.alias)._asdict()
@@ -135,7 +135,7 @@ class _Ladder:
 
 def play_ladder(config: Path, store: Path, folder: Path) -> LadderResult:
     """`folder` becomes an ordinary result, with a secret seed of its own."""
-    ladder = _Ladder(config, ContestStore(store))
+    ladder = _LadderRun(config, ContestStore(store))
     try:
         ladder.play(folder)
     except InputError as error:
@@ -144,7 +144,14 @@ def play_ladder(config: Path, store: Path, folder: Path) -> LadderResult:
 
 
 def _as_json(own: Own, version: Version) -> str:
-    matches = [json.loads(viewer.own(match)) for match in own.matches]
+    matches = [json.loads(viewer.own(*match)) for match in own.matches]
     standing = own.standing and own.standing._asdict()
     more = {"matches": matches, "standing": standing, "version": version.number}
     return json.dumps(own._asdict() | more)
+
+
+def audit_page(results: Path, page: Path) -> str:
+    """For a live contest, whose runs do not last: copies audit.html to `page`, and sums it up."""
+    found = audit(results, quiet=True)
+    write_whole(page, (results / AUDIT).read_text("utf-8"), private=True)
+    return str(found).partition("\n")[0]

@@ -17,7 +17,7 @@ from arena.contest.enrolment import off_roster
 from arena.contest.info import read_moment
 from arena.contest.ladder import Ladder
 from arena.contest.sign_in import ORGANISER, SignIn, bearer
-from arena.contest.store import PASSED, WAITING, Student, Version, number_in_play
+from arena.contest.store import PASSED, WAITING, Participant, Version, number_in_play
 from arena.errors import InputError
 from arena.store.folder import AUDIT, PAGE
 from arena.text import count
@@ -55,15 +55,15 @@ def organiser_routes(
     router, store = APIRouter(), contest.store
     private = APIRouter(prefix="/api/organiser", dependencies=[Depends(sign_in.organiser)])
 
-    def find(number: int) -> Student:
+    def find(number: int) -> Participant:
         with store.reading() as records:
             for student in records.students(number) if 0 < number < 2**31 else ():
                 return student
         raise HTTPException(404, "There is no such student.")
 
-    Named = Annotated[Student, Depends(find)]
+    Named = Annotated[Participant, Depends(find)]
 
-    def row(student: Student, versions: list[Version], run: int) -> Any:
+    def row(student: Participant, versions: list[Version], run: int) -> Any:
         ranked = [v.standing for v in versions if v.standing and v.standing["run"] == run]
         last = versions[-1] if versions else None
         fault = ""
@@ -84,7 +84,7 @@ def organiser_routes(
 
     @router.get("/organiser")
     def own_page() -> Response:
-        return page("arena.contest", "contest/organiser.html", brief=contest.brief)
+        return page("arena.contest", "contest/organiser.html", info=contest.info)
 
     @private.post("/sign-in")
     def trade_token(request: Request) -> Response:

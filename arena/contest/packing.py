@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arena.errors import InputError
 from arena.uploads.authors import not_python
-from arena.uploads.submissions import Finder, one_upload
+from arena.uploads.submissions import SubmissionFinder, one_upload
 from arena.uploads.trees import File, read_folder
 
 
@@ -31,7 +31,7 @@ def pack(path: Path) -> Packed:
         whole = File(path.stat().st_size, path.read_bytes)
         code = one_upload({PurePosixPath(path.name): whole}, path.name)
     elif path.suffix.lower() == ".py":
-        (code,) = Finder().find(path)
+        (code,) = SubmissionFinder().find(path)
     else:
         raise InputError(not_python(path.name))
     if code.problem:

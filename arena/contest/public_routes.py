@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, Response
 
 from arena.contest.contest import Contest
 from arena.contest.ladder import Ladder
-from arena.hosting.installed import starter_code
+from arena.uploads.template import starter_code
 from arena.web.server import download, page
 
 CHARTED_RUNS = 60
@@ -24,7 +24,7 @@ NO_BOARD: dict[str, object] = {
 
 
 def public_routes(contest: Contest, ladder: Ladder) -> APIRouter:
-    router, brief = APIRouter(), contest.brief
+    router, info = APIRouter(), contest.info
 
     def last_run() -> int:
         with contest.store.reading() as records:
@@ -47,7 +47,7 @@ def public_routes(contest: Contest, ladder: Ladder) -> APIRouter:
 
     @router.get("/")
     def board_page() -> Response:
-        return page("arena.contest", "contest/board.html", brief=brief)
+        return page("arena.contest", "contest/board.html", info=info)
 
     @router.get("/standings.json")
     def standings() -> Response:
@@ -62,7 +62,7 @@ def public_routes(contest: Contest, ladder: Ladder) -> APIRouter:
         """It is small, so that pages can ask often whether there is a new run."""
         playing = ladder.playing_since is not None
         return JSONResponse(
-            {"run": last_run(), "playing": playing, "deadline": brief.terms.deadline}
+            {"run": last_run(), "playing": playing, "deadline": info.terms.deadline}
         )
 
     @router.get("/starter/agent.py")
@@ -71,9 +71,9 @@ def public_routes(contest: Contest, ladder: Ladder) -> APIRouter:
 
     @router.get("/starter/practice.toml")
     def practice() -> Response:
-        if not brief.practice:
+        if not info.practice:
             raise HTTPException(404, "This game has files of its own. Ask the organiser for them.")
-        return download(brief.practice, "practice.toml")
+        return download(info.practice, "practice.toml")
 
     @router.get("/viewer.js")
     def viewer() -> Response:

@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 
 from arena.contest.contest import Contest
-from arena.contest.store import Student
+from arena.contest.store import Participant
 from arena.web.rate import RateLimit
 from arena.web.server import cookie
 
@@ -28,7 +28,7 @@ class SignIn:
         self._requests = RateLimit(20, 200, "requests")
         self._failures = RateLimit(1, 60, "wrong links")
 
-    def student(self, request: Request) -> Student:
+    def student(self, request: Request) -> Participant:
         with self._store.reading() as records:
             number = self._holder(request, STUDENT, records.tokens())
             (student,) = records.students(number)

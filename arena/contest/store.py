@@ -6,14 +6,16 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from arena.course.aliases import new_alias
 from arena.errors import InputError
 from arena.store import damage
-from arena.store.course import new_alias
 from arena.store.database import DISK_ERRORS, format_of
 from arena.text import one_line
+from arena.uploads.person import Person
 
 FORMAT = 1
 APPLICATION_ID = 0x41524E43  # "ARNC"
@@ -44,18 +46,16 @@ class CannotWrite(OSError):
     """The disk is full, or fails. Nothing of the transaction is stored."""
 
 
-class Student(NamedTuple):
-    """One who has a link."""
+@dataclass(frozen=True, kw_only=True)
+class Participant(Person):
+    """A student who has a link to the contest."""
 
     number: int
-    id: str
-    name: str
     token: str
     alias: str
     deadline: float | None
     """Their own, if they have an extension."""
     withdrawn: bool
-    columns: Mapping[str, str]
 
 
 class Version(NamedTuple):
@@ -115,13 +115,25 @@ class Records:
         """Note that the last run is out of date."""
         self.set("changes", self.get("changes", 0) + 1)
 
-    def students(self, number: int | None = None) -> list[Student]:
+    def students(self, number: int | None = None) -> list[Participant]:
         rows = self._execute(
             "SELECT number, id, name, token, alias, deadline, withdrawn, columns FROM students "
             "WHERE ? IN (number, 0) ORDER BY number",
             (number or 0,),
         )
-        return [Student._make((*row[:6], bool(row[6]), json.loads(row[7]))) for row in rows]
+        return [
+            Participant(
+                name,
+                id,
+                columns=json.loads(columns),
+                number=number,
+                token=token,
+                alias=alias,
+                deadline=deadline,
+                withdrawn=bool(withdrawn),
+            )
+            for number, id, name, token, alias, deadline, withdrawn, columns in rows
+        ]
 
     def add_student(self, id: str, name: str, columns: Mapping[str, str]) -> int:
         """Returns their number."""

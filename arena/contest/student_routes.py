@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 from arena.contest.check_queue import Checks
 from arena.contest.contest import Contest, upload_name
 from arena.contest.sign_in import STUDENT, SignIn, bearer
-from arena.contest.store import WAITING, Records, Student, Version, number_in_play
+from arena.contest.store import WAITING, Participant, Records, Version, number_in_play
 from arena.errors import InputError
 from arena.text import one_line
 from arena.uploads.place import MAX_SUBMISSION_FILES, MAX_SUBMISSION_MB
@@ -23,7 +23,7 @@ MOST_ARRIVING = 25 * MAX_UPLOAD  # bytes, of all uploads that are on their way
 FULL_VERDICTS = 30  # of the newest versions, in the list; older ones are cut to their last line
 
 
-class Choice(Body):
+class VersionRequest(Body):
     """The version that is to play."""
 
     version: int
@@ -31,7 +31,7 @@ class Choice(Body):
 
 def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRouter:
     router, store = APIRouter(), contest.store
-    Me = Annotated[Student, Depends(sign_in.student)]
+    Me = Annotated[Participant, Depends(sign_in.student)]
     changes = RateLimit(0.2, 30, "uploads and changes")
     arriving: dict[int, int] = {}  # by student; only the event loop's thread touches it
 
@@ -44,14 +44,14 @@ def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRout
             shown["ahead"] = checks.in_turn(records.versions(status=WAITING)).index(version)
         return shown
 
-    def require_upload(student: Student) -> None:
+    def require_upload(student: Participant) -> None:
         with store.reading() as records:
             contest.require_upload(records, student.number)
 
     @router.get("/me")
     def own_page() -> Response:
         limits = {"megabytes": MAX_SUBMISSION_MB, "files": MAX_SUBMISSION_FILES}
-        return page("arena.contest", "contest/student.html", brief=contest.brief, **limits)
+        return page("arena.contest", "contest/student.html", info=contest.info, **limits)
 
     @router.post("/api/me/sign-in")
     def trade_token(request: Request, student: Me) -> Response:
@@ -127,7 +127,7 @@ def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRout
         raise HTTPException(404, "You have no such version.")
 
     @router.post("/api/me/current")
-    def make_current(student: Me, choice: Choice) -> Response:
+    def make_current(student: Me, choice: VersionRequest) -> Response:
         changes.spend(student.number)
         contest.make_current(student.number, choice.version)
         return JSONResponse({})

@@ -7,23 +7,24 @@ is known by its alias, and sorted by that.
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from arena.course.aliases import aliases_for
 from arena.errors import InputError
 from arena.ratings.standings import Ratings, Standing
+from arena.report.match_result import MatchResult
 from arena.report.match_text import rules_in_full
 from arena.report.stored_matches import (
-    Replay,
-    StoredMatch,
+    extremes,
     kept_rounds,
     matches_at,
     matches_seating,
 )
-from arena.store.course import aliases_for
 from arena.store.read import Stored, StoredEntrant
-from arena.studies import replay as replays
+from arena.studies.replay import see
 
 
 class Board(NamedTuple):
@@ -41,14 +42,6 @@ class Board(NamedTuple):
     excluded: list[str]
 
 
-class OwnMatch(NamedTuple):
-    """One of the reader's matches. Its rounds hold only what every seat saw."""
-
-    kind: str
-    replay: Replay
-    scores: list[float]
-
-
 class Own(NamedTuple):
     """What one entrant's author may see besides."""
 
@@ -58,10 +51,11 @@ class Own(NamedTuple):
     log: str
     standing: Standing | None
     against: dict[str, float]
-    matches: list[OwnMatch]
+    matches: list[tuple[str, MatchResult]]
+    """Each after the reason why it was chosen. They hold only what every seat saw."""
 
 
-class Disguise:
+class Anonymiser:
     """One store's aliases. Making it may add some to the store."""
 
     def __init__(
@@ -108,10 +102,10 @@ class Disguise:
         return Own(self.name(name), entrant.reason, entrant.caveat, log, standing, against, matches)
 
     @cached_property
-    def _extremes(self) -> dict[str, dict[str, StoredMatch]]:
-        return replays.extremes(matches_seating(self._stored, ()))
+    def _extremes(self) -> dict[str, dict[str, MatchResult]]:
+        return extremes(matches_seating(self._stored, ()))
 
-    def _matches(self, entrant: StoredEntrant, tables: int) -> Iterator[OwnMatch]:
+    def _matches(self, entrant: StoredEntrant, tables: int) -> Iterator[tuple[str, MatchResult]]:
         stored, reader = self._stored, entrant.name
         wanted = [*self._extremes.get(reader, {}).items()]
         if tables:
@@ -122,14 +116,25 @@ class Disguise:
             for members in own[:: -(-len(own) // tables) or 1]:
                 wanted += [("sample", each) for each in islice(matches_at(stored, members, 0), 1)]
         for kind, found in wanted:
-            if replay := kept_rounds(stored, found) or self._played_again(found):
-                seating = [name if name == reader else self.name(name) for name in replay.seating]
-                yield OwnMatch(kind, replay._replace(seating=seating), found.scores)
+            if played := kept_rounds(stored, found) or self._played_again(found):
+                yield kind, self._public_part(played, reader)
 
-    def _played_again(self, found: StoredMatch) -> Replay | None:
+    def _public_part(self, played: MatchResult, reader: str) -> MatchResult:
+        """Leave out the id, the mixes, the prints and the logs, and give the others' aliases."""
+        return MatchResult(
+            [name if name == reader else self.name(name) for name in played.agents],
+            played.scores,
+            played.raw_scores,
+            played.forfeits,
+            records=played.records,
+            fields=played.fields,
+            opening=played.opening,
+        )
+
+    def _played_again(self, found: MatchResult) -> MatchResult | None:
         with suppress(InputError):  # it cannot be, and the page says so
-            if (seen := replays.see(self._stored, found, trust=False, unconfined=False)).agrees:
-                return seen.replay
+            if (again := see(self._stored, found, trust=False, unconfined=False)).agrees:
+                return replace(again, scores=found.scores)
         return None
 
 

@@ -8,8 +8,9 @@ from arena.errors import InputError
 from arena.ratings.grading import Scale
 from arena.ratings.standings import Ratings, Standing
 from arena.store.read import Stored, StoredEntrant
-from arena.store.records import Course, Entry
+from arena.store.records import Course
 from arena.text import count, listing
+from arena.uploads.person import Entry
 
 Rows = Iterator[Sequence[object]]
 # Canvas takes no assignment of such a name.
@@ -30,7 +31,7 @@ class Graded(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.entry.student if self.entry.id else self.entry.name
+        return self.entry.person.name if self.entry.person.id else self.entry.name
 
     @property
     def note(self) -> str:
@@ -86,7 +87,7 @@ def _plain(graded: Sequence[Graded], course: Course) -> Rows:
     for each in graded:
         score, rank = (each.standing.score, each.standing.rank) if each.standing else ("", "")
         late = "true" if each.entry.late else "false"
-        yield each.entry.id, each.name, each.grade, score, rank, late, each.note
+        yield each.entry.person.id, each.name, each.grade, score, rank, late, each.note
 
 
 def _canvas(graded: Sequence[Graded], course: Course) -> Rows:
@@ -94,12 +95,12 @@ def _canvas(graded: Sequence[Graded], course: Course) -> Rows:
     title = course.title if course.title and not RESERVED.search(course.title) else "Arena"
     its_own = not course.has_roster or any(
         "section" in columns or columns.get("site id") == columns.get("id", "")
-        for columns in (each.entry.columns for each in graded)
+        for columns in (each.entry.person.columns for each in graded)
     )
     yield "Student", "ID", "SIS User ID", "SIS Login ID", "Section", title
     yield "Points Possible", "", "", "", "", max(course.scale.values())
     for each in graded:
-        number, columns = each.entry.id, each.entry.columns
+        number, columns = each.entry.person.id, each.entry.person.columns
         user = columns.get("sis user id", "" if its_own else number)
         login, section = columns.get("sis login id", ""), columns.get("section", "")
         yield each.name, number if its_own else "", user, login, section, each.grade
@@ -107,7 +108,7 @@ def _canvas(graded: Sequence[Graded], course: Course) -> Rows:
 
 def _moodle(graded: Sequence[Graded], course: Course) -> Rows:
     """One blank in the column that names the users spoils the import, so only full ones go in."""
-    known = [dict(each.entry.columns) for each in graded]
+    known = [dict(each.entry.person.columns) for each in graded]
     for columns in known:
         if "section" not in columns:  # in Canvas's gradebook, ID is its own counter
             columns.setdefault("id number", columns.get("id", ""))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from arena.course.anonymiser import Disguise, Own
+from arena.course.anonymiser import Anonymiser, Own
 from arena.course.grades import Graded
 from arena.ratings.grading import Scale
 from arena.ratings.standings import Standing
@@ -13,8 +13,8 @@ from arena.report.disk import csv_text, file_names, write_all
 from arena.store.folder import ALIASES, CSV, FEEDBACK, JSON, PUBLIC, our_feedback
 
 
-def write_public(folder: Path, disguise: Disguise) -> None:
-    board = disguise.board()
+def write_public(folder: Path, anonymiser: Anonymiser) -> None:
+    board = anonymiser.board()
     excluded = [{"agent": name, "reason": "excluded"} for name in board.excluded]
     standings = [standing._asdict() for standing in board.standings]
     html = page.render(
@@ -27,28 +27,28 @@ def write_public(folder: Path, disguise: Disguise) -> None:
         f"{PUBLIC}/index.html": html,
         f"{PUBLIC}/{CSV}": csv_text([Standing._fields, *board.standings]),
         f"{PUBLIC}/{JSON}": json.dumps({"standings": standings, "excluded": excluded}, indent=1),
-        ALIASES: csv_text([("name", "alias"), *disguise.aliases.items()]),
+        ALIASES: csv_text([("name", "alias"), *anonymiser.aliases.items()]),
     }
     write_all(folder, files.items())
 
 
 def write_feedback(
-    folder: Path, disguise: Disguise, graded: Sequence[Graded], scale: Scale | None
+    folder: Path, anonymiser: Anonymiser, graded: Sequence[Graded], scale: Scale | None
 ) -> None:
-    write_all(folder, _feedback_pages(disguise, graded, scale), outdated=our_feedback(folder))
+    write_all(folder, _feedback_pages(anonymiser, graded, scale), outdated=our_feedback(folder))
 
 
 def _feedback_pages(
-    disguise: Disguise, graded: Sequence[Graded], scale: Scale | None
+    anonymiser: Anonymiser, graded: Sequence[Graded], scale: Scale | None
 ) -> Iterator[tuple[str, str]]:
     """Yield each student's file name and page."""
-    board, stems = disguise.board(), file_names([each.entry.name for each in graded])
+    board, stems = anonymiser.board(), file_names([each.entry.name for each in graded])
     for entry, entrant, _, grade in graded:
-        own = disguise.own(entrant) if entrant else Own("", None, "", "", None, {}, [])
+        own = anonymiser.own(entrant) if entrant else Own("", None, "", "", None, {}, [])
         html = page.render(
             "feedback.html",
             "arena.course",
-            **own._asdict() | {"matches": [*map(viewer.own, own.matches)]},
+            **own._asdict() | {"matches": [viewer.own(*each) for each in own.matches]},
             board=board,
             name=entry.name,
             late=entry.late,

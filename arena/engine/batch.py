@@ -65,6 +65,8 @@ class Listener:
 class Batch:
     """Many matches of one game. It is the game's `Dealer`."""
 
+    takes_scores = True
+
     def __init__(
         self,
         game: Game,

@@ -1,7 +1,7 @@
 """Evens and Odds, for two and for many."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -43,10 +43,11 @@ class EvensAndOdds(Stones):
         if sorted(self.order) != list(range(players)):
             raise InputError(f"order must list each seat from 0 to {players - 1} once.")
         self.call_names = SIDES
-        self._defaults = {"calls": self.calls}
-        if players > 2:
-            self._defaults |= {"scoring": self.scoring, "order": self.order}
         self.total = 1.0 if players == 2 else None
+
+    def chosen_defaults(self) -> dict[str, Any]:
+        crowd = {"scoring": self.scoring, "order": self.order} if self.players > 2 else {}
+        return {"calls": self.calls, **crowd}
 
     def make_calls(self, state: State, dealer: Dealer, public: dict[str, Array]) -> Ints:
         playing = state.playing

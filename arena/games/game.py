@@ -34,6 +34,8 @@ class Dealer(Protocol):
 
     round: int
     matches: int
+    takes_scores: bool
+    """If it is False, a game need not work out `Outcome.expected`."""
 
     def ask(
         self,
@@ -88,11 +90,7 @@ class Game:
     moves: int
     """Agents play 0 to `moves` - 1."""
 
-    _defaults: Mapping[str, Any] = {}  # the values of config keys whose default is not fixed
-    _layout: Any = None  # of its observations for training, set when a config builds it
-    _wants_expected = True  # False in a session's own copy, which takes no score
-    _solution: Any = None  # set by the solvers, so that it travels to the workers with the game
-    _fetch_solution: Callable[[], Any] | None = None  # where another process does the solving
+    _solution: Any = None  # belongs to `solvers`, since `equilibrium` is given only the game
 
     def points(self, moves: Ints) -> Array:
         """Each seat's points (players, matches) for the moves (players, matches)."""
@@ -105,7 +103,13 @@ class Game:
     def play(self, state: Any, dealer: Dealer) -> tuple[Any, Outcome]:
         """Play one round of every match, and return the next state with the outcome."""
         moves, mixes = dealer.ask("act")
-        return state, Outcome(moves, self._checked_points(moves), expected=self._expect(mixes))
+        return state, Outcome(
+            moves, self._checked_points(moves), expected=self._expect(mixes, dealer)
+        )
+
+    def chosen_defaults(self) -> dict[str, Any]:
+        """Return the values of those config keys whose default depends on other keys."""
+        return {}
 
     def describe(self) -> str:
         """The rules in a few lines, for a person about to play. By default the docstring."""
@@ -243,8 +247,8 @@ class Game:
             )
         return points
 
-    def _expect(self, mixes: Floats) -> Floats | None:
-        if not (self._wants_expected and self._rules_known):
+    def _expect(self, mixes: Floats, dealer: Dealer) -> Floats | None:
+        if not (dealer.takes_scores and self._rules_known):
             return None
         if self._table is None or self._table[0].size > MAX_EXPECTED:
             return None

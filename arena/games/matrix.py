@@ -48,7 +48,7 @@ class Matrix(Game):
     def play(self, state: Any, dealer: Dealer) -> tuple[Any, Outcome]:
         legal = np.arange(self.moves)[:, None] < self.tables.shape[1:]
         moves, mixes = dealer.ask("act", legal=None if legal.all() else legal[..., None])
-        return state, Outcome(moves, self.points(moves), expected=self._expect(mixes))
+        return state, Outcome(moves, self.points(moves), expected=self._expect(mixes, dealer))
 
     def constants(self, seat: int) -> dict[str, Any]:
         own = self.tables[0] if seat == 0 else self.tables[1].T

@@ -93,7 +93,7 @@ class Stones(Game):
             hands = self.magic.resolve(hands, casts) * state.playing
             state = replace(state, mana=public["mana"] - self.magic.cost[casts])
             public["casts"] = casts
-        elif self._wants_expected:
+        elif dealer.takes_scores:
             chances = self._remainder_chances(mixes)
             expected = self.expect(state, wanted, chances)
             neutralised = chances.max(axis=0) < 1 / self.modulus + 1e-9

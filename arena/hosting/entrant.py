@@ -9,6 +9,8 @@ from arena.agent import Agent, BatchAgent
 from arena.uploads.submission import Submission as Submission
 
 PLAIN_ROWS = 512  # live instances of one agent; the memory limit is shared between them
+# Keys of seats that no entrant fills. Seeds depend on them, and no user's name can equal them.
+STAND_IN, LEARNER = "", "\nlearner"
 
 
 @dataclass(frozen=True)
@@ -23,14 +25,21 @@ class Entrant:
     isolated: bool = False
     place: str = ""
     """The config entry that names this very agent; empty for one found in a folder or zip."""
-    seed_name: str = ""
-    """The name that its matches are seeded by, if not its own. Two that share one share luck."""
+    sparring: bool = False
+    """Whether a study brought it in. It may then have the name of one of the user's entrants."""
+    shares_luck: bool = False
+    """Whether it gets the same luck as all others that do, and not the luck of its name."""
     path: Path | None = None
     """The file, folder or zip that it was read from."""
 
     @property
+    def key(self) -> str:
+        """What stands for it in a match's seating."""
+        return sparring_key(self.name) if self.sparring else self.name
+
+    @property
     def identity(self) -> tuple[str, str]:
-        return self.name, self.source_hash
+        return self.key, self.source_hash
 
     @property
     def of_class(self) -> bool:
@@ -50,6 +59,16 @@ class Entrant:
     @property
     def max_rows(self) -> int:
         return max(1, getattr(self.code, "max_rows", PLAIN_ROWS))
+
+
+def sparring_key(name: str) -> str:
+    """Return the key of a seat that a study fills. No user's name can hold a line break."""
+    return f"{name}\n"
+
+
+def seed_names(entrants: Mapping[str, Entrant]) -> dict[str, str]:
+    """Return, by key, what to seed those entrants by that share their luck."""
+    return {key: sparring_key("") for key, entrant in entrants.items() if entrant.shares_luck}
 
 
 def named_apart(entrants: Iterable[Entrant]) -> list[Entrant]:

@@ -14,7 +14,7 @@ class FunctionAgent(Agent):
     """The base of such classes. A function is given those params that it has an argument for."""
 
 
-def takes_view(function: Any) -> bool:
+def _takes_view(function: Any) -> bool:
     """Whether it is a function whose first argument can be the view."""
     if not inspect.isfunction(function):
         return False
@@ -32,7 +32,7 @@ def class_of_functions(
     keywords: dict[str, dict[str, inspect.Parameter]] = {}
     for method, function in functions.items():
         if inspect.isfunction(function):
-            if not takes_view(function):
+            if not _takes_view(function):
                 line = function.__code__.co_firstlineno
                 raise InputError(f"{label} line {line}: write 'def {method}(view):'.")
             keywords[method] = _keywords(function)

@@ -21,8 +21,9 @@ from arena.engine.players.player import explain
 from arena.errors import InputError, suggest
 from arena.hosting.code_pickler import pickle_with_code
 from arena.hosting.function_agent import FunctionAgent
-from arena.hosting.loading import imported_names, pick_class
+from arena.hosting.loading import pick_class
 from arena.text import canonical
+from arena.uploads.sources import imported_names
 
 HOUSE = "arena_agents"
 HOUSE_HASH_LENGTH = 40  # in a store, a longer one is of all house agents together
@@ -33,11 +34,6 @@ def registry(group: str) -> dict[str, EntryPoint]:
     """What installed packages offer in `arena.agents` or `arena.games`, by name."""
     points = sorted(entry_points(group=group), key=lambda point: point.name)
     return {canonical(point.name): point for point in points}
-
-
-def starter_code() -> str:
-    """What `arena new` writes."""
-    return Path(__file__).with_name("starter.txt").read_text("utf-8")
 
 
 def house_code(name: str) -> list[bytes]:

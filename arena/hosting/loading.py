@@ -3,7 +3,6 @@
 import codecs
 import inspect
 import linecache
-import re
 import sys
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -16,21 +15,14 @@ from arena.agent import Agent, BatchAgent
 from arena.engine.players.player import END, EXPECTS, Excluded, cannot
 from arena.engine.players.signatures import signature
 from arena.errors import InputError, suggest
-from arena.hosting.function_agent import class_of_functions, takes_view
+from arena.hosting.function_agent import class_of_functions
 
 PACKAGE = "_submission"
 MAIN = f"{PACKAGE}._main"
-IMPORT = re.compile(rb"^[ \t]{0,99}(?:from|import)[ \t]([^#\n]{1,500})", re.MULTILINE)
 
 
 class BadParams(Excluded):
     """The params do not fit the agent, which may be the organiser's mistake."""
-
-
-def imported_names(source: bytes) -> set[str]:
-    """Every name in the import lines, plain and dotted. It is not parsed, as it may be hostile."""
-    lines = b" ".join(IMPORT.findall(source)).decode(errors="replace")
-    return {*re.findall(r"\w+", lines), *re.findall(r"[\w.]+", lines)}
 
 
 def run_source(name: str, filename: str, source: bytes) -> ModuleType:
@@ -155,13 +147,11 @@ def _class_of_module(module: ModuleType, label: str) -> type[Agent] | None:
         return None
     functions = {
         name: function
-        for name in ("act", "call", "cast")
+        for name in ("act", "call", "cast", END, EXPECTS)
         if callable(function := names.get(name))
         # `from typing import cast` and `from subprocess import call` are no answers.
         if name == "act" or _package_of(function) not in ("numpy", *sys.stdlib_module_names)
     }
-    # These names may be in use for something else.
-    functions |= {name: names[name] for name in (END, EXPECTS) if takes_view(names.get(name))}
     return class_of_functions(Path(label).stem, functions, label)
 
 

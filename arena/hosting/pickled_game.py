@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from arena.engine.observation import Layout
 from arena.engine.players.player import explain
 from arena.errors import InputError
 from arena.games.game import Game
 from arena.hosting.loading import run_source
 
 
-class Source(NamedTuple):
+class RulesFile(NamedTuple):
     """A user's game or spell file."""
 
     module: str
@@ -24,18 +25,24 @@ class PickledGame(NamedTuple):
     """A game with the code that it needs. Each `open` gives a copy of its own."""
 
     pickled: bytes
-    sources: tuple[Source, ...]
+    layout: Layout
+    """How its fields become an observation for training."""
+    sources: tuple[RulesFile, ...]
     modules: tuple[str, ...]
     """The user's other modules that the game comes from."""
 
     @classmethod
     def of(
-        cls, game: Game, sources: Sequence[Source] = (), classes: Sequence[type] = ()
+        cls,
+        game: Game,
+        layout: Layout,
+        sources: Sequence[RulesFile] = (),
+        classes: Sequence[type] = (),
     ) -> "PickledGame":
         """`classes` are the game's and its spells', where those are a user's."""
         modules = {base.__module__ for each in classes for base in each.__mro__}
         modules -= {source.module for source in sources}
-        return cls(b"", tuple(sources), tuple(sorted(modules))).repacked(game)
+        return cls(b"", layout, tuple(sources), tuple(sorted(modules))).repacked(game)
 
     @property
     def foreign(self) -> bool:

@@ -35,7 +35,7 @@ def seat_class(
 
 
 def _game_info(seats: Seats) -> GameInfo:
-    return GameInfo.of(seats.game, partial(equilibrium, seats.game))
+    return GameInfo.of(seats, partial(equilibrium, seats.game))
 
 
 class TrustedPlayer(Host):

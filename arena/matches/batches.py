@@ -1,14 +1,13 @@
-"""How many matches one batch may hold."""
+"""Says how many matches one batch may hold, and cuts a longer list into batches."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from typing import NamedTuple, TypeVar
 
-import numpy as np
-
-from arena.arrays import Ints
-from arena.engine.seeds import Match
 from arena.games.game import Game
 from arena.hosting.entrant import Entrant
+
+T = TypeVar("T")
 
 MAX_MATCHES = 16_384
 MAX_CELLS = 2**21  # numbers in the engine's largest array
@@ -37,23 +36,53 @@ def most_at_once(game: Game) -> int:
     )
 
 
-def split(
-    matches: Sequence[Match], isolated: set[str], most_processes: int, most: int
-) -> Iterator[Ints]:
-    """The places of the matches of each batch, which seats few enough `isolated` entrants."""
-    groups: Iterable[Sequence[int]] = [range(len(matches))]
-    if len(isolated) > most_processes:
-        groups = _by_processes(matches, isolated, most_processes)
-    for group in groups:
-        yield from np.array_split(np.array(group), math.ceil(len(group) / most))
+class BatchLimits(NamedTuple):
+    """What one batch may hold. It is counted in matches or in sittings, whichever are cut."""
+
+    size: int
+    seats: Mapping[str, int]
+    """By entrant, how often it may be seated. One that is not listed has no limit."""
+    isolated: Set[str]
+    processes: int
+    """How many of the `isolated` entrants may be seated."""
 
 
-def split_for_rows(matches: Sequence[Match], name: str, most: int) -> list[Ints]:
-    """Return the places of batches that seat `name` at most `most` times each."""
-    seats = np.array([match.seating.count(name) for match in matches])
-    own, others = np.flatnonzero(seats), np.flatnonzero(seats == 0)
-    parts = np.array_split(own, math.ceil(len(own) / max(1, most // seats.max())))
-    return [*parts, others] if others.size else parts
+def cut_batches(
+    units: Iterable[T],
+    seating: Callable[[T], Sequence[str]],
+    limits: BatchLimits,
+    shares: Callable[[T], tuple[float, float]] = lambda unit: (0, 0),
+    company: Callable[[T], Set[str]] | None = None,
+) -> Iterator[list[T]]:
+    """Cut matches or sittings into batches, keeping their order.
+
+    `shares` says how much a unit takes of two further things, of which a batch has 1 each.
+    `company` gives the isolated entrants who should be able to join a batch with it.
+    """
+    batch: list[T] = []
+    seated: dict[str, int] = {}
+    running: set[str] = set()
+    first = second = 0.0
+    for unit in units:
+        names = seating(unit)
+        needed = company(unit) if company else limits.isolated & set(names)
+        full = len(batch) >= limits.size or max(first, second) >= 1
+        full = full or (not needed <= running and len(running | needed) > limits.processes)
+        for name in names:
+            full = full or seated.get(name, 0) + names.count(name) > limits.seats.get(
+                name, math.inf
+            )
+        if full and batch:
+            yield batch
+            batch, seated, running, first, second = [], {}, set(), 0, 0
+        batch.append(unit)
+        running |= needed
+        more = shares(unit)
+        first, second = first + more[0], second + more[1]
+        for name in names:
+            seated[name] = seated.get(name, 0) + 1
+    if batch:
+        yield batch
 
 
 def by_crews(
@@ -63,17 +92,3 @@ def by_crews(
     size = max(1, most_processes // players)
     crew = {name: index // size for index, name in enumerate(sorted(isolated))}
     return lambda table: sorted({crew[name] for name in table if name in crew})
-
-
-def _by_processes(matches: Sequence[Match], isolated: set[str], most: int) -> Iterator[list[int]]:
-    crews = by_crews(isolated, most, len(matches[0].seating))
-    group: list[int] = []
-    running: set[str] = set()
-    for place in sorted(range(len(matches)), key=lambda place: crews(matches[place].seating)):
-        needed = isolated.intersection(matches[place].seating)
-        if group and not needed <= running and len(running | needed) > most:
-            yield sorted(group)
-            group, running = [], set()
-        group.append(place)
-        running |= needed
-    yield sorted(group)

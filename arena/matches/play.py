@@ -3,19 +3,20 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from itertools import chain
 
 import numpy as np
 
-from arena.arrays import Ints
 from arena.engine.batch import Batch
 from arena.engine.players.player import Player, Seats
 from arena.engine.recorders import Recorder, record
 from arena.engine.seeds import Match
-from arena.hosting.entrant import Entrant
+from arena.hosting.entrant import STAND_IN, Entrant
 from arena.hosting.pickled_game import blame_the_rules
-from arena.matches.batches import most_at_once, split, split_for_rows
+from arena.hosting.state_scope import Separation
+from arena.matches.batches import BatchLimits, by_crews, cut_batches, most_at_once, most_rows
 from arena.matches.faults import FaultReport
-from arena.matches.player_factory import STAND_IN, PlayerFactory
+from arena.matches.player_factory import PlayerFactory
 from arena.matches.setup import MatchSetup
 from arena.matches.sitting import Sitting
 from arena.sandbox.limits import AVERAGED_ROUNDS
@@ -96,17 +97,30 @@ class _Batches:
                 waiting.append(places)
         return whole
 
-    def _cut(self, matches: Sequence[Match]) -> list[Ints]:
+    def _cut(self, matches: Sequence[Match]) -> list[list[int]]:
         """Return the places of the matches in each part. One part means that they fit a batch."""
-        rows = Counter(name for match in matches for name in match.seating)
-        present = [entrant for name, entrant in self._entrants.items() if name in rows]
-        isolated = {entrant.name for entrant in present if entrant.isolated}
-        parts = [*split(matches, isolated, self._sandbox.most_processes, most_at_once(self._game))]
-        for entrant in present if len(parts) == 1 else ():
-            known = self._sandbox.separations.get(entrant.identity)
-            if known and rows[entrant.name] > known.most_rows:
-                return split_for_rows(matches, entrant.name, known.most_rows)
-        return parts
+        rows = Counter(chain.from_iterable(match.seating for match in matches))
+        present = {key: entrant for key, entrant in self._entrants.items() if key in rows}
+        limits = BatchLimits(
+            most_at_once(self._game),
+            {key: self._most_rows(entrant) for key, entrant in present.items()},
+            {key for key, entrant in present.items() if entrant.isolated},
+            self._sandbox.most_processes,
+        )
+        cramped = {key for key in present if rows[key] > limits.seats[key]}
+        crowded = len(limits.isolated) > limits.processes
+        if not (cramped or crowded or len(matches) > limits.size):
+            return [[*range(len(matches))]]
+        crews = by_crews(limits.isolated if crowded else (), limits.processes, self._game.players)
+        seatings = [match.seating for match in matches]
+        # Those who need small batches come last, so that the others keep their large ones.
+        keys = [(not cramped.isdisjoint(seating), crews(seating)) for seating in seatings]
+        order = sorted(range(len(matches)), key=keys.__getitem__)
+        return [sorted(part) for part in cut_batches(order, seatings.__getitem__, limits)]
+
+    def _most_rows(self, entrant: Entrant) -> int:
+        known = self._sandbox.separations.get(entrant.identity, Separation())
+        return min(known.most_rows, most_rows(entrant, self._setup.rounds))
 
     def _stands(self, factory: PlayerFactory, batch: Batch) -> bool:
         """Say whether the batch counts. If not, see to it that the next attempt goes better."""
@@ -134,9 +148,9 @@ class _Batches:
 
         A large batch pools so much time that the limit itself might take a quarter of an hour.
         """
-        matches = trial_matches(self._setup, entrant.name)
+        matches = trial_matches(self._setup, entrant.key)
         if len(self._matches) > len(matches):
-            alone = {entrant.name: entrant}
+            alone = {entrant.key: entrant}
             faults = play_matches(self._setup, alone, matches, (), self._sandbox, AVERAGED_ROUNDS)
-            if (exclusion := faults.exclusions.get(entrant.name)) and exclusion.wants == "time":
+            if (exclusion := faults.exclusions.get(entrant.key)) and exclusion.wants == "time":
                 raise exclusion

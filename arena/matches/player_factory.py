@@ -8,7 +8,7 @@ from functools import partial
 from arena.engine.batch import Batch
 from arena.engine.players.player import Excluded, Player, Seats
 from arena.engine.seeds import Match, derive
-from arena.hosting.entrant import Entrant, Submission
+from arena.hosting.entrant import STAND_IN, Entrant, Submission, seed_names
 from arena.hosting.folders import FolderWatch, lay_out, own_folder
 from arena.hosting.host import Host
 from arena.hosting.print_catcher import PrintCatcher
@@ -25,8 +25,6 @@ from arena.sandbox.remote import RemotePlayer, SandboxSpec
 from arena.sandbox.sandbox import Sandbox
 from arena.sandbox.temp_folder import remove_folder
 from arena.sandbox.watchdog import Watchdog
-
-STAND_IN = ""  # seats a random player; no entrant can have this name
 
 
 class PlayerFactory(ExitStack):
@@ -54,7 +52,7 @@ class PlayerFactory(ExitStack):
         self._watchdog = Watchdog()
         self._turn: ProcessTurn | None = None
         self.separators: dict[str, Separator] = {}
-        self.seed_names = {name: e.seed_name for name, e in entrants.items() if e.seed_name}
+        self.seed_names = seed_names(entrants)
 
     def __enter__(self) -> "PlayerFactory":
         entrants = self._entrants.values()
@@ -82,7 +80,8 @@ class PlayerFactory(ExitStack):
         if name == STAND_IN:
             return Player()
         entrant = self._entrants[name]
-        make = partial(self._player_for, entrant, seats._replace(in_step=self._setup.in_step))
+        seats = seats._replace(in_step=self._setup.in_step, layout=self._setup.game.layout)
+        make = partial(self._player_for, entrant, seats)
         return PrintCatcher(make) if self._setup.keeps_prints and not entrant.isolated else make()
 
     def _player_for(self, entrant: Entrant, seats: Seats) -> Player:
@@ -94,7 +93,7 @@ class PlayerFactory(ExitStack):
             raise Excluded(entrant.code.problem)
         load = partial(self._load, entrant, entrant.code, seats)
         known = self._sandbox.separations.get(entrant.identity, Separation())
-        separator = self.separators[entrant.name] = Separator(
+        separator = self.separators[entrant.key] = Separator(
             load, seats, known, self._checked, self
         )
         self.callback(self._remember, entrant, separator)

@@ -184,6 +184,8 @@ class _OutsidePlayer(Player):
 class _PausingBatch(Batch):
     """Draws all other seats' answers as usual, and only then waits for the outside ones."""
 
+    takes_scores = False
+
     def __init__(
         self,
         queues: _Queues,
@@ -201,7 +203,6 @@ class _PausingBatch(Batch):
             return self._outside if name == outside else factory.make_player(name, seats)
 
         game = setup.game.open()
-        game._wants_expected = False
         names, conditions = factory.seed_names, setup.conditions
         super().__init__(game, setup.rounds, setup.seed, matches, make_player, names, conditions)
         self._slots = self.seated[outside].rows.slot

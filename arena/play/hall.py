@@ -14,7 +14,7 @@ FEWEST_ROUNDS, LISTED = 10, 10
 ACTIVE_S = 120
 
 
-class Player(NamedTuple):
+class HallEntry(NamedTuple):
     """A match with its owner, as the hall knows them."""
 
     number: int
@@ -31,9 +31,9 @@ class Hall:
     def retire(self, match: WebMatch) -> None:
         self._retired += _totals(match)
 
-    def summary(self, players: Iterable[Player], nicknames: bool) -> Data:
+    def summary(self, players: Iterable[HallEntry], nicknames: bool) -> Data:
         totals, active, now = self._retired.copy(), set(), time.monotonic()
-        best: dict[int, tuple[tuple[bool, float, float], Player]] = {}
+        best: dict[int, tuple[tuple[bool, float, float], HallEntry]] = {}
         for player in players:
             match = player.match
             totals += _totals(match)
@@ -75,7 +75,7 @@ def _readability(match: WebMatch) -> tuple[bool, float, float]:
     )
 
 
-def _line(player: Player, nicknames: bool) -> Data:
+def _line(player: HallEntry, nicknames: bool) -> Data:
     progress, table = player.match.progress, player.match.table
     people, machine, rounds = _totals(player.match)
     return {

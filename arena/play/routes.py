@@ -8,7 +8,7 @@ from fastapi import FastAPI, Query, Request
 from pydantic import Field
 from starlette.responses import JSONResponse, Response
 
-from arena.play.hall import Player
+from arena.play.hall import HallEntry
 from arena.play.lobby import Lobby
 from arena.play.menu import GAMES, OPPONENTS, Menu
 from arena.play.web_match import WebMatch
@@ -22,7 +22,7 @@ MOVES_A_SECOND, MOVES_AT_ONCE = 50, 400  # in one match
 STARTS_A_SECOND, STARTS_AT_ONCE = 10, 600  # from one address, which a whole hall may share
 
 
-class Wish(Body):
+class NewMatchRequest(Body):
     """A new match. Where the server has one fixed game, only the nickname is read."""
 
     game: str = ""
@@ -32,7 +32,7 @@ class Wish(Body):
     nickname: str = Field(default="", max_length=NICKNAME_LENGTH)
 
 
-class Answer(Body):
+class AnswerRequest(Body):
     """One decision. `since` is how many rounds the page has been told of."""
 
     turn: int
@@ -79,7 +79,7 @@ def game_app(address: Address, menu: Menu, lobby: Lobby) -> FastAPI:
 
     @app.get("/api/hall")
     def hall(nicknames: bool = True) -> Response:
-        players = [Player(each.number, each.nickname, match) for each, match in lobby.matches()]
+        players = [HallEntry(each.number, each.nickname, match) for each, match in lobby.matches()]
         return JSONResponse(lobby.hall.summary(players, nicknames))
 
     @app.get("/api/matches")
@@ -94,10 +94,10 @@ def game_app(address: Address, menu: Menu, lobby: Lobby) -> FastAPI:
         )
 
     @app.post("/api/matches")
-    def start(request: Request, wish: Wish) -> Response:
+    def start(request: Request, wanted: NewMatchRequest) -> Response:
         starts.spend(request.client and request.client.host)
-        table = menu.table(wish.game, wish.form, wish.players, wish.opponent)
-        nickname = one_line(wish.nickname, NICKNAME_LENGTH)
+        table = menu.table(wanted.game, wanted.form, wanted.players, wanted.opponent)
+        nickname = one_line(wanted.nickname, NICKNAME_LENGTH)
         visitor, key = lobby.open(request.cookies.get(cookie_name), nickname, table)
         response = JSONResponse({"key": key}, 201)
         cookie(response, request, cookie_name, visitor.token, days=1)
@@ -109,7 +109,7 @@ def game_app(address: Address, menu: Menu, lobby: Lobby) -> FastAPI:
         return JSONResponse(match.state(since) | {"layout": match.table.layout})
 
     @app.post("/api/matches/{key}/answer")
-    def answer(request: Request, key: str, answer: Answer) -> Response:
+    def answer(request: Request, key: str, answer: AnswerRequest) -> Response:
         match = own_match(request, key)
         played = match.answer(answer.turn, answer.option)
         return JSONResponse(match.state(answer.since) | {"accepted": played})

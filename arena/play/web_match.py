@@ -19,7 +19,7 @@ from arena.sandbox.sandbox import Sandbox
 KEPT_ROUNDS = 12  # in full; of earlier ones the page gets only the score
 
 
-class Progress(NamedTuple):
+class MatchProgress(NamedTuple):
     """How a match stands. The hall reads it without waiting for the match's lock."""
 
     totals: list[float]
@@ -36,7 +36,7 @@ class WebMatch:
 
     def __init__(self, table: Table, seed: int | None, sandbox: Sandbox) -> None:
         self.table, self.touched, self.turn = table, time.monotonic(), 0
-        self.progress = Progress([0.0] * len(table.names))
+        self.progress = MatchProgress([0.0] * len(table.names))
         self.ending: str | None = None
         """Why it is over, once it is."""
         self.counts = True
@@ -170,7 +170,7 @@ class WebMatch:
                 data["seals"].append(seal.opened())
             else:
                 self._unopened.append(seal)
-        self.progress = Progress(
+        self.progress = MatchProgress(
             (outcome.points[:, 0] + before.totals).tolist(),
             before.rounds + 1,
             before.guesses + bool(self._guess),

@@ -19,43 +19,9 @@ def nash_average(cross: Floats) -> tuple[Floats, Floats]:
     kinds, kind, copies = np.unique(first_alike, return_inverse=True, return_counts=True)
     distinct = edge[np.ix_(kinds, kinds)]
     distinct = distinct / (np.abs(distinct).max() or 1)
-    mix = _only_equilibrium(distinct)
-    weights = ((_most_even_equilibrium(distinct) if mix is None else mix) / copies)[kind]
+    weights = (_most_even_equilibrium(distinct) / copies)[kind]
     ratings = np.where(weights > 0, 0, np.minimum(edge @ weights, 0))
     return ratings, weights
-
-
-def _only_equilibrium(edge: Floats) -> Floats | None:
-    """The usual case, by the simplex method, which spares a short run scipy's import.
-
-    None unless the mix found is proved to be the only one that no entrant beats.
-    """
-    size = len(edge)
-    # Maximise the sum of x where (edge + 2) x <= 1. The mix is x, scaled.
-    table = np.block(
-        [[edge + 2, np.eye(size), np.ones((size, 1))], [-np.ones(size), np.zeros(size + 1)]]
-    )
-    basis = np.arange(size, 2 * size)
-    for _ in range(20 * size):
-        column = table[-1, :-1].argmin()
-        if table[-1, column] > -1e-12:
-            break
-        steps = table[:-1, -1] / np.maximum(table[:-1, column], 1e-300)
-        row = np.where(table[:-1, column] > 1e-9, steps, np.inf).argmin()
-        pivot = table[row] / table[row, column]
-        table -= np.outer(table[:, column], pivot)
-        table[row], basis[row] = pivot, column
-    mix = np.zeros(2 * size)
-    mix[basis] = table[:-1, -1]
-    mix = np.maximum(mix[:size], 0) / mix[:size].sum()
-    support, earned = mix > 1e-7, edge @ mix
-    level = np.vstack([edge[np.ix_(support, support)], np.ones(support.sum())])
-    proved = (
-        np.abs(earned[support]).max() < 1e-9
-        and (earned[~support] < -1e-7).all()
-        and np.linalg.matrix_rank(level, tol=1e-7) == support.sum()
-    )
-    return mix * support if proved else None
 
 
 def _most_even_equilibrium(edge: Floats) -> Floats:

@@ -13,14 +13,14 @@ BLUE, ORANGE, WHITE = (33, 102, 172), (217, 115, 13), (250, 250, 248)
 
 
 @dataclass(frozen=True)
-class Scale:
+class Axis:
     """A range of scores, with a little air at both ends."""
 
     low: float
     high: float
 
     @classmethod
-    def around(cls, values: Iterable[float]) -> "Scale":
+    def around(cls, values: Iterable[float]) -> "Axis":
         ordered = sorted(values)
         air = 0.05 * (ordered[-1] - ordered[0])
         air = air if air > 1e-6 * abs(ordered[0]) + 1e-9 else 0.05 * (abs(ordered[0]) or 1)
@@ -68,7 +68,7 @@ def of_standings(
         "standings": standings,
         "against": against,
         "fair": fair,
-        "bars": Scale.around([fair, *(end for s in standings for end in (s.low, s.high))]),
+        "bars": Axis.around([fair, *(end for s in standings for end in (s.low, s.high))]),
         "rows": ranked[:MAX_HEAT_MAP],
         "columns": (panel or ranked)[:MAX_HEAT_MAP],
         "key": sorted({min(scores), fair, max(scores)}),

@@ -17,11 +17,11 @@ from collections.abc import Collection, Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from arena.console import Console
 from arena.errors import InputError
 from arena.store.database import FILE
 from arena.store.folder import LOCK, RECORD, place_aside
 from arena.text import listing
-from arena.tournament.progress import Remarks
 
 
 def write_whole(path: Path, text: str, private: bool = False) -> None:
@@ -103,7 +103,7 @@ def _clear_away(
 
 def _say_moved(paths: list[Path], place: Path) -> None:
     with suppress(OSError):  # a server's terminal may be long gone
-        Remarks().warn(f"Set aside {listing(paths)}, which may hold your own work. See {place}.")
+        Console().warn(f"Set aside {listing(paths)}, which may hold your own work. See {place}.")
 
 
 def _draft(path: Path, text: str, private: bool, cleanup: ExitStack) -> Path:

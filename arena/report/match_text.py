@@ -1,14 +1,17 @@
 """One match as text, for any game: it shows the fields that the game describes."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arena.games.field import Field
 from arena.matches.transcript import Answer, Printed, RoundNotes
 from arena.report import terminal
-from arena.report.stored_matches import Replay
-from arena.studies.watch import SeenMatch
 from arena.text import count, printable
+
+if TYPE_CHECKING:
+    from arena.report.match_result import MatchResult
 
 COUNTING = "Rounds count from 0, as view.round does."
 MOST_CHOICES = 8  # of one mix
@@ -21,16 +24,16 @@ class RoundText(NamedTuple):
     lines: list[str]
 
 
-def columns(replay: Replay) -> tuple[list[Field], list[Field]]:
+def columns(played: MatchResult) -> tuple[list[Field], list[Field]]:
     """The fields worth showing: those by seat, and those of the whole table."""
-    rounds = replay.rounds
-    shown = [f for f in replay.fields if rounds[f.name].dtype != bool or not rounds[f.name].all()]
+    rounds = played.records
+    shown = [f for f in played.fields if rounds[f.name].dtype != bool or not rounds[f.name].all()]
     return [f for f in shown if f.by_seat], [f for f in shown if not f.by_seat]
 
 
-def total_heading(replay: Replay) -> str:
+def total_heading(played: MatchResult) -> str:
     """For the points so far. The game may have a `total` of its own."""
-    return "points so far" if "total" in (replay.rounds.dtype.names or ()) else "total"
+    return "points so far" if "total" in (played.records.dtype.names or ()) else "total"
 
 
 def cell(field: Field, value: Any) -> str:
@@ -42,56 +45,55 @@ def rules_in_full(rules: str, opening: int) -> str:
     return rules + f"{first} They are not scored." * bool(opening)
 
 
-def as_text(seen: SeenMatch) -> str:
-    replay = seen.replay
+def as_text(played: MatchResult) -> str:
     seats = [
         f"seat {seat}: {name}" + " (forfeited; a random stand-in finished the match)" * forfeit
-        for seat, (name, forfeit) in enumerate(zip(replay.seating, replay.forfeits, strict=True))
+        for seat, (name, forfeit) in enumerate(zip(played.agents, played.forfeits, strict=True))
     ]
     parts, summary = (
-        [rules_in_full(seen.rules, replay.opening), "\n".join(seats)],
-        "\n".join(closing(seen)),
+        [rules_in_full(played.rules, played.opening), "\n".join(seats)],
+        "\n".join(closing(played)),
     )
-    if seen.notes:
-        parts += ["\n".join([COUNTING, *_blocks(seen)]), *logs(seen), summary]
-    elif seen.logs:  # it ended before its first round
-        parts += [*logs(seen), summary]
+    if played.notes:
+        parts += ["\n".join([COUNTING, *_blocks(played)]), *logs(played), summary]
+    elif played.faults:  # it ended before its first round
+        parts += [*logs(played), summary]
     else:
-        parts += [summary] if seen.remarks or any(replay.forfeits) else []
-        parts.append(f"{COUNTING}\n{_table(replay)}")
+        parts += [summary] if played.remarks or any(played.forfeits) else []
+        parts.append(f"{COUNTING}\n{_table(played)}")
     return printable("\n\n".join(parts))
 
 
-def logs(seen: SeenMatch) -> list[str]:
-    return [f"{name}: {log}" for name, log in seen.logs.items()]
+def logs(played: MatchResult) -> list[str]:
+    return [f"{name}: {log}" for name, log in played.faults.items()]
 
 
-def closing(seen: SeenMatch) -> list[str]:
+def closing(played: MatchResult) -> list[str]:
     """The scores, what each forfeit counted for, and the remarks."""
-    names = seen.replay.seating
-    if seen.scores is None or seen.raw_scores is None:
-        return ["The match ended here, since an agent could not go on.", *seen.remarks]
+    names = played.agents
+    if played.scores is None or played.raw_scores is None:
+        return ["The match ended here, since an agent could not go on.", *played.remarks]
     scores, raw = (
-        ", ".join(map("{} {:.4f}".format, names, s)) for s in (seen.scores, seen.raw_scores)
+        ", ".join(map("{} {:.4f}".format, names, s)) for s in (played.scores, played.raw_scores)
     )
     lines = [f"Score, in points a round: {scores}."]
     if raw != scores:
         lines.append(f"Raw score, with all the luck in it: {raw}.")
-    for name, score, forfeit in zip(names, seen.scores, seen.replay.forfeits, strict=True):
+    for name, score, forfeit in zip(names, played.scores, played.forfeits, strict=True):
         if forfeit:
             lines.append(
                 f"{name} forfeited, so the match counts as {score:g} a round for it, "
                 "whatever it or its stand-in won."
             )
-    lines += [f"This is match {seen.id}."] if seen.id else []
-    lines += [f"Its seed was {seen.seed}."] if seen.seed is not None else []
-    return [*lines, *seen.remarks]
+    lines += [f"This is match {played.match}."] if played.match else []
+    lines += [f"Its seed was {played.seed}."] if played.seed is not None else []
+    return [*lines, *played.remarks]
 
 
-def round_texts(seen: SeenMatch) -> Iterator[RoundText]:
-    names = seen.replay.seating
-    for notes, points in zip(seen.notes, seen.replay.rounds["points"].tolist(), strict=False):
-        mixes, lines = _events(notes, names, seen.options)
+def round_texts(played: MatchResult) -> Iterator[RoundText]:
+    names = played.agents
+    for notes, points in zip(played.notes, played.records["points"].tolist(), strict=False):
+        mixes, lines = _events(notes, names, played.options)
         winners = [n for n, p in zip(names, points, strict=True) if min(points) < p == max(points)]
         outcome = f"{' and '.join(winners)} {'win' if winners[1:] else 'wins'}."
         if not winners:
@@ -129,17 +131,17 @@ def _mix(mix: Mapping[int, float], words: Sequence[str]) -> str:
     return ", ".join(shares + more)
 
 
-def _blocks(seen: SeenMatch) -> Iterator[str]:
+def _blocks(played: MatchResult) -> Iterator[str]:
     """For each round a small table of the seats, and then what was printed and how it came out."""
-    replay, (by_seat, shared) = seen.replay, columns(seen.replay)
-    texts, players = [*round_texts(seen)], len(replay.seating)
-    totals = replay.totals
-    values = {field.name: replay.rounds[field.name].tolist() for field in replay.fields}
-    headings = [*(field.title.lower() or field.name for field in by_seat), total_heading(replay)]
+    by_seat, shared = columns(played)
+    texts, players = [*round_texts(played)], len(played.agents)
+    totals = played.totals
+    values = {field.name: played.records[field.name].tolist() for field in played.fields}
+    headings = [*(field.title.lower() or field.name for field in by_seat), total_heading(played)]
     rows: list[list[str]] = []
     for number, text in enumerate(texts):
         rows.append([f"Round {number}", *headings, "mix" * any(text.mixes)])
-        for seat, name in enumerate(replay.seating):
+        for seat, name in enumerate(played.agents):
             cells = [cell(field, values[field.name][number][seat]) for field in by_seat]
             rows.append([f"  {name}", *cells, f"{totals[number][seat]:.5g}", text.mixes[seat]])
     first, *rest = ([each.replace("\n", " ") for each in row] for row in rows)
@@ -152,12 +154,12 @@ def _blocks(seen: SeenMatch) -> Iterator[str]:
         yield from (f"  {line.expandtabs()}" for line in text.lines)
 
 
-def _table(replay: Replay) -> str:
+def _table(played: MatchResult) -> str:
     """A line for each round, where only the moves are known."""
-    by_seat, shared = columns(replay)
-    shown = [*shared, *by_seat, Field(total_heading(replay), by_seat=True)]
-    values = [replay.rounds[field.name].tolist() for field in shown[:-1]]
-    values.append(replay.totals)
+    by_seat, shared = columns(played)
+    shown = [*shared, *by_seat, Field(total_heading(played), by_seat=True)]
+    values = [played.records[field.name].tolist() for field in shown[:-1]]
+    values.append(played.totals)
 
     def text(field: Field, value: Any) -> str:
         return " | ".join(cell(field, own) for own in (value if field.by_seat else [value]))

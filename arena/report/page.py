@@ -8,10 +8,10 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from arena.engine.recorders import stretch_ends
 from arena.ratings.standings import Ratings
 from arena.report import match_text, remarks, viewer
-from arena.report.charts import Scale, of_standings
+from arena.report.charts import Axis, of_standings
 from arena.report.config_export import config_text
+from arena.report.match_result import MatchResult
 from arena.store.read import Stored
-from arena.studies.watch import SeenMatch
 from arena.text import printable
 
 
@@ -35,14 +35,14 @@ def render(template: str, package: str = "arena.report", /, **values: Any) -> st
     return _templates(package).get_template(template).render(values)
 
 
-def match(seen: SeenMatch) -> str:
+def match(played: MatchResult) -> str:
     return render(
         "match.html",
-        seating=seen.replay.seating,
-        matches=[viewer.whole(seen)],
-        closing=match_text.closing(seen),
-        logs=map(printable, match_text.logs(seen)),
-        rules=match_text.rules_in_full(seen.rules, seen.replay.opening),
+        seating=played.agents,
+        matches=[viewer.whole(played)],
+        closing=match_text.closing(played),
+        logs=map(printable, match_text.logs(played)),
+        rules=match_text.rules_in_full(played.rules, played.opening),
     )
 
 
@@ -58,7 +58,7 @@ def report(stored: Stored, ratings: Ratings) -> str:
         entrants={entrant.name: entrant for entrant in stored.entrants},
         house=[entrant.name for entrant in stored.entrants if entrant.house],
         rules=match_text.rules_in_full(stored.game["rules"], stored.opening),
-        curves=Scale.around([fair, *(y for profile in profiles.values() for y in profile.curve)]),
+        curves=Axis.around([fair, *(y for profile in profiles.values() for y in profile.curve)]),
         ends=stretch_ends(stored.config["rounds"]),
         matches=viewer.sample(stored),
         config=config_text(stored),

@@ -1,7 +1,8 @@
 """What `arena.run` returns."""
 
+import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,9 @@ from arena.engine.seeds import derive
 from arena.errors import InputError
 from arena.ratings.standings import Ratings, Standing
 from arena.report import remarks, terminal
+from arena.report.stored_matches import list_matches
 from arena.store.held import HeldStore
 from arena.store.read import Stored, find_store, open_stored
-from arena.studies.replay import list_matches
 from arena.text import printable
 
 MAX_CHANGES = 10
@@ -122,6 +123,13 @@ class Results:
             ]
             for s in self._ratings.standings
         ]
+
+
+def open_results(results: Results | str | os.PathLike[str]) -> AbstractContextManager[Stored]:
+    """Open the store of what `arena.run` returned, or of a result folder."""
+    if isinstance(results, Results):
+        return results._open()
+    return open_stored(find_store(Path(results)))
 
 
 def _mark_of(stored: Stored) -> int:

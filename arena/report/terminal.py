@@ -33,7 +33,7 @@ def table(
 
 def _folded(lines: list[list[str]], left: Sequence[int], narrow: bool) -> str:
     """By rich, which takes a tenth of a second to import and a second for a thousand rows."""
-    from rich.console import Console
+    from rich.console import Console as RichConsole
     from rich.table import Table
     from rich.text import Text
 
@@ -43,7 +43,7 @@ def _folded(lines: list[list[str]], left: Sequence[int], narrow: bool) -> str:
         grid.add_column(Text(header), justify=justify, overflow="fold", no_wrap=index not in left)  # type: ignore[arg-type]
     for row in lines[1:]:
         grid.add_row(*map(Text, row))
-    console = Console(width=None if narrow else 100_000, color_system=None, force_jupyter=False)
+    console = RichConsole(width=None if narrow else 100_000, color_system=None, force_jupyter=False)
     with console.capture() as captured:
         console.print(grid)
     return "\n".join(line.rstrip() for line in captured.get().splitlines())

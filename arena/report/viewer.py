@@ -3,17 +3,17 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
-from arena.course.anonymiser import OwnMatch
 from arena.engine.seeds import derive
+from arena.report.match_result import MatchResult
 from arena.report.match_text import cell, columns, round_texts, total_heading
-from arena.report.stored_matches import Replay, kept_rounds, matches_at
+from arena.report.stored_matches import kept_rounds, matches_at
 from arena.store.read import Stored
-from arena.studies.watch import SeenMatch
 from arena.text import printable
 
 BUDGET = 1_500_000  # bytes
@@ -28,10 +28,10 @@ def sample(stored: Stored) -> list[Markup]:
     size, spelt = 0, defaultdict[object, dict[bytes, str]](dict)
     for members in _fairly(stored):
         found = next(matches_at(stored, members, 0), None)
-        if found and (replay := kept_rounds(stored, found)):
-            rounds = replay.rounds[: min(MAX_ROUNDS, 20_000 // len(members))]
-            more = {"id": found.match.id, "scores": found.scores}
-            match = _encode(replay._replace(rounds=rounds), spelt, more)
+        if found and (played := kept_rounds(stored, found)):
+            rounds = played.records[: min(MAX_ROUNDS, 20_000 // len(members))]
+            more = {"id": found.match, "scores": found.scores}
+            match = _encode(replace(played, records=rounds), spelt, more)
             size += len(match)
             if size > BUDGET or len(chosen) == MAX_MATCHES:
                 break
@@ -39,14 +39,15 @@ def sample(stored: Stored) -> list[Markup]:
     return chosen
 
 
-def whole(seen: SeenMatch) -> Markup:
-    notes = [[[*map(printable, part)] for part in text] for text in round_texts(seen)]
-    return _encode(seen.replay, defaultdict(dict), {"notes": notes, "scores": seen.scores})
+def whole(played: MatchResult) -> Markup:
+    notes = [[[*map(printable, part)] for part in text] for text in round_texts(played)]
+    return _encode(played, defaultdict(dict), {"notes": notes, "scores": played.scores})
 
 
-def own(match: OwnMatch) -> Markup:
-    replay, more = match.replay, {"kind": match.kind, "scores": match.scores}
-    return _encode(replay._replace(rounds=replay.rounds[:MAX_ROUNDS]), defaultdict(dict), more)
+def own(kind: str, played: MatchResult) -> Markup:
+    """Encode one of a student's own matches. `kind` says why it was chosen, such as "worst"."""
+    shortened = replace(played, records=played.records[:MAX_ROUNDS])
+    return _encode(shortened, defaultdict(dict), {"kind": kind, "scores": played.scores})
 
 
 def _fairly(stored: Stored) -> Iterator[tuple[int, ...]]:
@@ -71,10 +72,10 @@ def _fairly(stored: Stored) -> Iterator[tuple[int, ...]]:
 
 
 def _encode(
-    replay: Replay, spelt: Mapping[object, dict[bytes, str]], more: Mapping[str, object]
+    played: MatchResult, spelt: Mapping[object, dict[bytes, str]], more: Mapping[str, object]
 ) -> Markup:
     """Rounds repeat, so a match lists each distinct one once. `spelt` keeps their JSON."""
-    rounds, (by_seat, shared) = replay.rounds, columns(replay)
+    rounds, (by_seat, shared) = played.records, columns(played)
     records = np.ascontiguousarray(rounds).view(f"V{rounds.dtype.itemsize}").tolist()
     places = dict(zip(records, range(len(records)), strict=True))
     texts = spelt[rounds.dtype, tuple(field.name for field in (*by_seat, *shared))]
@@ -85,10 +86,10 @@ def _encode(
         texts[record] = _json([cells, line, values["points"]])
     kinds = {record: kind for kind, record in enumerate(places)}
     rest = {
-        "seating": replay.seating,
-        "forfeits": replay.forfeits,
-        "opening": replay.opening,
-        "columns": [*(field.name for field in by_seat), total_heading(replay)],
+        "seating": played.agents,
+        "forfeits": played.forfeits,
+        "opening": played.opening,
+        "columns": [*(field.name for field in by_seat), total_heading(played)],
         "rounds": [*map(kinds.__getitem__, records)],
         **more,
     }

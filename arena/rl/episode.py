@@ -17,7 +17,7 @@ FEW_ROWS = 8
 MOST_REMEMBERED = 2_000_000  # numbers
 
 
-class _Choices(NamedTuple):
+class _Options(NamedTuple):
     """What follows from a question's records."""
 
     records: Array | None
@@ -86,7 +86,7 @@ class Episode:
         self.observations = np.concatenate([self._choices.encoded, *self._rounds], axis=1)
         self.observations[:, self._encoder.layout.clock] = self._played / self._setup.rounds
 
-    def _choices_of(self, question: Question | None) -> _Choices:
+    def _choices_of(self, question: Question | None) -> _Options:
         layout = self._encoder.layout
         legal = np.zeros((len(self._seats), layout.actions + 1), bool)
         if question:
@@ -97,7 +97,7 @@ class Episode:
             asked, encoded = np.zeros(len(legal), bool), layout.question(None, self._seats, {})
         legal[:, 0] |= ~asked
         masks = legal[:, :-1].astype(np.int8)
-        return _Choices(question and question.rows, asked, bool(asked.all()), legal, masks, encoded)
+        return _Options(question and question.rows, asked, bool(asked.all()), legal, masks, encoded)
 
     def _note(self, finished: FinishedRound) -> None:
         outcome, self._played = finished.outcome, finished.number + 1

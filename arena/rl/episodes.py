@@ -14,13 +14,11 @@ from arena.config.load import Config, listed
 from arena.config.settings import ConfigSource
 from arena.engine.seeds import Match
 from arena.errors import InputError, require_range
-from arena.hosting.entrant import Entrant, named_apart
+from arena.hosting.entrant import LEARNER, Entrant, named_apart
 from arena.matches.session import Session
 from arena.rl.episode import Encoder, Episode
 from arena.rl.views import MAX_WINDOW
 from arena.sandbox.sandbox import Sandbox
-
-LEARNER = "\nlearner"  # no entrant can have this name
 
 
 class Episodes:
@@ -30,7 +28,7 @@ class Episodes:
         require_range("window", window, 0, MAX_WINDOW)
         self._config = checked = Config(config, unconfined)
         self._setup, self.players = checked.setup, checked.rules.game.players
-        self._encoder = Encoder(checked.rules.game._layout, window)
+        self._encoder = Encoder(checked.setup.game.layout, window)
         self._opponents: list[Entrant] = []
         self._repeats = False
         self._sandbox, self._running, owned = Sandbox(), ExitStack(), ExitStack()

@@ -18,7 +18,7 @@ Observation = dict[str, Array]
 METADATA = {"name": "arena_v0", "render_modes": [], "is_parallelizable": False}
 
 
-class _Seats(EzPickle):
+class _AllSeats(EzPickle):
     """What both kinds do alike. The agents are called player_0, player_1 and so on."""
 
     render_mode = None
@@ -71,7 +71,7 @@ class _Seats(EzPickle):
         return dict(zip(self.possible_agents, values, strict=True))
 
 
-class TurnsEnv(_Seats, AECEnv):  # type: ignore[misc]
+class TurnsEnv(_AllSeats, AECEnv):  # type: ignore[misc]
     """Seats that the game asks at once take turns here, and see nothing of each other's choices."""
 
     metadata = METADATA
@@ -112,7 +112,7 @@ class TurnsEnv(_Seats, AECEnv):  # type: ignore[misc]
         self.agent_selection = self.possible_agents[self._waiting[0]]
 
 
-class SimultaneousEnv(_Seats, ParallelEnv):  # type: ignore[misc]
+class SimultaneousEnv(_AllSeats, ParallelEnv):  # type: ignore[misc]
     """A step is one question of the game's. A seat that it does not ask is ignored."""
 
     metadata = METADATA

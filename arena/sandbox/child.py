@@ -110,8 +110,10 @@ def _serve(player: SubmissionPlayer, start: StartMessage, down: IO[bytes], up: I
         pulse = partial(_pulse, player, up, start.pulse_s)
         threading.Thread(target=pulse, daemon=True).start()
     if player.batched:
+        from arena.solvers.registry import solve_elsewhere  # plain agents are spared the import
+
         game = rules.open()
-        game._fetch_solution = solve
+        solve_elsewhere(game, solve)
         player.seat_batch(Seats(game, rounds, seat, start.load.seeds))
     else:
         player.seat_plain(rules._replace(solve=solve), rounds)
@@ -129,10 +131,12 @@ def _serve(player: SubmissionPlayer, start: StartMessage, down: IO[bytes], up: I
         reply = wire.encode_reply(player.answer(method, unpacker.question(question)))
 
 
-def _fetch_solution(down: IO[bytes], up: IO[bytes]) -> object:
+def _fetch_solution(down: IO[bytes], up: IO[bytes]) -> Any:
     """The worker solves the game, since solving here would count against the agent's limits."""
+    from arena.solvers import equilibrium
+
     wire.send(up, wire.SOLVE)
-    return pickle.loads(wire.receive(down)).open()._solution
+    return equilibrium(pickle.loads(wire.receive(down)).open())
 
 
 def _pulse(player: SubmissionPlayer, up: IO[bytes], interval_s: float) -> None:

@@ -101,7 +101,7 @@ class RemotePlayer(Host):
 
     def build(self) -> None:
         seats = self._seats
-        rules = self._spec.game if self.batched else GameInfo.of(seats.game)
+        rules = self._spec.game if self.batched else GameInfo.of(seats)
         self._send((rules, seats.rounds, seats.seat))
         self._receive(wire.decode_note)
 

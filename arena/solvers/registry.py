@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from arena.agent import BatchAgent
 from arena.games.game import Game
@@ -34,9 +34,22 @@ def equilibrium(game: Game) -> Policy:
     fall-back that docs/ai.md describes.
     """
     if game._solution is None:
-        game._solution = game._fetch_solution() if game._fetch_solution else _solve(game)
+        game._solution = _solve(game)
+    elif isinstance(game._solution, _SolvedElsewhere):
+        game._solution = game._solution.fetch()
     policy: Policy = game._solution
     return policy
+
+
+class _SolvedElsewhere(NamedTuple):
+    """Holds a solution's place until it is needed."""
+
+    fetch: Callable[[], Policy]
+
+
+def solve_elsewhere(game: Game, fetch: Callable[[], Policy]) -> None:
+    """Have `equilibrium` call `fetch`, unless the game is solved already."""
+    game._solution = game._solution or _SolvedElsewhere(fetch)
 
 
 def plays_at_random(game: Game) -> bool:

@@ -4,28 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from arena.arrays import Array, Bools, Floats, Ints
+from arena.uploads.person import Entry
 
 Table = tuple[str, ...]  # names, sorted
-
-
-class Entry(NamedTuple):
-    """A student, or an upload that is no student's."""
-
-    name: str
-    """Of its entrant."""
-    id: str = ""
-    file: str = ""
-    late: bool = False
-    note: str = ""
-    problem: str = ""
-    """Why it cannot play, if that is plain without running it."""
-    student: str = ""
-    """The name that the roster or the site gives, which a namesake has too."""
-    missing: bool = False
-    enrolled: bool = True
-    """False for an upload that the roster has no sure place for."""
-    columns: Mapping[str, str] = {}
-    """The roster's, which a gradebook needs back."""
 
 
 class Course(NamedTuple):

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -49,11 +49,6 @@ class CheckResult:
         return not self.log
 
 
-def set_apart(opponents: Sequence[Entrant]) -> list[Entrant]:
-    """A line break keeps their names apart from any that an author can have."""
-    return [replace(each, name=f"{each.name}\n") for each in opponents]
-
-
 def check_entrant(
     entrant: Entrant, opponents: Sequence[Entrant], setup: MatchSetup, sandbox: Sandbox
 ) -> CheckResult:
@@ -61,7 +56,7 @@ def check_entrant(
     game, name, players = setup.game.open(), entrant.name, setup.game.open().players
     most = max(1, min(most_rows(entrant, setup.rounds), most_matches(game)) // players)
     scored = min(most, len(opponents) * math.ceil(SCORED_MATCHES / len(opponents) / players))
-    others = [opponents[number % len(opponents)].name for number in range(most)]
+    others = [opponents[number % len(opponents)].key for number in range(most)]
     matches = [
         match
         for number, other in enumerate(others)
@@ -72,7 +67,7 @@ def check_entrant(
     for sittings in sorted({1, scored, most}) if entrant.isolated else [1]:
         size = sittings * players
         rounds = _affordable_rounds(result, size, setup) if sittings > scored else setup.rounds
-        present = {each.name: each for each in (*opponents, entrant)}
+        present = {each.key: each for each in (*opponents, entrant)}
         scores, mixes = Scores(players, size, setup.rounds), _Mixes(name)
         faults = play_matches(setup, present, matches[:size], [scores, mixes], sandbox, rounds)
         if name in faults.logs:
@@ -86,8 +81,8 @@ def check_entrant(
             own = [scores.score[m.seating.index(name), i] for i, m in enumerate(matches[:size])]
             against = np.repeat(others[:sittings], players)[: scored * players]
             result.scores = {
-                other: float(np.mean(own[: len(against)], where=against == other))
-                for other in dict.fromkeys(others[:sittings])
+                other.name: float(np.mean(own[: len(against)], where=against == other.key))
+                for other in opponents[:sittings]
             }
     return result
 

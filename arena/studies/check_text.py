@@ -9,7 +9,7 @@ from arena.text import count
 def check_lines(result: CheckResult, limits: Limits) -> list[str]:
     lines = []
     if result.scores:
-        scores = ", ".join(f"{name.strip()} {score:.3f}" for name, score in result.scores.items())
+        scores = ", ".join(f"{name} {score:.3f}" for name, score in result.scores.items())
         matches, rounds = count(result.matches, "match"), count(result.rounds, "round")
         lines.append(f"Played {matches} of {'up to ' * result.ends_by_chance}{rounds}, all seats.")
         lines.append(f"Score against tables of: {scores}.")

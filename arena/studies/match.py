@@ -23,11 +23,9 @@ def match(
     with Sandbox() as sandbox:
         if not trust:
             sandbox.warm_up()  # it does its imports while we do ours
-        from arena.config.load import listed
-        from arena.report.match_result import MatchResult
+        from arena.config.load import config_or_default, listed
         from arena.studies.watch import play_one
-        from arena.tournament.result_folder import config_or_default
 
         checked = config_or_default(config, unconfined, seed=seed, rounds=rounds)
         entrants = checked.table_of(listed(*agents), trust)
-        return MatchResult(play_one(checked.seeded(entrants), entrants, sandbox))
+        return play_one(checked.seeded(entrants), entrants, sandbox)

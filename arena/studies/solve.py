@@ -1,10 +1,18 @@
-"""A solution in words."""
+"""Solves a config's game, and puts the solution in words."""
 
 from collections.abc import Sequence
+from typing import Any
 
+from arena.config.load import Config
+from arena.config.settings import ConfigSource
 from arena.report import terminal
 from arena.solvers.policy import Solution
 from arena.text import printable
+
+
+def solve(config: ConfigSource) -> dict[str, Any]:
+    """The equilibrium or the exact odds of a config's game, as `arena solve --json` prints them."""
+    return Config(config).setup.solution().as_dict()
 
 
 def as_text(solution: Solution, rules: str, move_names: Sequence[str]) -> str:

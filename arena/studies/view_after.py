@@ -1,17 +1,18 @@
 """Builds the view that follows some given rounds, for an author's unit tests."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
 from arena.agent import Agent
+from arena.config.load import config_or_default
+from arena.config.settings import ConfigSource
 from arena.engine.batch import Batch
 from arena.engine.players.player import Seats, StopRun
 from arena.engine.seeds import Match
 from arena.errors import InputError, require_range, suggest
 from arena.hosting.pickled_game import blame_the_rules
 from arena.hosting.trusted import seat_class
-from arena.matches.setup import MatchSetup
 from arena.view import View
 
 METHODS = {"moves": "act", "calls": "call", "casts": "cast"}
@@ -21,8 +22,13 @@ class _Reached(StopRun):
     """Carries the wanted view out of the match."""
 
 
-def view_after(setup: MatchSetup, rounds: Sequence[Any], seat: int) -> View:
-    """The game itself plays them, so the view is exactly what a match would give."""
+def view_after(config: ConfigSource | None, moves: Iterable[Any], seat: int = 0) -> View:
+    """The view that `act` gets after these rounds, each a list of the moves by seat.
+
+    Calls are the first legal ones, and nobody casts. To choose those too, give a round as a dict
+    with `moves`, `calls` and `casts`.
+    """
+    setup, rounds = config_or_default(config).setup, [*moves]
     game = setup.game.open()
     require_range("seat", seat, 0, game.players - 1)
     if len(rounds) >= setup.rounds:
@@ -39,7 +45,7 @@ def view_after(setup: MatchSetup, rounds: Sequence[Any], seat: int) -> View:
     scripted = type("Scripted", (Agent,), members)
 
     def make_player(name: str, seats: Seats) -> Any:
-        return seat_class(scripted, {}, seats)
+        return seat_class(scripted, {}, seats._replace(layout=setup.game.layout))
 
     batch = Batch(game, setup.rounds, setup.seed, [Match(("",) * game.players, 0)], make_player)
     try:

@@ -1,7 +1,7 @@
 """Plays one match in full view: every mix, and what each agent printed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from arena.engine.game_fields import infer_fields
 from arena.engine.recorders import Replays, Scores
@@ -12,35 +12,13 @@ from arena.hosting.entrant import Entrant, named_apart
 from arena.hosting.pickled_game import blame_the_rules
 from arena.matches.play import play_matches
 from arena.matches.setup import MatchSetup
-from arena.matches.transcript import RoundNotes, Transcript
-from arena.report.stored_matches import Replay
+from arena.matches.transcript import Transcript
+from arena.report.match_result import MatchResult
 from arena.sandbox.sandbox import Sandbox
 from arena.text import count
 
 
-@dataclass(frozen=True)
-class SeenMatch:
-    """One match as a person is shown it, whether it was just played or comes from a store."""
-
-    rules: str
-    replay: Replay
-    scores: list[float] | None
-    """None if an agent could not go on, which ends the match."""
-    raw_scores: list[float] | None
-    notes: list[RoundNotes] = field(default_factory=list)
-    """For each round, unless only the moves are known."""
-    options: dict[str, Sequence[str]] = field(default_factory=dict)
-    """By method, the words for the option numbers in `notes`."""
-    logs: dict[str, str] = field(default_factory=dict)
-    remarks: list[str] = field(default_factory=list)
-    seed: int | None = None
-    id: str | None = None
-    """If it is one of a tournament."""
-    agrees: bool | None = None
-    """Whether these rounds give the stored scores."""
-
-
-def play_one(setup: MatchSetup, entrants: Sequence[Entrant], sandbox: Sandbox) -> SeenMatch:
+def play_one(setup: MatchSetup, entrants: Sequence[Entrant], sandbox: Sandbox) -> MatchResult:
     """Seated in that order."""
     if len(entrants) != (players := setup.game.open().players):
         mend = "Add more, such as random" if len(entrants) < players else "Name fewer"
@@ -54,7 +32,7 @@ def play_one(setup: MatchSetup, entrants: Sequence[Entrant], sandbox: Sandbox) -
 
 def watch(
     setup: MatchSetup, entrants: Sequence[Entrant], match: Match, sandbox: Sandbox
-) -> SeenMatch:
+) -> MatchResult:
     if any(entrant.isolated for entrant in entrants):
         sandbox.warm_up()
     setup = setup.prepared_for(entrants)
@@ -69,20 +47,17 @@ def watch(
         rules = setup.conditions.described(game.describe())
     known = {each.name: each for each in described if each.in_round}
     fields = [known.get(name, Field(name)) for name in rounds.dtype.names or ()]
-    return SeenMatch(
-        rules,
-        Replay(
-            [*match.seating],
-            rounds,
-            fields,
-            scores.forfeited[:, 0].tolist(),
-            setup.conditions.opening,
-        ),
-        None if faults.exclusions else scores.score[:, 0].tolist(),
-        None if faults.exclusions else scores.raw_score[:, 0].tolist(),
-        transcript.notes,
-        {method: game._option_names(method) for method in game.options},
-        faults.end_faults | faults.logs,
-        [],
-        setup.seed,
+    return MatchResult(
+        agents=[*match.seating],
+        scores=None if faults.exclusions else scores.score[:, 0].tolist(),
+        raw_scores=None if faults.exclusions else scores.raw_score[:, 0].tolist(),
+        forfeits=scores.forfeited[:, 0].tolist(),
+        records=rounds,
+        fields=fields,
+        opening=setup.conditions.opening,
+        rules=rules,
+        notes=transcript.notes,
+        options={method: game._option_names(method) for method in game.options},
+        faults=faults.end_faults | faults.logs,
+        seed=setup.seed,
     )

@@ -5,13 +5,13 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
+from arena.console import Console
 from arena.errors import InputError
 from arena.hosting.entrant import Entrant, Submission
 from arena.hosting.loading import BadParams
 from arena.matches.setup import MatchSetup
 from arena.store.records import Admission, Eligibility
 from arena.text import count
-from arena.tournament.progress import Remarks
 from arena.tournament.tasks import TrialTask
 from arena.tournament.workers import Workers
 
@@ -28,7 +28,7 @@ def admit(
     stored: Mapping[str, Eligibility],
     setup: MatchSetup,
     workers: Workers,
-    remarks: Remarks,
+    console: Console,
 ) -> Admission:
     """Try out every submission of which the store knows nothing under these limits."""
     limits = json.dumps(asdict(setup.limits))
@@ -38,19 +38,19 @@ def admit(
         if earlier.limits == limits and not any(w in (earlier.reason or "") for w in TRIED_AGAIN)
     }
     if old := sum(bool(earlier.reason) for earlier in known.values()):
-        remarks.tell(f"Kept {count(old, 'earlier exclusion')}. New code or limits get a new try.")
+        console.tell(f"Kept {count(old, 'earlier exclusion')}. New code or limits get a new try.")
     eligibility = {e.name: known.get(e.name, Eligibility(limits, None)) for e in entrants}
     new = {e.name: e for e in entrants if isinstance(e.code, Submission) and e.name not in known}
     trusted = any(isinstance(e.code, Submission) and not e.isolated for e in entrants)
     if trusted and not os.environ.get("PYTHONHASHSEED", "").isdigit():
-        remarks.tell(SET_ORDER)
+        console.tell(SET_ORDER)
     if new:
         workers.get_ready(submissions=True)
     if len(new) > 5:
-        remarks.tell(f"Trying out {len(new):,} submissions.")
+        console.tell(f"Trying out {len(new):,} submissions.")
     trials = workers.map(TrialTask(setup, {name: entrant}) for name, entrant in new.items())
     logs, asked_solution = {}, False
-    for name, faults in remarks.counted(trials, len(new), "trial"):
+    for name, faults in console.counted(trials, len(new), "trial"):
         asked_solution |= any(usage.asked_solution for usage in faults.usage.values())
         if exclusion := faults.exclusions.get(name):
             if isinstance(exclusion, BadParams) and new[name].place:
@@ -60,11 +60,11 @@ def admit(
 
 
 def try_out(
-    entrants: Sequence[Entrant], setup: MatchSetup, workers: Workers, remarks: Remarks
+    entrants: Sequence[Entrant], setup: MatchSetup, workers: Workers, console: Console
 ) -> tuple[MatchSetup, dict[str, Entrant], dict[str, str]]:
     """For a study, which has no store: the set-up, who may play, and why each other may not."""
-    admission = admit(entrants, {}, setup, workers, remarks)
+    admission = admit(entrants, {}, setup, workers, console)
     known = admission.eligibility
     excluded = {name: each.reason for name, each in known.items() if each.reason}
-    playing = {entrant.name: entrant for entrant in entrants if entrant.name not in excluded}
+    playing = {entrant.key: entrant for entrant in entrants if entrant.name not in excluded}
     return setup.solved() if admission.asked_solution else setup, playing, excluded

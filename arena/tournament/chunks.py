@@ -11,7 +11,7 @@ import numpy as np
 from arena.engine.seeds import derive
 from arena.games.game import Game
 from arena.hosting.entrant import Entrant
-from arena.matches.batches import by_crews, most_matches, most_rows
+from arena.matches.batches import BatchLimits, by_crews, cut_batches, most_matches, most_rows
 from arena.matches.sitting import Sitting
 from arena.store.records import Table
 
@@ -42,42 +42,23 @@ def cut(
     by_room *= 1 + min(0.1, by_room / max(sizes) / 2)
     most = _most_sittings(sum(sizes), game, rounds, by_room, len(seated))
     most_replays = MAX_RECORDED / rounds / players
-    chunk = _Chunk()
-    for together in _in_order(tables, isolated, players, pods):
-        needed = isolated & {name for table in together for name in table}
-        if chunk.sittings and len(needed | (isolated & chunk.sat.keys())) > MAX_PROCESSES:
-            yield chunk.sittings
-            chunk = _Chunk()
-        left = [(table, due[table], sum(map(load.__getitem__, table))) for table in together]
-        for step in count():
-            if not (left := [each for each in left if step < len(each[1])]):
-                break
-            for table, repetitions, table_load in left:
-                full = len(chunk.sittings) >= most or chunk.load >= 1
-                for name in table:
-                    full = full or chunk.sat[name] >= room[name]
-                if full or chunk.replays >= most_replays:
-                    yield chunk.sittings
-                    chunk = _Chunk()
-                chunk.add(Sitting(table, repetitions[step]), table_load)
-    if chunk.sittings:
-        yield chunk.sittings
+    company: dict[Table, set[str]] = {}
 
+    def sittings() -> Iterator[Sitting]:
+        for together in _in_order(tables, isolated, players, pods):
+            needed = isolated & {name for table in together for name in table}
+            company.update(dict.fromkeys(together, needed))
+            for step in count():
+                if not (together := [table for table in together if step < len(due[table])]):
+                    break
+                yield from (Sitting(table, due[table][step]) for table in together)
 
-class _Chunk:
-    """One that is being filled."""
+    def shares(sitting: Sitting) -> tuple[float, float]:
+        replays = 0 if sitting.repetition else 1 / most_replays
+        return sum(map(load.__getitem__, sitting.table)), replays
 
-    def __init__(self) -> None:
-        self.sittings: list[Sitting] = []
-        self.sat: dict[str, int] = defaultdict(int)
-        self.replays, self.load = 0, 0.0
-
-    def add(self, sitting: Sitting, load: float) -> None:
-        self.sittings.append(sitting)
-        self.replays += not sitting.repetition
-        self.load += load
-        for name in sitting.table:
-            self.sat[name] += 1
+    limits = BatchLimits(most, room, isolated, MAX_PROCESSES)
+    return cut_batches(sittings(), itemgetter(0), limits, shares, lambda each: company[each.table])
 
 
 def _load(entrant: Entrant, room: int, players: int) -> float:

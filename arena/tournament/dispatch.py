@@ -3,13 +3,14 @@
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 
+from arena.console import Console
 from arena.engine.seeds import derive
 from arena.hosting.entrant import Entrant
 from arena.matches.faults import FaultReport
 from arena.matches.setup import MatchSetup
 from arena.matches.sitting import Sitting
 from arena.store.records import ChunkResult, Table
-from arena.tournament.progress import Progress, Remarks
+from arena.tournament.progress import Progress
 from arena.tournament.tasks import ChunkTask
 from arena.tournament.workers import Workers
 
@@ -20,7 +21,7 @@ def play_chunks(
     setup: MatchSetup,
     entrants: Callable[[], Mapping[str, Entrant]],
     workers: Workers,
-    remarks: Remarks,
+    console: Console,
 ) -> Generator[tuple[ChunkResult, FaultReport], None, None]:
     """Yields each as it is finished. Together they hold so many `matches`.
 
@@ -42,7 +43,7 @@ def play_chunks(
                 yield ChunkTask(setup, seated, due, progress.file(key(due)))
 
     workers.get_ready(submissions=any(each.isolated for each in entrants().values()))
-    with closing(Progress(matches, workers.temp, remarks.quiet)) as progress:
+    with closing(Progress(matches, workers.temp, console.quiet)) as progress:
         for played, faults in workers.map(tasks(progress)):
             yield played, faults
             progress.finish(key(played.sittings), played.order.size)

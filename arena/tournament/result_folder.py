@@ -1,4 +1,4 @@
-"""The forms in which the entry points take their arguments."""
+"""Chooses a config's result folder, and records which config each folder belongs to."""
 
 import json
 import os
@@ -8,18 +8,11 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.config.load import DEFAULT_CONFIG, Config
 from arena.config.settings import ConfigSource
 from arena.errors import InputError
 from arena.store.folder import OWNER
 
 MOST_NAMESAKES = 100
-
-
-def config_or_default(
-    source: ConfigSource | None, unconfined: bool = False, **replaced: object
-) -> Config:
-    return Config(DEFAULT_CONFIG if source is None else source, unconfined, **replaced)
 
 
 def result_folder(
@@ -62,7 +55,7 @@ def claim(folder: Path, config: ConfigSource) -> None:
     (folder / OWNER).write_text(json.dumps([path.as_posix(), inode]))
 
 
-class _Owner(NamedTuple):
+class _OwningConfig(NamedTuple):
     """The config that made a result."""
 
     path: Path
@@ -70,10 +63,10 @@ class _Owner(NamedTuple):
     """Of the config's folder, which keeps it when it is renamed."""
 
 
-def _owner(folder: Path) -> _Owner | None:
+def _owner(folder: Path) -> _OwningConfig | None:
     with suppress(OSError, ValueError, TypeError):
         path, inode = json.loads((folder / OWNER).read_bytes())
-        return _Owner((folder.resolve() / path).resolve(), inode)
+        return _OwningConfig((folder.resolve() / path).resolve(), inode)
     return None
 
 

@@ -1,4 +1,4 @@
-"""`run`, `solve` and `load`."""
+"""`arena.run` plays a config's tournament, and `arena.load` reads its result."""
 
 import os
 from contextlib import ExitStack
@@ -8,6 +8,8 @@ from typing import Any
 
 from arena.config.load import Config, listed
 from arena.config.settings import ConfigSource
+from arena.console import Console
+from arena.ratings import student
 from arena.ratings.standings import rate
 from arena.report.files import write_files, write_logs
 from arena.report.results import Results
@@ -16,7 +18,6 @@ from arena.store.course import stored_entries
 from arena.store.database import FILE
 from arena.store.folder import locked
 from arena.store.read import find_store, open_stored
-from arena.tournament.progress import Remarks
 from arena.tournament.result_folder import belongs_to_another, claim, result_folder
 from arena.tournament.runner import Tournament
 from arena.tournament.workers import Workers
@@ -60,20 +61,15 @@ def run(
     with ExitStack() as stack:
         folder = Path(stack.enter_context(temp_folder()) / "results" if out is None else out)
         stack.enter_context(locked(folder))
-        with Workers(jobs, cluster) as workers:
+        with Workers(jobs, cluster, meanwhile=student.preload) as workers:
             before = tournament.play(folder, workers, start_again, partial(claim, folder, config))
-        stack.enter_context(Remarks(quiet).working("Ranking the entrants"))
+        stack.enter_context(Console(quiet).working("Ranking the entrants"))
         if out is None:
             with open_stored(folder / FILE) as stored:
                 return Results(stored, rate(stored), folder / FILE, kept=False)
         results = _publish(folder / FILE, report)
         results._tell_changes(before)
         return results
-
-
-def solve(config: ConfigSource) -> dict[str, Any]:
-    """The equilibrium or the exact odds of a config's game, as `arena solve --json` prints them."""
-    return Config(config).setup.solution().as_dict()
 
 
 def load(results: str | os.PathLike[str], *, rebuild: bool = False) -> Results:

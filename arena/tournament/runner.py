@@ -14,6 +14,7 @@ from typing import Any
 
 from arena.config.rules import Rules
 from arena.config.schedule_options import ScheduleOptions
+from arena.console import Console
 from arena.errors import InputError
 from arena.hosting.entrant import Entrant, Submission
 from arena.matches.setup import MatchSetup
@@ -27,7 +28,6 @@ from arena.store.records import Course, Eligibility
 from arena.store.write import Writer, changed_entrants, read_eligibility, stored_class
 from arena.tournament import schedule
 from arena.tournament.admission import admit
-from arena.tournament.progress import Remarks
 from arena.tournament.wave_player import WavePlayer
 from arena.tournament.waves import Scheduler
 from arena.tournament.workers import Workers
@@ -69,7 +69,7 @@ class Tournament:
         quiet: bool,
     ) -> None:
         self._rules, self._setup, self._options = rules, setup, options
-        self._entrants, self._remarks = entrants, Remarks(quiet)
+        self._entrants, self._console = entrants, Console(quiet)
         self._seatable([entrant.name for entrant in entrants], {})
         self._class = [entrant for entrant in entrants if entrant.of_class]
         self._setup = setup.prepared_for(entrants)
@@ -88,15 +88,15 @@ class Tournament:
 
         Returns how those entrants stood before that have been changed since.
         """
-        path, remarks = folder / FILE, self._remarks
+        path, console = folder / FILE, self._console
         earlier, self._setup = self._earlier(path, start_again), self._setup.hiding(folder)
-        admission = admit(self._entrants, earlier.eligibility, self._setup, workers, remarks)
+        admission = admit(self._entrants, earlier.eligibility, self._setup, workers, console)
         if admission.asked_solution:
             self._setup = self._setup.solved()
         meta = self._meta_after(earlier.meta)
         meta["folder"] = self._path_from_config(folder)
         if meta["replaced_seed"] is not None:
-            remarks.warn(
+            console.warn(
                 f"A class could guess seed = {meta['replaced_seed']}, so it plays on a secret "
                 "seed, which is kept with the results. To choose one yourself, use --seed."
             )
@@ -104,14 +104,14 @@ class Tournament:
         plan = self._plan(admission.eligibility, earlier.meta.get("draw"), mend=False)
         if earlier.obsolete:
             aside = set_aside(folder)
-            remarks.warn(f"{earlier.obsolete}, so the old results were set aside as {aside}.")
+            console.warn(f"{earlier.obsolete}, so the old results were set aside as {aside}.")
         claim()
         files = {Path(each.filename).name: each.text for each in self._setup.game.sources}
         with connect(path, create=not path.exists()) as database:
-            with remarks.working("Storing the tables"):
+            with console.working("Storing the tables"):
                 first = self._scheduler(plan).first()
                 writer = Writer(database, meta, self._entrants, admission, files, first)
-            player = WavePlayer(self._setup, self._entrants, writer, workers, remarks)
+            player = WavePlayer(self._setup, self._entrants, writer, workers, console)
             while not player.play(self._scheduler(plan)):
                 plan = self._plan(writer.eligibility, plan.draw, mend=True)
                 writer.schedule(self._scheduler(plan).first())
@@ -159,7 +159,7 @@ class Tournament:
             # An interrupted run finishes its sample before mending it, as an unbroken one does.
             names += [name for name in draw["field"] if name in eligibility and name not in names]
         players, most = self._rules.game.players, self._options.max_tables
-        with self._remarks.working("Choosing the tables"):
+        with self._console.working("Choosing the tables"):
             submissions = sum(isinstance(each.code, Submission) for each in self._entrants)
             seed = self._setup.seed
             plan = schedule.plan(
@@ -175,7 +175,7 @@ class Tournament:
             )
         if len(plan.tables) < plan.possible and not mend:
             verb = "Starting from" if self._options.settle else "Playing"
-            self._remarks.tell(
+            self._console.tell(
                 f"{verb} a balanced sample of {len(plan.tables):,} of {plan.possible:,} tables "
                 f"(max_tables = {most})."
             )
@@ -220,7 +220,7 @@ class Tournament:
             eligibility = read_eligibility(database, self._entrants)
         if meta["versions"] != self._meta["versions"]:
             old = ", ".join(f"{name} {number}" for name, number in meta["versions"].items())
-            self._remarks.warn(f"The stored matches were played with other versions: {old}.")
+            self._console.warn(f"The stored matches were played with other versions: {old}.")
         return ResumeState(meta, eligibility, standings=self._standings_before(path))
 
     def _is_another_class(self, stored: Mapping[str, str]) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from arena.arrays import Array
 from arena.engine.highlights import Highlights
 from arena.engine.recorders import Replays, Scores
-from arena.hosting.entrant import Entrant
+from arena.hosting.entrant import Entrant, seed_names
 from arena.matches.faults import FaultReport
 from arena.matches.play import play_matches, trial_matches
 from arena.matches.setup import MatchSetup
@@ -31,10 +31,8 @@ class ChunkTask:
     progress_file: str
 
     def __call__(self, sandbox: Sandbox) -> tuple[ChunkResult, FaultReport]:
-        seed_names = {
-            name: each.seed_name for name, each in self.entrants.items() if each.seed_name
-        }
-        orders = [sitting.order(self.setup.seed, seed_names) for sitting in self.sittings]
+        names = seed_names(self.entrants)
+        orders = [sitting.order(self.setup.seed, names) for sitting in self.sittings]
         matches = [
             m for s, order in zip(self.sittings, orders, strict=True) for m in s.matches(order)
         ]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 
+from arena.console import Console
 from arena.hosting.entrant import Entrant
 from arena.matches.setup import MatchSetup
 from arena.ratings.assessment import assess
@@ -12,7 +13,6 @@ from arena.store.write import Writer
 from arena.text import count
 from arena.tournament import chunks
 from arena.tournament.dispatch import play_chunks
-from arena.tournament.progress import Remarks
 from arena.tournament.waves import Scheduler
 from arena.tournament.workers import Workers
 
@@ -26,10 +26,10 @@ class WavePlayer:
         entrants: Sequence[Entrant],
         writer: Writer,
         workers: Workers,
-        remarks: Remarks,
+        console: Console,
     ) -> None:
         self._setup, self._game, self._entrants = setup, setup.game.open(), entrants
-        self._writer, self._workers, self._remarks = writer, workers, remarks
+        self._writer, self._workers, self._console = writer, workers, console
         self._played = 0  # sittings
 
     def play(self, scheduler: Scheduler) -> bool:
@@ -46,13 +46,13 @@ class WavePlayer:
             else:
                 if (reused := sum(wave.repetitions.values()) - self._played) > 0:
                     reused *= self._game.players
-                    self._remarks.tell(f"Reused {count(reused, 'stored match')}.")
+                    self._console.tell(f"Reused {count(reused, 'stored match')}.")
                 writer.conclude(settled=not scheduler.in_doubt)
                 return True
             writer.schedule(wave)
 
     def _after(self, wave: Wave, scheduler: Scheduler) -> Wave | None:
-        with self._remarks.working("Choosing the next wave"):
+        with self._console.working("Choosing the next wave"):
             return scheduler.after(wave, assess(Stored(self._writer.database)))
 
     def _play_missing(self, wave: Wave, before: Mapping[Table, int], in_doubt: int) -> None:
@@ -67,13 +67,13 @@ class WavePlayer:
         matches, self._played = missing * game.players, self._played + missing
         if reused and not (wave.settling or writer.added):
             kept = count(reused * game.players, "stored match")
-            self._remarks.tell(f"Reused {kept}; {matches:,} to play.")
+            self._console.tell(f"Reused {kept}; {matches:,} to play.")
         if not missing:
             return
         if wave.settling:
             state = f"{count(in_doubt, 'pair')} in doubt" if before else "the pilot"
             number = wave.settling["number"]
-            self._remarks.tell(f"Wave {number}: {state}; {count(matches, 'match')} to play.")
+            self._console.tell(f"Wave {number}: {state}; {count(matches, 'match')} to play.")
         seated = {name for table in wave.repetitions for name in table}
         entrants = {entrant.name: entrant for entrant in self._entrants if entrant.name in seated}
         added = {t: range(before.get(t, 0), last) for t, last in wave.repetitions.items()}
@@ -87,7 +87,7 @@ class WavePlayer:
         def playing() -> dict[str, Entrant]:
             return {name: each for name, each in entrants.items() if name not in writer.excluded}
 
-        results = play_chunks(due, matches, self._setup, playing, self._workers, self._remarks)
+        results = play_chunks(due, matches, self._setup, playing, self._workers, self._console)
         with closing(results):
             for played, _ in results:
                 writer.add(played)

@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from itertools import chain, islice
@@ -41,7 +41,13 @@ class Task(Protocol[T_co]):
 class Workers(ExitStack):
     """The processes of one run. It is a context, and leaves none of them behind."""
 
-    def __init__(self, jobs: int | None, cluster: str | None = None) -> None:
+    def __init__(
+        self,
+        jobs: int | None,
+        cluster: str | None = None,
+        meanwhile: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`meanwhile` is called while this process would only wait for the last tasks."""
         super().__init__()
         if jobs is not None and not (1 <= jobs <= 1024 or jobs == -1):
             raise InputError(
@@ -50,7 +56,7 @@ class Workers(ExitStack):
         self._jobs, self._cluster = None if jobs == -1 else jobs, cluster
         self._client: Any = self._connect(cluster) if cluster else None
         self._executor: Any = None
-        self._forked = False
+        self._forked, self._meanwhile = False, meanwhile
         self.temp = self.enter_context(temp_folder())
         self.sandbox = self.enter_context(Sandbox(str(self.temp)))
 
@@ -82,6 +88,8 @@ class Workers(ExitStack):
                         running.add(self._executor.submit(_run, _pack(task), str(self.temp)))
                 if not running:
                     return
+                if len(running) < (self._jobs or 1):  # a core is free
+                    self._meanwhile()
                 # With a time-out, since on Windows an endless wait cannot be interrupted.
                 done, running = wait(running, 1, FIRST_COMPLETED)
                 for future in done:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from arena.errors import InputError
 from arena.text import listing, one_line
-from arena.uploads.place import TEST, UNUSABLE, Paths, Place, reach
+from arena.uploads.place import TEST, UNUSABLE, Paths, UploadFolder, reach
 from arena.uploads.sites.export import Attempt
 from arena.uploads.submission import Submission
 from arena.uploads.template import own_work, template_files
@@ -17,7 +17,7 @@ from arena.uploads.upload import Upload
 MAX_NAME = 80
 
 
-def of_authors(folders: Sequence[tuple[Place, Attempt]]) -> Iterator[Submission]:
+def of_authors(folders: Sequence[tuple[UploadFolder, Attempt]]) -> Iterator[Submission]:
     opened = [_opened(place, attempt) for place, attempt in folders]
     templates = template_files([place for place, _ in opened])
     for (place, attempt), template in zip(opened, templates, strict=True):
@@ -39,7 +39,7 @@ def of_authors(folders: Sequence[tuple[Place, Attempt]]) -> Iterator[Submission]
 
 
 def bundle(
-    place: Place, name: str, main: PurePosixPath, paths: Collection[PurePosixPath]
+    place: UploadFolder, name: str, main: PurePosixPath, paths: Collection[PurePosixPath]
 ) -> Submission:
     try:
         place.require_small(paths)
@@ -49,7 +49,7 @@ def bundle(
     return Submission(tidy_name(name), place.label, files, str(main), origin=place.origin)
 
 
-def passed_over(place: Place, main: PurePosixPath, template: Paths) -> Iterator[str]:
+def passed_over(place: UploadFolder, main: PurePosixPath, template: Paths) -> Iterator[str]:
     used = reach(main, place.loads)
     rivals = [p for p in place.agents if not TEST.fullmatch(p.stem)] + place.ending(*UNUSABLE)
     if others := [path for path in rivals if path not in used | template]:
@@ -71,7 +71,7 @@ def tidy_name(raw: str) -> str:
     return one_line(unicodedata.normalize("NFC", raw), MAX_NAME) or "unnamed"
 
 
-def _opened(place: Place, attempt: Attempt) -> tuple[Place, Attempt]:
+def _opened(place: UploadFolder, attempt: Attempt) -> tuple[UploadFolder, Attempt]:
     """What a lone zip holds stands for the folder."""
     try:
         if not place.modules and len(zips := place.loose(".zip")) == 1:
@@ -86,7 +86,7 @@ def _opened(place: Place, attempt: Attempt) -> tuple[Place, Attempt]:
     return place, attempt
 
 
-def _own_main_file(place: Place, template: Paths) -> PurePosixPath:
+def _own_main_file(place: UploadFolder, template: Paths) -> PurePosixPath:
     """The template plays only where it uses the author's work, or they have none."""
     own = own_work(place, template)
     shared = [path for path in place.agents if path in template]
@@ -109,7 +109,7 @@ def _own_main_file(place: Place, template: Paths) -> PurePosixPath:
     raise InputError(f"{not_python(unusable)} The template does not play in its place.")
 
 
-def _main_file(place: Place) -> PurePosixPath:
+def _main_file(place: UploadFolder) -> PurePosixPath:
     """The shallowest agent file; among several agent.py, or else the one that loads the rest."""
     if not place.agents:
         misnamed = [path for path in place.ending(".py.txt") if place.source(path).has_agent]

@@ -8,13 +8,12 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from arena.store.records import Entry
 from arena.text import listing
 from arena.uploads.authors import tidy_name
-from arena.uploads.roster import Student
+from arena.uploads.person import Entry, Person
 from arena.uploads.submission import Submission
 from arena.uploads.submissions import IsStudent
-from arena.uploads.upload import Author, Upload
+from arena.uploads.upload import Upload
 
 # Letters that are not a plain one with an accent.
 PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "\u0131": "i"})
@@ -29,11 +28,11 @@ class Listed(NamedTuple):
     """Of that among the submissions that were given."""
 
 
-def list_class(codes: Sequence[Submission], roster: Sequence[Student] | None) -> list[Listed]:
+def list_class(codes: Sequence[Submission], roster: Sequence[Person] | None) -> list[Listed]:
     """With a roster, each submission is named for its student. One that has none cannot play."""
     if roster is None:
         return [Listed(_entry(code), code, place) for place, code in enumerate(codes)]
-    finder = _Finder(roster, [_upload(code) for code in codes])
+    finder = _RosterIndex(roster, [_upload(code) for code in codes])
     handed, doubtful, strays = defaultdict(list), defaultdict(list), []
     for place, code in enumerate(codes):
         fits, sure = finder.students(code)
@@ -62,9 +61,9 @@ def list_class(codes: Sequence[Submission], roster: Sequence[Student] | None) ->
     return listed + strays
 
 
-def student_test(roster: Sequence[Student]) -> IsStudent:
+def student_test(roster: Sequence[Person]) -> IsStudent:
     """Make a test of whether a file or folder is named for someone on the roster."""
-    finder = _Finder(roster, ())
+    finder = _RosterIndex(roster, ())
 
     def is_student(file: str) -> bool:
         name = re.sub(r"(?i)\.(py|zip)$", "", file)
@@ -73,7 +72,7 @@ def student_test(roster: Sequence[Student]) -> IsStudent:
     return is_student
 
 
-def entrant_names(roster: Sequence[Student]) -> list[str]:
+def entrant_names(roster: Sequence[Person]) -> list[str]:
     """Namesakes get their ids after their names."""
     names = [tidy_name(student.name) for student in roster]
     namesakes = Counter(names)
@@ -84,20 +83,22 @@ def entrant_names(roster: Sequence[Student]) -> list[str]:
 
 
 def _upload(code: Submission) -> Upload:
-    return code.upload or Upload(Author(code.name), code.label)
+    return code.upload or Upload(Person(code.name), code.label)
 
 
 def _entry(code: Submission) -> Entry:
     author, file, late, notes = _upload(code)
-    return Entry(code.name, author.id, file, late, "; ".join(notes), code.problem, author.name)
+    return Entry(
+        code.name, Person(author.name, author.id), file, late, "; ".join(notes), code.problem
+    )
 
 
-def _of(student: Student, entry: Entry) -> Entry:
-    columns = {**student.columns, "site id": entry.id} if entry.id else dict(student.columns)
-    return entry._replace(id=student.id, student=student.name, columns=columns)
+def _of(student: Person, entry: Entry) -> Entry:
+    site_id = {"site id": entry.person.id} if entry.person.id else {}
+    return entry._replace(person=replace(student, columns={**student.columns, **site_id}))
 
 
-def _whose(upload: Upload, fits: Sequence[Student]) -> str:
+def _whose(upload: Upload, fits: Sequence[Person]) -> str:
     people = listing([f"{each.name} ({each.id})" if each.id else each.name for each in fits])
     if len(fits) > 1:
         return f"{upload.file} fits several students: {people}. Put it in the roster's file column."
@@ -108,10 +109,10 @@ def _whose(upload: Upload, fits: Sequence[Student]) -> str:
     )
 
 
-class _Finder:
+class _RosterIndex:
     """Looks an upload up by the roster's file column, by id and by name."""
 
-    def __init__(self, roster: Sequence[Student], uploads: Sequence[Upload]) -> None:
+    def __init__(self, roster: Sequence[Person], uploads: Sequence[Upload]) -> None:
         self._roster = roster
         self._by_file, self._by_id, self._by_name = (defaultdict(set) for _ in range(3))
         for index, student in enumerate(roster):
@@ -145,7 +146,7 @@ class _Finder:
         fits = sorted(numbered & named or numbered | named)
         return fits, len(fits) == 1 and not self._roster[fits[0]].columns.get("file")
 
-    def _look_up(self, author: Author) -> tuple[set[int], set[int]]:
+    def _look_up(self, author: Person) -> tuple[set[int], set[int]]:
         """A file's name may be an id, a name, or a GitHub username after the assignment's."""
         ids = (author.id or author.name, *author.other_ids)
         names = (author.name, *ids)
@@ -170,7 +171,7 @@ def _id_keys(ids: Iterable[str]) -> set[str]:
     return {_id_key(way) for each in ids for way in (each, each.partition("@")[0])}
 
 
-def _name_keys(student: Student) -> set[str]:
+def _name_keys(student: Person) -> set[str]:
     """Sites put the family name first or last, and Canvas runs the words together."""
     names = [student.name, student.columns.get("identifier", "")]
     words = [re.split(r"[\s,]+", name) for name in names]

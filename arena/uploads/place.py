@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from arena.errors import InputError
-from arena.uploads.sources import Source
+from arena.uploads.sources import SourceText
 from arena.uploads.trees import Tree
 
 MAX_SUBMISSION_MB = 20
@@ -20,7 +20,7 @@ Paths = set[PurePosixPath]
 
 
 @dataclass(frozen=True)
-class Place:
+class UploadFolder:
     """A folder, on disk or in a zip. It works out each fact once, so its cost is linear."""
 
     tree: Tree
@@ -29,13 +29,15 @@ class Place:
     origin: Path | None
 
     @cached_property
-    def folders(self) -> dict[str, "Place"]:
+    def folders(self) -> dict[str, "UploadFolder"]:
         trees: dict[str, Tree] = defaultdict(dict)
         for path, file in self.tree.items():
             if len(path.parts) > 1:
                 trees[path.parts[0]][PurePosixPath(*path.parts[1:])] = file
         return {
-            name: Place(tree, name, f"{self.label}/{name}", self.origin and self.origin / name)
+            name: UploadFolder(
+                tree, name, f"{self.label}/{name}", self.origin and self.origin / name
+            )
             for name, tree in sorted(trees.items())
         }
 
@@ -59,9 +61,9 @@ class Place:
             limit = f"{MAX_SUBMISSION_MB} MB or {MAX_SUBMISSION_FILES:,} files"
             raise InputError(f"it is over {limit}. Leave some out.")
 
-    def source(self, path: PurePosixPath) -> Source:
+    def source(self, path: PurePosixPath) -> SourceText:
         if path not in self._sources:
-            self._sources[path] = Source(self.tree[path].data if self.readable(path) else b"")
+            self._sources[path] = SourceText(self.tree[path].data if self.readable(path) else b"")
         return self._sources[path]
 
     def readable(self, path: PurePosixPath) -> bool:
@@ -125,7 +127,7 @@ class Place:
         }
 
     @cached_property
-    def _sources(self) -> dict[PurePosixPath, Source]:
+    def _sources(self) -> dict[PurePosixPath, SourceText]:
         return {}
 
 

@@ -5,14 +5,15 @@ import io
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from arena.errors import InputError
 from arena.text import one_line
+from arena.uploads.person import IDS, Person
 
 MAX_BYTES, MAX_ROWS, MAX_COLUMNS = 20_000_000, 10_000, 2_000
 MAX_TITLE_ROWS = 20
@@ -25,21 +26,6 @@ ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("gb18030", "big5", "cp932", "cp949"),
 )
-# By our word for a column, the headings that it may have, without case, spaces or signs.
-# A student's id is the first of these that is filled in.
-IDS = {
-    "id": ("id",),
-    "id number": ("idnumber",),
-    "org id": ("orgdefinedid",),
-    "sid": ("sid",),
-    "username": ("username", "login", "userid"),
-    "student id": ("studentid", "studentnumber"),
-    "sis user id": ("sisuserid",),
-    "sis login id": ("sisloginid",),
-    "email": ("email", "emailaddress"),
-    "identifier": ("identifier", "rosteridentifier"),
-    "github": ("githubusername", "github"),
-}
 COLUMNS = IDS | {
     "name": ("name", "student", "fullname", "studentname"),
     "first name": ("firstname", "givenname"),
@@ -54,25 +40,12 @@ SUMMARIES = {"total", "totals", "sum", "average", "classaverage"}
 Rows = Iterator[tuple[int, list[str]]]  # each with its line
 
 
-class Student(NamedTuple):
-    """One row of a roster."""
-
-    name: str
-    id: str
-    columns: Mapping[str, str]
-    """By our words for them."""
-
-    @property
-    def ids(self) -> list[str]:
-        return [self.columns[key] for key in IDS if self.columns.get(key)]
-
-
-def read_roster(path: Path) -> list[Student]:
+def read_roster(path: Path) -> list[Person]:
     """A student's id is the first of theirs that nobody else has."""
-    rows: dict[tuple[str, ...], tuple[int, Student]] = {}
+    rows: dict[tuple[str, ...], tuple[int, Person]] = {}
     for line, row in _rows(path):
         first, last = row.get("first name", "").strip("_"), row.get("last name", "").strip("_")
-        student = Student(row.get("name") or f"{first} {last}".strip(), "", row)
+        student = Person(row.get("name") or f"{first} {last}".strip(), columns=row)
         if _is_student(student):
             earlier, _ = rows.setdefault((student.name, *student.ids), (line, student))
             if earlier != line and not student.ids:
@@ -97,13 +70,13 @@ def read_roster(path: Path) -> list[Student]:
                 f"{path} lines {one} and {other} both have {student.ids[0]!r}. "
                 "Remove one, or give each an id of its own."
             )
-        students.append(student._replace(name=student.name or student.ids[0], id=own[0]))
+        students.append(replace(student, name=student.name or student.ids[0], id=own[0]))
     if not students:
         raise InputError(f"{path} lists no student below its headings. Check the file.")
     return students
 
 
-def _is_student(row: Student) -> bool:
+def _is_student(row: Person) -> bool:
     added = _bare(row.name) in NOT_STUDENTS and ("section" in row.columns or not row.ids)
     summary = _bare(next(iter(row.columns.values()))) in SUMMARIES
     return bool(row.name or row.ids) and not added and not summary

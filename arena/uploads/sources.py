@@ -4,9 +4,8 @@ import re
 import sys
 from functools import cached_property
 
-from arena.hosting.loading import imported_names
-
 NOT_HELPERS = {"arena", "numpy", *sys.stdlib_module_names}
+_IMPORT = re.compile(rb"^[ \t]{0,99}(?:from|import)[ \t]([^#\n]{1,500})", re.MULTILINE)
 _BOM = re.compile(rb"\A(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)")
 _CLASS = re.compile(rb"class\s{1,9}\w{1,200}\s{0,9}\([^)]{0,200}Agent|[ \t:]def\s{1,9}act\s{0,9}\(")
 # At the top level, and taking either `view` first or just one argument.
@@ -20,7 +19,13 @@ _LOADS = [
 ]
 
 
-class Source:
+def imported_names(source: bytes) -> set[str]:
+    """Every name in the import lines, plain and dotted. It is not parsed, as it may be hostile."""
+    lines = b" ".join(_IMPORT.findall(source)).decode(errors="replace")
+    return {*re.findall(r"\w+", lines), *re.findall(r"[\w.]+", lines)}
+
+
+class SourceText:
     """One .py file, as far as its text shows."""
 
     def __init__(self, data: bytes) -> None:

@@ -7,12 +7,13 @@ from pathlib import Path, PurePosixPath
 from arena.errors import InputError
 from arena.text import shared_start
 from arena.uploads.authors import bundle, not_python, of_authors, passed_over, tidy_name
-from arena.uploads.place import UNUSABLE, Paths, Place, reach
+from arena.uploads.person import Person
+from arena.uploads.place import UNUSABLE, Paths, UploadFolder, reach
 from arena.uploads.sites import github
 from arena.uploads.sites.export import Attempt, read_export
 from arena.uploads.submission import Submission
 from arena.uploads.trees import Allowance, File, Overdrawn, Tree, read_folder, read_zip
-from arena.uploads.upload import Author, Upload
+from arena.uploads.upload import Upload
 
 GENERIC_STEMS = {"agent", "main", "bot", "my_agent", "myagent", "submission", "__init__"}
 
@@ -24,13 +25,13 @@ def _nobody(name: str) -> bool:
     return False
 
 
-class Finder:
+class SubmissionFinder:
     """Finds the submissions at the paths of one tournament, and reads each path only once."""
 
     def __init__(self, is_student: IsStudent = _nobody) -> None:
         self._is_student = is_student
         self._found: dict[Path, list[Submission]] = {}
-        self._beside: dict[Path, Place] = {}
+        self._beside: dict[Path, UploadFolder] = {}
 
     def find(self, path: Path) -> list[Submission]:
         if path not in self._found:
@@ -44,7 +45,7 @@ class Finder:
         if folder not in self._beside:
             files = {p for p in [*folder.glob("*.py"), path] if p.is_file()}
             tree = {PurePosixPath(p.name): File(p.stat().st_size, p.read_bytes) for p in files}
-            self._beside[folder] = Place(tree, folder.name, folder.name, folder)
+            self._beside[folder] = UploadFolder(tree, folder.name, folder.name, folder)
         place = self._beside[folder]
         main = PurePosixPath(path.name)
         place.tree.setdefault(main, File(path.stat().st_size, path.read_bytes))  # such as 'A.PY'
@@ -54,9 +55,9 @@ class Finder:
 def find_many(path: Path, is_student: IsStudent = _nobody) -> list[Submission]:
     """Every submission in a folder or zip. One author's own folder gives a single one."""
     if path.is_dir():
-        place = Place(read_folder(path), path.name, path.name, path)
+        place = UploadFolder(read_folder(path), path.name, path.name, path)
     else:
-        place = Place(
+        place = UploadFolder(
             read_zip(path.read_bytes(), path.name, Allowance()), path.stem, path.name, None
         )
     try:
@@ -70,12 +71,12 @@ def find_many(path: Path, is_student: IsStudent = _nobody) -> list[Submission]:
 
 def one_upload(tree: Tree, name: str, main: str = "") -> Submission:
     """Files that are known to be one author's. `main` is their agent's file, if they have said."""
-    attempt = Attempt(Upload(Author(name), name), {path: path for path in tree})
-    (found,) = of_authors([(Place(tree, name, name, None), attempt._replace(main=main))])
+    attempt = Attempt(Upload(Person(name), name), {path: path for path in tree})
+    (found,) = of_authors([(UploadFolder(tree, name, name, None), attempt._replace(main=main))])
     return found
 
 
-def _submissions(place: Place, given: str, is_student: IsStudent) -> list[Submission]:
+def _submissions(place: UploadFolder, given: str, is_student: IsStudent) -> list[Submission]:
     while True:
         if export := read_export(place):
             regrouped = replace(place, tree=export.tree, origin=None)
@@ -88,7 +89,7 @@ def _submissions(place: Place, given: str, is_student: IsStudent) -> list[Submis
         alone = len(place.modules) == 1 and main.stem.lower() not in GENERIC_STEMS
         found = bundle(place, main.stem if alone else place.name, main, place.tree)
         notes = tuple(passed_over(place, main, set()))
-        upload = Upload(Author(found.name), str(main), notes=notes)
+        upload = Upload(Person(found.name), str(main), notes=notes)
         return [replace(found, upload=upload, of_class=False)]
     if not place.ending(".py", ".zip", *UNUSABLE):
         raise InputError(f"{given} holds no .py file. Check the path.")
@@ -96,7 +97,7 @@ def _submissions(place: Place, given: str, is_student: IsStudent) -> list[Submis
     return [replace(each, of_class=len(found_all) > 1) for each in found_all]
 
 
-def _sole_author(place: Place) -> PurePosixPath | None:
+def _sole_author(place: UploadFolder) -> PurePosixPath | None:
     """The main file, if everything here is one author's."""
     if not place.loose(".py") or not all(f.small(f.modules) for f in place.folders.values()):
         return None
@@ -122,7 +123,7 @@ def _sole_author(place: Place) -> PurePosixPath | None:
 
 
 def _collection(
-    place: Place, attempts: Mapping[str, Attempt], is_student: IsStudent
+    place: UploadFolder, attempts: Mapping[str, Attempt], is_student: IsStudent
 ) -> Iterator[Submission]:
     yield from _loose_files(place, is_student)
     folders, shared = [], shared_start(place.folders)
@@ -130,16 +131,16 @@ def _collection(
         plain = Attempt(Upload(github.author_of(name, place.name, shared), name), {})
         folders.append((folder, attempts.get(name, plain)))
     for path in place.loose(".zip"):
-        folder = Place({path: place.tree[path]}, path.stem, f"{place.label}/{path}", None)
-        folders.append((folder, Attempt(Upload(Author(path.stem), str(path)), {path: path})))
+        folder = UploadFolder({path: place.tree[path]}, path.stem, f"{place.label}/{path}", None)
+        folders.append((folder, Attempt(Upload(Person(path.stem), str(path)), {path: path})))
     yield from of_authors(folders)
     for path in place.loose(*UNUSABLE):
         name = tidy_name(path.name.partition(".")[0])
-        upload = Upload(Author(name), str(path))
+        upload = Upload(Person(name), str(path))
         yield Submission(name, f"{place.label}/{path}", problem=not_python(path), upload=upload)
 
 
-def _loose_files(place: Place, is_student: IsStudent) -> Iterator[Submission]:
+def _loose_files(place: UploadFolder, is_student: IsStudent) -> Iterator[Submission]:
     """Make an entrant of each .py file that is no helper. Only helpers travel with an entrant."""
     files = [path for path in place.loose(".py") if path.name != "__init__.py"]
     place = replace(place, tree={path: place.tree[path] for path in files})
@@ -156,7 +157,7 @@ def _loose_files(place: Place, is_student: IsStudent) -> Iterator[Submission]:
         yield _single(place, path, files_of_path)
 
 
-def _single(place: Place, main: PurePosixPath, paths: Paths) -> Submission:
+def _single(place: UploadFolder, main: PurePosixPath, paths: Paths) -> Submission:
     found = bundle(place, main.stem, main, sorted(paths))
-    upload = Upload(Author(main.stem), str(main))
+    upload = Upload(Person(main.stem), str(main))
     return replace(found, label=f"{place.label}/{main}", upload=upload)

@@ -4,16 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
-from arena.hosting.installed import starter_code
-from arena.uploads.place import TEST, UNUSABLE, Paths, Place
+from arena.uploads.place import TEST, UNUSABLE, Paths, UploadFolder
 from arena.uploads.submission import normalised_code
 
 FEWEST_UNEDITED = 3
 
 
-def template_files(authors: Sequence[Place]) -> list[Paths]:
+def starter_code() -> str:
+    """What `arena new` writes."""
+    return Path(__file__).with_name("starter.txt").read_text("utf-8")
+
+
+def template_files(authors: Sequence[UploadFolder]) -> list[Paths]:
     """For each author, those of their files that are not their own work.
 
     That is what most of the class has, and the starter. So is a file that most have edited, where
@@ -39,7 +43,7 @@ def template_files(authors: Sequence[Place]) -> list[Paths]:
     ]
 
 
-def own_work(place: Place, template: Paths) -> list[PurePosixPath]:
+def own_work(place: UploadFolder, template: Paths) -> list[PurePosixPath]:
     """Whatever else may be meant as the agent, even a notebook."""
     return [
         path
@@ -61,10 +65,10 @@ def _nameless(code: bytes) -> bytes:
     return re.sub(rb"(?m)^class [^(\n]{1,200}", b"", code, count=1)
 
 
-def _work(place: Place) -> list[PurePosixPath]:
+def _work(place: UploadFolder) -> list[PurePosixPath]:
     return place.ending(".py", ".zip", *UNUSABLE)
 
 
-def _content(place: Place, path: PurePosixPath) -> bytes:
+def _content(place: UploadFolder, path: PurePosixPath) -> bytes:
     data = place.tree[path].data
     return normalised_code(data) if path.suffix.lower() in (".py", ".ipynb") else data

@@ -3,23 +3,14 @@
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-
-class Author(NamedTuple):
-    """A person as a course site, or just a file's name, gives them."""
-
-    name: str
-    id: str = ""
-    other_ids: tuple[str, ...] = ()
-    """Such as an email address."""
-    id_is_internal: bool = False
-    """Whether the id is the site's own counter, which few gradebooks have."""
+from arena.uploads.person import Person
 
 
-class Handed(NamedTuple):
+class ExportedFile(NamedTuple):
     """One file of an export."""
 
     path: PurePosixPath
-    author: Author
+    author: Person
     own_name: PurePosixPath | None
     """What the author called it. None for a file that the site wrote, such as a receipt."""
     attempt: str = ""
@@ -31,7 +22,7 @@ class Handed(NamedTuple):
 class Upload(NamedTuple):
     """What is known of a submission from a folder or zip, besides its code."""
 
-    author: Author
+    author: Person
     file: str
     """Its main file as the export has it, or else the place where one was looked for."""
     late: bool = False

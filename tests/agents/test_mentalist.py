@@ -4,7 +4,7 @@ from functools import cache, partial
 import numpy as np
 import pytest
 
-from arena import BatchAgent, BatchView, Game, InputError, Outcome, equilibrium
+from arena import BatchAgent, BatchView, Game, Outcome, equilibrium
 from arena_agents.mentalist import Mentalist
 from benchmarks.ai.selectors.bots import Selectors
 from tests.helpers import MULTIPLES, PENNIES, agrees, batch_of, game_of, play
@@ -131,20 +131,6 @@ def test_calls_the_side_that_the_others_avoid():
             return np.zeros(view.rows, np.int64)
 
     assert late(ELIMINATION, [Mentalist, Evens, Evens, Evens]).min() > 0.95
-
-
-def test_a_prior_is_acted_on_at_once():
-    def third_round(chance):
-        agents = [(Mentalist, {"prior": [chance] * 8}), "fixed"]
-        return play(game_of(PENNIES), agents, rounds=3).curve[-1, 0]
-
-    assert third_round(0.01).max() < 0.5 < third_round(0.99).min()
-
-
-@pytest.mark.parametrize("prior", [[], [0.5] * 7, [1.0] * 8, [float("nan")] * 8])
-def test_refuses_a_bad_prior(prior):
-    with pytest.raises(InputError, match="8 chances"):
-        Mentalist(prior=prior)
 
 
 def test_holds_the_value_of_a_duel():

@@ -9,7 +9,7 @@ import pytest
 
 from arena.contest import check_queue as checks
 from arena.contest.app import contest_app
-from arena.contest.info import read_brief
+from arena.contest.info import read_contest_info
 from arena.web.address import Address
 from tests.helpers import CONFINES, config_file, wait_until, write
 from tests.web.serving import serving, visitor
@@ -101,7 +101,7 @@ def live(config, folder="live", checkers=1):
     address = Address("127.0.0.1", range(1))
     with (
         mock.patch.object(checks, "MOST_CHECKERS", checkers),
-        contest_app(read_brief(Path(config)), Path(folder), address) as (app, contest),
+        contest_app(read_contest_info(Path(config)), Path(folder), address) as (app, contest),
         serving(app, address) as url,
     ):
         yield Live(url, contest, app)

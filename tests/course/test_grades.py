@@ -11,7 +11,7 @@ import pytest
 
 import arena
 from arena import InputError
-from arena.course.anonymiser import Disguise
+from arena.course.anonymiser import Anonymiser
 from arena.ratings.standings import rate
 from arena.store.read import open_stored
 from benchmarks import panel
@@ -145,6 +145,6 @@ def test_opponents_are_listed_by_alias_so_that_their_order_names_nobody():
     game = {"name": "matrix", "payoffs": [[0, -1, 1], [1, 0, -1], [-1, 1, 0]]}
     run(["class", {"use": "fixed", "name": "rock"}], game, out="out", trust=True)
     with open_stored(Path("out/matches.sqlite")) as stored:
-        disguise = Disguise(stored, rate(stored), {"ann": "Mole", "bo": "Wren", "cy": "Elk"})
+        anonymiser = Anonymiser(stored, rate(stored), {"ann": "Mole", "bo": "Wren", "cy": "Elk"})
         # By name it would be Mole, Wren, Elk, and by score Wren, Mole, Elk.
-        assert [*disguise.against("rock").items()] == [("Elk", 1), ("Mole", 0), ("Wren", -1)]
+        assert [*anonymiser.against("rock").items()] == [("Elk", 1), ("Mole", 0), ("Wren", -1)]

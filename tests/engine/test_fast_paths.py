@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from arena import Agent, Cast
 from arena.engine import finished
-from arena.engine.players import plain, reused_views
+from arena.engine.players import plain
 from arena.engine.players.answers import read_choice, read_mix
 from arena.engine.players.bulk_answers import Legal, read_in_bulk
 from tests.forms import FORMS
@@ -44,11 +44,6 @@ def test_every_game_goes_the_same_without_them(form, monkeypatch):
     game = game_of(FORMS[form])
     quick = played(game)
     monkeypatch.setattr(plain, "read_in_bulk", lambda *_: None)
-    monkeypatch.setattr(
-        reused_views.ViewReuser,
-        "views",
-        lambda self, question, *rest: reused_views._make(question.cls, question, *rest),
-    )
     # A round's hash then never fits, and its number is looked up by all of its bytes.
     luck = np.random.default_rng(0)
     monkeypatch.setattr(

@@ -133,5 +133,5 @@ def test_entrants_that_share_a_name_for_seeding_share_their_luck():
         return np.array_equal(scores.raw_score[0, :3], scores.raw_score[0, 3:])
 
     assert not alike()
-    entrants["random-2"] = replace(entrants["random-2"], seed_name="random-1")
+    entrants |= {n: replace(entrants[n], shares_luck=True) for n in ("random-1", "random-2")}
     assert alike()

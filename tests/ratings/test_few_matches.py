@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import stats
 
 import arena
 from arena.matches.sitting import Sitting
@@ -21,10 +20,11 @@ from tests.helpers import MULTIPLES, PENNIES, game_of, play, run
 from tests.ratings.test_statistics import RPS, fixed, table_scores, tables_of
 
 
-def test_students_t_agrees_with_scipy():
-    t, freedom = (a.ravel() for a in np.meshgrid([0.5, 2, 7, 300], [1, 1.3, 2, 9.5, 80, 1e5]))
-    assert student.tails(t, freedom) == pytest.approx(2 * stats.t.sf(t, freedom), abs=1e-12)
-    assert student.critical(0.95, freedom) == pytest.approx(stats.t.ppf(0.975, freedom))
+def test_students_t_agrees_with_the_closed_forms_for_one_and_two_degrees_of_freedom():
+    t = np.array([0.5, 2, 7, 300])
+    assert student.tails(t, np.ones(4)) == pytest.approx(1 - 2 / np.pi * np.arctan(t))
+    assert student.tails(t, np.full(4, 2.0)) == pytest.approx(1 - t / np.sqrt(2 + t**2))
+    assert student.critical(0.95, np.ones(1)) == pytest.approx(np.tan(0.475 * np.pi))
 
 
 def test_rating_a_result_does_not_import_scipy():

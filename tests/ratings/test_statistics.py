@@ -250,10 +250,10 @@ def test_the_luck_of_the_seating_counts_as_noise(players, repetitions):
 
 
 @pytest.mark.parametrize("size", [2, 3, 8, 25])
-def test_the_quick_nash_mix_is_the_one_that_scipy_finds(size):
+def test_no_entrant_beats_the_nash_mix(size):
     for seed in range(3):
-        edge = np.random.default_rng(seed).uniform(-0.5, 0.5, (size, size))
-        edge -= edge.T.copy()
-        quick = nash_averaging._only_equilibrium(edge)
-        assert quick == pytest.approx(nash_averaging._most_even_equilibrium(edge), abs=1e-7)
-    assert nash_averaging._only_equilibrium(np.zeros((size, size))) is None
+        cross = np.random.default_rng(seed).uniform(0, 1, (size, size))
+        ratings, weights = nash_averaging.nash_average(cross)
+        earned = (cross - cross.T) / 2 @ weights
+        assert weights.sum() == pytest.approx(1) and weights.min() >= 0 and earned.max() < 1e-7
+        assert ratings == pytest.approx(earned, abs=1e-7)

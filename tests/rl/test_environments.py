@@ -17,9 +17,9 @@ import arena
 from arena import Agent, InputError, rl
 from arena.config.load import Config
 from arena.engine.recorders import Replays
+from arena.hosting.entrant import LEARNER
 from arena.matches import session
 from arena.matches.play import play_matches
-from arena.rl.episodes import LEARNER
 from arena.rl.registry import GAMES
 from tests.forms import FORMS
 from tests.helpers import MULTIPLES, PENNIES, agent_file, alive, run, write

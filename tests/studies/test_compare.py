@@ -81,7 +81,7 @@ def test_all_looks_and_candidates_together_spend_at_most_five_percent(monkeypatc
         risks.append(risk)
         return paired(opponents, units, coverage, risk)
 
-    monkeypatch.setattr("arena.studies.compare.paired", noting_the_risk)
+    monkeypatch.setattr("arena.studies.compare.run.paired", noting_the_risk)
     config = CONFIG | {"max_repetitions": 128, "rounds": 4}
     compare(Coin, param={"draw": [0, 1, 2]}, config=config, within=1e-6)
     assert len(risks) == 3 * 2 and 0.025 < sum(risks) <= 0.05

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.hosting.installed import starter_code
+from arena.uploads.template import starter_code
 from tests.entrants.test_submissions import zipped
 from tests.helpers import agent_source, by_name, command, run, write
 

@@ -243,9 +243,9 @@ def test_each_file_is_read_once_and_scanned_at_most_twice(monkeypatch, one_by_on
     paths = [write(f"class/s{n}.py", f"import tools  # {n}\n{AGENT}") for n in range(30)]
     write("class/tools.py", "")
     reads, scans = Counter(), Counter()
-    read, scan = Path.read_bytes, place.Source
+    read, scan = Path.read_bytes, place.SourceText
     monkeypatch.setattr(Path, "read_bytes", lambda path: reads.update([path]) or read(path))
-    monkeypatch.setattr(place, "Source", lambda data: scans.update([data]) or scan(data))
+    monkeypatch.setattr(place, "SourceText", lambda data: scans.update([data]) or scan(data))
     assert len(Config({"game": PENNIES}).entrants(paths if one_by_one else ["class"])) == 30
     assert set(reads.values()) == {1} and max(scans.values()) <= 2
 

@@ -7,7 +7,7 @@ import numpy as np
 from arena.arrays import Floats
 from arena.course.audit.probes import Prober, script
 from arena.engine.seeds import Match
-from arena.matches.player_factory import STAND_IN
+from arena.hosting.entrant import STAND_IN
 
 SCRIPTS, SEEDS, ROUNDS = 12, 8, 100
 ALIKE = 0.97

@@ -16,7 +16,7 @@ MIRRORED = {ast.Gt: ast.Lt, ast.GtE: ast.LtE}
 UNORDERED = (ast.Add, ast.Mult, ast.BitXor, ast.BitAnd, ast.BitOr, ast.Eq, ast.NotEq)
 
 
-class Place(NamedTuple):
+class CodeLine(NamedTuple):
     """Where a shape first appears."""
 
     file: str
@@ -27,8 +27,8 @@ class Place(NamedTuple):
 class Code(NamedTuple):
     """One submission's."""
 
-    shapes: dict[str, Place]
-    imports: dict[str, Place]
+    shapes: dict[str, CodeLine]
+    imports: dict[str, CodeLine]
     """By module or by string, since `import_module` takes one."""
     unread: list[str]
 
@@ -112,8 +112,8 @@ class _Shaper:
                 return type(node).__name__
         return None
 
-    def _place(self, node: ast.expr | ast.stmt) -> Place:
-        return Place(
+    def _place(self, node: ast.expr | ast.stmt) -> CodeLine:
+        return CodeLine(
             self._file,
             node.lineno,
             "".join(self._lines[node.lineno - 1 : node.lineno]).strip()[:200],

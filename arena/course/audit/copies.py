@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from arena.arrays import Floats
 from arena.course.audit.behaviour import ALIKE
-from arena.course.audit.code_shapes import Code, Place, read_code
+from arena.course.audit.code_shapes import Code, CodeLine, read_code
 from arena.hosting import installed
+from arena.uploads.template import starter_code
 
-STARTER = "the starter\n"  # a line break keeps it apart from any entrant's name
+STARTER = "the starter"
 # So many shapes in common, and at least this share: of the smaller entry's, or of both together.
 MOSTLY, ALMOST_ALL = (12, 0.7), (4, 0.85)
 MOST_LINES = 6
@@ -105,7 +106,7 @@ def by_behaviour(names: Sequence[str], likeness: Floats, house: Sequence[str]) -
 
 
 def _starter_shapes() -> set[str]:
-    return {*read_code([("", installed.starter_code().encode())]).shapes}
+    return {*read_code([("", starter_code().encode())]).shapes}
 
 
 def _enough(common: int, one: int, other: int) -> bool:
@@ -133,5 +134,5 @@ def _lines(one: Code, other: Code, among: Iterable[str]) -> list[list[str]]:
     return [[_show(a), _show(b)] for a, b in sorted([*pairs.items()][-MOST_LINES:])]
 
 
-def _show(place: Place) -> str:
+def _show(place: CodeLine) -> str:
     return f"{place.file} line {place.line}: {place.text}"

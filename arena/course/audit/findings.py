@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from arena.config.stored import house_entrant, stored_entrants, stored_setup
+from arena.console import Console
 from arena.course.audit import behaviour, copies, rings
 from arena.course.audit.code_shapes import read_code
 from arena.course.audit.copies import Copies
@@ -13,13 +14,12 @@ from arena.course.audit.probes import Prober
 from arena.course.audit.rings import Ring
 from arena.engine.seeds import derive
 from arena.errors import InputError
-from arena.hosting import installed
-from arena.hosting.entrant import Entrant, Submission
+from arena.hosting.entrant import Entrant, Submission, sparring_key
 from arena.ratings.standings import Ratings, Standing, rate
 from arena.store.read import Stored
 from arena.text import count, listing
-from arena.tournament.progress import Remarks
 from arena.tournament.workers import Workers
+from arena.uploads.template import starter_code
 
 MAX_PAIRS, FEWEST_MASTERS = 6400, 12
 MAX_COMPARED = 200
@@ -51,7 +51,7 @@ class Findings:
 
 
 def audit_store(
-    stored: Stored, trust: bool, unconfined: bool, workers: Workers, remarks: Remarks
+    stored: Stored, trust: bool, unconfined: bool, workers: Workers, console: Console
 ) -> Findings:
     ratings = rate(stored)
     rank = {each.agent: each.rank for each in ratings.standings}
@@ -70,10 +70,13 @@ def audit_store(
         if setup.game.open().payoffs is None:
             found.remarks.append("This game cannot be probed, so only the code was compared.")
         else:
-            house = [house_entrant(name, f"{name}\n") for name in (*HARD_TO_REINVENT, *BYSTANDERS)]
-            everyone = {each.name: each for each in (*entrants, *house, _starter())}
+            house = [
+                replace(house_entrant(name, name), sparring=True)
+                for name in (*HARD_TO_REINVENT, *BYSTANDERS)
+            ]
+            everyone = {each.key: each for each in (*entrants, *house, _starter())}
             setup = replace(setup.prepared_for(house), seed=derive("audit", setup.seed))
-            prober = Prober(setup, everyone, workers, remarks)
+            prober = Prober(setup, everyone, workers, console)
             _find_rings(prober, [each.name for each in entrants], stored, ratings, found)
             _compare_play(prober, [each.name for each in distinct], found)
     found.remarks += BLIND_SPOTS
@@ -108,8 +111,8 @@ def _find_rings(
         found.remarks.append(
             f"Only the top {len(others)} entries were probed as masters of a ring."
         )
-    prober.remarks.tell(f"Probing {count(len(names), 'submission')} for rings.")
-    everyone = [*others, *(f"{name}\n" for name in BYSTANDERS)]
+    prober.console.tell(f"Probing {count(len(names), 'submission')} for rings.")
+    everyone = [*others, *map(sparring_key, BYSTANDERS)]
     suspected = rings.find_rings(prober, names, everyone)
     found.rings = [
         ring for ring in suspected if ring.master in names and _pays(ring, ratings, stored)
@@ -135,9 +138,9 @@ def _compare_play(prober: Prober, names: Sequence[str], found: Findings) -> None
     if len(names) > MAX_COMPARED:
         found.remarks.append(f"Only the top {MAX_COMPARED} entries' behaviour was compared.")
         names = names[:MAX_COMPARED]
-    prober.remarks.tell("Comparing their behaviour.")
-    house = [f"{name}\n" for name in HARD_TO_REINVENT]
-    likeness = behaviour.likeness(prober, [*names, *house, copies.STARTER])
+    prober.console.tell("Comparing their behaviour.")
+    models = map(sparring_key, (*HARD_TO_REINVENT, copies.STARTER))
+    likeness = behaviour.likeness(prober, [*names, *models])
     known = [{*each.agents} for each in found.copies]
     for alike in copies.by_behaviour(names, likeness, HARD_TO_REINVENT):
         if not any(group.issuperset(alike.agents) for group in known):
@@ -149,6 +152,8 @@ def _compare_play(prober: Prober, names: Sequence[str], found: Findings) -> None
 
 
 def _starter() -> Entrant:
-    files = {"starter.py": installed.starter_code().encode()}
+    files = {"starter.py": starter_code().encode()}
     code = Submission("starter", "starter.py", files, "starter.py", of_class=False)
-    return Entrant(copies.STARTER, code.label, {}, code, code.source_hash, isolated=True)
+    return Entrant(
+        copies.STARTER, code.label, {}, code, code.source_hash, isolated=True, sparring=True
+    )

@@ -1,25 +1,23 @@
 """Forces agents through fixed scripts, and notes what they would have played."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from arena.arrays import Array, Bools, Ints
+from arena.console import Console
 from arena.engine.batch import Batch
 from arena.engine.conditions import Conditions
 from arena.engine.recorders import Recorder
 from arena.engine.seeds import Match, derive
 from arena.games.game import Choices, Game, move_kinds
-from arena.hosting.entrant import Entrant
-from arena.matches.batches import most_matches, most_rows
+from arena.hosting.entrant import STAND_IN, Entrant
+from arena.matches.batches import BatchLimits, cut_batches, most_matches, most_rows
 from arena.matches.play import play_matches
-from arena.matches.player_factory import STAND_IN
 from arena.matches.setup import MatchSetup
 from arena.sandbox.sandbox import Sandbox
-from arena.tournament.progress import Remarks
 from arena.tournament.workers import Workers
 
 MAX_PROCESSES = 80
@@ -48,7 +46,7 @@ class Prober:
     setup: MatchSetup
     entrants: Mapping[str, Entrant]
     workers: Workers
-    remarks: Remarks
+    console: Console
 
     def intentions(self, matches: Sequence[Match], rounds: int, as_mixes: bool = False) -> Array:
         """(matches, 2, rounds): the kind of move that each of the first two seats meant to play.
@@ -58,25 +56,24 @@ class Prober:
         """
         setup = replace(self.setup, rounds=rounds, in_step=True, conditions=Conditions())
         tasks = []
-        for start, stop in self._cuts(matches, rounds):
-            names = {name for match in matches[start:stop] for name in match.seating} - {STAND_IN}
-            seated = {name: replace(self.entrants[name], seed_name="\n") for name in names}
-            tasks.append(_Probe(setup, seated, matches[start:stop], start, as_mixes))
+        for places in self._cut(matches, rounds):
+            own = [matches[place] for place in places]
+            names = {name for match in own for name in match.seating} - {STAND_IN}
+            seated = {name: replace(self.entrants[name], shares_luck=True) for name in names}
+            tasks.append(_Probe(setup, seated, own, places[0], as_mixes))
         self.workers.get_ready(submissions=any(each.isolated for each in self.entrants.values()))
-        found = dict(self.remarks.counted(self.workers.map(tasks), len(tasks), "batch"))
+        found = dict(self.console.counted(self.workers.map(tasks), len(tasks), "batch"))
         return np.concatenate([found[start] for start in sorted(found)])
 
-    def _cuts(self, matches: Sequence[Match], rounds: int) -> Iterator[tuple[int, int]]:
-        most = min(most_matches(self.setup.game.open()), max(500, math.ceil(len(matches) / 2)))
-        room = {name: most_rows(entrant, rounds) for name, entrant in self.entrants.items()}
-        start, rows = 0, Counter[str]()
-        for place, match in enumerate(matches):
-            full = any(rows[name] >= room.get(name, most) for name in match.seating)
-            if full or place - start >= most or len({*rows, *match.seating}) > MAX_PROCESSES:
-                yield start, place
-                start, rows = place, Counter()
-            rows.update(filter(None, match.seating))
-        yield start, len(matches)
+    def _cut(self, matches: Sequence[Match], rounds: int) -> Iterator[list[int]]:
+        """Yield the places of each task's matches. A long list keeps at least two workers busy."""
+        limits = BatchLimits(
+            min(most_matches(self.setup.game.open()), max(500, math.ceil(len(matches) / 2))),
+            {key: most_rows(entrant, rounds) for key, entrant in self.entrants.items()},
+            {key for key, entrant in self.entrants.items() if entrant.isolated},
+            MAX_PROCESSES,
+        )
+        return cut_batches(range(len(matches)), lambda place: matches[place].seating, limits)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from arena.course.audit.findings import Findings
 from arena.course.audit.rings import Ring
 from arena.report import page
 from arena.report.disk import write_whole
-from arena.report.study_results import Section, Shown
+from arena.report.sections import Section, Shown
 from arena.text import count, listing, printable
 
 
@@ -52,7 +52,10 @@ class AuditResult(Shown):
         rows += [[each.label, listing(each.agents, 99)] for each in found.copies]
         lines = [*(ring["evidence"] for ring in self.rings), *self.remarks]
         lines += [f"The evidence is in {path}. Keep it private."] if path else []
-        self._sections = [Section(headline, ["flag", "who"], rows, lines, left=[0, 1])]
+        self._section = Section(headline, ["flag", "who"], rows, lines, left=[0, 1])
+
+    def _sections(self) -> list[Section]:
+        return [self._section]
 
     def as_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

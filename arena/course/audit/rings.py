@@ -13,7 +13,7 @@ import numpy as np
 from arena.arrays import Array, Floats
 from arena.course.audit.probes import NO_ANSWER, Prober, script
 from arena.engine.seeds import Match
-from arena.matches.player_factory import STAND_IN
+from arena.hosting.entrant import STAND_IN
 
 REAL_ROUNDS, FADING_ROUNDS, JUDGED_ROUNDS = 60, 60, 80
 SCRIPTS = 2  # each in both seatings

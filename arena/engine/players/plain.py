@@ -1,6 +1,5 @@
 """Seats plain agents: one instance for each row, asked one after another."""
 
-import inspect
 import random
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,7 +14,7 @@ from arena.engine.finished import FinishedFields
 from arena.engine.players.answers import IllegalAnswer, read_choice, read_mix
 from arena.engine.players.bulk_answers import read_in_bulk
 from arena.engine.players.hints import too_dear
-from arena.engine.players.plain_views import GameInfo, History, Question, ViewBuilder
+from arena.engine.players.plain_views import GameInfo, History, PlainQuestion, ViewBuilder
 from arena.engine.players.player import (
     DETAILED_FAULTS,
     END,
@@ -29,9 +28,7 @@ from arena.engine.players.player import (
     list_legal,
     shorten,
 )
-from arena.engine.players.reused_views import ViewReuser
 from arena.engine.players.round_random import RoundRandom
-from arena.engine.players.signatures import signature
 from arena.games.spells import Costs
 
 
@@ -65,18 +62,9 @@ def build_agent(cls: type[Agent], params: Mapping[str, Any], rng: random.Random)
     return agent
 
 
-def hears_end(cls: type) -> bool:
-    """Whether it has a `match_over(view)`. An agent may use that name for something else."""
-    method = inspect.getattr_static(cls, END, None)
-    static = isinstance(method, staticmethod)
-    function = method.__func__ if static else method
-    if not inspect.isfunction(function) or function is Agent.match_over:
-        return False
-    try:
-        signature(function).bind(*["self"] * (not static), "view")
-    except TypeError:
-        return False
-    return True
+def hears_end(cls: type[Agent]) -> bool:
+    """Say whether the class has a `match_over` of its own."""
+    return cls.match_over is not Agent.match_over
 
 
 class PlainPlayer(Player):
@@ -94,7 +82,6 @@ class PlainPlayer(Player):
     ) -> None:
         self._options = info.options
         self._views = ViewBuilder(info, rounds)
-        self._reuser = ViewReuser()
         self._histories = [History() for _ in range(rows)]
         self._cursor = cursor or Cursor()
         self._faults = 0
@@ -133,7 +120,7 @@ class PlainPlayer(Player):
     def _read_singly(
         self,
         method: str,
-        question: Question,
+        question: PlainQuestion,
         round: int,
         answers: list[Any],
         faults: dict[int, str],
@@ -164,13 +151,15 @@ class PlainPlayer(Player):
         weights[list(mixes)] = list(mixes.values())
         return Reply(weights, faults)
 
-    def _ask(self, method: str, question: Question, round: int) -> tuple[list[Any], dict[int, str]]:
+    def _ask(
+        self, method: str, question: PlainQuestion, round: int
+    ) -> tuple[list[Any], dict[int, str]]:
         """What each asked row returned, and the faults of those that raised."""
         agents, histories = self.agents, self._histories
         if len(question.rows) < len(agents):
             agents = [agents[row] for row in question.rows]
             histories = [histories[row] for row in question.rows]
-        views = self._reuser.views(question, round, histories)
+        views = question.views(round, histories)
         pairs = self.around_turns(zip(agents, views, strict=False))
         answers = self._cursor.begin(question.rows)
         faults: dict[int, str] = {}
@@ -190,13 +179,13 @@ class PlainPlayer(Player):
                 answers.append(None)
         return answers, faults
 
-    def _with_view(self, text: str, question: Question, index: int, round: int) -> str:
+    def _with_view(self, text: str, question: PlainQuestion, index: int, round: int) -> str:
         self._faults += 1
         if self._faults > DETAILED_FAULTS:
             return text.partition("\n")[0]
         return f"{text}The view was: {repr(self._view(question, index, round))[:4000]}"
 
-    def _view(self, question: Question, index: int, round: int) -> Any:
+    def _view(self, question: PlainQuestion, index: int, round: int) -> Any:
         return question.cls(*question.fields[index], round, self._histories[question.rows[index]])
 
 

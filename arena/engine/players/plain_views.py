@@ -4,7 +4,7 @@ import operator
 from collections import namedtuple
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, partial
-from itertools import compress
+from itertools import compress, repeat
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -13,9 +13,8 @@ from arena.arrays import Array
 from arena.engine.finished import CodedFields, RoundTable
 from arena.engine.observation import Layout
 from arena.engine.players.bulk_answers import Legal
-from arena.engine.players.player import END, EXPECTS, options_by_method
+from arena.engine.players.player import END, EXPECTS, Seats, options_by_method
 from arena.engine.players.solver_mix import Advisor
-from arena.games.game import Game
 from arena.view import Round, View
 
 CACHED_ROWS = 20_000
@@ -33,10 +32,11 @@ class GameInfo(NamedTuple):
     """Gives the solver's policy. Each process has its own way to get that."""
 
     @classmethod
-    def of(cls, game: Game, solve: Callable[[], Any] | None = None) -> "GameInfo":
+    def of(cls, seats: Seats, solve: Callable[[], Any] | None = None) -> "GameInfo":
+        game = seats.game
         constants = [game.constants(seat) for seat in range(game.players)]
         return cls(
-            game.players, options_by_method(game), game.labels, constants, game._layout, solve
+            game.players, options_by_method(game), game.labels, constants, seats.layout, solve
         )
 
 
@@ -79,7 +79,7 @@ class History(list[Round]):
         return f"[...{len(self) - 5} earlier rounds, {repr(self[-5:])[1:]}"
 
 
-class Question(NamedTuple):
+class PlainQuestion(NamedTuple):
     """One decision for the rows that are asked. The lists are in the order of `rows`."""
 
     rows: list[int]
@@ -87,6 +87,11 @@ class Question(NamedTuple):
     fields: Sequence[tuple[Any, ...]]  # a view but for its round and history
     legal: Sequence[dict[Any, int]]  # option numbers by legal choice
     numbers: Legal | None  # where the choices are the option numbers themselves
+
+    def views(self, round: int, histories: Sequence[History]) -> Iterator[View]:
+        """Make a view for each row that is asked. No Python code runs per row, for speed."""
+        contents = map(operator.add, self.fields, zip(repeat(round), histories))
+        return map(tuple.__new__, repeat(self.cls), contents)
 
 
 class ViewBuilder:
@@ -99,7 +104,7 @@ class ViewBuilder:
         self._table: RoundTable | None = None
         self._shared: dict[object, Any] = {}
         self._classes: dict[tuple[type, str], type] = {}
-        self._last: dict[str, tuple[Array, Question | None]] = {}
+        self._last: dict[str, tuple[Array, PlainQuestion | None]] = {}
 
     def rounds(self, last: CodedFields) -> list[Round]:
         table = last.table
@@ -114,7 +119,7 @@ class ViewBuilder:
             self._by_number[number], self._made = self._round(table, number), self._made + 1
         return self._by_number.take(last.numbers).tolist()  # type: ignore[no-any-return]
 
-    def question(self, method: str, records: Array) -> Question | None:
+    def question(self, method: str, records: Array) -> PlainQuestion | None:
         """None if no row is asked. While the records stay the same, so does the question."""
         if self._last.get(method, (None,))[0] is not records:
             rows = np.flatnonzero(records["active"])
@@ -123,7 +128,7 @@ class ViewBuilder:
             if rows.size:
                 classes, fields, legal = zip(*self._decisions(method, asked), strict=True)
                 mask = asked["legal"] if isinstance(self._info.options[method], range) else None
-                question = Question(
+                question = PlainQuestion(
                     rows.tolist(),
                     classes[0],
                     fields,

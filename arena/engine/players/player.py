@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from arena.arrays import Array, Ints
 from arena.engine.fields import Fields
 from arena.engine.finished import FinishedFields
+from arena.engine.observation import Layout
 from arena.engine.players.hints import hint
 from arena.games.game import Game
 from arena.text import one_line
@@ -63,6 +64,8 @@ class Seats(NamedTuple):
     seeds: list[int]
     in_step: bool = False
     """Whether the agents' own generators start afresh in every round."""
+    layout: Layout | None = None
+    """What `arena.rl.encode` needs, if the agent may call it."""
 
 
 class Reply(NamedTuple):

@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from arena.arrays import Floats
+from arena.console import Console
 from arena.engine.seeds import derive
 from arena.errors import InputError, require_range
 from arena.ratings.assessment import assess
@@ -14,7 +15,6 @@ from arena.store.read import Stored
 from arena.studies.evolution.moran import Fates, Moran
 from arena.studies.evolution.payoffs import Payoffs
 from arena.studies.evolution.replicator import replicate
-from arena.tournament.progress import Remarks
 
 MAX_GENERATIONS, MAX_POPULATION, MAX_SELECTION = 100_000, 1000, 100
 CHECKS = 8  # plausible payoffs on which replicator dynamics are tried again
@@ -52,18 +52,18 @@ class Evolution:
     """How far a share at the end moved, at most, when the scores were varied within their noise."""
 
 
-def evolve_store(stored: Stored, breeding: Breeding, remarks: Remarks) -> Evolution:
+def evolve_store(stored: Stored, breeding: Breeding, console: Console) -> Evolution:
     names, tally, *_ = assess(stored)
     breeding.check(len(names), stored.game["players"])
     lowest, highest = score_bounds(stored)
     span = highest - lowest if np.isfinite(highest - lowest) else float(np.ptp(tally.mean))
     payoffs, seed = Payoffs.of(tally, span or 1.0), derive("evolve", stored.meta["seed"])
-    counted = remarks.counted(range(breeding.generations), breeding.generations, "generation")
+    counted = console.counted(range(breeding.generations), breeding.generations, "generation")
     if breeding.population:
         moran = Moran(payoffs, breeding.population, breeding.selection, seed)
         fates = moran.fates(counted)
         pairs = [*combinations(range(len(names)), 2)]
-        invasion = moran.invasion(remarks.counted(pairs, len(pairs), "pair"))
+        invasion = moran.invasion(console.counted(pairs, len(pairs), "pair"))
         return Evolution(breeding, names, fates.shares, fates, invasion)
     tables = np.concatenate(
         [[payoffs.mean], payoffs.plausible(CHECKS, np.random.default_rng(seed))]

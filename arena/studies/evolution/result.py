@@ -7,7 +7,7 @@ import numpy as np
 
 from arena.report import page, remarks
 from arena.report.disk import write_whole
-from arena.report.study_results import Section, Shown
+from arena.report.sections import Section, Shown
 from arena.store.read import Stored
 from arena.studies.evolution.findings import Evolution
 from arena.text import count, listing, printable
@@ -55,7 +55,10 @@ class EvolveResult(Shown):
             section = section._replace(
                 remarks=[*self.remarks, f"The shares over time are in {path}."]
             )
-        self._sections = [section]
+        self._shown = section
+
+    def _sections(self) -> list[Section]:
+        return [self._shown]
 
     def as_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

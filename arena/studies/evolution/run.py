@@ -13,6 +13,7 @@ from arena.config.rules import Rules
 from arena.config.schedule_options import ScheduleOptions
 from arena.config.settings import ConfigSource
 from arena.config.stored import stored_entrants, stored_setup
+from arena.console import Console
 from arena.engine.game_fields import infer_fields
 from arena.errors import InputError
 from arena.hosting.entrant import Entrant
@@ -25,7 +26,6 @@ from arena.store.read import Stored, find_store, open_stored
 from arena.store.records import Course
 from arena.studies.evolution.findings import Breeding, evolve_store
 from arena.studies.evolution.result import EvolveResult
-from arena.tournament.progress import Remarks
 from arena.tournament.result_folder import belongs_to_another, claim, result_folder
 from arena.tournament.runner import Tournament
 from arena.tournament.workers import Workers
@@ -35,7 +35,7 @@ from arena.tournament.workers import Workers
 MOST_SEAT_PAIRS = 500_000
 
 
-class _Source(NamedTuple):
+class _Contestants(NamedTuple):
     """The tournament that a config or a result describes."""
 
     rules: Rules
@@ -76,7 +76,7 @@ def evolve(
     else:
         checked, out = Config(config, unconfined, seed=seed), result_folder(config, out)
         lineup = checked.as_round_robin().lineup(listed(agents), trust)
-        source = _Source(checked.rules, checked.setup, *lineup, out and out / FILE)
+        source = _Contestants(checked.rules, checked.setup, *lineup, out and out / FILE)
     rules, setup, entrants, options, course, store = source
     breeding.check(len(entrants), rules.game.players)
     _check_tables(len(entrants), rules.game.players, options)
@@ -92,7 +92,7 @@ def evolve(
         with Workers(jobs) as workers:
             tournament.play(folder, workers)
         with open_stored(folder / FILE) as stored:
-            found = evolve_store(stored, breeding, Remarks(quiet))
+            found = evolve_store(stored, breeding, Console(quiet))
             return EvolveResult(found, stored, None if out is None else home / f"{EVOLUTION}.html")
 
 
@@ -103,7 +103,7 @@ def _names_a_result(source: ConfigSource) -> bool:
     return Path(source).is_dir() or Path(source).suffix == Path(FILE).suffix
 
 
-def _read_result(results: Any, seed: int | None, trust: bool, unconfined: bool) -> _Source:
+def _read_result(results: Any, seed: int | None, trust: bool, unconfined: bool) -> _Contestants:
     if isinstance(results, Results):
         path, store = results.folder and results.folder / FILE, results._open()
     else:
@@ -117,7 +117,7 @@ def _read_result(results: Any, seed: int | None, trust: bool, unconfined: bool) 
         label = str(path.parent) if path else "the result"
         options = ScheduleOptions(config["repetitions"], config["max_tables"], None, seed, label)
         entrants, course = stored_entrants(stored, names, trust), Course(stored.course.title)
-        return _Source(_stored_rules(stored, setup), setup, entrants, options, course, path)
+        return _Contestants(_stored_rules(stored, setup), setup, entrants, options, course, path)
 
 
 def _stored_rules(stored: Stored, setup: MatchSetup) -> Rules:

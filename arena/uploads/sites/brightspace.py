@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from arena.uploads.place import Place
-from arena.uploads.upload import Author, Handed
+from arena.uploads.person import Person
+from arena.uploads.place import UploadFolder
+from arena.uploads.upload import ExportedFile
 
 NAME = re.compile(
     r"(?P<user>\d+)-\d+ - (?P<name>.+?) - "
@@ -16,15 +17,15 @@ MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", 
 UNDATED = "?"
 
 
-def read(place: Place) -> Iterator[Handed]:
+def read(place: UploadFolder) -> Iterator[ExportedFile]:
     for path in place.tree:
         if match := NAME.fullmatch(path.parts[0]):
             # Some sites put a student number or a username before the name.
             *numbers, name = match["name"].split(" - ")
             others = (*numbers, *(word for word in name.split()[:1] if not word.istitle()))
-            author = Author(name, match["user"], others, id_is_internal=True)
+            author = Person(name, match["user"], others, id_is_internal=True)
             own = PurePosixPath(match["file"] or "", *path.parts[1:])
-            yield Handed(path, author, own, _moment(match))
+            yield ExportedFile(path, author, own, _moment(match))
 
 
 def _moment(match: re.Match[str]) -> str:

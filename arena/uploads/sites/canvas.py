@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from arena.uploads.place import Place
-from arena.uploads.upload import Author, Handed
+from arena.uploads.person import Person
+from arena.uploads.place import UploadFolder
+from arena.uploads.upload import ExportedFile
 
 SURE = re.compile(r"[^_]+(?:_LATE|_late)?_\d{3,}_\d{3,}_.+")
 # These would also fit a file of one author's own, so they count only beside a sure one.
@@ -15,7 +16,7 @@ REPEATED = re.compile(r"-(?:\d+|[0-9a-f]{8}-[0-9a-f-]{27})(?=\.\w+$)")
 EARLIER, LATEST = "0", "1"
 
 
-def read(place: Place) -> Iterator[Handed]:
+def read(place: UploadFolder) -> Iterator[ExportedFile]:
     if not any(SURE.fullmatch(path.parts[0]) for path in place.tree):
         return
     by_user = defaultdict(list)
@@ -23,13 +24,13 @@ def read(place: Place) -> Iterator[Handed]:
         if match := FILE.fullmatch(path.parts[0]):
             name, late, user, attachment, file, typed = match.groups()
             own = PurePosixPath(REPEATED.sub("", file or typed), *path.parts[1:])
-            handed = Handed(path, Author(name or user, user), own, LATEST, bool(late))
+            handed = ExportedFile(path, Person(name or user, user), own, LATEST, bool(late))
             by_user[user].append((int(attachment or 0), handed))
     for files in by_user.values():
         yield from _dated([handed for _, handed in sorted(files, key=lambda f: f[0])], place)
 
 
-def _dated(files: list[Handed], place: Place) -> Iterator[Handed]:
+def _dated(files: list[ExportedFile], place: UploadFolder) -> Iterator[ExportedFile]:
     """Canvas does not number attempts. A later file replaces one of its name, and late work
     replaces the agents that came in time. Their helpers stay.
     """
@@ -48,6 +49,6 @@ def _dated(files: list[Handed], place: Place) -> Iterator[Handed]:
         yield each._replace(attempt=EARLIER) if replaced else each
 
 
-def _stem(file: Handed) -> str:
+def _stem(file: ExportedFile) -> str:
     """The same for 'agent.py' and for a browser's 'Agent (1).py'."""
     return re.sub(r" ?\(\d+\)(?=\.\w+$)", "", str(file.own_name)).casefold()

@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from arena.text import listing
-from arena.uploads.place import Place
+from arena.uploads.place import UploadFolder
 from arena.uploads.sites import blackboard, brightspace, canvas, gradescope, moodle
 from arena.uploads.trees import Tree
-from arena.uploads.upload import Handed, Upload
+from arena.uploads.upload import ExportedFile, Upload
 
 # Canvas's names are the least distinctive, so it comes last.
 SITES = (gradescope, moodle, blackboard, brightspace, canvas)
@@ -33,9 +33,9 @@ class Export(NamedTuple):
     attempts: dict[str, Attempt]
 
 
-def read_export(place: Place) -> Export | None:
+def read_export(place: UploadFolder) -> Export | None:
     """None unless a course site has named some of its files."""
-    by_id: dict[tuple[str, str], list[Handed]] = defaultdict(list)
+    by_id: dict[tuple[str, str], list[ExportedFile]] = defaultdict(list)
     claimed: dict[PurePosixPath, str] = {}
     for site in SITES:
         for each in filter(_usable, site.read(place)):
@@ -48,7 +48,7 @@ def read_export(place: Place) -> Export | None:
     names = Counter(each.upload.author.name for each in latest)
     names.update({path.parts[0] for path in tree})
     for attempt in latest:
-        name, number, *_ = attempt.upload.author
+        name, number = attempt.upload.author.name, attempt.upload.author.id
         folder = f"{name} ({number})" if names[name] > 1 or not name.strip(".") else name
         folder = folder.replace("/", "-")
         while folder in attempts:
@@ -58,12 +58,12 @@ def read_export(place: Place) -> Export | None:
     return Export(dict(sorted(tree.items())), attempts)
 
 
-def _usable(file: Handed) -> bool:
+def _usable(file: ExportedFile) -> bool:
     own = file.own_name
     return own is None or (bool(own.parts) and ".." not in own.parts)
 
 
-def _latest(files: list[Handed]) -> Attempt:
+def _latest(files: list[ExportedFile]) -> Attempt:
     moments = {each.attempt for each in files}
     last = [each for each in files if each.attempt == max(moments)]
     paths = {each.own_name: each.path for each in last if each.own_name}

@@ -1,13 +1,13 @@
 """GitHub Classroom: a folder hw1-octocat/ for each, which `gh` clones into hw1-submissions/."""
 
-from arena.uploads.upload import Author
+from arena.uploads.person import Person
 
 
-def author_of(folder: str, parent: str, shared: str) -> Author:
+def author_of(folder: str, parent: str, shared: str) -> Person:
     """Such folders need no regrouping, so this only finds the username in a folder's name."""
     slug = parent.removesuffix("submissions")
     if slug != parent and slug.endswith("-") and folder.startswith(slug):
-        return Author(folder, folder.removeprefix(slug))
+        return Person(folder, folder.removeprefix(slug))
     # Elsewhere the assignment's name is not known, but it is in the folders' `shared` start.
     endings = (folder[place + 1 :] for place, char in enumerate(shared) if char == "-")
-    return Author(folder, other_ids=tuple(endings))
+    return Person(folder, other_ids=tuple(endings))

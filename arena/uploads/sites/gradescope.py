@@ -7,13 +7,14 @@ from typing import Any
 
 from arena.errors import InputError
 from arena.text import one_line
-from arena.uploads.place import Place
-from arena.uploads.upload import Author, Handed
+from arena.uploads.person import Person
+from arena.uploads.place import UploadFolder
+from arena.uploads.upload import ExportedFile
 
 METADATA = PurePosixPath("submission_metadata.yml")
 
 
-def read(place: Place) -> Iterator[Handed]:
+def read(place: UploadFolder) -> Iterator[ExportedFile]:
     """Each member of a group is given the group's files."""
     if METADATA not in place.tree or not any(n.startswith("submission_") for n in place.folders):
         return
@@ -26,20 +27,20 @@ def read(place: Place) -> Iterator[Handed]:
         authors = [_author(each) for each in people if isinstance(each, dict)]
         note = f"handed in by a group of {len(authors)}" if len(authors) > 1 else ""
         attempt, late = f"{facts.get(':created_at')} {name}", facts.get(":late") == "true"
-        for author in filter(any, authors):
+        for author in (each for each in authors if each.name):
             for path in folder.tree:
-                yield Handed(name / path, author, path, attempt, late, note)
+                yield ExportedFile(name / path, author, path, attempt, late, note)
 
 
-def _author(facts: dict[str, Any]) -> Author:
+def _author(facts: dict[str, Any]) -> Person:
     name, sid, email = (
         "" if (value := str(facts.get(key, "")).strip()) in ("~", "null") else value
         for key in (":name", ":sid", ":email")
     )
-    return Author(name or sid or email, sid or email, (email,) if email else ())
+    return Person(name or sid or email, sid or email, (email,) if email else ())
 
 
-def _metadata(place: Place) -> dict[str, Any]:
+def _metadata(place: UploadFolder) -> dict[str, Any]:
     """Every value stays text, so an id keeps its zeros and no tag builds an object."""
     import yaml
 

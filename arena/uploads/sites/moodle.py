@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from arena.uploads.place import Place
-from arena.uploads.upload import Author, Handed
+from arena.uploads.person import Person
+from arena.uploads.place import UploadFolder
+from arena.uploads.upload import ExportedFile
 
 NAME = re.compile(r"(.+?)_(\d+)_assignsubmission_[a-z]+_?(.*)")
 
 
-def read(place: Place) -> Iterator[Handed]:
+def read(place: UploadFolder) -> Iterator[ExportedFile]:
     """The number counts the assignment's participants. Only the grading worksheet has it."""
     for path in place.tree:
         if match := NAME.fullmatch(path.parts[0]):
-            author = Author(match[1], match[2], id_is_internal=True)
-            yield Handed(path, author, PurePosixPath(match[3], *path.parts[1:]))
+            author = Person(match[1], match[2], id_is_internal=True)
+            yield ExportedFile(path, author, PurePosixPath(match[3], *path.parts[1:]))

@@ -1,0 +1,1 @@
+"""`arena compare`: whether one version of an agent is better than another."""
