@@ -7,16 +7,19 @@ from typer import Argument, Option
 
 import arena
 from arena.cli import options
+from arena.studies.evolution import GENERATIONS, SELECTION
 
 
 def evolve(
     config: Annotated[Path, Argument(help="A TOML file, or the folder of a result.")],
     agent: options.Agents = None,
-    generations: Annotated[int, Option(metavar="N", help="How long it goes on.")] = 1000,
+    generations: Annotated[int, Option(metavar="N", help="How long it goes on.")] = GENERATIONS,
     population: Annotated[
         int | None, Option(metavar="N", help="Run a Moran process with so many members.")
     ] = None,
-    selection: Annotated[float, Option(metavar="X", help="How much the scores matter.")] = 1.0,
+    selection: Annotated[
+        float, Option(metavar="X", help="How much the scores matter.")
+    ] = SELECTION,
     out: options.Out = None,
     seed: options.Seed = None,
     jobs: options.Jobs = None,

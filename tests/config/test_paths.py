@@ -9,8 +9,8 @@ import pytest
 import arena
 from arena.config.load import Config
 from arena.config.toml_file import read_toml
-from tests.entrants.test_submissions import AGENT, RUNS_BRAIN, zipped
 from tests.helpers import PENNIES, agent_file, command, config_file, leaderboards, write
+from tests.uploads.test_submissions import AGENT, RUNS_BRAIN, zipped
 
 
 def entrants(agents, extra=()):

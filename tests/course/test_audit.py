@@ -10,7 +10,8 @@ import pytest
 import arena
 from arena.course.audit import copies
 from arena.course.audit.code_shapes import read_code
-from arena.hosting.installed import house_code, starter_code
+from arena.hosting.installed import house_code
+from arena.uploads.template import starter_code
 from benchmarks import fields
 from tests.helpers import MULTIPLES, agent_file, by_name, command, run, write
 

@@ -15,8 +15,8 @@ from arena.course.anonymiser import Anonymiser
 from arena.ratings.standings import rate
 from arena.store.read import open_stored
 from benchmarks import panel
-from tests.config.test_roster import CANVAS
 from tests.helpers import MULTIPLES, ROOT, agent_file, by_name, command, run, write
+from tests.uploads.test_roster import CANVAS
 
 # A move earns the same whatever the other plays: -1, 0, 2 or 4.
 POINTS = [-1, 0, 2, 4]

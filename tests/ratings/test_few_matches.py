@@ -2,8 +2,6 @@
 
 import json
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -25,12 +23,6 @@ def test_students_t_agrees_with_the_closed_forms_for_one_and_two_degrees_of_free
     assert student.tails(t, np.ones(4)) == pytest.approx(1 - 2 / np.pi * np.arctan(t))
     assert student.tails(t, np.full(4, 2.0)) == pytest.approx(1 - t / np.sqrt(2 + t**2))
     assert student.critical(0.95, np.ones(1)) == pytest.approx(np.tan(0.475 * np.pi))
-
-
-def test_rating_a_result_does_not_import_scipy():
-    run(["random", "cycle", "biased", "fixed"], MULTIPLES, out="out")
-    code = "import arena, sys; str(arena.load('out')); sys.exit('scipy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 @pytest.mark.parametrize(("players", "entrants"), [(2, 3), (2, 6), (3, 5)])

@@ -3,13 +3,14 @@
 import sys
 from types import SimpleNamespace
 
+from arena import console
 from arena.tournament import progress
 
 
 def test_a_file_gets_a_line_now_and_then(monkeypatch, capsys):
     clock = SimpleNamespace(monotonic=lambda: 0)
-    monkeypatch.setattr(progress, "time", clock)
-    for second in progress.Console().counted(range(3600), 3600, "match"):
+    monkeypatch.setattr(console, "time", clock)
+    for second in console.Console().counted(range(3600), 3600, "match"):
         clock.monotonic = lambda second=second: second
     *lines, rest = capsys.readouterr().err.split("\n")
     assert 10 < len(lines) < 20 and all(line.isprintable() for line in lines) and not rest

@@ -14,8 +14,9 @@ from pathlib import Path
 import pytest
 
 import arena
+from arena import console
 from arena.store.folder import locked
-from arena.tournament import progress, schedule
+from arena.tournament import schedule
 from tests.helpers import (
     ARENA,
     MULTIPLES,
@@ -68,7 +69,7 @@ def test_one_worker_still_shows_a_total_and_the_time_left():
 
 
 def test_progress_shows_within_a_long_chunk(monkeypatch):
-    monkeypatch.setattr(progress, "FIRST_LINE_S", 0)
+    monkeypatch.setattr(console, "FIRST_LINE_S", 0)
     slow = agent_file("slow.py", "time.sleep(0.03); return 0", "import time")
     done = arena_run(["nash", slow], "--trust", rounds=25)
     assert re.search(r" [1-3]/4 \[\d\d:\d\d<\d\d:\d\d", done.err)
@@ -315,6 +316,6 @@ def test_memory_stays_flat_with_a_hundred_times_the_repetitions(monkeypatch):
 
 def test_a_long_step_before_the_first_match_says_that_it_goes_on(monkeypatch):
     plan = schedule.plan
-    monkeypatch.setattr(progress, "PATIENCE_S", 0.01)
+    monkeypatch.setattr(console, "PATIENCE_S", 0.01)
     monkeypatch.setattr(schedule, "plan", lambda *arguments: time.sleep(0.2) or plan(*arguments))
     assert "Choosing the tables (0 s so far)" in arena_run().err

@@ -9,8 +9,8 @@ import pytest
 
 from arena import InputError
 from arena.uploads.roster import read_roster
-from tests.entrants.test_sites import BOARD, NEW, OLD, OTHER, SPACE, entries
 from tests.helpers import by_name, reasons, run, write
+from tests.uploads.test_sites import BOARD, NEW, OLD, OTHER, SPACE, entries
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Bot (77)

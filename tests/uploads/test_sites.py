@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from arena.uploads.template import starter_code
-from tests.entrants.test_submissions import zipped
 from tests.helpers import agent_source, by_name, command, run, write
+from tests.uploads.test_submissions import zipped
 
 OLD, NEW, OTHER, TEMPLATE = (agent_source(f"return {n} % 2") for n in range(4))
 BOARD = "Bot_Contest_{}_attempt_2026-09-{}-21-36-07{}"

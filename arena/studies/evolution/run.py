@@ -24,6 +24,7 @@ from arena.store.database import FILE
 from arena.store.folder import EVOLUTION, locked
 from arena.store.read import Stored, find_store, open_stored
 from arena.store.records import Course
+from arena.studies.evolution import GENERATIONS, SELECTION
 from arena.studies.evolution.findings import Breeding, evolve_store
 from arena.studies.evolution.result import EvolveResult
 from arena.tournament.result_folder import belongs_to_another, claim, result_folder
@@ -51,9 +52,9 @@ def evolve(
     config: ConfigSource | Results,
     agents: Any = (),
     *,
-    generations: int = 1000,
+    generations: int = GENERATIONS,
     population: int | None = None,
-    selection: float = 1.0,
+    selection: float = SELECTION,
     out: str | os.PathLike[str] | None = None,
     seed: int | None = None,
     jobs: int | None = None,
