@@ -34,8 +34,7 @@ def test_the_examples_run_in_order(page, monkeypatch):
         rounds = 20 if config.stem == "graded" else 6  # its scale's agents need time to learn
         short = re.sub(r"rounds = \d+", f"rounds = {rounds}", text_of(config))
         write(config, re.sub(r"repetitions = \d+", "repetitions = 2", short))
-    for module in ("config.load", "api.arguments"):
-        monkeypatch.setattr(f"arena.{module}.DEFAULT_CONFIG", "configs/multiples.toml")
+    monkeypatch.setattr("arena.config.load.DEFAULT_CONFIG", "configs/multiples.toml")
     script = {"__name__": "__main__"}
     for language, code in BLOCK.findall(text_of(page)):
         if name := re.match(r"# (\S+\.\w+)\n", code):

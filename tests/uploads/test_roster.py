@@ -68,7 +68,7 @@ def test_a_gradebook_names_the_upload_and_lists_who_is_missing(site):
 def test_any_separator_encoding_and_case(separator, encoding):
     lines = ["Marks, autumn", "", " ID # NAME ", '007#"Abel, Zoë"', "##", "8# Bo\xa0Chen #"]
     Path("r.csv").write_bytes("\r\n".join(lines).replace("#", separator).encode(encoding))
-    assert [each[:2] for each in read_roster(Path("r.csv"))] == [
+    assert [(each.name, each.id) for each in read_roster(Path("r.csv"))] == [
         ("Abel, Zoë", "007"),
         ("Bo Chen", "8"),
     ]
@@ -125,7 +125,10 @@ def workbook(cells):
 def test_a_workbook_is_read_with_its_numbers_as_ids():
     cells = {"B2": "ID", "C2": "Name", "B3": 202641001234, "C3": "Zoë 李", "B4": "007", "C4": "Bo"}
     students = read_roster(workbook(cells))
-    assert [each[:2] for each in students] == [("Zoë 李", "202641001234"), ("Bo", "007")]
+    assert [(each.name, each.id) for each in students] == [
+        ("Zoë 李", "202641001234"),
+        ("Bo", "007"),
+    ]
     with pytest.raises(InputError, match="lines 4 and 5 both have '007'"):
         read_roster(workbook(cells | {"B5": "007", "C5": "Cy"}))
     with pytest.raises(InputError, match="10,000 rows"):
