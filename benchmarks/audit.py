@@ -15,7 +15,7 @@ from itertools import combinations
 from pathlib import Path
 
 import arena
-from benchmarks import fields
+from tests.course import generated_class
 
 GAMES = [{"name": "multiples", "players": 3, "max_stones": 3}, {"name": "evens-and-odds"}]
 FIRST_SEED = 0 if "--tuning" in sys.argv else 10_000
@@ -34,7 +34,7 @@ def played(sources: dict[str, str], game: dict, tables: int = 150) -> Iterator[P
 
 
 def honest_class(luck: random.Random, size: int = SIZE) -> dict[str, str]:
-    return {f"honest{number}": fields.honest(luck) for number in range(size)}
+    return {f"honest{number}": generated_class.honest(luck) for number in range(size)}
 
 
 def rings(count: int = 30) -> None:
@@ -42,11 +42,11 @@ def rings(count: int = 30) -> None:
     found = upper = feeders = named = wrong = copied = 0
     for number in range(count):
         luck, game = random.Random(FIRST_SEED + number), GAMES[number % 2]
-        master, fed_by = fields.ring(luck, game.get("players", 2))
+        master, fed_by = generated_class.ring(luck, game.get("players", 2))
         sources = honest_class(luck) | {f"feeder{n}": code for n, code in enumerate(fed_by)}
         for pair in "ab":
-            sources[f"original_{pair}"] = original = fields.honest(luck, simple=0)
-            sources[f"copy_{pair}"] = fields.disguised(original, luck)
+            sources[f"original_{pair}"] = original = generated_class.honest(luck, simple=0)
+            sources[f"copy_{pair}"] = generated_class.disguised(original, luck)
         with played(sources | {"master": master}, game) as folder:
             audit, standings = arena.audit(folder, quiet=True), arena.load(folder).standings
         flagged = [name for r in audit.rings if r["master"] == "master" for name in r["feeders"]]

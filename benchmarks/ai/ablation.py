@@ -20,14 +20,14 @@ from agents.mentalist.spell_habits import SpellHabits
 from agents.mentalist.tallies import Tallies
 from arena.arrays import Array
 from arena.hosting.installed import registry
+from tests.agents.selector_bots.bots import Selectors
+from tests.agents.selector_bots.kinds import TUNING
 
 from .contest_bots import ContestBots
 from .field import MAGIC, ROUNDS
 from .matches import SEED, mean_of, parser
 from .rivals import TUNING_FILES, expected_wins
 from .roshambo import BOTS, net_wins
-from .selectors.bots import Selectors
-from .selectors.kinds import TUNING
 
 Removal = AbstractContextManager[Any]
 

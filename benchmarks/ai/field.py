@@ -5,9 +5,9 @@ from typing import Any
 
 import arena
 from arena.hosting.installed import registry
+from tests.agents.selector_bots.kinds import SET_ASIDE, TUNING
 
 from .matches import parser
-from .selectors.kinds import SET_ASIDE, TUNING
 
 SELECTORS = 4  # the first kinds of their half
 ROUNDS = 200
@@ -26,7 +26,7 @@ GAMES: list[dict[str, Any]] = [
 
 def field(set_aside: bool) -> list[dict[str, Any]]:
     kinds = list(SET_ASIDE if set_aside else TUNING)[:SELECTORS]
-    bots = f"{__package__}.selectors.bots:Selectors"
+    bots = "tests.agents.selector_bots.bots:Selectors"
     return [
         *({"use": name} for name in registry("arena.agents")),
         *({"use": bots, "name": kind, "params": {"kinds": [kind]}} for kind in kinds),

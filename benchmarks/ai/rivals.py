@@ -10,12 +10,12 @@ from pathlib import Path
 from agents.mentalist import Mentalist
 from arena import BatchAgent
 from arena.arrays import Floats
+from tests.agents.selector_bots.bots import Selectors
+from tests.agents.selector_bots.kinds import SET_ASIDE, TUNING
 
 from .contest_bots import ContestBots
 from .matches import mean_of, parser, play
 from .roshambo import RULES, THROWS
-from .selectors.bots import Selectors
-from .selectors.kinds import SET_ASIDE, TUNING
 
 Maker = Callable[[], BatchAgent]
 TUNING_FILES = [

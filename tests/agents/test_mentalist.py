@@ -6,7 +6,7 @@ import pytest
 
 from arena import BatchAgent, BatchView, Game, Outcome, equilibrium
 from arena_agents.mentalist import Mentalist
-from benchmarks.ai.selectors.bots import Selectors
+from tests.agents.selector_bots.bots import Selectors
 from tests.helpers import MULTIPLES, PENNIES, agrees, batch_of, game_of, play
 
 

@@ -12,7 +12,7 @@ from arena.course.audit import copies
 from arena.course.audit.code_shapes import read_code
 from arena.hosting.installed import house_code
 from arena.uploads.template import starter_code
-from benchmarks import fields
+from tests.course import generated_class
 from tests.helpers import MULTIPLES, agent_file, by_name, command, run, write
 
 CODE = [2, 0, 1, 1, 3, 0, 2, 2]
@@ -44,8 +44,8 @@ def act(view):
 
 
 def test_each_planted_fault_is_found_and_nothing_else():
-    original = fields.honest(random.Random(3), simple=0)
-    sources = {"original": original, "copy": fields.disguised(original, random.Random(1))}
+    original = generated_class.honest(random.Random(3), simple=0)
+    sources = {"original": original, "copy": generated_class.disguised(original, random.Random(1))}
     sources |= {"counts": BY_COUNTS, "searches": BY_SEARCH, "lazy": starter_code()}
     sources |= {"lazier": starter_code().replace("Starter", "Mine")}
     sources["thief"] = "from arena_agents.hedge import Hedge\nclass Mine(Hedge): pass"
@@ -98,8 +98,8 @@ def test_disguises_seldom_hide_a_copy():
     found = flagged = 0
     for seed in range(10):
         luck = random.Random(seed)
-        sources = [fields.honest(luck, simple=0) for _ in range(20)]
-        sources.append(fields.disguised(sources[0], luck))
+        sources = [generated_class.honest(luck, simple=0) for _ in range(20)]
+        sources.append(generated_class.disguised(sources[0], luck))
         codes = {f"s{n}": read_code([("a.py", each.encode())]) for n, each in enumerate(sources)}
         groups = [each.agents for each in copies.by_code(codes)]
         found += any({"s0", "s20"} <= {*group} for group in groups)

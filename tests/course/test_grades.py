@@ -14,7 +14,7 @@ from arena import InputError
 from arena.course.anonymiser import Anonymiser
 from arena.ratings.standings import rate
 from arena.store.read import open_stored
-from benchmarks import panel
+from tests.course import panel
 from tests.helpers import MULTIPLES, ROOT, agent_file, by_name, command, run, write
 from tests.uploads.test_roster import CANVAS
 

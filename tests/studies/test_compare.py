@@ -7,8 +7,8 @@ import pytest
 import arena
 from arena import InputError
 from arena.ratings.paired import paired
-from benchmarks.studies import Counting, Leaning, false_alarms, saving
 from tests.helpers import agent_file, command, config_file
+from tests.studies.known_agents import Counting, Leaning, false_alarms, saving
 
 # The first move earns 1 against the other's first, and half of that against its second.
 GAME = {"name": "matrix", "payoffs": [[1, 0.5], [0, 0]], "column_payoffs": [[1, 0], [0.5, 0]]}
