@@ -31,7 +31,7 @@ from arena.web.server import new_app
 def contest_app(
     info: ContestInfo, folder: Path, address: Address
 ) -> Iterator[tuple[FastAPI, Contest]]:
-    """While it is entered, uploads are checked and the ladder runs."""
+    """Yield the web app and its contest. Until exit, uploads are checked and the ladder runs."""
     for path in (folder, info.config):
         require_hidden(path.resolve(), "Move it to another folder, or choose another --out")
     if (folder / FILE).exists():

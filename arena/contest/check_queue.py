@@ -17,7 +17,10 @@ MOST_CRASHES = 3
 
 
 class Checks:
-    """A student has one check at a time, and whoever has had the least checking time goes first."""
+    """The queue of uploads to check.
+
+    A student has one check at a time, and whoever has had the least checking time goes first.
+    """
 
     def __init__(self, contest: Contest, scratch: Path) -> None:
         self._contest, self._scratch = contest, scratch
@@ -46,6 +49,7 @@ class Checks:
             thread.join()
 
     def in_turn(self, waiting: list[Version]) -> list[Version]:
+        """Sort the waiting versions into the order in which they will be checked."""
         return sorted(waiting, key=lambda each: (self._spent.get(each.student, 0), each.id))
 
     def _wake(self) -> None:
@@ -68,7 +72,7 @@ class Checks:
         child.rest()
 
     def _take(self, child: Child) -> Version | None:
-        """Waits for work. None once the server stops."""
+        """Wait for the next version to check. Return None once the server stops."""
         with self._news:
             while not self._stopping.is_set():
                 with self._contest.store.reading() as records:

@@ -22,7 +22,10 @@ def read_version(store: ContestStore, version: Version) -> Submission:
 
 
 def check_version(config: Path, store: Path, version: Version, scratch: Path) -> tuple[str, str]:
-    """Its status, and the verdict for its author. A fault of the machine is an OSError."""
+    """Check an upload, and return its status and the verdict for its author.
+
+    A fault of the machine raises OSError.
+    """
     code = read_version(ContestStore(store), version)
     if code.problem:
         return FAILED, f"Failed: {code.problem}"
@@ -37,7 +40,10 @@ def check_version(config: Path, store: Path, version: Version, scratch: Path) ->
 
 @cache
 def _checker(config: Path, scratch: Path) -> tuple[MatchSetup, list[Entrant], Sandbox]:
-    """Kept for the life of this process, with which the sandbox's own processes end."""
+    """Return the set-up, opponents and sandbox for checks.
+
+    They are kept for the life of this process, with which the sandbox's own processes end.
+    """
     checked = Config(config)
     opponents = checked.sparring_partners(OPPONENTS)
     return checked.setup.prepared_for(opponents), opponents, Sandbox(str(scratch))

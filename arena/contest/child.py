@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 class JobFailed(Exception):
-    """`crashed` tells an unforeseen end from a stated cause, such as a full disk."""
+    """A call in a child failed. `crashed` is False if the cause is known, such as a full disk."""
 
     def __init__(self, message: str, crashed: bool) -> None:
         super().__init__(message)
@@ -26,7 +26,10 @@ class JobFailed(Exception):
 
 
 class Child:
-    """One thread uses it, and must outlive it. It is started by the first call after a `rest`."""
+    """A child process, started by the first call and again after each `rest`.
+
+    Only one thread may call it, and that thread must outlive the process.
+    """
 
     def __init__(self) -> None:
         self._lock, self._closed = threading.Lock(), False
@@ -59,13 +62,13 @@ class Child:
                     process.kill()
 
     def interrupt(self) -> None:
-        """From any thread. A call that is under way fails."""
+        """Kill the process, so that a call under way fails. Any thread may do this."""
         with self._lock:
             if self._process:
                 self._process.kill()
 
     def close(self) -> None:
-        """As `interrupt`, and later calls fail too."""
+        """Kill the process, and make all later calls fail."""
         self._closed = True
         self.interrupt()
 
@@ -86,6 +89,7 @@ class Child:
 
 
 def main(server: int) -> None:
+    """Run in the child: answer each pickled call from the server until its input ends."""
     die_with_parent()
     if os.getppid() != server:
         return

@@ -20,18 +20,18 @@ MOST_ANSWERED = 8 * 2**20
 
 
 class _NoRedirects(HTTPRedirectHandler):
-    """The token would go along to wherever it points."""
+    """A handler that refuses redirects, since the token would be sent to the new address."""
 
     def redirect_request(self, *arguments: Any) -> None:
         return None
 
 
 class Unreachable(InputError):
-    """The server, or the proxy before it, gave no answer of the contest's."""
+    """The server gave no answer, or not one from a contest, as when a proxy fails."""
 
 
 class Client:
-    """It sends the token in a header, and only to the link's own site."""
+    """A student's connection. It sends the token in a header, and only to the link's site."""
 
     def __init__(self, link: str, allow_http: bool) -> None:
         found = re.fullmatch(r"(https?://[^/\s@#?]+)/me/?#([\w-]{20,200})", link.strip(), re.ASCII)
@@ -55,7 +55,7 @@ class Client:
         self._opener = build_opener(proxies, _NoRedirects)
 
     def state(self, retry: bool = False) -> Any:
-        """With `retry`, it waits out a restart of the server."""
+        """Fetch the student's state and versions. With `retry`, wait out a server restart."""
         for _ in range(RETRIES * retry):
             with suppress(Unreachable):
                 return self._ask("/api/me", "versions")

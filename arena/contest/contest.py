@@ -32,7 +32,7 @@ def utc(seconds: float) -> str:
 
 
 class Contest:
-    """Its `listeners` hear of every change."""
+    """A live contest's state and the actions on it. `listeners` are called after each change."""
 
     def __init__(self, info: ContestInfo, folder: Path, url: str) -> None:
         self.info, self.terms, self.folder, self.url = info, info.terms, folder, url
@@ -49,7 +49,7 @@ class Contest:
         )
 
     def take_up(self) -> None:
-        """On every start."""
+        """Bring the store and the link files into line with the config, at each server start."""
         with self.changing() as records:
             if not records.get("organiser"):
                 records.set("organiser", new_token())
@@ -62,23 +62,24 @@ class Contest:
 
     @contextmanager
     def changing(self) -> Iterator[Records]:
+        """Open a write transaction, and call the listeners once it is committed."""
         with self.store.writing() as records:
             yield records
         for listener in self.listeners:
             listener()
 
     def deadline_of(self, student: Participant) -> float | None:
-        """An extension can only add time."""
+        """Return the student's deadline, if there is one. An extension can only add time."""
         general = self.terms.deadline
         return general and max(general, student.deadline or general)
 
     def closes(self, records: Records) -> float | None:
-        """When the last extension ends."""
+        """Return when the contest closes: at its deadline, or when the last extension ends."""
         extended = [self.deadline_of(each) for each in records.students() if not each.withdrawn]
         return self.terms.deadline and max(filter(None, [self.terms.deadline, *extended]))
 
     def uploads_left(self, records: Records, student: Participant) -> tuple[int, float]:
-        """In the last 24 hours, and when the next one is freed."""
+        """Return how many uploads are left of the 24-hour limit, and when the next is freed."""
         now, most = time.time(), self.terms.uploads_per_day
         recent = [v.time for v in records.versions(student.number) if v.time > now - DAY_S]
         return max(0, most - len(recent)), min(recent[-most:], default=now) + DAY_S
@@ -92,6 +93,7 @@ class Contest:
             raise HTTPException(403, f"Uploads are closed. Your deadline was {utc(deadline)}.")
 
     def require_upload(self, records: Records, number: int) -> None:
+        """Raise an HTTP error unless the student may upload now."""
         (student,) = records.students(number)
         self.require_open(student)
         left, freed = self.uploads_left(records, student)
@@ -109,7 +111,7 @@ class Contest:
             )
 
     def upload(self, student: int, file: str, main: str, data: bytes) -> int:
-        """Returns the version's number, once it is on the disk."""
+        """Store an upload, and return its version number once it is on the disk."""
         with self.changing() as records:
             self.require_upload(records, student)
             return records.add_version(student, time.time(), file, main, data)
@@ -144,7 +146,7 @@ class Contest:
         self._write_links()
 
     def replace_own_link(self) -> str:
-        """The organiser's. Returns the new token."""
+        """Replace the organiser's link, and return the new token."""
         with self.changing() as records:
             records.set("organiser", token := new_token())
         self._write_links()
@@ -162,7 +164,10 @@ class Contest:
             records.changed()
 
     def link(self, student: Participant) -> str:
-        """A browser sends what follows the # to no server, so it reaches no log."""
+        """Return the student's private link.
+
+        The token follows the #, which a browser sends to no server, so it reaches no log.
+        """
         return f"{self.url}/me#{student.token}"
 
     def links_csv(self) -> str:
@@ -190,7 +195,7 @@ class Contest:
 
 
 def upload_name(given: str) -> str:
-    """A name that the upload can have on the disk, with the kind of file that it says it is."""
+    """Return a safe file name for an upload, keeping its .py or .zip. Refuse any other kind."""
     name = one_line(re.split(r"[/\\]", given)[-1], 120)
     stem, _, kind = name.rpartition(".")
     if kind.lower() not in ("py", "zip"):

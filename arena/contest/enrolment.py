@@ -13,7 +13,10 @@ Roster = Sequence[Person]
 
 
 def enrol(records: Records, roster: Roster) -> list[str]:
-    """New rows get links, and nobody loses theirs. Returns a line for each kind of change."""
+    """Update the students from the roster, and return a line for each kind of change.
+
+    New rows get links, and nobody loses theirs.
+    """
     students, added, renamed = records.students(), [], []
     for row, known in _paired(students, roster):
         if not known:
@@ -38,13 +41,13 @@ def enrol(records: Records, roster: Roster) -> list[str]:
 
 
 def off_roster(students: list[Participant], roster: Roster) -> list[Participant]:
-    """Nobody, if there is no roster."""
+    """Return the students who are not on the roster, or none if there is no roster."""
     listed = {known.number for _, known in _paired(students, roster) if known}
     return [each for each in students if roster and each.number not in listed]
 
 
 def _paired(students: list[Participant], roster: Roster) -> list[tuple[Person, Participant | None]]:
-    """By id, or else by name where either side has no id."""
+    """Pair each roster row with its student: by id, or by name if either has no id."""
     by_id, ids = {each.id: each for each in students if each.id}, {row.id for row in roster}
     left = [each for each in students if not (each.id and each.id in ids)]
     pairs = []
@@ -59,6 +62,8 @@ def _paired(students: list[Participant], roster: Roster) -> list[tuple[Person, P
 def _require_same_person(
     known: Participant, row: Person, students: list[Participant], roster: Roster
 ) -> None:
+    """Refuse a change of name that looks as if the id had passed to another person."""
+
     def words(name: str) -> set[str]:
         return {*re.findall(r"\w\w+|[^\x00-\u2dff]", name.casefold())}
 

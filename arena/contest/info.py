@@ -29,7 +29,7 @@ class ContestInfo(NamedTuple):
 
 
 def read_contest_info(path: Path) -> ContestInfo:
-    """Every mistake that the ladder would trip on is found now."""
+    """Read a contest's config, and raise now for any mistake that would stop the ladder."""
     config = Config(path)
     terms, setup, rules = config.contest(), config.setup, config.rules
     anyone = Submission("", "")
@@ -51,5 +51,5 @@ def read_contest_info(path: Path) -> ContestInfo:
 
 
 def read_moment(text: str) -> float:
-    """A time as a config's deadline is written, in seconds since 1970."""
+    """Parse a time written like a config's deadline, into seconds since 1970."""
     return moment(text).timestamp()

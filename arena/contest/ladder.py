@@ -21,13 +21,16 @@ from arena.text import printable
 RUNS = "runs"
 KEPT_RUNS = 2
 RETRY_S = 30
-BACKLOG, RUSH = 3, 10  # so many students, waiting for checks, hold a run back, and break one off
-PATIENCE_S = 300  # so long after a run has first given way to checks, it no longer does
-LOOK_S = 30  # at the clock, which a sleeping machine or its owner may have moved
+BACKLOG, RUSH = 3, 10  # students waiting for checks: enough to delay a run, and to interrupt one
+PATIENCE_S = 300  # the longest that a run gives way to checks
+LOOK_S = 30  # between looks at the clock, which may jump if the machine sleeps or is reset
 
 
 class Ladder:
-    """One thread. Audits take their turn in it too, so that their run's folder stays."""
+    """The thread that runs the ladder.
+
+    It runs audits too, so that a run's folder is never removed during its audit.
+    """
 
     def __init__(self, contest: Contest) -> None:
         self._contest, self._child = contest, Child()
@@ -77,7 +80,7 @@ class Ladder:
             self._child.rest()
 
     def _next_run(self, records: Records, runs: list[Run]) -> tuple[float | None, bool]:
-        """When one is due, if nothing else happens first, and whether it is the final one."""
+        """Return when the next run is due if nothing changes, and whether it is the final run."""
         now, closes, changes = time.time(), self._contest.closes(records), records.get("changes", 0)
         versions = records.versions()
         statuses = {version.status for version in versions}
@@ -124,7 +127,10 @@ class Ladder:
                 self._child.interrupt()
 
     def _play(self, runs: list[Run], final: bool) -> str:
-        """Returns why there is no result, if there is none. An interrupted run is resumed."""
+        """Play and record a run, resuming an interrupted one.
+
+        Return why it has no result, or "" if it has one.
+        """
         contest, number = self._contest, runs[-1].number + 1 if runs else 1
         folder = contest.folder / RUNS / str(number)
         if final and runs and runs[-1].final and not folder.exists():
@@ -144,7 +150,10 @@ class Ladder:
         return result.problem
 
     def _start_from_final(self, last: Run, folder: Path) -> None:
-        """If nothing was uploaded since, the seed is still safe, and scores need not move."""
+        """Start the new run from the last final run's store, if nothing was uploaded since.
+
+        The seed is then still safe, and scores need not move.
+        """
         with self._contest.store.reading() as records:
             uploaded = any(version.time > last.finished for version in records.versions())
         if not uploaded and (source := self.folder_of(last) / FILE).is_file():
@@ -153,7 +162,10 @@ class Ladder:
             draft.replace(folder / FILE)
 
     def _replace_final(self, new: Path | None) -> None:
-        """An earlier one is out of date, but is kept since it may hold grades."""
+        """Set any earlier final run aside, and move `new`, if given, into its place.
+
+        The earlier run is kept since it may hold grades.
+        """
         final = self._contest.folder / FINAL
         if final.exists():
             _say(f"The earlier final run is set aside as {final.rename(place_aside(final))}.")

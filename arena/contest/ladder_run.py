@@ -26,22 +26,22 @@ from arena.tournament.workers import Workers
 from arena.uploads.class_list import entrant_names
 from arena.uploads.person import Entry
 
-SAMPLE_TABLES = 6  # of a student's, from which they are shown a match
+SAMPLE_TABLES = 6  # how many of a student's tables they are shown a match from
 
 
 @dataclass
 class LadderResult:
-    """It has a `problem` in place of a `board` if no tournament could be played."""
+    """The outcome of a run: a `board`, or a `problem` if no tournament could be played."""
 
     changes: int
     problem: str = ""
     board: Board | None = None
     aliases: dict[str, str] = field(default_factory=dict)
-    """Of the config's own entrants."""
+    """The aliases of the config's own entrants, by name."""
     exclusions: dict[int, str] = field(default_factory=dict)
-    """By version's id, what its author is told."""
+    """What the author of each excluded version is told, by version id."""
     standings: dict[int, dict[str, Any]] = field(default_factory=dict)
-    """By version's id."""
+    """The standing of each version that played, by version id."""
     own: dict[int, str] = field(default_factory=dict)
     """By student, the JSON of what they may see."""
 
@@ -65,7 +65,10 @@ class _LadderRun:
         }
 
     def play(self, folder: Path) -> None:
-        """An excluded version gives way to its student's last good one, and the run resumes."""
+        """Play the tournament and publish its results.
+
+        When a version is excluded, its student's last good version takes over and the run resumes.
+        """
         config = self._config
         with locked(folder):
             with Workers(None) as workers:
@@ -102,7 +105,7 @@ class _LadderRun:
         return entry._replace(file=version.file, note=note), self._codes[version.id]
 
     def _fall_back(self, lineup: Lineup, logs: Mapping[str, str]) -> bool:
-        """Whether anyone who was excluded has another version to try."""
+        """Record the exclusions, and say whether any of those students has another version."""
         again = False
         for student, entry in zip(self._students, lineup.course.entries, strict=True):
             if entry.name in logs and (left := self._left[student.number]):
@@ -134,7 +137,7 @@ class _LadderRun:
 
 
 def play_ladder(config: Path, store: Path, folder: Path) -> LadderResult:
-    """`folder` becomes an ordinary result, with a secret seed of its own."""
+    """Play one run into `folder`, which becomes an ordinary result with its own secret seed."""
     ladder = _LadderRun(config, ContestStore(store))
     try:
         ladder.play(folder)
@@ -151,7 +154,10 @@ def _as_json(own: Own, version: Version) -> str:
 
 
 def audit_page(results: Path, page: Path) -> str:
-    """For a live contest, whose runs do not last: copies audit.html to `page`, and sums it up."""
+    """Audit a run, copy audit.html to `page`, and return a one-line summary.
+
+    The copy is needed because a run's folder does not last.
+    """
     found = audit(results, quiet=True)
     write_whole(page, (results / AUDIT).read_text("utf-8"), private=True)
     return str(found).partition("\n")[0]

@@ -31,20 +31,20 @@ WHOLE_PAGE_POLICY = (
 
 
 class NewStudent(Body):
-    """One who is not on the roster."""
+    """A request to add a student who is not on the roster."""
 
     name: str = Field(max_length=200)
     id: str = Field(default="", max_length=200)
 
 
 class Extension(Body):
-    """A time with its zone, or None for the contest's own deadline."""
+    """A request to set a student's deadline: a time with its zone, or None for the usual one."""
 
     deadline: str | None
 
 
 class Withdrawal(Body):
-    """False brings the entry back."""
+    """A request to withdraw a student's entry, or with False to bring it back."""
 
     withdrawn: bool
 

@@ -12,7 +12,10 @@ from arena.uploads.trees import File, read_folder
 
 
 class Packed(NamedTuple):
-    """It holds what a tournament would take, and nothing else: no hidden file, no environment."""
+    """An upload, ready to send.
+
+    It holds only what a tournament would take: no hidden file and no environment.
+    """
 
     name: str
     main: str
@@ -21,7 +24,7 @@ class Packed(NamedTuple):
 
 
 def pack(path: Path) -> Packed:
-    """A .py file brings along the modules beside it that it imports."""
+    """Pack a file, folder or zip. A .py file brings the modules beside it that it imports."""
     if not path.exists():
         raise InputError(f"there is no {path}. Give your .py file, folder or zip.")
     path = path.resolve()

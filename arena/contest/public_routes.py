@@ -37,7 +37,7 @@ def public_routes(contest: Contest, ladder: Ladder) -> APIRouter:
 
     @lru_cache(1)
     def history(run: int) -> str:
-        """Each alias's rank in evenly spaced runs, the last among them."""
+        """Return JSON of each alias's rank in evenly spaced runs, including the last."""
         with contest.store.reading() as records:
             runs = records.runs()
             runs = runs[:: -max(1, -(-len(runs) // CHARTED_RUNS))][::-1]
@@ -59,7 +59,7 @@ def public_routes(contest: Contest, ladder: Ladder) -> APIRouter:
 
     @router.get("/api/status")
     def status() -> Response:
-        """It is small, so that pages can ask often whether there is a new run."""
+        """Report the last run's number, in an answer small enough for pages to poll."""
         playing = ladder.playing_since is not None
         return JSONResponse(
             {"run": last_run(), "playing": playing, "deadline": info.terms.deadline}

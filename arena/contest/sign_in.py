@@ -1,4 +1,4 @@
-"""Who a request is from: the holder of a link's token, or of the cookie that it was traded for."""
+"""Identifies who sent a request, by a link's token or the cookie it was traded for."""
 
 import hashlib
 import hmac
@@ -19,7 +19,10 @@ UNKNOWN = "Open your private link to see this page."
 
 
 class SignIn:
-    """A cookie is made from its token, so replacing a link also signs out whoever had it."""
+    """The check of students' and the organiser's tokens and cookies.
+
+    A cookie is made from its token, so replacing a link also signs out whoever had it.
+    """
 
     def __init__(self, contest: Contest) -> None:
         self._store = contest.store
@@ -42,7 +45,7 @@ class SignIn:
             self._holder(request, ORGANISER, [(0, records.get("organiser"))])
 
     def with_cookie(self, request: Request, role: str, token: str) -> Response:
-        """Without a `token`, the cookie is removed."""
+        """Return a response that sets the role's cookie, or removes it if `token` is empty."""
         response = JSONResponse({})
         value, days = (_cookie_of(token), COOKIE_DAYS) if token else ("", 0)
         cookie(response, request, self._cookie_name(role), value, days)
@@ -52,6 +55,7 @@ class SignIn:
         return f"arena-{role}-{self._id}"
 
     def _holder(self, request: Request, role: str, tokens: list[tuple[int, str]]) -> int:
+        """Return the number of whoever's token the request proves, or raise an HTTP error."""
         token, kept = bearer(request), request.cookies.get(self._cookie_name(role), "")
         if not (token or kept):
             raise HTTPException(401, UNKNOWN)

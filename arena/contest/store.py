@@ -54,7 +54,7 @@ class Participant(Person):
     token: str
     alias: str
     deadline: float | None
-    """Their own, if they have an extension."""
+    """The student's own deadline, if they have an extension."""
     withdrawn: bool
 
 
@@ -71,7 +71,7 @@ class Version(NamedTuple):
     preference: int
     status: str
     standing: dict[str, Any] | None
-    """In the last run that it played in."""
+    """The version's standing in the last run that it played in."""
 
 
 class Run(NamedTuple):
@@ -85,7 +85,7 @@ class Run(NamedTuple):
 
 
 class Records:
-    """One transaction."""
+    """The queries and updates of the contest's store, all within one transaction."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._execute = database.execute
@@ -136,7 +136,7 @@ class Records:
         ]
 
     def add_student(self, id: str, name: str, columns: Mapping[str, str]) -> int:
-        """Returns their number."""
+        """Add a student with a new token and alias, and return the student's number."""
         taken = {alias for (alias,) in self._execute("SELECT alias FROM students")}
         alias = new_alias(taken | {*self.get("aliases", {}).values()})
         added = self._execute(
@@ -146,26 +146,26 @@ class Records:
         return added.lastrowid or 0
 
     def tokens(self) -> list[tuple[int, str]]:
-        """Each student's, with their number."""
+        """Return each student's number and token."""
         return self._execute("SELECT number, token FROM students").fetchall()
 
     def update_student(self, number: int, **values: object) -> None:
         self._update("students", "number", number, values)
 
     def last_run_of(self, student: int) -> str:
-        """JSON of what that student may see of it."""
+        """Return the JSON of what the student may see of the last run."""
         query = "SELECT coalesce(last_run, 'null') FROM students WHERE number = ?"
         return str(self._execute(query, (student,)).fetchone()[0])
 
     def versions(self, student: int | None = None, status: str | None = None) -> list[Version]:
-        """The oldest come first."""
+        """Return the versions, oldest first, optionally of one student or status."""
         wanted = {key: v for key, v in {"student": student, "status": status}.items() if v}
         where = "".join(f" AND {key} = :{key}" for key in wanted)
         rows = self._execute(f"SELECT * FROM versions WHERE 1{where} ORDER BY id", wanted)
         return [Version._make((*row[:-1], row[-1] and json.loads(row[-1]))) for row in rows]
 
     def add_version(self, student: int, time: float, file: str, main: str, data: bytes) -> int:
-        """Returns its number among the student's."""
+        """Store an upload as a waiting version, and return its number among the student's."""
         earlier = self.versions(student)
         number, preference = len(earlier) + 1, _next_preference(earlier)
         added = self._execute(
@@ -198,11 +198,11 @@ class Records:
         return [Run._make((*row[:3], bool(row[3]))) for row in rows]
 
     def last_run(self) -> int:
-        """Its number, or 0."""
+        """Return the last run's number, or 0 if there is none."""
         return int(self._execute("SELECT coalesce(max(number), 0) FROM runs").fetchone()[0])
 
     def is_final(self) -> bool:
-        """Whether the last run is."""
+        """Say whether the last run is the final one."""
         row = self._execute("SELECT final FROM runs ORDER BY number DESC LIMIT 1").fetchone()
         return bool(row and row[0])
 
@@ -211,7 +211,7 @@ class Records:
         self._execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", (*run, text))
 
     def standings(self, run: int) -> list[list[Any]]:
-        """Rows of rank, alias, score, low and high."""
+        """Return a run's standings as rows of rank, alias, score, low and high."""
         query = "SELECT standings FROM runs WHERE number = ?"
         return list(json.loads(self._execute(query, (run,)).fetchone()[0]))
 
@@ -221,7 +221,10 @@ class Records:
 
 
 class ContestStore:
-    """Any process may read. Only the server writes, and a write is on the disk at once."""
+    """The contest's SQLite file.
+
+    Any process may read it. Only the server writes, and a write is on the disk at once.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path, self._writer = path, threading.Lock()
@@ -309,14 +312,17 @@ def new_token() -> str:
 
 
 def in_order_of_play(versions: list[Version]) -> list[Version]:
-    """Of one student, the one that plays first. An excluded one is tried if there is no other."""
+    """Return one student's passed versions, the most preferred first.
+
+    If none has passed, return the most preferred excluded version, to be tried again.
+    """
     ranked = sorted(versions, key=lambda version: -version.preference)
     passed = [version for version in ranked if version.status == PASSED]
     return passed or [version for version in ranked if version.status == EXCLUDED][:1]
 
 
 def number_in_play(versions: list[Version]) -> int | None:
-    """Of one student's current version, if any has passed."""
+    """Return the number of one student's current version, or None if none has passed."""
     return next((each.number for each in in_order_of_play(versions) if each.status == PASSED), None)
 
 

@@ -20,7 +20,7 @@ from arena.web.server import Body, download, page
 
 UPLOAD_PATH, MAX_UPLOAD = "/api/me/versions", MAX_SUBMISSION_MB * 2**20
 MOST_ARRIVING = 25 * MAX_UPLOAD  # bytes, of all uploads that are on their way
-FULL_VERDICTS = 30  # of the newest versions, in the list; older ones are cut to their last line
+FULL_VERDICTS = 30  # newest versions listed with a whole verdict; the rest show its last line
 
 
 class VersionRequest(Body):
@@ -96,7 +96,10 @@ def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRout
 
     @router.post(UPLOAD_PATH)
     async def upload(request: Request, student: Me, file: str = "", main: str = "") -> Response:
-        """The body is the file itself. All that can refuse it is asked before it is read."""
+        """Store the request's body as a version.
+
+        All that can refuse an upload is checked before the body is read.
+        """
         name, size = upload_name(file), int(request.headers.get("content-length", MAX_UPLOAD))
         await run_in_threadpool(require_upload, student)
         changes.spend(student.number)
