@@ -30,7 +30,7 @@ def admit(
     workers: Workers,
     console: Console,
 ) -> Admission:
-    """Try out every submission of which the store knows nothing under these limits."""
+    """Decide who may play, trying out each submission with no stored verdict for these limits."""
     limits = json.dumps(asdict(setup.limits))
     known = {
         name: earlier
@@ -62,7 +62,10 @@ def admit(
 def try_out(
     entrants: Sequence[Entrant], setup: MatchSetup, workers: Workers, console: Console
 ) -> tuple[MatchSetup, dict[str, Entrant], dict[str, str]]:
-    """For a study, which has no store: the set-up, who may play, and why each other may not."""
+    """Admit the entrants of a study, which has no store.
+
+    Return the set-up, the entrants who may play, and the reason for each exclusion.
+    """
     admission = admit(entrants, {}, setup, workers, console)
     known = admission.eligibility
     excluded = {name: each.reason for name, each in known.items() if each.reason}

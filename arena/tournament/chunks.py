@@ -28,7 +28,7 @@ def cut(
     rounds: int,
     pods: Sequence[Sequence[str]] = (),
 ) -> Iterator[list[Sitting]]:
-    """Chunks of the `due` repetitions, made one at a time so that memory stays flat."""
+    """Yield the `due` repetitions in chunks, one at a time so that memory stays flat."""
     players, tables = game.players, [table for table in due if due[table]]
     isolated = {name for name, entrant in entrants.items() if entrant.isolated}
     room = {name: max(1, most_rows(each, rounds) // players) for name, each in entrants.items()}
@@ -62,7 +62,7 @@ def cut(
 
 
 def _load(entrant: Entrant, room: int, players: int) -> float:
-    """The share of a worker's own memory that one of the entrant's sittings may take."""
+    """Return the share of a worker's own memory that one of the entrant's sittings may take."""
     if entrant.batched:  # one that asks for few rows does so because each takes much
         return 1 / room / MAX_FULL_AGENTS
     return 0 if entrant.isolated else players / MAX_INSTANCES
@@ -71,7 +71,10 @@ def _load(entrant: Entrant, room: int, players: int) -> float:
 def _most_sittings(
     sittings: int, game: Game, rounds: int, fewest_parts: float, entrants: int
 ) -> int:
-    """Equal parts, in a number that cores can share evenly, so that none idles at the end."""
+    """Return the most sittings that a chunk may hold.
+
+    Chunks are equal, and of a number that cores can share evenly, so none idles at the end.
+    """
     matches, largest = sittings * game.players, max(1, most_matches(game) // game.players)
     # Enough to fill the cores, but none so small that the per-round overhead takes over.
     wanted = (
@@ -85,7 +88,7 @@ def _most_sittings(
 def _in_order(
     tables: Sequence[Table], isolated: set[str], players: int, pods: Sequence[Sequence[str]]
 ) -> Iterator[list[Table]]:
-    """Groups of tables that need the same few processes. Within one they are well mixed."""
+    """Yield groups of tables that need the same few processes, each group well shuffled."""
     crews = by_crews(isolated if len(isolated) > MAX_PROCESSES else (), MAX_PROCESSES, players)
     pods_of = defaultdict(set)
     for number, pod in enumerate(pods):

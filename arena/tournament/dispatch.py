@@ -23,7 +23,7 @@ def play_chunks(
     workers: Workers,
     console: Console,
 ) -> Generator[tuple[ChunkResult, FaultReport], None, None]:
-    """Yields each as it is finished. Together they hold so many `matches`.
+    """Play the chunks, and yield each result as it is ready. `matches` is their total size.
 
     `entrants` is asked anew for each chunk, and whoever is no longer among them is left out.
     """

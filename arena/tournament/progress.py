@@ -15,7 +15,7 @@ INTERVAL_S = 0.5
 
 
 class ProgressNotes(Recorder):
-    """For a worker: notes in a file how far its chunk is, since slow agents make chunks long."""
+    """A recorder that writes a worker's progress to a file, as slow agents make chunks long."""
 
     def __init__(self, file: str) -> None:
         self._file, self._due = Path(file), time.monotonic() + INTERVAL_S

@@ -60,7 +60,7 @@ class _OwningConfig(NamedTuple):
 
     path: Path
     inode: int
-    """Of the config's folder, which keeps it when it is renamed."""
+    """The inode of the config's folder, which stays the same when the folder is renamed."""
 
 
 def _owner(folder: Path) -> _OwningConfig | None:

@@ -73,7 +73,7 @@ def run(
 
 
 def load(results: str | os.PathLike[str], *, rebuild: bool = False) -> Results:
-    """A folder's results. `rebuild` also rewrites its files, as `arena report` does."""
+    """Read a folder's results. `rebuild` also rewrites its files, as `arena report` does."""
     path = find_store(Path(results))
     if rebuild:
         with locked(path.parent):

@@ -36,7 +36,10 @@ ENGINE = 1  # raised by any change that makes the same seed give other matches
 
 
 class Unseatable(InputError):
-    """Those who are left make no tournament. `excluded` gives each other entrant's reason."""
+    """The entrants who are left cannot make a tournament.
+
+    `excluded` gives the reason for each excluded entrant.
+    """
 
     def __init__(self, message: str, excluded: Mapping[str, str] | None = None) -> None:
         reasons = "".join(f"\n  {name}: {why}" for name, why in (excluded or {}).items())
@@ -51,9 +54,9 @@ class ResumeState:
     meta: dict[str, Any] = field(default_factory=dict)
     eligibility: dict[str, Eligibility] = field(default_factory=dict)
     obsolete: str = ""
-    """Why it holds results that must be set aside."""
+    """Why the folder's results must be set aside, if they must."""
     standings: dict[str, Standing] = field(default_factory=dict)
-    """Of the entrants whose code or params have changed since."""
+    """The stored standings of the entrants whose code or params have since changed."""
 
 
 class Tournament:
@@ -82,7 +85,7 @@ class Tournament:
         start_again: str = "",
         claim: Callable[[], None] = lambda: None,
     ) -> dict[str, Standing]:
-        """Nothing in `folder` changes until the tournament is known to be playable.
+        """Play the matches that `folder` lacks. It is not changed until they are known playable.
 
         `start_again` gives a reason to set its results aside. `claim` is called once it is ours.
 
@@ -151,7 +154,7 @@ class Tournament:
     def _plan(
         self, eligibility: Mapping[str, Eligibility], draw: dict[str, Any] | None, mend: bool
     ) -> schedule.Schedule:
-        """With `mend`, the tables that excluded entrants took with them are replaced."""
+        """Choose the tables. With `mend`, replace those lost with excluded entrants."""
         names = [name for name, known in eligibility.items() if not known.reason]
         excluded = {name: known.reason for name, known in eligibility.items() if known.reason}
         challengers = self._seatable(names, excluded)
@@ -182,7 +185,10 @@ class Tournament:
         return plan
 
     def _meta_after(self, earlier: Mapping[str, Any]) -> dict[str, Any]:
-        """Add the seed: the store's, or else the one given if that is safe, or a secret one."""
+        """Return the metadata to store, with the seed.
+
+        That is the store's seed, or else the given one if it is safe, or else a secret one.
+        """
         options = self._options
         replaced = bool(self._class) and options.seed_is_guessable
         seed = earlier.get("seed", None if replaced else options.seed)
@@ -202,6 +208,7 @@ class Tournament:
         return folder.name
 
     def _earlier(self, path: Path, start_again: str) -> ResumeState:
+        """Read what the store at `path` offers to resume from, or why it is obsolete."""
         if not path.exists():
             return ResumeState()
         if start_again:
@@ -248,7 +255,7 @@ class Tournament:
         return {}
 
     def _seatable(self, names: Sequence[str], excluded: Mapping[str, str]) -> list[str] | None:
-        """The challengers among `names`, once it is known that these can make a tournament."""
+        """Raise `Unseatable` unless `names` can make a tournament, and return its challengers."""
         options, players = self._options, self._rules.game.players
         challengers = options.challengers and [
             name for name in options.challengers if name in names
@@ -260,7 +267,7 @@ class Tournament:
         return challengers
 
     def _describe(self) -> dict[str, Any]:
-        """What the store keeps, so that it can be read and resumed without any code."""
+        """Return the metadata that lets the store be read and resumed without any code."""
         rules, game, setup, options = self._rules, self._rules.game, self._setup, self._options
         versions = {name: version(name) for name in ("stone-arena", "numpy", "scipy")}
         versions |= {"Python": platform.python_version(), platform.system(): platform.machine()}

@@ -13,7 +13,7 @@ POD = 60  # entrants
 
 
 def draw_sample(seats: int, size: int, seed: int, kept: Sequence[Group], new: Bools) -> list[Group]:
-    """`size` tables: those `kept`, and others that each seat one of the `new` entrants."""
+    """Draw `size` tables: those `kept`, and others that each seat one of the `new` entrants."""
     sample = _Sample(seats, seed, kept, new)
     sample.fill(size)
     sample.balance()
@@ -22,7 +22,7 @@ def draw_sample(seats: int, size: int, seed: int, kept: Sequence[Group], new: Bo
 
 
 def draw_in_pods(seats: int, size: int, seed: int, field: int) -> tuple[list[Group], list[Group]]:
-    """`size` tables and the pods that they lie in, but for a few that even out the sittings.
+    """Return `size` tables and their pods. Only a few, which even out sittings, span pods.
 
     The field is dealt into pods a few times over. Each deal is random, and within a pod hardly
     anyone meets twice, so an entrant's opponents are still a random sample of the whole field.
@@ -48,7 +48,10 @@ def draw_in_pods(seats: int, size: int, seed: int, field: int) -> tuple[list[Gro
 
 
 def count_deals(seats: int, size: int, field: int) -> int:
-    """At least two, which connects the pods. More, where two would make opponents repeat."""
+    """Return how often to deal the field into pods.
+
+    Two deals connect the pods, and more are used where two would make opponents repeat.
+    """
     return max(2, math.ceil(size * seats / field * (seats - 1) / (POD / 2)))
 
 
@@ -106,7 +109,7 @@ class _Sample:
                     members[[first, second]] = pair
 
     def _trade_gain(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """(pairs, seats, seats): half the fall in the sum of squared meetings for each trade."""
+        """Return half the fall in the sum of squared meetings per trade: (pairs, seats, seats)."""
         across = self._met[first[:, :, None], second[:, None]]
         within = [
             self._met[side[:, :, None], side[:, None]].sum(axis=2) - self._sat[side]

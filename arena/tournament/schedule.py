@@ -32,7 +32,7 @@ class Schedule(NamedTuple):
     tables: list[Table]
     possible: int
     draw: dict[str, Any]
-    """Stored, so that a later run can keep and extend a sample."""
+    """How the tables were drawn. It is stored, so a later run can keep and extend a sample."""
     challengers: Sequence[str] | None = None
 
 
@@ -79,7 +79,7 @@ def plan(
     submissions: int = 0,
     self_play: bool = False,
 ) -> Schedule:
-    """Every table or, past `max_tables`, a sample. `earlier` is the last run's `draw`.
+    """Choose every table or, past `max_tables`, a sample. `earlier` is the last run's `draw`.
 
     Those who have left since then take their tables with them. `mend` draws as many new ones.
     A new sample of many `submissions` is drawn in pods, so that few need run at once.
@@ -117,7 +117,7 @@ def plan(
 
 
 def grow(sample: Schedule, tables: list[Table], size: int, seed: int) -> list[Table]:
-    """The `tables` that a sample has grown to so far, and more until there are about `size`."""
+    """Return a sample's `tables` so far, with more added until there are about `size`."""
     field, seats, challengers = sample.draw["field"], sample.draw["seats"], sample.challengers or ()
     kept = sorted({_group([name for name in t if name not in challengers]) for t in tables})
     size = -(-size // max(1, len(challengers)))
@@ -139,6 +139,7 @@ def _tables(
 
 
 def _seated(group: Table) -> Table:
+    """Turn a group into a table, replacing each `AGAIN` name by the entrant before it."""
     names, seats = (name for name in group if not name.startswith(AGAIN)), list[str]()
     for seat in range(len(group)):
         seats.append(seats[-1] if f"{AGAIN}{seat}" in group else next(names))
@@ -146,12 +147,17 @@ def _seated(group: Table) -> Table:
 
 
 def _group(table: Sequence[str]) -> Table:
+    """Turn a table into a group of different names: the inverse of `_seated`."""
     again = [f"{AGAIN}{seat}" for seat in range(1, len(table)) if table[seat] == table[seat - 1]]
     return tuple(sorted({*again, *table}))
 
 
 def _suits_pods(seats: int, size: int, field: Sequence[str], submissions: int) -> bool:
-    """Only a thin sample of a large field, with a few sittings for each entrant in each deal."""
+    """Say whether to draw in pods.
+
+    They suit only a thin sample of a large field, with a few sittings for each entrant in each
+    deal.
+    """
     deals = count_deals(seats, size, len(field))
     thin = deals * POD <= len(field) and size * seats >= 2 * deals * len(field)
     return submissions > FEWEST_IN_PODS and thin
@@ -160,7 +166,7 @@ def _suits_pods(seats: int, size: int, field: Sequence[str], submissions: int) -
 def _groups(
     field: list[str], seats: int, size: int, seed: int, kept: list[Table], served: set[str]
 ) -> list[Table]:
-    """The `kept` groups, and more for those who are not yet `served`."""
+    """Return the `kept` groups, and more for the entrants who are not yet `served`."""
     possible = comb(len(field), seats)
     if kept and len(served) == len(field):
         return kept
@@ -175,7 +181,7 @@ def _groups(
 
 
 def _mended(field: list[str], seats: int, size: int, seed: int, kept: list[Table]) -> list[Table]:
-    """The `kept` groups, and new ones for anyone until there are `size` again."""
+    """Return the `kept` groups, and new groups of any entrants until there are `size`."""
     if len(kept) >= size:
         return kept
     if comb(len(field), seats) <= size:
@@ -195,14 +201,14 @@ def _sample(
 def _field(
     names: Sequence[str], challengers: Sequence[str] | None, players: int, self_play: bool
 ) -> tuple[list[str], int]:
-    """Those who are combined into tables, and how many of them a table takes."""
+    """Return the names that are combined into tables, and how many of them a table takes."""
     seats = players - (challengers is not None)
     again = [f"{AGAIN}{seat}" for seat in range(1, seats) if self_play]
     return sorted({*names, *again} - set(challengers or ())), seats
 
 
 def _kept(groups: list[Table] | None, stayed: list[str], seats: int) -> list[Table]:
-    """Those of the earlier `groups` that lost nobody. None stands for all that were possible."""
+    """Return the earlier `groups` that lost nobody. None stands for all possible groups."""
     if groups is None:
         return list(combinations(stayed, seats))
     return sorted(map(tuple, filter(set(stayed).issuperset, groups)))

@@ -23,7 +23,7 @@ TRIAL_ROUNDS = 64
 
 @dataclass(frozen=True)
 class ChunkTask:
-    """Plays some sittings of the schedule, and puts the results as the store wants them."""
+    """A task that plays some sittings, and returns the results in the form that is stored."""
 
     setup: MatchSetup
     entrants: Mapping[str, Entrant]
@@ -74,7 +74,7 @@ class ChunkTask:
 
 @dataclass(frozen=True)
 class TrialTask:
-    """A submission plays every seat against random stand-ins, so that most faults show early."""
+    """A task that plays a submission in every seat against stand-ins, to find faults early."""
 
     setup: MatchSetup
     entrants: Mapping[str, Entrant]  # just one

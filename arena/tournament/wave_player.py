@@ -18,7 +18,7 @@ from arena.tournament.workers import Workers
 
 
 class WavePlayer:
-    """Each wave is stored before it is played, so a folder always says what it still lacks."""
+    """Plays waves of matches. It stores each wave first, so a folder always says what it lacks."""
 
     def __init__(
         self,
@@ -33,7 +33,10 @@ class WavePlayer:
         self._played = 0  # sittings
 
     def play(self, scheduler: Scheduler) -> bool:
-        """Its first wave is already stored. Returns False if a seated entrant is excluded."""
+        """Play all the scheduler's waves, the first of which must be stored already.
+
+        Return False if a seated entrant is excluded.
+        """
         writer, wave, before = self._writer, scheduler.first(), dict[Table, int]()
         while True:
             self._play_missing(wave, before, scheduler.in_doubt)
@@ -56,7 +59,7 @@ class WavePlayer:
             return scheduler.after(wave, assess(Stored(self._writer.database)))
 
     def _play_missing(self, wave: Wave, before: Mapping[Table, int], in_doubt: int) -> None:
-        """Play what the wave adds to those `before`."""
+        """Play the repetitions that `wave` adds to `before`, except those already stored."""
         writer, game = self._writer, self._game
         stored = writer.stored()
         stored = {

@@ -14,7 +14,7 @@ MAX_TABLES = 1_000_000
 
 
 class Scheduler:
-    """Its waves depend on the scores alone, so every run works out the same ones again."""
+    """Chooses each wave from the scores alone, so that every run works out the same waves."""
 
     def __init__(
         self,
@@ -44,7 +44,7 @@ class Scheduler:
         return Wave(self._evenly(plan.tables), plan.draw, {"number": 1})
 
     def after(self, wave: Wave, found: Assessment) -> Wave | None:
-        """None once all is settled, or no more may be played."""
+        """Return the next wave, or None once all is settled or no more may be played."""
         assert wave.settling and self._options.settle
         look, counts = wave.settling["number"], found.counts
         doubts = settling.doubts(found.scores, self._options.settle, look)
@@ -64,9 +64,9 @@ class Scheduler:
         return Wave(repetitions, wave.draw, {"number": look + 1})
 
     def _more_tables(self, tables: list[Table]) -> dict[Table, int]:
-        """In a sample most of the doubt is about the tables that were left out.
+        """Grow the sample, since most of its doubt is about the tables that were left out.
 
-        All get new ones alike. Tables only for those in doubt would tilt the field for the others.
+        All entrants get new tables: adding them only for those in doubt would tilt the field.
         """
         size = math.ceil(settling.GROWTH * len(tables))
         size = min(size, MAX_TABLES, self._most_sittings // self._fewest)

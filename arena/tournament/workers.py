@@ -61,9 +61,9 @@ class Workers(ExitStack):
         self.sandbox = self.enter_context(Sandbox(str(self.temp)))
 
     def get_ready(self, submissions: bool) -> None:
-        """Call it once there is work, and before any thread is started.
+        """Start the workers early if they can be forked. Call it before any thread is started.
 
-        Workers can then be forks of this process, which spares each of them Arena's imports.
+        Call it only once there is work. Forking spares each worker Arena's imports.
         """
         if submissions and not self._cluster:
             self.sandbox.warm_up()
@@ -71,7 +71,7 @@ class Workers(ExitStack):
             self._executor = self._start(fork=True)
 
     def map(self, tasks: Iterable[Task[T_co]]) -> Iterator[T_co]:
-        """The results, as they are finished. Tasks are taken only as workers come free."""
+        """Run the tasks, and yield results as they finish. Tasks are taken as workers come free."""
         rest = iter(tasks)
         first = list(islice(rest, 2))
         if not first or (not self._cluster and (self._jobs == 1 or len(first) < 2)):
@@ -110,7 +110,7 @@ class Workers(ExitStack):
             ) from None
 
     def _capacity(self) -> int:
-        """How many tasks to have under way: a spare one for each worker, so that none idles."""
+        """Return how many tasks to have under way: two for each worker, so that none idles."""
         if not self._client:
             return 2 * (self._jobs or 1)
         self._client.wait_for_workers(1, timeout=30)
@@ -161,7 +161,7 @@ class Workers(ExitStack):
 
 
 def _pack(task: Task[Any]) -> bytes:
-    """With the code of any class that a worker could not import."""
+    """Pickle a task, with the code of any class that a worker could not import."""
     try:
         return installed.dumps(task, installed.modules_of(e.code for e in task.entrants.values()))
     except (TypeError, pickle.PicklingError) as error:
@@ -183,7 +183,7 @@ def _run(task: bytes, temp: str) -> tuple[Any, str]:
 
 
 def _may_fork() -> bool:
-    """Only a process with one thread is safe to fork, and a library's own threads count too."""
+    """Say whether it is safe to fork: on Linux, with one thread, libraries' threads included."""
     with suppress(OSError):
         return sys.platform == "linux" and len([*Path("/proc/self/task").iterdir()]) == 1
     return False
@@ -221,7 +221,7 @@ def _become_worker(main: int, temp: str, jobs: int, inherited: Sandbox | None) -
 
 
 def _let_go_of_locks() -> None:
-    """A fork shares its parent's locks on folders, which must end with the parent."""
+    """Close the folder locks that this fork inherited, since they must end with the parent."""
     with open(os.devnull) as nothing:  # noqa: PTH123
         for handle in Path("/proc/self/fd").iterdir():
             with suppress(OSError):
@@ -231,7 +231,7 @@ def _let_go_of_locks() -> None:
 
 @contextmanager
 def _deaf_children(trackers: bool) -> Iterator[None]:
-    """Workers started meanwhile inherit a blocked Ctrl-C, so none prints a traceback.
+    """Block Ctrl-C and stop signals, so that workers started meanwhile print no traceback.
 
     Our own handlers wait too, since Python drops an exception that is raised during a fork.
     """
