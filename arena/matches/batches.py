@@ -15,12 +15,12 @@ MAX_HISTORY = 4_000_000  # rounds kept for one plain entrant
 
 
 def most_rows(entrant: Entrant, rounds: int) -> int:
-    """How many matches one entrant may play at once. A plain agent's histories take memory."""
+    """Return how many matches an entrant may play at once. Plain agents' histories take memory."""
     return entrant.max_rows if entrant.batched else min(entrant.max_rows, MAX_HISTORY // rounds)
 
 
 def most_matches(game: Game) -> int:
-    """The size of a batch that keeps the engine's and the learners' arrays small."""
+    """Return the largest batch that keeps the engine's and the learners' arrays small."""
     width = max([game.players, *map(len, game.options.values())])
     if game.payoffs is not None:
         width = max(width, game.payoffs[0].size // 4)
@@ -30,7 +30,10 @@ def most_matches(game: Game) -> int:
 
 
 def most_at_once(game: Game) -> int:
-    """How far even one sitting of a huge game is split, at the cost of more rounds to step."""
+    """Return the hard limit on a batch's matches.
+
+    It splits even one sitting of a huge game, at the cost of more rounds to step.
+    """
     return max(
         1, MAX_CELLS // (max([game.players, *map(len, game.options.values())]) * game.players)
     )
@@ -88,7 +91,7 @@ def cut_batches(
 def by_crews(
     isolated: Iterable[str], most_processes: int, players: int
 ) -> Callable[[Sequence[str]], list[int]]:
-    """A key that sorts together the tables that need the same few processes."""
+    """Return a sort key that brings together the tables that need the same few processes."""
     size = max(1, most_processes // players)
     crew = {name: index // size for index, name in enumerate(sorted(isolated))}
     return lambda table: sorted({crew[name] for name in table if name in crew})

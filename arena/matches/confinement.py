@@ -43,7 +43,7 @@ def require_hidden(path: Path, mend: str) -> None:
 
 @lru_cache(maxsize=16)
 def _readable_among(paths: frozenset[Path]) -> list[Path]:
-    """The examples that come with Arena are no secret."""
+    """Return the paths that a confined submission could read, except Arena's own examples."""
     bundled = Path(str(files("arena.configs"))).resolve()
     examples = {path for path in paths if path.parent == bundled and path.is_file()}
     return sorted(filter(is_readable, paths - examples))

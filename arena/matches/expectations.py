@@ -10,9 +10,10 @@ from arena.engine.players.player import EXPECTS, Excluded
 
 
 def ask_expectations(batch: Batch, row: np.void) -> tuple[Floats | None, dict[str, str]]:
-    """Of the `act` that a batch of one match has just put to the seat whose record is `row`.
+    """Ask each opponent which move it expects from the seat whose record is `row`.
 
-    Returns the mean of the mixes that were given, and by entrant what was wrong with the others.
+    `batch` holds one match, and has just asked that seat to `act`. Return the mean of the valid
+    mixes, and by entrant what was wrong with the others.
     """
     public, own = batch.shown
     slots, legal = batch.game.players, row["legal"]

@@ -16,7 +16,7 @@ class FaultReport:
     exclusions: dict[str, Excluded] = field(default_factory=dict)
     logs: dict[str, str] = field(default_factory=dict)
     usage: dict[str, Usage] = field(default_factory=dict)
-    """Of the isolated entrants that lasted to the end."""
+    """The resources used by each isolated entrant that lasted to the end."""
     separations: dict[str, Separation] = field(default_factory=dict)
     """How each submission's matches were kept apart in the end."""
     end_faults: dict[str, str] = field(default_factory=dict)

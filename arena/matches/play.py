@@ -22,7 +22,7 @@ from arena.matches.sitting import Sitting
 from arena.sandbox.limits import AVERAGED_ROUNDS
 from arena.sandbox.sandbox import Sandbox
 
-# Most shared state shows within so many answers. Until then only its owner has to start again.
+# Answers checked for shared state. Most shows this early, when only its owner has to start again.
 CHECKED_ANSWERS = 4
 
 MakePlayer = Callable[[str, Seats], Player]
@@ -48,7 +48,7 @@ def play_matches(
 
 
 def trial_matches(setup: MatchSetup, name: str) -> list[Match]:
-    """One in each seat, against random stand-ins."""
+    """Return a match with the entrant in each seat, against random stand-ins."""
     players = setup.game.open().players
     return Sitting((name, *[STAND_IN] * (players - 1)), 0).matches(range(players))
 

@@ -39,10 +39,10 @@ class PlayerFactory(ExitStack):
         seems_slow: Callable[[Entrant], None] = lambda entrant: None,
         checked: float = math.inf,
     ) -> None:
-        """`seems_slow` hears of a submission that is ahead of its time, and may exclude it.
+        """Call `seems_slow` for a submission that uses its time too fast; it may exclude it.
 
-        A caller that can play the batch again may have only the first answers `checked` for shared
-        state. It must then do so if a `Separator` is `spoilt`.
+        `checked` limits how many answers are checked for shared state. A caller that sets it must
+        play the batch again if a `Separator` is `spoilt`.
         """
         super().__init__()
         self._seems_slow, self._checked = seems_slow, checked
@@ -69,11 +69,11 @@ class PlayerFactory(ExitStack):
 
     @property
     def crowded(self) -> bool:
-        """Whether its processes took too much memory together, and were ended."""
+        """Whether the submissions' processes took too much memory together, and were ended."""
         return self._watchdog.crowded
 
     def paused(self) -> AbstractContextManager[None]:
-        """For a batch that waits for someone outside."""
+        """Return a context that lets other batches run while this one waits for outside input."""
         return self._turn.given_up() if self._turn else nullcontext()
 
     def make_player(self, name: str, seats: Seats) -> Player:
@@ -101,7 +101,7 @@ class PlayerFactory(ExitStack):
         return separator
 
     def _remember(self, entrant: Entrant, separator: Separator) -> None:
-        """Spare later batches the finding out."""
+        """Note how the entrant's matches were kept apart, so later batches need not find out."""
         if separator.separation.scope:
             self._sandbox.separations[entrant.identity] = separator.separation
 

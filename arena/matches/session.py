@@ -43,7 +43,7 @@ class Question(NamedTuple):
     drawn: Ints
     """(players, matches): the other seats' answers, still secret, or -1 where none was asked."""
     expected: Floats | None = None
-    """(moves,): what they expect of the first row, if the session asks and any of them says."""
+    """(moves,): the move that opponents expect of the first row, if asked and any answers."""
 
 
 class Announcement(NamedTuple):
@@ -60,7 +60,7 @@ class FinishedRound(NamedTuple):
     announcements: list[Announcement]
     outcome: Outcome
     alive: Bools
-    """(matches,): those that had not ended by chance before it."""
+    """(matches,): which matches had not ended by chance before this round."""
 
 
 @dataclass
@@ -69,13 +69,13 @@ class Step:
 
     rounds: list[FinishedRound] = field(default_factory=list)
     announcements: list[Announcement] = field(default_factory=list)
-    """Of the round under way, in the first match."""
+    """The announcements so far of the round under way, in the first match."""
     faults: dict[str, str] = field(default_factory=dict)
     """The first fault of each entrant that has had one. A stand-in has then taken over."""
     unsound_expectations: dict[str, str] = field(default_factory=dict)
     """By entrant, what was wrong with its `expects`. That costs it nothing."""
     question: Question | None = None
-    """None once the matches have ended."""
+    """The question that now waits for an answer, or None once the matches have ended."""
 
 
 class Watching(NamedTuple):
@@ -133,7 +133,7 @@ class Session:
         return self.answer_legally(numbers)
 
     def answer_legally(self, numbers: Ints) -> Step:
-        """For a caller that has checked them. A row that is not asked must have 0."""
+        """Answer like `answer`, but without checks. A row that is not asked must have 0."""
         self._question = None
         self._queues.answers.put(numbers)
         return self._next()
@@ -211,7 +211,7 @@ class _PausingBatch(Batch):
                 raise InputError(f"{name} cannot play: {seated.exclusion.reason}")
 
     def play_through(self) -> Step:
-        """Returns the last step."""
+        """Play all rounds, pausing for each outside answer, and return the last step."""
         rounds = self.play()
         for number in range(self.lengths.max()):
             if not self.game.options and not self._watching.rolls_before:
@@ -275,7 +275,7 @@ class _PausingBatch(Batch):
 
 
 def _copied(outcome: Outcome) -> Outcome:
-    """The game may use its arrays again."""
+    """Copy an outcome, since the game may reuse its arrays."""
     public = {name: array.copy() for name, array in outcome.public.items()}
     return Outcome(outcome.moves.copy(), outcome.points.copy(), public)
 

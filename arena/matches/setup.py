@@ -38,13 +38,14 @@ class MatchSetup:
     """What no submission may be able to read: the config, the results and its rivals."""
 
     def hiding(self, *paths: Path | None) -> "MatchSetup":
-        """Add to the `private` paths."""
+        """Return a copy with `paths` added to the `private` ones."""
         return replace(self, private=self.private | {path.resolve() for path in paths if path})
 
     def prepared_for(self, entrants: Sequence[Entrant]) -> "MatchSetup":
-        """Build each installed batch agent once, which checks its params.
+        """Return the set-up for these entrants, with their paths made private.
 
-        If one asks for the solution, that then travels with the game to every worker.
+        Each installed batch agent is built once, which checks its params. If one asks for the
+        solution, that then travels with the game to every worker.
         """
         game = self.game.open()
         seats = Seats(game, self.rounds, np.zeros(1, np.int64), [0])
@@ -62,7 +63,7 @@ class MatchSetup:
         return replace(hidden, game=self.game.repacked(game))
 
     def solved(self) -> "MatchSetup":
-        """The same, with the solution in the game."""
+        """Return a copy whose game carries its solution."""
         game = self.game.open()
         with blame_the_rules(self.game.foreign):
             equilibrium(game)

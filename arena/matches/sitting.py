@@ -13,7 +13,7 @@ class Sitting(NamedTuple):
     repetition: int
 
     def order(self, seed: int, seed_names: Mapping[str, str] | None = None) -> list[int]:
-        """The seating of rotation 0, as places in `table`.
+        """Return the seating of rotation 0, as places in `table`.
 
         Two can sit round a table in only one way, and three in two, which they take in turn.
         """

@@ -35,11 +35,11 @@ class RoundNotes:
     events: list[Printed | Answer | str] = field(default_factory=list)
     """In the order in which they came. A string is the game's own announcement."""
     summary: str = ""
-    """The game's word on how it came out."""
+    """The game's description of how the round came out."""
 
 
 class Transcript(Recorder):
-    """For a single match, in which each seat has a name of its own."""
+    """A recorder of every event of a single match, in which each seat has its own name."""
 
     def __init__(self, seating: Sequence[str]) -> None:
         self._seating = seating
