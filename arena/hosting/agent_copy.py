@@ -1,4 +1,4 @@
-"""One import of a submission, and the parts of the process that are its own while it runs."""
+"""Gives one import of a submission its own modules and current folder while it runs."""
 
 import os
 import sys
@@ -14,7 +14,7 @@ HOME_VARIABLES = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP")
 
 
 class OwnModules:
-    """While it is entered, `sys.modules` and `sys.path` hold one copy of a submission's code."""
+    """A context in which `sys.modules` and `sys.path` hold one copy of a submission's code."""
 
     def __init__(self, root: Path, main: str, has_helpers: bool) -> None:
         self.modules: dict[str, ModuleType] = {}
@@ -37,7 +37,7 @@ class OwnModules:
             sys.modules.pop(name, None)
 
     def note_imports(self) -> None:
-        """Take its own from among the modules that were imported since it was entered."""
+        """Add to `modules` the submission's own modules that were imported in this context."""
         if len(sys.modules) != self._known:
             new = list(sys.modules.items())[self._known :]
             self.modules.update(item for item in new if self._owns(item[0], _file_of(item[1])))
@@ -63,7 +63,7 @@ def _file_of(module: object) -> str:
 
 
 class OwnFolder:
-    """While it is entered, `folder` is the current one, and `home` is the home and temp folder."""
+    """A context in which `folder` is the current folder, and `home` the home and temp folder."""
 
     def __init__(self, folder: Path, home: Path | None) -> None:
         self._folder = str(folder)

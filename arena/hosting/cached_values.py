@@ -17,7 +17,7 @@ from arena.hosting.state_watch import StateWatch
 
 
 class CachedValues:
-    """Collects the values that are made on import, and hands all of them to a watch."""
+    """Passes cached values to a `StateWatch`, keeping those made on import until there is one."""
 
     def __init__(self, is_authors: Callable[[FrameType], bool]) -> None:
         self._is_authors = is_authors
@@ -27,7 +27,7 @@ class CachedValues:
 
     @contextmanager
     def noticing_caches(self) -> Iterator[None]:
-        """Follow each cache that the author's code makes meanwhile."""
+        """Make each cache that the author's code creates in this context report its values."""
         names = vars(functools)
         make_cache = names["_lru_cache_wrapper"]
 
@@ -46,6 +46,7 @@ class CachedValues:
             names["_lru_cache_wrapper"] = make_cache
 
     def hand_to(self, watch: StateWatch) -> None:
+        """Give `watch` the values cached so far, and all later ones."""
         self._watch = watch
         if self._any_cache:
             watch.expect_cached_values()
@@ -53,6 +54,7 @@ class CachedValues:
             watch.add(*self._early.pop())
 
     def _reporting(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """Wrap a function to be cached, so that it reports its values and its random draws."""
         label = f"a value that {getattr(function, '__name__', 'a function')} has cached"
 
         def compute(*args: Any, **kwargs: Any) -> Any:

@@ -15,7 +15,7 @@ class CodeNames:
 
     def __init__(self) -> None:
         self.mentioned: set[str] = set()
-        """Variables, attributes and modules, and any string, since `getattr` may be given one."""
+        """The names of variables, attributes and modules, and all strings (for `getattr`)."""
         self.assigned: set[str] = set()
         self._deletes = False
 

@@ -15,7 +15,7 @@ STAND_IN, LEARNER = "", "\nlearner"
 
 @dataclass(frozen=True)
 class Entrant:
-    """One line of the leaderboard to be: a class or a submission, with its name and params."""
+    """An agent, as a class or a submission, with its name and params."""
 
     name: str
     use: str
@@ -26,15 +26,15 @@ class Entrant:
     place: str = ""
     """The config entry that names this very agent; empty for one found in a folder or zip."""
     sparring: bool = False
-    """Whether a study brought it in. It may then have the name of one of the user's entrants."""
+    """Whether a study added this entrant. If so, it may share a name with a user's entrant."""
     shares_luck: bool = False
-    """Whether it gets the same luck as all others that do, and not the luck of its name."""
+    """Whether its seeds come from a key common to all such entrants, and not from its name."""
     path: Path | None = None
     """The file, folder or zip that it was read from."""
 
     @property
     def key(self) -> str:
-        """What stands for it in a match's seating."""
+        """The string that identifies the entrant in a match's seating."""
         return sparring_key(self.name) if self.sparring else self.name
 
     @property
@@ -48,7 +48,7 @@ class Entrant:
 
     @property
     def house(self) -> bool:
-        """Whether it is one of ours, which are known to leave the process as they find it."""
+        """Whether it is a house agent. These are known to leave the process as they find it."""
         return isinstance(self.code, type) and self.code.__module__.startswith("arena_agents.")
 
     @property
@@ -67,12 +67,12 @@ def sparring_key(name: str) -> str:
 
 
 def seed_names(entrants: Mapping[str, Entrant]) -> dict[str, str]:
-    """Return, by key, what to seed those entrants by that share their luck."""
+    """Map the key of each entrant that shares its luck to the common name that seeds it."""
     return {key: sparring_key("") for key, entrant in entrants.items() if entrant.shares_luck}
 
 
 def named_apart(entrants: Iterable[Entrant]) -> list[Entrant]:
-    """The same, with a number after each name that an earlier one has."""
+    """Return the entrants with unique names, by adding a number to each repeated name."""
     named: dict[str, Entrant] = {}
     for entrant in entrants:
         name = unused_name(entrant.name, named)
@@ -105,7 +105,7 @@ def without_rivals(entrants: Iterable[Entrant], rivals: Iterable[Entrant]) -> li
 
 
 def unused_name(wanted: str, taken: Container[str]) -> str:
-    """`wanted` itself, or else with a number from 2 after it."""
+    """Return `wanted`, adding '-2', '-3' and so on if the name is taken."""
     name, number = wanted, 1
     while name in taken:
         name = f"{wanted}-{(number := number + 1)}"

@@ -16,7 +16,7 @@ LONG_AGO = 10**9  # seconds since 1970
 def lay_out(
     submission: Submission, root: Path, scope: StateScope, rows: int, room_mb: int
 ) -> list[Path]:
-    """Unpack it in `root`, or in a folder for each row if its files are kept apart."""
+    """Unpack a submission in `root`, or once for each row if `scope` asks. Return the folders."""
     folders = [root]
     if scope is StateScope.FILES:
         size, files = sum(map(len, submission.files.values())), len(submission.files)
@@ -29,7 +29,7 @@ def lay_out(
 
 
 def own_folder(submission: Submission) -> Path | None:
-    """The folder that it was found in, if that still holds the same files."""
+    """Return the folder that a submission was found in, if that still holds the same files."""
     with suppress(OSError):
         folder, files = submission.origin, submission.files.items()
         if folder and all((folder / name).read_bytes() == data for name, data in files):
@@ -41,13 +41,13 @@ class FolderWatch:
     """Notices a write among a submission's files, by sizes and times."""
 
     def __init__(self, root: Path, submission: Submission, is_scratch: bool) -> None:
-        """All of a scratch folder is watched. Of the author's own, only what holds their files."""
+        """Watch all of a scratch folder, or else only the folders with the submission's files."""
         parents = {parent for name in submission.files for parent in Path(name).parents}
         self._folders = [root] if is_scratch else [root / parent for parent in parents]
         self._is_scratch = is_scratch
 
     def started(self) -> "FolderWatch":
-        """Count writes from now on."""
+        """Start counting writes, and return this watch."""
         if self._is_scratch:  # a file's time is too coarse to show a quick write
             for path in self._listing():
                 with suppress(OSError):

@@ -11,11 +11,11 @@ from arena.errors import InputError
 
 
 class FunctionAgent(Agent):
-    """The base of such classes. A function is given those params that it has an argument for."""
+    """The base of agent classes made of functions. Each function gets the params that it names."""
 
 
 def _takes_view(function: Any) -> bool:
-    """Whether it is a function whose first argument can be the view."""
+    """Say whether this is a function whose first argument can be the view."""
     if not inspect.isfunction(function):
         return False
     arguments = signature(function, follow_wrapped=False).parameters.values()
@@ -28,7 +28,7 @@ def _takes_view(function: Any) -> bool:
 def class_of_functions(
     name: str, functions: Mapping[str, Callable[..., Any]], label: str
 ) -> type[Agent]:
-    """`functions` are by method. `label` says where they are from."""
+    """Build an agent class from functions keyed by method name. `label` names their source."""
     keywords: dict[str, dict[str, inspect.Parameter]] = {}
     for method, function in functions.items():
         if inspect.isfunction(function):
@@ -52,7 +52,7 @@ def class_of_functions(
 
 
 def _keywords(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
-    """Its arguments after the view."""
+    """Return a function's arguments after the view, as keyword-only parameters."""
     _, *rest = signature(function, follow_wrapped=False).parameters.values()
     return {
         each.name: each.replace(kind=each.KEYWORD_ONLY, annotation=each.empty)

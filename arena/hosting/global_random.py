@@ -28,7 +28,7 @@ _numpy_global = _numpy_module._rand
 
 
 class MatchGenerators:
-    """The generators of one submission's matches. While it is entered, the modules use them."""
+    """The generators of one submission's matches, which `random` and numpy use in this context."""
 
     current: "MatchGenerators | None" = None
 
@@ -39,7 +39,10 @@ class MatchGenerators:
         current_row: Callable[[], int] = lambda: 0,
         make: Callable[[int], random.Random] = random.Random,
     ) -> None:
-        """`make` gives a match its `random`. Rows with the same seed still each have their own."""
+        """Take a seed for each row. Rows with the same seed still get separate generators.
+
+        `make` builds a match's stand-in for `random` from a seed.
+        """
         self._seeds, self.is_authors, self._current_row = seeds, is_authors, current_row
         self._makers: dict[ModuleType, Callable[[int], Any]] = {
             random: make,
@@ -57,7 +60,7 @@ class MatchGenerators:
         MatchGenerators.current = self._outer
 
     def generator(self, module: ModuleType, seeding: bool = False) -> Any:
-        """Return the current match's stand-in for a module, or None for a library's import."""
+        """Return the current match's generator for a module, or None during a library's import."""
         if self.draws is not None:
             if self._in_library_import():
                 return None
@@ -99,12 +102,12 @@ class MatchGenerators:
 
 
 class Draws:
-    """Notes whether code has used its match's luck, as opposed to a seed of its own."""
+    """Notes whether code has drawn from its match's generators, and not from a seed of its own."""
 
     def __init__(self) -> None:
         self.count = 0
         self.twisters: list[Any] = []
-        """Made for a `RandomState`, which then seeds its own anew if it was given a seed."""
+        """The MT19937s made for a `RandomState`. One that is then given a seed is no draw."""
         self._seeded: set[ModuleType] = set()
 
     def note(self, module: ModuleType, seeding: bool) -> None:
@@ -118,6 +121,8 @@ class Draws:
 
 
 def _rerouted(module: ModuleType, name: str, original: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap a module's random function so that it uses the current match's generator, if any."""
+
     def function(*args: Any, **kwargs: Any) -> Any:
         match = MatchGenerators.current
         seeding = name == "seed" and any(each is not None for each in (*args, *kwargs.values()))
@@ -183,7 +188,10 @@ _REPLACEMENTS: list[tuple[object, str, object]] = [
 
 @contextmanager
 def rerouted_generators() -> Iterator[None]:
-    """Let the modules' functions ask `MatchGenerators`. Enter it before a submission's import."""
+    """Route `random` and `numpy.random` to `MatchGenerators`.
+
+    Enter this before a submission's import.
+    """
     originals = [(owner, name, getattr(owner, name)) for owner, name, _ in _REPLACEMENTS]
     try:
         for replacement in _REPLACEMENTS:

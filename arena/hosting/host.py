@@ -1,4 +1,4 @@
-"""The player for a submission as a batch sees it, whether or not it has a process of its own."""
+"""The interface through which a batch runs a submission, in this process or in another."""
 
 from typing import NamedTuple
 
@@ -22,26 +22,26 @@ class Host(Player):
     reads_codes = True
     batched = False
     leaves_doubt = False
-    """Whether it was ended before it could tell if the data that its matches share had changed."""
+    """Whether the submission was ended before its shared data could be checked for changes."""
     killed = False
-    """Whether its process was killed by another than us, as when the machine lacks memory."""
+    """Whether its process was killed from outside Arena, as when the machine lacks memory."""
 
     def load(self, spec: LoadSpec, seats: Seats) -> None:
         """Import the submission."""
         raise NotImplementedError
 
     def build(self) -> None:
-        """Build its instances."""
+        """Build the agent's instances."""
         raise NotImplementedError
 
     def look(self) -> None:
-        """Compare all that its matches share with how it was. Raises `StateShared`."""
+        """Raise `StateShared` if anything that the submission's matches share has changed."""
         raise NotImplementedError
 
     def finish(self) -> Usage | None:
-        """The batch has ended."""
+        """End the batch, and return what the submission used, if that was measured."""
         raise NotImplementedError
 
     def output(self) -> str:
-        """What it printed, unless that went to the terminal."""
+        """Return what the submission printed, unless that went to the terminal."""
         return ""

@@ -31,26 +31,26 @@ HOUSE_HASH_LENGTH = 40  # in a store, a longer one is of all house agents togeth
 
 @cache
 def registry(group: str) -> dict[str, EntryPoint]:
-    """What installed packages offer in `arena.agents` or `arena.games`, by name."""
+    """Return the entry points of `arena.agents` or `arena.games`, by name."""
     points = sorted(entry_points(group=group), key=lambda point: point.name)
     return {canonical(point.name): point for point in points}
 
 
 def house_code(name: str) -> list[bytes]:
-    """The source of a house agent's module or package."""
+    """Return the source files of a house agent's module or package."""
     path = Path(inspect.getfile(registry("arena.agents")[name].load()))
     files = sorted(path.parent.glob("*.py")) if path.name == "__init__.py" else [path]
     return [file.read_bytes() for file in files]
 
 
 def split_use(use: str) -> tuple[str, str | None]:
-    """'bot.py:Class' as its two parts. The colon of a Windows drive is not a separator."""
+    """Split 'bot.py:Class' into its two parts. The colon of a Windows drive is not a separator."""
     source, colon, name = use.strip().rpartition(":")
     return (source, name) if colon and source and name.isidentifier() else (use.strip(), None)
 
 
 def find_class(use: str, group: str, bases: tuple[type, ...]) -> Any:
-    """The installed class that `use` names."""
+    """Import and return the installed class that `use` names."""
     point = registry(group).get(canonical(use))
     module, name = (point.module, point.attr) if point else split_use(use)
     if not point and not name:
@@ -70,13 +70,13 @@ def find_class(use: str, group: str, bases: tuple[type, ...]) -> Any:
 
 
 def importable(module: str) -> bool:
-    """Whether a new process could import this module by its name."""
+    """Say whether a new process could import this module by its name."""
     top = module.partition(".")[0]
     return top != "__main__" and any(finder.find_spec(top, None) for finder in sys.meta_path)
 
 
 def source_hash(cls: type) -> str:
-    """A hash that changes with the code of a class, and of the package that it belongs to."""
+    """Return a hash that changes with the code of a class, or of its package."""
     digest = hashlib.sha256(f"{cls.__module__}:{cls.__qualname__}".encode())
     made_here = "<locals>" in cls.__qualname__ or issubclass(cls, FunctionAgent)
     if made_here or not importable(cls.__module__):
@@ -85,7 +85,7 @@ def source_hash(cls: type) -> str:
         if name == "arena" or name in sys.stdlib_module_names:
             continue
         digest.update(_house_code(cls) if name == HOUSE else _package_code(name))
-    if cls.__module__.startswith(f"{HOUSE}."):  # those import nothing of the user's
+    if cls.__module__.startswith(f"{HOUSE}."):  # house agents import nothing of the user's
         return digest.hexdigest()[:HOUSE_HASH_LENGTH]
     digest.update(_local_code([cls.__module__]))
     return digest.hexdigest()
@@ -99,7 +99,10 @@ def _package_code(name: str) -> bytes:
 
 
 def _house_code(cls: type) -> bytes:
-    """Only the modules that the class uses, so that an edit to one agent leaves the others be."""
+    """Return the source of the house modules that the class uses.
+
+    Other modules are left out, so that an edit to one agent does not change the others' hashes.
+    """
     waiting = [base.__module__ for base in cls.__mro__ if base.__module__.startswith(f"{HOUSE}.")]
     sources: dict[str, bytes] = {}
     while waiting:
@@ -111,7 +114,7 @@ def _house_code(cls: type) -> bytes:
 
 @cache
 def _house_module(name: str) -> tuple[bytes, list[str]]:
-    """Its source, and the modules that it imports. House agents import each other relatively."""
+    """Return a house module's source, and the house modules that it imports (always relatively)."""
     module = importlib.import_module(name)
     source, imported = Path(module.__file__ or "").read_bytes().replace(b"\r\n", b"\n"), []
     for node in ast.walk(ast.parse(source)):
@@ -122,7 +125,7 @@ def _house_module(name: str) -> tuple[bytes, list[str]]:
 
 
 def value_hash(value: object) -> str:
-    """A hash of an object made in this program, with all that it refers to."""
+    """Hash an object made in this program, with all that it refers to."""
     try:
         pickled = dumps(value, modules_of([value]))
     except Exception:
@@ -134,7 +137,7 @@ def value_hash(value: object) -> str:
 
 
 def _local_code(names: list[str]) -> bytes:
-    """The source of the user's own modules among `names`, and of those that these import."""
+    """Return the source of the user's own modules among `names`, and of those that they import."""
     sources: dict[str, bytes] = {}
     waiting = list(names)
     while waiting:
@@ -148,7 +151,7 @@ def _local_code(names: list[str]) -> bytes:
 
 
 def modules_of(values: Iterable[object]) -> set[str]:
-    """The modules that define the classes among `values`, and their bases."""
+    """Return the names of the modules that define the classes among `values`, and their bases."""
     return {base.__module__ for cls in values if isinstance(cls, type) for base in cls.__mro__}
 
 

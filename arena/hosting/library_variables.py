@@ -23,7 +23,7 @@ class _Owner(NamedTuple):
 
 
 class AddedVariable(NamedTuple):
-    """One that the submission has put into an owner."""
+    """A variable that the submission has added to a library, to `Agent` or to the environment."""
 
     owner: _Owner
     name: str
@@ -35,7 +35,7 @@ class AddedVariable(NamedTuple):
 
 
 class LibraryVariables:
-    """Finds such variables. Make it before the import, and call `narrow` afterwards."""
+    """Finds the variables that a submission adds. Make it before the import, and `narrow` after."""
 
     def __init__(self) -> None:
         targets = [*(m for m in [*sys.modules.values()] if type(m) is ModuleType), Agent]
@@ -67,7 +67,7 @@ class LibraryVariables:
 
 
 class OwnVariables:
-    """While it is entered, the libraries hold the variables that one import has added to them."""
+    """A context in which the libraries hold the variables that one import has added to them."""
 
     def __init__(self, finder: LibraryVariables) -> None:
         self._finder = finder

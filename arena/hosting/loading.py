@@ -22,7 +22,7 @@ MAIN = f"{PACKAGE}._main"
 
 
 class BadParams(Excluded):
-    """The params do not fit the agent, which may be the organiser's mistake."""
+    """Raised when the params do not fit the agent, which may be the organiser's mistake."""
 
 
 def run_source(name: str, filename: str, source: bytes) -> ModuleType:
@@ -43,7 +43,7 @@ def _compile(filename: str, source: bytes) -> CodeType:
 
 
 def pick_class(module: ModuleType, bases: tuple[type, ...], name: str | None, label: str) -> Any:
-    """The class called `name`, or else the module's own one subclass of `bases`."""
+    """Return the class called `name`, or else the module's one subclass of `bases`."""
     kind = bases[0].__name__
     found = {
         key: value
@@ -90,6 +90,7 @@ def _acts(cls: type) -> bool:
 
 
 def require_act(cls: type, label: str) -> None:
+    """Raise `InputError` unless the class has an `act` method that takes a view."""
     if _acts(cls):
         act = inspect.getattr_static(cls, "act")
         try:
@@ -107,7 +108,7 @@ def require_act(cls: type, label: str) -> None:
 
 
 def parameters(cls: type) -> dict[str, inspect.Parameter]:
-    """The keyword arguments of a class. A `**kwargs` is listed as '**'."""
+    """Return the keyword arguments of a class. A `**kwargs` is listed as '**'."""
     init = inspect.getattr_static(cls, "__init__")
     if init is object.__init__:
         return {}
@@ -135,7 +136,7 @@ def require_keywords(cls: type, given: Mapping[str, Any], noun: str) -> None:
 
 
 def _class_of_module(module: ModuleType, label: str) -> type[Agent] | None:
-    """An agent made of the module's `act`, `call` and `cast`, if it has no agent class."""
+    """Build an agent class from the module's `act` and other functions, if it has no such class."""
     names = vars(module)
     classes = [
         value
@@ -149,7 +150,7 @@ def _class_of_module(module: ModuleType, label: str) -> type[Agent] | None:
         name: function
         for name in ("act", "call", "cast", END, EXPECTS)
         if callable(function := names.get(name))
-        # `from typing import cast` and `from subprocess import call` are no answers.
+        # Skip `from typing import cast` and `from subprocess import call`.
         if name == "act" or _package_of(function) not in ("numpy", *sys.stdlib_module_names)
     }
     return class_of_functions(Path(label).stem, functions, label)
@@ -160,14 +161,17 @@ def _package_of(function: object) -> str:
 
 
 def find_in_main(name: str) -> Any:
-    """As `__main__.__getattr__`, it finds the classes of a model pickled by `python agent.py`."""
+    """Look a name up in the submission's main module, as `__main__.__getattr__`.
+
+    This finds the classes of a model that was pickled by `python agent.py`.
+    """
     if name.startswith("__") or not hasattr(sys.modules.get(MAIN), name):
         raise AttributeError(f"module '__main__' has no attribute {name!r}")
     return getattr(sys.modules[MAIN], name)
 
 
 def load_agent(path: Path, class_name: str | None, params: Mapping[str, Any]) -> Any:
-    """The agent class of a submission. Anything that stops it from loading is `Excluded`."""
+    """Import a submission and return its agent class. Any failure raises `Excluded`."""
     package = sys.modules[PACKAGE] = ModuleType(PACKAGE)  # for `from . import helper`
     package.__path__ = [str(path.parent)]
     try:

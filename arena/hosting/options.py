@@ -15,7 +15,10 @@ from arena.text import canonical, one_line, respell
 
 
 def checked_options(cls: type, given: Mapping[str, Any], noun: str) -> dict[str, Any]:
-    """`given` as keyword arguments for `cls`, with words such as 'Simultaneous' made canonical."""
+    """Check `given` and return it as keyword arguments for `cls`.
+
+    Words such as 'Simultaneous' are made canonical.
+    """
     known = parameters(cls)
     options: dict[str, Any] = {}
     for key, value in given.items():
@@ -32,6 +35,7 @@ def checked_options(cls: type, given: Mapping[str, Any], noun: str) -> dict[str,
 
 
 def checked_value(name: str, value: Any, annotation: Any) -> Any:
+    """Check a value against its annotation, and return it in canonical form."""
     if isinstance(value, np.generic):
         value = value.item()
     if words := choices(annotation):
@@ -54,7 +58,7 @@ def checked_value(name: str, value: Any, annotation: Any) -> Any:
 
 
 def wrong_value(name: str, error: Mapping[str, Any]) -> str:
-    """One of pydantic's complaints in our words."""
+    """Reword one of pydantic's errors as a message for the user."""
     wanted = {
         "int_type": "must be a whole number",
         "float_type": "must be a number",
@@ -76,7 +80,7 @@ def wrong_value(name: str, error: Mapping[str, Any]) -> str:
 
 
 def choices(annotation: Any) -> list[str]:
-    """The words that a `Literal[...]` or `Literal[...] | None` allows."""
+    """Return the words that a `Literal[...]` or `Literal[...] | None` allows."""
     arguments = typing.get_args(annotation)
     if typing.get_origin(annotation) is typing.Literal:
         return list(arguments) if all(isinstance(word, str) for word in arguments) else []

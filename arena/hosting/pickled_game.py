@@ -39,7 +39,7 @@ class PickledGame(NamedTuple):
         sources: Sequence[RulesFile] = (),
         classes: Sequence[type] = (),
     ) -> "PickledGame":
-        """`classes` are the game's and its spells', where those are a user's."""
+        """Pack a game. `classes` are those of the game and its spells that a user wrote."""
         modules = {base.__module__ for each in classes for base in each.__mro__}
         modules -= {source.module for source in sources}
         return cls(b"", layout, tuple(sources), tuple(sorted(modules))).repacked(game)
@@ -50,7 +50,7 @@ class PickledGame(NamedTuple):
         return bool(self.sources or self.modules)
 
     def repacked(self, game: Game) -> "PickledGame":
-        """With `game`, a copy that has since been solved, in place of the one held."""
+        """Return a copy that holds `game` instead, which is the same game after being solved."""
         from arena.hosting import installed  # too slow an import for a submission's process
 
         with blame_the_rules(self.foreign):

@@ -13,7 +13,7 @@ from arena.engine.players.player import Player, Reply
 
 
 class PrintCatcher(Player):
-    """Stands between the engine and a player that `make` builds."""
+    """A wrapper that captures what a player prints. `make` builds the player."""
 
     def __init__(self, make: Callable[[], Player]) -> None:
         self._caught = io.StringIO()
@@ -46,7 +46,7 @@ class PrintCatcher(Player):
 
 
 class _Stream(io.TextIOBase):
-    """Takes the place of a standard stream, which a debugger can still write to."""
+    """A stand-in for stdout or stderr that captures all output but a debugger's."""
 
     encoding = "utf-8"
 
@@ -68,7 +68,7 @@ class _Stream(io.TextIOBase):
 
 
 class _Bytes(io.RawIOBase):
-    """The `buffer` of such a stream."""
+    """The `buffer` of a `_Stream`."""
 
     def __init__(self, caught: io.StringIO) -> None:
         self._caught = caught

@@ -24,7 +24,7 @@ _lock = threading.RLock()  # re-entrant, since an agent may itself run a tournam
 
 
 class ProcessTurn:
-    """While it is entered, the global generators are this batch's own, seeded once."""
+    """A context that holds the process's lock, and swaps in this batch's global generators."""
 
     def __init__(self, seed: int, submissions: bool) -> None:
         self._submissions = submissions
@@ -54,7 +54,7 @@ class ProcessTurn:
 
     @contextmanager
     def given_up(self) -> Iterator[None]:
-        """Let others have a turn while this batch waits."""
+        """Release the turn in this context, so that other batches run while this one waits."""
         self.__exit__()
         try:
             yield
@@ -79,7 +79,7 @@ def _replaced(names: dict[str, Any], name: str, value: object) -> Iterator[None]
 
 
 def _exit_with_a_cause() -> Callable[[int], NoReturn]:
-    """An `os._exit` that does not let this batch end the run without a word."""
+    """Make an `os._exit` that raises `StopRun` in this thread, so that the user is told."""
     original, ours = os._exit, (os.getpid(), threading.get_ident())
 
     def leave(status: int) -> NoReturn:

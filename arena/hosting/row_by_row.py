@@ -19,7 +19,7 @@ class SeatedRow(NamedTuple):
 
 
 class RowByRow(Player):
-    """Asks a player of one row for each row, and joins their replies."""
+    """A player that asks a separate one-row player for each row, and joins their replies."""
 
     def __init__(
         self, seat_row: Callable[[int, Seats], SeatedRow], seats: Seats, cursor: Cursor
@@ -47,6 +47,7 @@ class RowByRow(Player):
         return Reply(weights, faults)
 
     def _turns(self, fields: Fields) -> Iterator[tuple[BatchPlayer, WireFields]]:
+        """Yield each row's player and fields, inside that row's context."""
         records, done = fields.records(), self._cursor.begin(range(len(self._rows)))
         self._cursor.round = fields.round
         for row, (context, player) in enumerate(self._rows):

@@ -29,11 +29,11 @@ class Loaded(NamedTuple):
 
 
 class Separator(Player):
-    """Stands between the engine and one submission, for one batch.
+    """A player that runs one submission for one batch, and reloads it if its matches share state.
 
-    The first `checked` answers are passed on only after a full look at what is shared. A change
-    that shows later may have spoilt earlier answers. It then raises `StateShared`, and sets
-    `spoilt`, so that the batch is played again.
+    The first `checked` answers are passed on only after a full check of the shared state. A change
+    that shows later may have spoilt earlier answers. The separator then raises `StateShared`, and
+    sets `spoilt`, so that the batch is played again.
     """
 
     reads_codes = True
@@ -86,7 +86,7 @@ class Separator(Player):
         return self.host.output()
 
     def finish(self) -> Usage | None:
-        """Take a last look, once the batch has ended."""
+        """Check the shared state once more after the batch, and return what the submission used."""
         self._events = None
         self._guarded(self._look)
         return self.host.finish()
@@ -101,6 +101,7 @@ class Separator(Player):
         return bool(self._folder and self._folder.written)
 
     def _look(self) -> None:
+        """Raise `StateShared` if the matches have changed files or data that they share."""
         if self._shares_files():
             raise StateShared(StateScope.FILES, "writes files")
         if not self._alone and self.separation.scope is StateScope.INSTANCE:
@@ -112,7 +113,7 @@ class Separator(Player):
         return not (self._alone or one_instance or scope is StateScope.FILES) and self.wrote_files
 
     def _catch_up(self) -> Reply:
-        """Load the submission, and put all events so far to it. Return its last reply."""
+        """Load the submission, replay all events so far to it, and return its last reply."""
         self._running.close()
         self._folder, scope = None, self.separation.scope
         self.host = Host()  # until there is a new one
@@ -135,7 +136,7 @@ class Separator(Player):
         return reply
 
     def _guarded(self, step: Callable[[], T]) -> T | Reply:
-        """Take a step. If it shows that the scope is too narrow, widen that and catch up."""
+        """Run `step`. If it shows that the scope is too narrow, widen the scope and catch up."""
         try:
             return step()
         except Excluded as exclusion:
@@ -149,7 +150,7 @@ class Separator(Player):
         raise StateShared(needed.scope, needed.cause)
 
     def _needed_after(self, exclusion: Excluded) -> Separation:
-        """Work out the scope that might have avoided it, since sharing can cause any fault."""
+        """Return the scope that might have avoided an exclusion. Sharing can cause any fault."""
         if self._shares_files():
             return Separation(StateScope.FILES, "writes files")
         if isinstance(exclusion, StateShared):
@@ -159,7 +160,7 @@ class Separator(Player):
         return self.separation
 
     def _explained(self, exclusion: Excluded) -> Excluded:
-        """Add the mend to an exclusion that the imports for each match may have brought about."""
+        """Add advice to an exclusion that the separate import for each match may have caused."""
         scope, cause, doubted, _ = self.separation
         if scope and exclusion.wants and not doubted and cause not in exclusion.reason:
             mend = "Draw in a method, or give a seed" if "draws" in cause else "Keep that in self"

@@ -23,7 +23,7 @@ from typing import Any
 
 import numpy as np
 
-# Their instances never change, and refer to nothing that does.
+# Instances of these types never change, and refer to nothing that does.
 ATOMS: frozenset[type] = frozenset({str, bytes, int, bool, float, complex, range, types.NoneType})
 SMALL = 256  # items
 _BYTES_AN_ITEM, _ITEMS_AN_OBJECT = 32, 200  # which take about as long to compare
@@ -39,18 +39,19 @@ _CONSTANT: tuple[type, ...] = (
     operator.attrgetter, *_LOCKS,
     type(vars(collections.namedtuple("Pair", "first second"))["first"]),
 )  # fmt: skip
-# Objects of these packages are values, or keep books that no agent plays by.
+# Objects of these packages are plain values, or hold records that do not affect an agent's play.
 _CONSTANT_PACKAGES = frozenset({
     "typing", "annotationlib", "logging", "pathlib", "_abc", "dataclasses", "_frozen_importlib",
     "_frozen_importlib_external", "inspect", "decimal", "datetime", "__future__",
 })  # fmt: skip
-# All state of these is in their references.
+# The garbage collector's references show the whole state of these types.
 _TRANSPARENT = {
     *_PLAIN, object, property, staticmethod, classmethod, collections.deque,
     collections.defaultdict, collections.OrderedDict, functools.partial, types.MethodType,
     types.CellType, types.MappingProxyType, types.SimpleNamespace, types.MethodWrapperType,
 }  # fmt: skip
-# These change as they are read, though never what they answer. Each has its other state listed.
+# Reading these types changes their counters or caches, but never their answers. Each is listed with
+# the attributes that hold its real state.
 _SELF_COUNTING = {
     ("sklearn", "KDTree"): (), ("sklearn", "BallTree"): (), ("numpy", "NpzFile"): (),
     ("scipy", "rv_generic"): ("random_state",), ("scipy", "rv_frozen"): ("random_state",),
@@ -64,7 +65,7 @@ _SEPARATOR = (object(),)  # so that an item cannot move unseen from one containe
 
 
 class Unreadable(Exception):
-    """An object hides its state, as an open database does. The argument names its type."""
+    """Raised when an object hides its state, as an open database does. The argument is its type."""
 
 
 class Snapshot:
@@ -76,7 +77,7 @@ class Snapshot:
         follow_code: Callable[[Any], Iterable[Any]],
         is_library: Callable[[Any], bool],
     ) -> None:
-        """`seen` holds, by id, what this and other snapshots cover already.
+        """Start an empty snapshot. `seen` holds, by id, what any snapshot covers already.
 
         `follow_code` is given each function, class and module, and returns the data behind it.
         """
@@ -90,7 +91,7 @@ class Snapshot:
         self._summed: list[tuple[Callable[[Any], int], Any, int]] = []
         self._small: list[tuple[int, Any]] = []
         self.size = 0
-        """About how many items it takes to compare, besides what `add` has returned."""
+        """Roughly how many items a comparison takes, besides those that `add` has returned."""
 
     def add(self, root: Any) -> list[tuple[int, Any]]:
         """Record `root` and all that it refers to. Raises `Unreadable`.
@@ -130,7 +131,7 @@ class Snapshot:
     def _add_plain(self, values: list[Any]) -> list[Any]:
         """Record many built-in containers at once. Return what they refer to."""
         found = gc.get_referents(*values)
-        if not ATOMS.issuperset(map(type, found)):  # only then can they lead round in a ring
+        if not ATOMS.issuperset(map(type, found)):  # only then can they form a cycle
             new = {id(value): value for value in values if id(value) not in self._seen}
             self._seen.update(new)
             values = [*new.values()]
@@ -233,7 +234,7 @@ class QuickLook:
 
 
 class _SummingPickler(pickle.Pickler):
-    """Sums a pickle without keeping it. Code, locks and files stand in by a name or a number."""
+    """Checksums a pickle without keeping it. Code, locks and files count as a name or a number."""
 
     def __init__(self, value: Any) -> None:
         super().__init__(self, protocol=5)

@@ -11,11 +11,11 @@ class StateScope(IntEnum):
     """What a match has of its own. A wider scope costs time, and never changes a score."""
 
     INSTANCE = 0
-    """Only its agent. All matches of a batch share one import."""
+    """Each match has only its own agent instance. All matches of a batch share one import."""
     MODULES = 1
-    """An import of the submission."""
+    """Each match has its own import of the submission."""
     FILES = 2
-    """An import, and a copy of the submission's folder."""
+    """Each match has its own import, and its own copy of the submission's folder."""
 
 
 class Separation(NamedTuple):

@@ -43,7 +43,10 @@ class _Namespace:
     is_quick: bool = False
 
     def may_be_read(self, name: str, mentioned: bool) -> bool:
-        """Leave out Python's own records, and a module's variables that no code mentions."""
+        """Say whether code may read a variable.
+
+        Python's own records do not count, nor do a module's variables that no code mentions.
+        """
         if name == "_value2member_map_":  # an enum's cache
             return False
         if str(name).startswith("__") and str(name).endswith("__"):
@@ -100,10 +103,11 @@ class StateWatch:
         self._has_caches = True
 
     def after_each(self, turns: Iterable[T]) -> Iterable[T]:
-        """Pass the turns on. Take a quick look after each, and now and then a full one."""
+        """Wrap `turns` to check the small state after each turn, and all state now and then."""
         return self._watching(turns) if self._quick or not self.sees_all_at_once else turns
 
     def look_quickly(self) -> None:
+        """Compare only the small state. Raises `StateShared` if it has changed."""
         if self.cause or self._quick.changed():
             self.look()
             raise StateShared(StateScope.MODULES, "changes state outside self")
@@ -156,7 +160,10 @@ class StateWatch:
                     yield f"{each.prefix}{name}", each.before[name]
 
     def _choose_quick_namespaces(self) -> None:
-        """A variable can only change and change back if some code assigns to its name."""
+        """Add to the quick look each namespace with a variable that some code may assign to.
+
+        No other variable can change and then change back.
+        """
         names = self.names
         for each in self._namespaces.values():
             if not each.is_quick and (names.assigns_any or names.assigned & each.before.keys()):
@@ -166,6 +173,7 @@ class StateWatch:
                 self._quick.add(each.variables)
 
     def _choose_quick_data(self) -> None:
+        """Add the smallest new containers to the quick look, up to `QUICK_ITEMS` in all."""
         found, self._small = self._small, []
         for size, value in sorted(found, key=lambda item: item[0]):
             if size < self._room:
@@ -202,7 +210,7 @@ class StateWatch:
         elif "<locals>" not in function.__code__.co_qualname or module.__name__.startswith(
             "arena."
         ):
-            return []  # but a function that a library's decorator has made may hold the author's
+            return []  # library code, unless a decorator made it around the author's
         cells = [
             cell
             for name, cell in zip(
@@ -220,7 +228,7 @@ class StateWatch:
             )
 
     def _is_library(self, value: Any) -> bool:
-        """Say whether a module, class or cached function stays one for the whole process."""
+        """Say whether a module, class or cached function is a library's, shared by all imports."""
         if isinstance(value, types.ModuleType):
             name = vars(value).get("__name__")
             return sys.modules.get(str(name)) is value and name not in self._own_modules

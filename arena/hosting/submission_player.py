@@ -31,7 +31,7 @@ class LoadSpec(NamedTuple):
     """What to load, and from where."""
 
     folders: Sequence[Path]
-    """Where its files are: one folder, or one for each row if they are kept apart."""
+    """The submission's folder, or a folder for each row if the rows' files are kept apart."""
     main: str
     has_helpers: bool
     class_name: str | None
@@ -42,9 +42,10 @@ class LoadSpec(NamedTuple):
 
 
 class SubmissionPlayer(Player):
-    """Call `load`, then `seat_batch` or `seat_plain`. It answers only while it is entered.
+    """A player that imports a submission and answers with its agent.
 
-    While its matches share an import, any of its methods may raise `StateShared`.
+    Call `load`, then `seat_batch` or `seat_plain`. It answers only inside its `with` block. While
+    its matches share an import, any of its methods may raise `StateShared`.
     """
 
     def __init__(self, spec: LoadSpec, home: Path | None) -> None:
@@ -70,7 +71,7 @@ class SubmissionPlayer(Player):
         self._entered.close()
 
     def load(self, loaded_copy: Callable[[], None]) -> None:
-        """Import it. If each match has its own import, `loaded_copy` is called after each."""
+        """Import the submission. If each match has an import, call `loaded_copy` after each."""
         spec, first = self._spec, self._imports[0]
         cached = CachedValues(first.modules.is_authors)
         with nullcontext() if self._shares else first:
@@ -133,7 +134,7 @@ class SubmissionPlayer(Player):
         return not self._watch or self._watch.sees_all_at_once
 
     def look(self) -> None:
-        """Compare all that its matches share with how it was. Raises `StateShared`."""
+        """Raise `StateShared` if anything that the submission's matches share has changed."""
         # One instance of a BatchAgent plays all matches, so only their luck is theirs alone.
         if self.batched and self._generators.draws and self._generators.draws.happened:
             raise StateShared(
@@ -184,7 +185,7 @@ class SubmissionPlayer(Player):
 
 
 class _Import:
-    """One import of the submission. While it is entered, the process is that import's."""
+    """One import of the submission. As a context, it swaps in its modules, variables and folder."""
 
     cls: Any
 
@@ -216,7 +217,7 @@ class _Import:
         return draws.happened
 
     def libraries(self) -> list[ModuleType]:
-        """List the modules that its own modules have imported at their top."""
+        """List the library modules that the submission's modules have imported at their top."""
         own = self.modules.modules.values()
         values = [value for module in own for value in getattr(module, "__dict__", {}).values()]
         return [value for value in values if type(value) is ModuleType and value not in own]

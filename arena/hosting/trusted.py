@@ -42,7 +42,7 @@ class TrustedPlayer(Host):
     """Seats a submission unconfined. While it plays, its folder and modules are current."""
 
     def __init__(self, room_mb: float) -> None:
-        """If it is imported for each match, the imports together may take `room_mb`."""
+        """Set the memory limit, `room_mb`, for all imports together if each match has its own."""
         self._room_mb = room_mb
 
     def load(self, spec: LoadSpec, seats: Seats) -> None:
@@ -78,4 +78,4 @@ class TrustedPlayer(Host):
             self._player.look()
 
     def finish(self) -> None:
-        """Nothing is measured."""
+        """Do nothing, since a trusted submission's usage is not measured."""
