@@ -18,6 +18,7 @@ MAX_NAME = 80
 
 
 def of_authors(folders: Sequence[tuple[UploadFolder, Attempt]]) -> Iterator[Submission]:
+    """Yield a submission for each author's folder. One that cannot play has a `problem`."""
     opened = [_opened(place, attempt) for place, attempt in folders]
     templates = template_files([place for place, _ in opened])
     for (place, attempt), template in zip(opened, templates, strict=True):
@@ -41,6 +42,7 @@ def of_authors(folders: Sequence[tuple[UploadFolder, Attempt]]) -> Iterator[Subm
 def bundle(
     place: UploadFolder, name: str, main: PurePosixPath, paths: Collection[PurePosixPath]
 ) -> Submission:
+    """Read these files into a submission. If they are too large or unreadable, set its problem."""
     try:
         place.require_small(paths)
         files = {str(path): place.tree[path].data for path in paths}
@@ -50,6 +52,7 @@ def bundle(
 
 
 def passed_over(place: UploadFolder, main: PurePosixPath, template: Paths) -> Iterator[str]:
+    """Yield notes on the agent files that do not play, and on an unchanged template that does."""
     used = reach(main, place.loads)
     rivals = [p for p in place.agents if not TEST.fullmatch(p.stem)] + place.ending(*UNUSABLE)
     if others := [path for path in rivals if path not in used | template]:
@@ -59,7 +62,7 @@ def passed_over(place: UploadFolder, main: PurePosixPath, template: Paths) -> It
 
 
 def not_python(name: object) -> str:
-    """What to say of a file that should have been a .py file."""
+    """Return the message for a file that should have been a .py file."""
     if str(name).lower().endswith(".py.txt"):
         return f"{name} is not a .py file. Rename it, leaving out the .txt that Windows may hide."
     if str(name).lower().endswith((".rar", ".7z", ".tar", ".gz", ".tgz")):
@@ -72,7 +75,7 @@ def tidy_name(raw: str) -> str:
 
 
 def _opened(place: UploadFolder, attempt: Attempt) -> tuple[UploadFolder, Attempt]:
-    """What a lone zip holds stands for the folder."""
+    """Replace a folder that has one zip and no .py file by the zip's contents. Check its size."""
     try:
         if not place.modules and len(zips := place.loose(".zip")) == 1:
             tree = read_inner_zip(place.tree[zips[0]], zips[0].name)
@@ -87,13 +90,16 @@ def _opened(place: UploadFolder, attempt: Attempt) -> tuple[UploadFolder, Attemp
 
 
 def _own_main_file(place: UploadFolder, template: Paths) -> PurePosixPath:
-    """The template plays only where it uses the author's work, or they have none."""
+    """Choose the agent's file, preferring the author's own work to the class's template.
+
+    The template plays only if it uses the author's work, or there is none.
+    """
     own = own_work(place, template)
     shared = [path for path in place.agents if path in template]
     if not (own and shared):
         return _main_file(place)
     agents = {*own} & {*place.agents}
-    # A template that loads their file, or that their script only trains, is their agent.
+    # A template is the agent if it loads the author's file, or if their scripts only train it.
     framing = [
         path
         for path in shared
@@ -110,7 +116,7 @@ def _own_main_file(place: UploadFolder, template: Paths) -> PurePosixPath:
 
 
 def _main_file(place: UploadFolder) -> PurePosixPath:
-    """The shallowest agent file; among several agent.py, or else the one that loads the rest."""
+    """Choose the shallowest agent file. Of several, take agent.py or the one that no other uses."""
     if not place.agents:
         misnamed = [path for path in place.ending(".py.txt") if place.source(path).has_agent]
         if misnamed := misnamed or ([] if place.modules else place.ending(*UNUSABLE)):

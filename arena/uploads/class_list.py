@@ -15,7 +15,7 @@ from arena.uploads.submission import Submission
 from arena.uploads.submissions import IsStudent
 from arena.uploads.upload import Upload
 
-# Letters that are not a plain one with an accent.
+# Spellings of the letters that cannot be made plain by dropping an accent.
 PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "\u0131": "i"})
 
 
@@ -25,11 +25,14 @@ class Listed(NamedTuple):
     entry: Entry
     code: Submission | None
     place: int | None
-    """Of that among the submissions that were given."""
+    """The index of `code` among the submissions that were given."""
 
 
 def list_class(codes: Sequence[Submission], roster: Sequence[Person] | None) -> list[Listed]:
-    """With a roster, each submission is named for its student. One that has none cannot play."""
+    """Match the submissions to the roster, if there is one, and list the whole class.
+
+    Each submission is then named for its student. A submission without a student cannot play.
+    """
     if roster is None:
         return [Listed(_entry(code), code, place) for place, code in enumerate(codes)]
     finder = _RosterIndex(roster, [_upload(code) for code in codes])
@@ -73,7 +76,7 @@ def student_test(roster: Sequence[Person]) -> IsStudent:
 
 
 def entrant_names(roster: Sequence[Person]) -> list[str]:
-    """Namesakes get their ids after their names."""
+    """Return each student's entrant name. Namesakes get their ids after their names."""
     names = [tidy_name(student.name) for student in roster]
     namesakes = Counter(names)
     return [
@@ -94,11 +97,13 @@ def _entry(code: Submission) -> Entry:
 
 
 def _of(student: Person, entry: Entry) -> Entry:
+    """Return the entry with the roster's student as its person, keeping the course site's id."""
     site_id = {"site id": entry.person.id} if entry.person.id else {}
     return entry._replace(person=replace(student, columns={**student.columns, **site_id}))
 
 
 def _whose(upload: Upload, fits: Sequence[Person]) -> str:
+    """Return the message for an upload that fits no student, or several."""
     people = listing([f"{each.name} ({each.id})" if each.id else each.name for each in fits])
     if len(fits) > 1:
         return f"{upload.file} fits several students: {people}. Put it in the roster's file column."
@@ -130,7 +135,7 @@ class _RosterIndex:
         )
 
     def students(self, code: Submission) -> tuple[list[int], bool]:
-        """The places of those whom it may belong to, and whether it surely is the first one's."""
+        """Return the roster indices of the possible authors, and whether the first is certain."""
         author, file, *_ = _upload(code)
         path = PurePosixPath(_path_key(file))
         ways = {str(path), *map(str, path.parents), _path_key(code.label), _path_key(code.name)}
@@ -147,7 +152,10 @@ class _RosterIndex:
         return fits, len(fits) == 1 and not self._roster[fits[0]].columns.get("file")
 
     def _look_up(self, author: Person) -> tuple[set[int], set[int]]:
-        """A file's name may be an id, a name, or a GitHub username after the assignment's."""
+        """Return the roster indices that match the author by id, and those that match by name.
+
+        A file's name may be an id, a name, or the assignment's name and then a GitHub username.
+        """
         ids = (author.id or author.name, *author.other_ids)
         names = (author.name, *ids)
         named = {index for name in names for index in self._by_name.get(_letters(name), ())}
@@ -162,7 +170,7 @@ def _path_key(path: str) -> str:
 
 
 def _id_key(text: str) -> str:
-    """A spreadsheet drops the zeros in front of a number."""
+    """Normalise an id's case and leading zeros, which a spreadsheet drops from a number."""
     number = re.fullmatch(r"0*(\d+)", text)
     return number[1] if number else text.casefold()
 
@@ -172,7 +180,10 @@ def _id_keys(ids: Iterable[str]) -> set[str]:
 
 
 def _name_keys(student: Person) -> set[str]:
-    """Sites put the family name first or last, and Canvas runs the words together."""
+    """Return the student's name in each rotation of its words, as letters and digits only.
+
+    Sites put the family name first or last, and Canvas runs the words together.
+    """
     names = [student.name, student.columns.get("identifier", "")]
     words = [re.split(r"[\s,]+", name) for name in names]
     turned = ["".join(each[n:] + each[:n]) for each in words for n in range(len(each))]

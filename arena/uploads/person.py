@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-# By our word for a column, the headings that it may have, without case, spaces or signs.
-# A student's id is the first of these that is filled in.
+# The headings that each id column may have, without case, spaces or signs.
 IDS = {
     "id": ("id",),
     "id number": ("idnumber",),
@@ -28,7 +27,7 @@ class Person:
     name: str
     id: str = ""
     other_ids: tuple[str, ...] = ()
-    """What a course site also gives, such as an email address."""
+    """Further ids that a course site gives, such as an email address."""
     id_is_internal: bool = False
     """Whether `id` is the site's own counter, which few gradebooks have."""
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -44,13 +43,13 @@ class Entry(NamedTuple):
     """One line of a class: a student, or an upload that is no student's."""
 
     name: str
-    """The name of its entrant, which unlike the person's is unique."""
+    """The entrant's name, which is unique, unlike the person's."""
     person: Person = Person("")
     file: str = ""
     late: bool = False
     note: str = ""
     problem: str = ""
-    """Why it cannot play, if that is plain without running it."""
+    """Why the upload cannot play, if that is plain without running it."""
     missing: bool = False
     enrolled: bool = True
-    """False for an upload that the roster has no sure place for."""
+    """False for an upload that cannot be matched for certain to a student on the roster."""

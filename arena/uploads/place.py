@@ -42,9 +42,11 @@ class UploadFolder:
         }
 
     def ending(self, *endings: str) -> list[PurePosixPath]:
+        """List the files, at any depth, whose names have one of these endings."""
         return [path for path in self.tree if path.name.lower().endswith(endings)]
 
     def loose(self, *endings: str) -> list[PurePosixPath]:
+        """List the files at the top level whose names have one of these endings."""
         return [path for path in self.ending(*endings) if len(path.parts) == 1]
 
     @cached_property
@@ -52,7 +54,7 @@ class UploadFolder:
         return self.ending(".py")
 
     def small(self, paths: Iterable[PurePosixPath]) -> bool:
-        """Whether one submission may hold these files."""
+        """Say whether these files are within the size limits of one submission."""
         sizes = [self.tree[path].size for path in paths]
         return sum(sizes) <= MAX_SUBMISSION_MB * 2**20 and len(sizes) <= MAX_SUBMISSION_FILES
 
@@ -74,7 +76,7 @@ class UploadFolder:
 
     @cached_property
     def agents(self) -> list[PurePosixPath]:
-        """The files that seem to define an agent, but for tests with their dummy opponents.
+        """List the files that seem to define an agent, leaving out tests and their dummy opponents.
 
         A file with no class but a function `act` is a helper if another agent loads it.
         """
@@ -88,11 +90,15 @@ class UploadFolder:
         ] or found
 
     def may_import(self, path: PurePosixPath) -> Paths:
+        """Return the files that are named by any word in the import lines of `path`."""
         stems = self.source(path).may_import
         return {other for stem in stems for other in self._by_stem.get(stem, ())} - {path}
 
     def loads(self, path: PurePosixPath) -> Paths:
-        """A name that several files have stands for the one beside `path`."""
+        """Return the files that `path` plainly imports or runs.
+
+        If several files have the name, only the file beside `path` counts.
+        """
         found = set()
         for stem in self.source(path).loads & self._by_stem.keys():
             only, *more = self._by_stem[stem][:2]
@@ -100,7 +106,10 @@ class UploadFolder:
         return {other for other in found if other in self.tree and other != path}
 
     def uses(self, path: PurePosixPath) -> Paths:
-        """`import agent` does not use the agent.py of every folder, but only of those it names."""
+        """Return the files that `path` loads or may import, leaving out other authors' namesakes.
+
+        `import agent` does not use the agent.py of every folder, but only of the folders it names.
+        """
         words = self.source(path).may_import
         return self.loads(path) | {
             other
@@ -119,7 +128,7 @@ class UploadFolder:
 
     @cached_property
     def _scattered(self) -> set[str]:
-        """The stems that several folders have, as a class has its agent.py."""
+        """Return the file stems that occur in several folders, as agent.py does in a class."""
         return {
             stem
             for stem, paths in self._by_stem.items()
@@ -132,7 +141,7 @@ class UploadFolder:
 
 
 def reach(path: PurePosixPath, needs: Callable[[PurePosixPath], Paths]) -> Paths:
-    """`path` with all that it needs, directly or not."""
+    """Return `path` and all the files that it needs, directly or not."""
     found, waiting = {path}, [path]
     while waiting:
         new = needs(waiting.pop()) - found

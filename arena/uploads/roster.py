@@ -19,8 +19,8 @@ MAX_BYTES, MAX_ROWS, MAX_COLUMNS = 20_000_000, 10_000, 2_000
 MAX_TITLE_ROWS = 20
 SEPARATORS = ",;\t|"
 WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
-# Unicode, and the code pages in which Excel saves "CSV". Each further one is taken for a common
-# one now and then, since a list of names gives little to go by.
+# Unicode, and the code pages in which Excel saves "CSV". With more of them, detection would
+# sometimes mistake a common encoding for a rare one: a list of names gives little to go by.
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
@@ -37,11 +37,11 @@ MEANINGS = {heading: column for column, headings in COLUMNS.items() for heading 
 NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent", "date", "points"}  # sites add these
 SUMMARIES = {"total", "totals", "sum", "average", "classaverage"}
 
-Rows = Iterator[tuple[int, list[str]]]  # each with its line
+Rows = Iterator[tuple[int, list[str]]]  # each row with its line number
 
 
 def read_roster(path: Path) -> list[Person]:
-    """A student's id is the first of theirs that nobody else has."""
+    """Read the students from a gradebook. Each gets the first of their ids that is unique."""
     rows: dict[tuple[str, ...], tuple[int, Person]] = {}
     for line, row in _rows(path):
         first, last = row.get("first name", "").strip("_"), row.get("last name", "").strip("_")
@@ -83,7 +83,7 @@ def _is_student(row: Person) -> bool:
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each with its line, and its cells by our words for the columns."""
+    """Find the headings, and yield each later row's line number and its cells by `COLUMNS` key."""
     known, place, reading = max(
         (
             (len({*map(_bare, cells)} & MEANINGS.keys()), -place, reading)
@@ -118,7 +118,7 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def _readings(path: Path) -> list[Callable[[], Rows]]:
-    """Return the ways to split the file into cells: one for a workbook, or one a separator."""
+    """Return the ways to split the file into cells: one for a workbook, or one per separator."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -197,5 +197,5 @@ def _bare(words: str) -> str:
 
 
 def _id(cell: str) -> str:
-    """Without what Brightspace, Moodle and spreadsheets put around it."""
+    """Strip what Brightspace, Moodle and spreadsheets put around an id."""
     return re.sub(r'^(#|\'|Participant |=")|"$|(?<=\d)\.0$', "", cell)

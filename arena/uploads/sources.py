@@ -20,16 +20,16 @@ _LOADS = [
 
 
 def imported_names(source: bytes) -> set[str]:
-    """Every name in the import lines, plain and dotted. It is not parsed, as it may be hostile."""
+    """Return every name in the import lines, plain and dotted, without parsing untrusted code."""
     lines = b" ".join(_IMPORT.findall(source)).decode(errors="replace")
     return {*re.findall(r"\w+", lines), *re.findall(r"[\w.]+", lines)}
 
 
 class SourceText:
-    """One .py file, as far as its text shows."""
+    """What pattern matching can tell about one .py file."""
 
     def __init__(self, data: bytes) -> None:
-        self._text = _BOM.sub(b"", data.replace(b"\0", b""))  # which makes UTF-16 readable
+        self._text = _BOM.sub(b"", data.replace(b"\0", b""))  # dropping NULs makes UTF-16 readable
 
     @cached_property
     def has_class(self) -> bool:

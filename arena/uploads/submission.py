@@ -45,10 +45,13 @@ class Submission:
     origin: Path | None = None
     """The folder that `files` are relative to, unless they came from a zip."""
     problem: str = ""
-    """Why it cannot play, if that is plain without running it."""
+    """Why the submission cannot play, if that is plain without running it."""
     upload: Upload | None = None
     of_class: bool = True
-    """False only for a file or an author's folder that the user named. Others run only confined."""
+    """Whether it came with other people's code, and so may only run confined.
+
+    It is False only for a file or an author's folder that the user named.
+    """
 
     @cached_property
     def source_hash(self) -> str:
@@ -70,7 +73,11 @@ class Submission:
         ).hexdigest()
 
     def unpack(self, folder: Path) -> None:
-        """A bad name is `Excluded`. A fault of the machine, such as a full disk, is an OSError."""
+        """Write the files into `folder`.
+
+        A bad file name raises `Excluded`. A fault of the machine, such as a full disk, raises
+        OSError.
+        """
         written: dict[str, Path] = {}
         for name, data in self.files.items():
             path = folder / name
@@ -92,7 +99,7 @@ class Submission:
 
 
 def normalised_code(data: bytes) -> bytes:
-    """Without line ends, blank lines and lines of comment."""
+    """Return the code with uniform line ends, and without blank lines and lines of comment."""
     lines = data.removeprefix(b"\xef\xbb\xbf").splitlines()
     return b"\n".join(line.rstrip() for line in lines if not re.match(rb"\s*(#|$)", line))
 

@@ -40,7 +40,7 @@ class SubmissionFinder:
         return self._found[path]
 
     def _file(self, path: Path) -> Submission:
-        """One file, with the modules beside it that it imports."""
+        """Make a submission of one file and the modules beside it that it imports."""
         folder = path.parent
         if folder not in self._beside:
             files = {p for p in [*folder.glob("*.py"), path] if p.is_file()}
@@ -53,7 +53,7 @@ class SubmissionFinder:
 
 
 def find_many(path: Path, is_student: IsStudent = _nobody) -> list[Submission]:
-    """Every submission in a folder or zip. One author's own folder gives a single one."""
+    """Find every submission in a folder or zip. One author's own folder gives a single one."""
     if path.is_dir():
         place = UploadFolder(read_folder(path), path.name, path.name, path)
     else:
@@ -70,7 +70,7 @@ def find_many(path: Path, is_student: IsStudent = _nobody) -> list[Submission]:
 
 
 def one_upload(tree: Tree, name: str, main: str = "") -> Submission:
-    """Files that are known to be one author's. `main` is their agent's file, if they have said."""
+    """Make a submission of one author's files. `main` is the agent's file, if they named it."""
     attempt = Attempt(Upload(Person(name), name), {path: path for path in tree})
     (found,) = of_authors([(UploadFolder(tree, name, name, None), attempt._replace(main=main))])
     return found
@@ -98,7 +98,7 @@ def _submissions(place: UploadFolder, given: str, is_student: IsStudent) -> list
 
 
 def _sole_author(place: UploadFolder) -> PurePosixPath | None:
-    """The main file, if everything here is one author's."""
+    """Return the main file if the whole folder is one author's work, or else None."""
     if not place.loose(".py") or not all(f.small(f.modules) for f in place.folders.values()):
         return None
     agents = set(place.agents)
@@ -106,7 +106,7 @@ def _sole_author(place: UploadFolder) -> PurePosixPath | None:
     acting = {path for path in agents if place.source(path).has_act}
     code = {path for path in place.modules if path.name != "__init__.py"}
     uploads = place.loose(".zip") or [p for p in place.ending(*UNUSABLE) if len(p.parts) > 1]
-    # One such file may be a helper. With more, an author has imported their classmates.
+    # A second agent file may be a helper. With more, an author has imported their classmates.
     with_act = {path for path in place.loose(".py") if place.source(path).has_agent}
     for main in mains if len(with_act) <= 2 else sorted({PurePosixPath("agent.py")} & agents):
         if main.stem.lower() in GENERIC_STEMS and agents <= reach(main, place.uses):
@@ -125,6 +125,7 @@ def _sole_author(place: UploadFolder) -> PurePosixPath | None:
 def _collection(
     place: UploadFolder, attempts: Mapping[str, Attempt], is_student: IsStudent
 ) -> Iterator[Submission]:
+    """Yield the submissions in a class's folder: its loose files, its folders and its zips."""
     yield from _loose_files(place, is_student)
     folders, shared = [], shared_start(place.folders)
     for name, folder in place.folders.items():

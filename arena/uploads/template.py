@@ -13,15 +13,15 @@ FEWEST_UNEDITED = 3
 
 
 def starter_code() -> str:
-    """What `arena new` writes."""
+    """Return the starter agent that `arena new` writes."""
     return Path(__file__).with_name("starter.txt").read_text("utf-8")
 
 
 def template_files(authors: Sequence[UploadFolder]) -> list[Paths]:
-    """For each author, those of their files that are not their own work.
+    """Return, for each author, the files that are the class's template and not their own work.
 
-    That is what most of the class has, and the starter. So is a file that most have edited, where
-    several still have the same text.
+    A file counts if most of the class has its text, or if it is the starter. It also counts if most
+    have a file at that path, and several still have the same text.
     """
     contents = [
         {path: _content(place, path) for path in _work(place) if place.readable(path)}
@@ -44,7 +44,7 @@ def template_files(authors: Sequence[UploadFolder]) -> list[Paths]:
 
 
 def own_work(place: UploadFolder, template: Paths) -> list[PurePosixPath]:
-    """Whatever else may be meant as the agent, even a notebook."""
+    """List the author's files outside the template that may be the agent, even a notebook."""
     return [
         path
         for path in _work(place)
@@ -61,7 +61,7 @@ def _starter() -> bytes:
 
 
 def _nameless(code: bytes) -> bytes:
-    """`arena new` names the class for its file."""
+    """Remove the first class's name, since `arena new` names the class for its file."""
     return re.sub(rb"(?m)^class [^(\n]{1,200}", b"", code, count=1)
 
 

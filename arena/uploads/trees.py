@@ -27,7 +27,7 @@ MAX_LISTED = 200_000  # in one author's zip, ignored files included
 MAX_DEPTH = 100
 UNICODE_PATH = 0x7075  # an extra field: section 4.6.9 of the zip format's APPNOTE
 CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "node_modules"}
-# By the file that gives it away: an environment, and a result folder.
+# Names to ignore in a virtual environment and in a result folder, keyed by the file that marks it.
 FOREIGN = {
     "pyvenv.cfg": {"pyvenv.cfg", "bin", "scripts", "lib", "lib64", "include", "share", "etc"},
     "matches.sqlite": {
@@ -41,7 +41,7 @@ FOREIGN = {
 
 
 class Overdrawn(Exception):
-    """A zip has yielded more than its allowance. No single author's share can be that large."""
+    """Raised when a zip yields more than its allowance, which no single author's share can do."""
 
 
 class Allowance:
@@ -77,7 +77,7 @@ Tree = dict[PurePosixPath, File]
 
 
 def read_folder(folder: Path) -> Tree:
-    """Links are not followed: one could lead to a rival's file or to the config."""
+    """List a folder's files. Links are skipped: one could lead to a rival's file or the config."""
     tree: Tree = {}
 
     def unreadable(error: OSError) -> None:
@@ -102,7 +102,7 @@ def read_folder(folder: Path) -> Tree:
 
 
 def read_zip(data: bytes, label: str, allowance: Allowance | None) -> Tree:
-    """Nothing is unpacked here, and no member can yield more than its stated size."""
+    """List a zip's files without unpacking them. No member can yield more than its stated size."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
@@ -127,7 +127,7 @@ def read_zip(data: bytes, label: str, allowance: Allowance | None) -> Tree:
 
 
 def read_inner_zip(file: File, label: str) -> Tree:
-    """One author's zip. It draws on the allowance of the zip that it is in."""
+    """List the files in one author's zip, which draws on the allowance of the zip around it."""
     if file.size <= MAX_ZIP_MB * 2**20:
         data = file.read()
         if data.count(b"PK\1\2") <= MAX_LISTED:  # the mark of each file in a zip's listing
@@ -141,11 +141,13 @@ def _on_disk(path: Path) -> File | None:
     try:
         status = path.lstat()
     except OSError:
-        return File(0, path.read_bytes)  # which fails too, and then costs only its author
+        return File(0, path.read_bytes)  # reading fails too, and excludes only its author
     return File(status.st_size, path.read_bytes) if stat.S_ISREG(status.st_mode) else None
 
 
 def _unreadable(problem: str) -> File:
+    """Make a placeholder file that raises `problem` when it is read."""
+
     def read() -> NoReturn:
         raise OSError(problem)
 
@@ -161,12 +163,12 @@ def _escapes(name: str) -> str:
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:
-    """From the raw fields, since only Python 3.12 and later read the Unicode Path themselves."""
+    """Decode a member's name from the raw fields. Python reads Unicode Path only from 3.12."""
     name, extra = member.orig_filename, member.extra
     raw = name.encode("utf-8" if member.flag_bits & 0x800 else "cp437")
     with suppress(UnicodeError):  # macOS writes UTF-8 without saying so
         name = raw.decode()
-    current = struct.pack("<BI", 1, zlib.crc32(raw))  # or else the file was renamed since
+    current = struct.pack("<BI", 1, zlib.crc32(raw))  # a field with another checksum is out of date
     start = 0
     while start + 4 <= len(extra):
         kind, size = struct.unpack_from("<HH", extra, start)
@@ -178,6 +180,7 @@ def _member_name(member: zipfile.ZipInfo) -> str:
 
 
 def _without_foreign(tree: Tree) -> Tree:
+    """Return the tree without virtual environments, results and `arena init`'s examples."""
     folders = defaultdict(list)
     for path in tree:
         folders[path.parts[:-1]].append(path.name)
@@ -206,7 +209,7 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 
 def _foreign(folder: str, names: Collection[str]) -> set[str]:
-    """What is nobody's work in a folder that holds the files `names`."""
+    """Return the names to ignore as nobody's work in a folder that holds the files `names`."""
     foreign = {name for marker in FOREIGN.keys() & names for name in FOREIGN[marker]}
     configs, examples = _bundled()
     copied = len(configs.intersection(names))
@@ -216,7 +219,7 @@ def _foreign(folder: str, names: Collection[str]) -> set[str]:
 
 @cache
 def _bundled() -> tuple[set[str], set[str]]:
-    """The names of the configs that `arena init` copies, and of the examples beside them."""
+    """Return the names of the configs that `arena init` copies, and of the examples beside them."""
     names = {entry.name for entry in files("arena.configs").iterdir() if entry.name[0] != "_"}
     configs = {name for name in names if name.endswith(".toml")}
     return configs, names - configs

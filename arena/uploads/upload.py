@@ -12,9 +12,9 @@ class ExportedFile(NamedTuple):
     path: PurePosixPath
     author: Person
     own_name: PurePosixPath | None
-    """What the author called it. None for a file that the site wrote, such as a receipt."""
+    """The author's name for the file. None for a file that the site wrote, such as a receipt."""
     attempt: str = ""
-    """The latest sorts last."""
+    """A key for the attempt that the file belongs to. The latest attempt sorts last."""
     late: bool = False
     note: str = ""
 
@@ -24,7 +24,7 @@ class Upload(NamedTuple):
 
     author: Person
     file: str
-    """Its main file as the export has it, or else the place where one was looked for."""
+    """The main file's path in the export, or else the place where it was looked for."""
     late: bool = False
     notes: tuple[str, ...] = ()
-    """Whatever was passed over. They name no other student."""
+    """Notes on what was passed over. They name no other student."""

@@ -30,7 +30,10 @@ def read(place: UploadFolder) -> Iterator[ExportedFile]:
 
 
 def _title(starts: set[str], authors: dict[str, Person]) -> str:
-    """With its underscore. Both it and a username may hold more of those."""
+    """Return the assignment's title, with the underscore that ends it in a file's name.
+
+    Both the title and a username may hold further underscores.
+    """
     for start, author in authors.items():
         return start.removesuffix(author.id)
     return shared_start(starts).rpartition("_")[0] + "_"

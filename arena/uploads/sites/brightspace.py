@@ -29,6 +29,7 @@ def read(place: UploadFolder) -> Iterator[ExportedFile]:
 
 
 def _moment(match: re.Match[str]) -> str:
+    """Return an attempt's time as sortable text. It starts with `UNDATED` if not in English."""
     date, hour = match["date"], int(match["hour"])
     if match["half"]:
         hour = hour % 12 + 12 * (match["half"] in "Pp")

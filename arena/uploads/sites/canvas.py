@@ -10,7 +10,7 @@ from arena.uploads.place import UploadFolder
 from arena.uploads.upload import ExportedFile
 
 SURE = re.compile(r"[^_]+(?:_LATE|_late)?_\d{3,}_\d{3,}_.+")
-# These would also fit a file of one author's own, so they count only beside a sure one.
+# This would also fit an author's own file name, so it counts only if some file fits `SURE`.
 FILE = re.compile(r"(.*?)(_LATE|_late)?_(\d+)_(?:(\d{1,30})_(.+)|((?:text|link)\.html))")
 REPEATED = re.compile(r"-(?:\d+|[0-9a-f]{8}-[0-9a-f-]{27})(?=\.\w+$)")
 EARLIER, LATEST = "0", "1"
@@ -31,8 +31,10 @@ def read(place: UploadFolder) -> Iterator[ExportedFile]:
 
 
 def _dated(files: list[ExportedFile], place: UploadFolder) -> Iterator[ExportedFile]:
-    """Canvas does not number attempts. A later file replaces one of its name, and late work
-    replaces the agents that came in time. Their helpers stay.
+    """Yield one author's files, marking the replaced ones as `EARLIER`.
+
+    Canvas does not number attempts. A later file replaces one of the same name, and late work
+    replaces the agents that came in time, but not their helpers.
     """
     newest = {_stem(each): each for each in files}
     late = [each.path for each in newest.values() if each.late]
@@ -50,5 +52,5 @@ def _dated(files: list[ExportedFile], place: UploadFolder) -> Iterator[ExportedF
 
 
 def _stem(file: ExportedFile) -> str:
-    """The same for 'agent.py' and for a browser's 'Agent (1).py'."""
+    """Return a key that is the same for 'agent.py' and for a browser's 'Agent (1).py'."""
     return re.sub(r" ?\(\d+\)(?=\.\w+$)", "", str(file.own_name)).casefold()

@@ -16,25 +16,28 @@ SITES = (gradescope, moodle, blackboard, brightspace, canvas)
 
 
 class Attempt(NamedTuple):
-    """One author's latest."""
+    """One author's latest attempt."""
 
     upload: Upload
     paths: Mapping[PurePosixPath, PurePosixPath]
-    """By the author's own name for a file, where the export has it."""
+    """Each file's path in the export, keyed by the author's own name for it."""
     problem: str = ""
     main: str = ""
     """The agent's file, if the author has said which it is."""
 
 
 class Export(NamedTuple):
-    """`attempts` are by their folder in `tree`. Files that are nobody's stay where they were."""
+    """An export regrouped into a folder for each author.
+
+    `attempts` is keyed by folder in `tree`. Files that are nobody's stay where they were.
+    """
 
     tree: Tree
     attempts: dict[str, Attempt]
 
 
 def read_export(place: UploadFolder) -> Export | None:
-    """None unless a course site has named some of its files."""
+    """Regroup a course site's export by author. Return None if no file has a site's naming."""
     by_id: dict[tuple[str, str], list[ExportedFile]] = defaultdict(list)
     claimed: dict[PurePosixPath, str] = {}
     for site in SITES:
@@ -64,6 +67,7 @@ def _usable(file: ExportedFile) -> bool:
 
 
 def _latest(files: list[ExportedFile]) -> Attempt:
+    """Build the latest attempt from all of one author's files."""
     moments = {each.attempt for each in files}
     last = [each for each in files if each.attempt == max(moments)]
     paths = {each.own_name: each.path for each in last if each.own_name}

@@ -4,7 +4,7 @@ from arena.uploads.person import Person
 
 
 def author_of(folder: str, parent: str, shared: str) -> Person:
-    """Such folders need no regrouping, so this only finds the username in a folder's name."""
+    """Return a folder's author, with the username from its name. No regrouping is needed."""
     slug = parent.removesuffix("submissions")
     if slug != parent and slug.endswith("-") and folder.startswith(slug):
         return Person(folder, folder.removeprefix(slug))

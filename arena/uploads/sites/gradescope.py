@@ -15,7 +15,7 @@ METADATA = PurePosixPath("submission_metadata.yml")
 
 
 def read(place: UploadFolder) -> Iterator[ExportedFile]:
-    """Each member of a group is given the group's files."""
+    """Yield each file with its author. Each member of a group is given the group's files."""
     if METADATA not in place.tree or not any(n.startswith("submission_") for n in place.folders):
         return
     known = _metadata(place)
@@ -41,7 +41,7 @@ def _author(facts: dict[str, Any]) -> Person:
 
 
 def _metadata(place: UploadFolder) -> dict[str, Any]:
-    """Every value stays text, so an id keeps its zeros and no tag builds an object."""
+    """Read the YAML file with every value as text, so ids keep their zeros and no tag runs code."""
     import yaml
 
     try:

@@ -12,7 +12,10 @@ NAME = re.compile(r"(.+?)_(\d+)_assignsubmission_[a-z]+_?(.*)")
 
 
 def read(place: UploadFolder) -> Iterator[ExportedFile]:
-    """The number counts the assignment's participants. Only the grading worksheet has it."""
+    """Yield each file with its author.
+
+    The id is Moodle's number for the assignment's participant. Only the grading worksheet has it.
+    """
     for path in place.tree:
         if match := NAME.fullmatch(path.parts[0]):
             author = Person(match[1], match[2], id_is_internal=True)
