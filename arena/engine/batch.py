@@ -31,6 +31,7 @@ VIEW_NAMES = frozenset({"seat", "players", "round", "rounds", "legal", "history"
 
 
 def view_name(field: str) -> str:
+    """Return the name that a game's field has in a view."""
     return f"{field}_" if field in VIEW_NAMES else field
 
 
@@ -46,20 +47,20 @@ class SeatedEntrant:
     faulty_matches: list[int] = field(default_factory=list)  # one for each of `faults`
     exclusion: Excluded | None = None
     end_fault: str = ""
-    """Its first error in `match_over`, which costs it nothing."""
+    """The entrant's first error in `match_over`. Such an error costs nothing."""
 
 
 class Listener:
-    """Is told of what happens within a round."""
+    """An observer that a batch tells of the answers and announcements within a round."""
 
     def answered(self, method: str, choices: Choices, asked: Bools | None) -> None:
-        """A question has been answered by the `asked` slots; None stands for all."""
+        """Take note of the answers of the `asked` slots. None stands for all slots."""
 
     def intended(self, method: str, choices: Choices, asked: Bools | None) -> None:
-        """In a batch with forced moves, the answers as they are before those replace them."""
+        """Take note of the answers before forced moves replace them, in a batch that has any."""
 
     def announced(self, line: Line) -> None:
-        """The game has something to say of match 0, given the seats' names."""
+        """Take note of a line that the game announces about match 0."""
 
 
 class Batch:
@@ -77,7 +78,7 @@ class Batch:
         seed_names: Mapping[str, str] | None = None,
         conditions: Conditions = Conditions(),  # noqa: B008
     ) -> None:
-        """`seed_names` gives entrants another name for seeding, so that two can share luck."""
+        """Seat the entrants. `seed_names` renames them for seeding, so that two can share luck."""
         self.conditions = conditions
         self.game, self.rounds, self.round, self.matches = game, rounds, 0, len(matches)
         self._shape = (game.players, self.matches)
@@ -85,7 +86,7 @@ class Batch:
         for index, match in enumerate(matches):
             if match.forced:
                 self._forced.setdefault(id(match.forced), (match.forced, []))[1].append(index)
-        self.void = np.zeros(self.matches, bool)  # those that seat an excluded entrant
+        self.void = np.zeros(self.matches, bool)  # matches that seat an excluded entrant
         self.all_void = self._any_silent = False
         self.listeners: Sequence[Listener] = ()
         keys = match_keys(seed, matches, seed_names)
@@ -166,7 +167,7 @@ class Batch:
             public = {view_name(name): array for name, array in public.items()}
         own = {view_name(name): a.reshape(*a.shape[:-2], -1) for name, a in (private or {}).items()}
         own |= {"seat": self._seat, "active": active, "legal": allowed}
-        self.shown = public or {}, self._as_before(public or {}, own)
+        self.shown = public or {}, self._reuse_private_fields(public or {}, own)
         weights = self._gather_weights(method, *self.shown)
         sums = self._replace_unsound(method, weights, allowed, asked, public or {})
         if noise := self._noise(method):
@@ -193,12 +194,13 @@ class Batch:
             listener.announced(line)
 
     def exclude(self, entrant: SeatedEntrant, exclusion: Excluded) -> None:
-        """A random stand-in takes the entrant's seats."""
+        """Exclude the entrant: void its matches, and give its seats to a random stand-in."""
         entrant.exclusion, entrant.player, entrant.reply = exclusion, Player(), Reply(None)
         self.void[entrant.rows.match] = True
         self.all_void = bool(self.void.all())
 
     def _show(self, outcome: Outcome, seated: list[SeatedEntrant], codes: BatchCodes) -> None:
+        """Show the finished round to the `seated` entrants."""
         public = {"moves": outcome.moves, "points": outcome.points, **outcome.public}
         for entrant in seated:
             try:
@@ -210,7 +212,7 @@ class Batch:
         return self.conditions.noise_in(self.round) if method == "act" else 0.0
 
     def _end_matches(self, seated: list[SeatedEntrant]) -> None:
-        """Those whose last round this was. The `seated` want to be told."""
+        """End the matches whose last round this was, and tell the `seated` entrants."""
         ending, nothing = self.lengths == self.round + 1, np.zeros((1, len(self._seat)), bool)
         own = {"seat": self._seat, "active": (ending & ~self._silent).ravel(), "legal": nothing}
         for entrant in seated:
@@ -224,8 +226,10 @@ class Batch:
         self._silent |= ending
         self._any_silent = True
 
-    def _as_before(self, public: Mapping[str, Array], own: dict[str, Array]) -> dict[str, Array]:
-        """The last question's very `own` if nothing has changed, to spare each player a look."""
+    def _reuse_private_fields(
+        self, public: Mapping[str, Array], own: dict[str, Array]
+    ) -> dict[str, Array]:
+        """Return the previous dict if no field has changed, so players need not pack it again."""
         before, arrays = self._asked
         now = [*own.items(), *public.items()]
         if len(now) != len(arrays) or not all(
@@ -251,7 +255,7 @@ class Batch:
     def _gather_weights(
         self, method: str, public: Mapping[str, Array], own: Mapping[str, Array]
     ) -> Floats:
-        """(options, slots): every answer as a mix, not yet checked."""
+        """Ask the entrants, and return their answers as unchecked weights (options, slots)."""
         active, allowed = own["active"], own["legal"]
         everyone = active is self._everyone
         seated = [
@@ -284,7 +288,10 @@ class Batch:
         asked: Bools | None,
         public: Mapping[str, Array],
     ) -> Floats:
-        """Give forfeited slots the stand-in's mix, in place. Returns the weights' running sums."""
+        """Forfeit the slots whose weights are no legal mix, and return the weights' running sums.
+
+        Forfeited slots get the stand-in's mix, in place.
+        """
         if self._any_silent:
             np.copyto(weights, allowed, where=self._silent.ravel())
         if asked is not None:
@@ -321,6 +328,7 @@ class Batch:
         return running_sum(weights)
 
     def _too_dear(self, slot: int, weights: Floats, public: Mapping[str, Array]) -> str:
+        """Return a remark on a spell that the slot cast but cannot afford, or "" if none."""
         costs = self.game.constants(self._seat[slot]).get("costs")
         if not isinstance(costs, Costs):
             return ""
@@ -328,6 +336,7 @@ class Batch:
         return too_dear(casts, costs, public["mana"].flat[slot])
 
     def _forfeit(self, entrant: SeatedEntrant, row: int, text: str) -> None:
+        """Forfeit the match in the entrant's `row`, and log `text` if few faults are logged yet."""
         slot = entrant.rows.slot[row]
         if self._silent.flat[slot]:
             return

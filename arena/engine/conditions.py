@@ -8,10 +8,10 @@ from arena.arrays import Floats, Ints
 
 
 class Conditions(NamedTuple):
-    """At their defaults they change no random stream."""
+    """A match's opening, noise and chance of ending. The defaults change no random stream."""
 
     opening: int = 0
-    """In so many first rounds a random move is played for everyone, and nothing is scored."""
+    """The number of first rounds in which everyone's move is random and nothing is scored."""
     noise: float = 0.0
     """The chance that an answer to `act` is replaced by a uniformly drawn legal one."""
     end_chance: float = 0.0
@@ -19,24 +19,25 @@ class Conditions(NamedTuple):
 
     @property
     def in_use(self) -> dict[str, float]:
-        """By config key, those that are not at their defaults."""
+        """Return the conditions that are not at their defaults, by config key."""
         return {key: value for key, value in self._asdict().items() if value}
 
     def noise_in(self, round: int) -> float:
+        """Return the chance that a move in `round` is replaced by a random one."""
         return 1.0 if round < self.opening else self.noise
 
     def survival(self, rounds: int) -> Floats:
-        """(rounds,): the chance that each is played. Nobody leaves during the opening."""
+        """Return the chance (rounds,) that each round is played. No match ends in the opening."""
         chances = np.full(rounds, 1 - self.end_chance)
         chances[: self.opening + 1] = 1
         return chances.cumprod()
 
     def lengths(self, rounds: int, luck: Floats) -> Ints:
-        """A match's number of rounds for each of `luck`, which is uniform from 0 to 1."""
+        """Draw each match's number of rounds from its `luck`, which is uniform from 0 to 1."""
         return np.asarray(np.searchsorted(-self.survival(rounds), -luck), np.int64)
 
     def described(self, rules: str) -> str:
-        """The game's rules, with a line for noise and for the end."""
+        """Return `rules` with a line added for noise and for an end by chance, where in use."""
         lines = [rules]
         if self.noise:
             lines.append(

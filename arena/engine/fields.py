@@ -17,10 +17,10 @@ class Fields(Protocol):
     def round(self) -> int: ...
 
     def field(self, name: str) -> Array:
-        """One field, rows first. Raises KeyError for an unknown name."""
+        """Return one field, rows first. Raise KeyError for an unknown name."""
 
     def records(self) -> Array:
-        """All fields, as one record a row. It is a copy, which later play does not change."""
+        """Return all fields as one record a row, in a copy that later play does not change."""
 
 
 class Rows:
@@ -34,6 +34,7 @@ class Rows:
         self._packed: dict[tuple[str, ...], tuple[list[Array], Array]] = {}
 
     def pick(self, name: str, source: Array, by_slot: bool) -> Array:
+        """Return the entrant's rows of `source`, whose last axis is slots or else matches."""
         last = self._picked.get(name)
         if last and last[0] is source:
             return last[1]
@@ -43,7 +44,7 @@ class Rows:
         return picked
 
     def pack(self, fields: Mapping[str, Array]) -> Array:
-        """One record a row. While no field changes, this is the very same array."""
+        """Pack the fields into one record a row, reusing the last array if none has changed."""
         names, arrays = tuple(fields), list(fields.values())
         last = self._packed.get(names)
         if last and all(map(operator.is_, last[0], arrays)):
@@ -89,7 +90,7 @@ class WireFields(NamedTuple):
 
 
 def as_records(fields: Mapping[str, Array]) -> Array:
-    """One record a row, from fields that have the rows first."""
+    """Pack fields that have the rows first into one record a row."""
     layout = tuple((name, field.dtype, field.shape[1:]) for name, field in fields.items())
     records = np.empty(len(next(iter(fields.values()))), _dtype(layout))
     for name, field in fields.items():
@@ -98,11 +99,12 @@ def as_records(fields: Mapping[str, Array]) -> Array:
 
 
 def is_frozen(array: Array) -> bool:
-    """Whether it can never change, so that it need be looked at only once."""
+    """Return whether the array can never change, so that it need be read only once."""
     return not array.flags.writeable and array.base is None
 
 
 def rows_first(array: Array) -> Array:
+    """Move the array's last axis to the front."""
     return array.T if array.ndim <= 2 else np.moveaxis(array, -1, 0)
 
 

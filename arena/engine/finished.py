@@ -19,7 +19,7 @@ class FinishedFields(Fields, Protocol):
     """The fields of a finished round."""
 
     def coded(self) -> "CodedFields":
-        """The same, with a number for each row in place of its record."""
+        """Return this round with a number for each row in place of its record."""
 
 
 class LocalRound(NamedTuple):
@@ -62,7 +62,7 @@ class RoundCodes(dict[bytes, int]):
         return len(self) > MAX_CODES
 
     def number(self, layout: np.dtype[Any], records: list[bytes]) -> tuple[RoundTable, Array]:
-        """The table, and each record's number in it. A table that grows too long is replaced."""
+        """Return the table and each record's number in it. A table that is too long is replaced."""
         if self.full or layout != self.table.dtype:
             self.clear()
             self.table = RoundTable(layout)
@@ -75,7 +75,7 @@ class RoundCodes(dict[bytes, int]):
 
 
 class BatchCodes:
-    """Numbers each round once for a whole batch, in the matches of those who read the numbers.
+    """Numbers each round once for a whole batch, in the matches whose players read the numbers.
 
     A match whose round has the hash of one seen lately takes its number from a cache, in bulk.
     """
@@ -91,12 +91,14 @@ class BatchCodes:
         self._public: object = None
 
     def of(self, public: Mapping[str, Array]) -> tuple[RoundTable, Array]:
+        """Return the table of distinct rounds, and each match's number in it for this round."""
         if public is not self._public:
             self._public = public
             self._numbers[self._wanted] = self._look_up(public)
         return self._codes.table, self._numbers
 
     def _look_up(self, public: Mapping[str, Array]) -> Array:
+        """Return the round's number in each wanted match, numbering any round that is new."""
         layout = [(name, array.dtype, array.shape) for name, array in public.items()]
         if layout != self._layout or self._codes.full:
             self._codes, self._layout, self._frozen = RoundCodes(), layout, {}
@@ -121,7 +123,10 @@ class BatchCodes:
         return numbers
 
     def _hash(self, name: str, array: Array) -> Array:
-        """(wanted,): a field's numbers, each times an odd 64-bit factor of its own, added up."""
+        """Hash a field for each wanted match: sum its numbers, each times its own odd factor.
+
+        The result is (wanted,), and the factors have 64 bits.
+        """
         if (known := self._frozen.get(name)) and known[0] is array:
             return known[1]
         some = len(self._wanted) < len(self._numbers)

@@ -35,6 +35,7 @@ class _TrialBatch(Batch):
         return super().ask(method, **question)
 
     def layout(self, name: str, shape: tuple[int, ...], array: Array) -> Field:
+        """Infer a field's description from its shape and the type of its array."""
         kind = _KINDS.get(array.dtype.kind, "int")
         by_seat = shape == (self.game.players,)
         low, high = (0, 1) if kind == "bool" else (None, None)
@@ -42,7 +43,7 @@ class _TrialBatch(Batch):
 
 
 def infer_fields(game: Game) -> list[Field]:
-    """Every field of a user's game. A faulty game fails here, before anything is stored.
+    """Return every field of a user's game. A faulty game fails here, before anything is stored.
 
     Trial rounds give names, shapes and kinds. They cannot prove a range, so one is known only
     where the game states it.
@@ -67,7 +68,7 @@ def infer_fields(game: Game) -> list[Field]:
 
 
 def span_of_points(game: Game) -> float:
-    """From the fewest points of a round to the most. If need be, random play shows it."""
+    """Return a round's most points less its fewest, from random play if they are not known."""
     if game._highest is not None:
         return game._highest - game.lowest
     points = [outcome.points.copy() for outcome in _TrialBatch(game, SPAN_ROUNDS).play()]
@@ -75,7 +76,10 @@ def span_of_points(game: Game) -> float:
 
 
 def spread_of_points(game: Game, seat: int, fair: float) -> tuple[float, bool]:
-    """The standard deviation of a seat's points under random play, and whether all are 0 or 1."""
+    """Return the standard deviation of a seat's points in random play.
+
+    A second value says whether all the points are 0 or 1.
+    """
     batch = _TrialBatch(game, SPAN_ROUNDS)
     points = np.array([outcome.points[seat].copy() for outcome in batch.play()])
     all_or_nothing = bool(np.isin(points, (0, 1)).all()) and 0 < fair < 1
@@ -83,7 +87,7 @@ def spread_of_points(game: Game, seat: int, fair: float) -> tuple[float, bool]:
 
 
 def _with_statement(seen: Field, stated: Mapping[str, Field]) -> Field:
-    """The layout that was seen, with what the game says of the field's meaning."""
+    """Combine a field's observed layout with what the game states of its meaning."""
     if (field := stated.get(seen.name)) is None:
         return seen
     # An array as long as the table is not always by seat, so there the game's word counts.

@@ -1,6 +1,6 @@
 """Keeps the rounds of each entrant's best, worst and first forfeited match of a batch.
 
-Which those are is known only at the end, and keeping every round until then would take too much
+These matches are known only at the end, and keeping every round until then would take too much
 memory. So only the answers are logged, a byte each. The chosen matches are then dealt again from
 that log, without their agents.
 """
@@ -24,14 +24,17 @@ MAX_DEALT = 3_000_000  # rounds of one seat
 
 
 class Highlights(Recorder):
-    """It must come after `scores` among the recorders. Those in `skip` are recorded elsewhere."""
+    """A recorder of the rounds of each entrant's best, worst and first forfeited match.
+
+    It must come after `scores` among the recorders. The matches in `skip` are recorded elsewhere.
+    """
 
     def __init__(
         self, matches: Sequence[Match], seed: int, scores: Scores, skip: Container[int]
     ) -> None:
         self._matches, self._seed, self._scores, self._skip = matches, seed, scores, skip
         self.rounds: dict[int, Array] = {}
-        """By place. Matches too long to log are missing."""
+        """The kept matches' rounds, by place. Matches too long to log are missing."""
 
     def begin(self, batch: Batch, places: Ints) -> None:
         self._places = places
@@ -66,7 +69,7 @@ class Highlights(Recorder):
             self._log.close()
 
     def _choose(self, batch: Batch) -> list[int]:
-        """Indices into the batch. Of equal matches, the one that is listed first is taken."""
+        """Return the batch indices of the matches to keep. A tie goes to the first one listed."""
         keys = [self._matches[place].key for place in self._places.tolist()]
         rank = np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
         scores, chosen = self._scores.score[:, self._places].ravel(), set()
@@ -80,6 +83,7 @@ class Highlights(Recorder):
         return sorted({int(slot) % batch.matches for slot in chosen})
 
     def _deal_again(self, batch: Batch, chosen: list[int]) -> None:
+        """Replay the chosen matches from the log, and keep each whose scores come out the same."""
         places = self._places[chosen]
         matches = [self._matches[place] for place in places.tolist()]
         again = _ScriptedBatch(batch, self._seed, matches, self._script(batch, chosen))
@@ -91,7 +95,7 @@ class Highlights(Recorder):
             self.rounds[int(places[index])] = replays.rounds[index]
 
     def _script(self, batch: Batch, chosen: list[int]) -> Iterator[Array]:
-        """(players, chosen): the answers to each question that any of them was asked."""
+        """Yield the logged answers (players, chosen) to each question put in a chosen match."""
         size = batch.forfeited.size * self._kind.itemsize
         self._log.seek(0)
         while data := self._log.read(size * max(1, IN_MEMORY // size)):
@@ -101,11 +105,11 @@ class Highlights(Recorder):
 
 
 class _OffScript(BaseException):
-    """The game asks more than it did before. It is no Exception, so that no game catches it."""
+    """Raised if a replay asks more than was logged. Not an Exception, so no game catches it."""
 
 
 class _ScriptedBatch(Batch):
-    """Takes its answers from a script."""
+    """A batch that takes its answers from a script, not from agents."""
 
     def __init__(
         self, original: Batch, seed: int, matches: Sequence[Match], script: Iterator[Array]

@@ -8,21 +8,22 @@ from arena.arrays import Array, Bools, Floats, Ints
 
 
 def as_mixes(answers: Array, options: int) -> Array:
-    """(options, rows), from mixes or choices. A choice that is no option gets no weight."""
+    """Turn mixes or choices into weights (options, rows). An unknown choice gets no weight."""
     if answers.ndim == 2:
         return answers.T
-    if answers.dtype == np.uint8:  # as plain agents' come
+    if answers.dtype == np.uint8:  # the type that plain agents' choices come in
         return _sure_mixes(options).take(answers, axis=1)
     return np.asarray(answers == np.arange(options)[:, None])
 
 
 @cache
 def _sure_mixes(options: int) -> Floats:
+    """Return a table (options, 256) whose column n puts all weight on option n."""
     return np.eye(options, 256)
 
 
 def rescale_extremes(weights: Floats, among: Bools) -> bool:
-    """Bring weights at the ends of the floats to a usual size. Returns whether there were any."""
+    """Scale huge or tiny weights to a usual size, in place. Return whether there were any."""
     largest = weights.max(axis=0)
     huge, tiny = (largest > 1e300) & (largest < np.inf), (largest > 0) & (largest < 1e-299)
     extreme = among & (huge | tiny)
@@ -31,7 +32,7 @@ def rescale_extremes(weights: Floats, among: Bools) -> bool:
 
 
 def with_noise(mixes: Floats, legal: Bools, noise: float) -> Floats:
-    """Weights for `mixes`, of which the share `noise` has gone to all legal options alike.
+    """Return weights for `mixes` with the share `noise` spread evenly over the legal options.
 
     The blend comes before the draw, so that expected points and `score` take it in.
     """
@@ -39,7 +40,7 @@ def with_noise(mixes: Floats, legal: Bools, noise: float) -> Floats:
 
 
 def draw(sums: Floats, luck: Floats) -> Ints:
-    """An option for each slot, from the running sums of its weights and a number from 0 to 1."""
+    """Draw an option for each slot, from its weights' running sums and a number from 0 to 1."""
     passed = (sums[:-1] <= luck * sums[-1]).view(np.uint8)
     return np.asarray(passed.sum(axis=0, dtype=np.min_scalar_type(len(sums))), np.int64)
 

@@ -12,8 +12,8 @@ from arena.arrays import Array, Ints
 from arena.games.field import Field
 from arena.games.game import Game
 
-MOST_VALUES = 64  # of a field that gets a place for each
-FIRST_VALUES = 16  # that get a place, in a field that has more
+MOST_VALUES = 64  # a field with up to this many values gets a place for each
+FIRST_VALUES = 16  # in a field with more, only this many get a place
 
 
 class Part(NamedTuple):
@@ -28,7 +28,7 @@ class Part(NamedTuple):
     size: bool
     """Whether a last place holds the value's size."""
     span: float
-    """By which that size is scaled. It is 0 where the range is not known."""
+    """The range by which the size is scaled, or 0 where the range is not known."""
 
     @classmethod
     def of(cls, field: Field, players: int) -> "Part":
@@ -46,7 +46,7 @@ class Part(NamedTuple):
         return self.entries * (self.places + self.size)
 
     def write(self, values: Array, seat: Ints, out: Array) -> None:
-        """`values` has the rows first, and `out` is (rows, width) of zeros."""
+        """Encode `values`, which has the rows first, into `out`, a (rows, width) of zeros."""
         if self.by_seat:  # the own seat comes first, and the others follow in their order
             seats = np.arange(values.shape[1])
             order = ((seats[:, None] + seats) % len(seats)).take(seat, axis=0)
@@ -96,11 +96,11 @@ class Layout(NamedTuple):
 
     @property
     def clock(self) -> int:
-        """The place of the share of the rounds that has been played. `question` leaves it at 0."""
+        """Return the index for the share of rounds played. `question` leaves that entry at 0."""
         return len(self.methods) + self.players
 
     def question(self, method: str | None, seat: Ints, fields: Mapping[str, Array]) -> Array:
-        """(rows, question_width). A field that the question lacks is all 0."""
+        """Encode a question as (rows, question_width). A field that it lacks is all 0."""
         out = np.zeros((len(seat), self.question_width), np.float32)
         if method in self.methods:
             out[:, self.methods.index(method)] = 1
@@ -108,7 +108,10 @@ class Layout(NamedTuple):
         return _filled(out, self.clock + 1, self.asked, seat, fields)
 
     def round(self, seat: Ints, fields: Mapping[str, Array]) -> Array:
-        """(rows, round_width). Its first place is 1, where a round not yet played is all 0."""
+        """Encode a finished round as (rows, round_width).
+
+        Its first place is 1, which tells it from a round not yet played, which is all 0.
+        """
         out = np.zeros((len(seat), self.round_width), np.float32)
         out[:, 0] = 1
         return _filled(out, 1, self.past, seat, fields)
@@ -117,6 +120,7 @@ class Layout(NamedTuple):
 def _filled(
     out: Array, start: int, parts: Sequence[Part], seat: Ints, fields: Mapping[str, Array]
 ) -> Array:
+    """Write the parts' fields side by side into `out` from column `start`, and return it."""
     for part in parts:
         if part.name in fields:
             part.write(fields[part.name], seat, out[:, start : start + part.width])

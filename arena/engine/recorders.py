@@ -19,13 +19,13 @@ class Recorder(Listener):
     """
 
     def begin(self, batch: Batch, places: Ints) -> None:
-        """A batch starts. `places` are its matches' indices in the whole list."""
+        """Prepare for a batch. `places` are its matches' indices in the whole list."""
 
     def add(self, round: int, outcome: Outcome) -> None:
-        """A round has ended. The arrays are the game's own, so copy what is kept."""
+        """Record a finished round. The arrays are the game's own, so copy what is kept."""
 
     def end(self, batch: Batch) -> None:
-        """The batch has ended."""
+        """Finish recording a batch that has ended."""
 
 
 def record(
@@ -45,13 +45,13 @@ def record(
 
 
 def stretch_ends(rounds: int) -> list[int]:
-    """The rounds after which each point of a curve is taken."""
+    """Return the rounds after which each point of a curve is taken."""
     points = min(rounds, CURVE_POINTS)
     return [rounds * (point + 1) // points for point in range(points)]
 
 
 def credited(outcome: Outcome) -> Floats:
-    """What a round adds to `score`: its expected points, where the game can tell them."""
+    """Return what a round adds to `score`: its expected points, if the game can tell them."""
     return outcome.points if outcome.expected is None else outcome.expected
 
 
@@ -61,13 +61,13 @@ class Scores(Recorder):
     def __init__(self, players: int, matches: int, rounds: int) -> None:
         self._ends = stretch_ends(rounds)
         self.score: Floats = np.zeros((players, matches))
-        """With the luck of each round's last draw taken out."""
+        """The mean points, with the luck of each round's last draw taken out."""
         self.raw_score: Floats = np.zeros((players, matches))
         self.forfeited: Bools = np.zeros((players, matches), bool)
         self.curve: Floats = np.zeros((len(self._ends), players, matches))
         """`score` over successive stretches of rounds."""
         self.neutralised: Bools | None = np.ones(matches, bool)
-        """Whether every round was; None if the game cannot tell."""
+        """By match, whether every round was neutralised; None if the game cannot tell."""
 
     def begin(self, batch: Batch, places: Ints) -> None:
         self._places, self._stretch = places, 0
@@ -79,7 +79,7 @@ class Scores(Recorder):
 
     def add(self, round: int, outcome: Outcome) -> None:
         self._stretch += round == self._ends[self._stretch]
-        if round < self._opening:  # it shows only in the curve
+        if round < self._opening:  # the opening shows only in the curve
             self._unscored[self._stretch] += credited(outcome)
             return
         points, expected, neutralised = outcome.points, credited(outcome), outcome.neutralised
@@ -119,7 +119,7 @@ class Scores(Recorder):
 
 
 def _over_expected_length(batch: Batch, credit: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """The score and the raw score of matches that end by chance.
+    """Return the score and the raw score of matches that end by chance.
 
     The score does not count the usual points of the rounds by which a match was longer or shorter
     than expected. That is 0 on average, and the same for every seat.

@@ -14,36 +14,39 @@ FEW_STREAMS = 8
 
 
 class Match(NamedTuple):
-    """Who sits where. With the seed, `seating` and `repetition` fix all of its luck."""
+    """One match to play. With the seed, `seating` and `repetition` fix all of its luck."""
 
     seating: tuple[str, ...]
     repetition: int
     forced: Mapping[str, Ints] | None = None
-    """By method, (first rounds, players): what is played whatever it answers, or -1 for its own."""
+    """By method, the options (first rounds, players) that replace the answers; -1 keeps one."""
     twin: int = 0
     """Under self-play, how many of its sitting's earlier rotations have the very same seating."""
 
     @property
     def key(self) -> tuple[int, tuple[str, ...], int]:
-        """Its place in a list of a tournament's matches."""
+        """Return the key by which a tournament's matches are sorted."""
         return self.repetition, self.seating, self.twin
 
     @property
     def id(self) -> str:
-        """What a user calls it. It is the same in every run."""
+        """Return the name by which users refer to the match. It is the same in every run."""
         twin = [self.twin] if self.twin else []
         return f"{digest(4, 'id', self.seating, *twin).hex()}-{self.repetition}"
 
 
 def twin_of(seating: tuple[str, ...], rotation: int) -> int:
-    """For the match that a sitting has in that rotation."""
+    """Return a match's `twin`: how many rotations before `rotation` have the same seating."""
     if len(set(seating)) == len(seating):
         return 0
     return sum(seating[-turn:] + seating[:-turn] == seating for turn in range(1, rotation + 1))
 
 
 class Keys(NamedTuple):
-    """Separate parts of one hash, so that an agent's seed tells nothing of the other two."""
+    """The seeds of a batch.
+
+    They are separate parts of one hash, so an agent's tells nothing of the rest.
+    """
 
     chance: NDArray[np.uint64]  # (matches,)
     draws: NDArray[np.uint64]  # (players, matches)
@@ -51,18 +54,19 @@ class Keys(NamedTuple):
 
 
 def digest(size: int, *parts: object) -> bytes:
-    """A one-way hash of JSON values."""
+    """Return a one-way hash of JSON values, `size` bytes long."""
     return hashlib.shake_256(json.dumps(parts).encode()).digest(size)
 
 
 def derive(*parts: object) -> int:
-    """A 64-bit seed from JSON values."""
+    """Derive a 64-bit seed from JSON values."""
     return int.from_bytes(digest(8, *parts), "little")
 
 
 def match_keys(
     seed: int, matches: Sequence[Match], seed_names: Mapping[str, str] | None = None
 ) -> Keys:
+    """Derive each match's seeds from the run's seed and its seating, repetition and twin."""
     players, names = len(matches[0].seating), seed_names or {}
     tables = {
         seating: digest(32, "match", seed, [names.get(name, name) for name in seating])
@@ -87,7 +91,7 @@ class Streams:
         self._ahead: list[Floats] = []  # the next numbers of all streams, the last one first
 
     def uniform(self, advancing: Bools | None = None) -> Floats:
-        """A number in [0, 1) from every stream. Those not `advancing` repeat their last."""
+        """Draw a number in [0, 1) from every stream. A stream not `advancing` repeats its last."""
         self._state += self._STEP if advancing is None else self._STEP * advancing
         if advancing is not None or self._state.size > FEW_STREAMS:
             self._ahead = []
@@ -98,7 +102,7 @@ class Streams:
         return self._ahead.pop()
 
     def uniform_at(self, places: Ints | None) -> Floats:
-        """The next number of the streams at `places` alone; by default of all."""
+        """Draw the next number from only the streams at `places`, or from all if it is None."""
         if places is None:
             return self.uniform()
         self._state[places] += self._STEP
@@ -107,6 +111,7 @@ class Streams:
 
 
 def _scramble(state: NDArray[np.uint64]) -> Floats:
+    """Turn SplitMix64 states into numbers in [0, 1)."""
     bits = state >> np.uint64(30)
     bits ^= state
     bits *= np.uint64(0xBF58476D1CE4E5B9)

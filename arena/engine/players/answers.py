@@ -1,4 +1,4 @@
-"""Reads what a plain agent returned, believing none of its own comparisons."""
+"""Reads what a plain agent returned, without trusting the answer's own comparisons."""
 
 import math
 from collections.abc import Mapping
@@ -12,11 +12,11 @@ from arena.games.spells import Cast
 
 
 class IllegalAnswer(Exception):
-    """The argument, if any, says what is wrong beyond the answer not being legal."""
+    """Raised for an answer that is not legal. The argument, if any, says more of why."""
 
 
 def read_choice(answer: object, legal: Mapping[Any, int]) -> int:
-    """The option number of one move, call or cast."""
+    """Return the option number of one move, call or cast, or raise IllegalAnswer."""
     plain: object
     if answer is None:
         plain = None
@@ -30,7 +30,7 @@ def read_choice(answer: object, legal: Mapping[Any, int]) -> int:
 
 
 def read_mix(answer: Mapping[Any, Any], legal: Mapping[Any, int], options: int) -> list[float]:
-    """A weight for every option."""
+    """Return a weight for every option from a {choice: weight} dict, or raise IllegalAnswer."""
     weights = [0.0] * options
     for choice, weight in answer.items():
         if type(weight) is not float:
@@ -51,7 +51,7 @@ def read_mix(answer: Mapping[Any, Any], legal: Mapping[Any, int], options: int) 
 
 
 def _number(value: object) -> int | float:
-    """The plain number behind `value`. 1.0 and True then look up as 1 does."""
+    """Return the plain number behind `value`. 1.0 and True then look up as 1 does."""
     if type(value) in (int, bool, float):
         return value  # type: ignore[return-value]
     if isinstance(value, IntEnum):

@@ -28,7 +28,7 @@ class Legal(NamedTuple):
         return cls(mask, bytes(np.flatnonzero(mask[:, :256].all(axis=0)).tolist()))
 
     def allows(self, numbers: bytes, rows: Callable[[], Array]) -> bool:
-        """`rows` gives the row of each number."""
+        """Return whether every number is legal in its row. `rows` gives the row of each."""
         if not numbers.translate(None, self.for_all):
             return True
         known = np.frombuffer(numbers, np.uint8)
@@ -36,9 +36,9 @@ class Legal(NamedTuple):
 
 
 def read_in_bulk(answers: list[Any], legal: Legal | None) -> Array | None:
-    """The usual cases: all answers are small legal numbers, or all are mixes of those.
+    """Read all answers at once, if all are small legal numbers or mixes of such numbers.
 
-    Returns choices (rows,) or weights (rows, options). None means that they must be read singly.
+    Return choices (rows,) or weights (rows, options), or None if they must be read singly.
     """
     if legal is None:
         return None
@@ -59,6 +59,7 @@ def read_in_bulk(answers: list[Any], legal: Legal | None) -> Array | None:
 
 
 def _read_mixes(mixes: list[dict[Any, Any]], legal: Legal) -> Floats | None:
+    """Return the mixes as weights (rows, options), or None if any is unusual or illegal."""
     if not (items := _items_of_like_mixes(mixes) or _items_of_any_mixes(mixes)):
         return None
     rows, numbers, given = items
@@ -70,6 +71,7 @@ def _read_mixes(mixes: list[dict[Any, Any]], legal: Legal) -> Floats | None:
 
 
 def _items_of_any_mixes(mixes: list[dict[Any, Any]]) -> _Items | None:
+    """Return each item's row, key and weight, or None if any is not a plain number."""
     keys = [*chain.from_iterable(mixes)]
     values = [*chain.from_iterable(map(dict.values, mixes))]
     if not ({*map(type, keys)} <= _WHOLE and {*map(type, values)} <= _REAL):
@@ -79,9 +81,10 @@ def _items_of_any_mixes(mixes: list[dict[Any, Any]]) -> _Items | None:
 
 
 def _items_of_like_mixes(mixes: list[dict[Any, Any]]) -> _Items | None:
-    """Three times as quick, where all are equally long and have weights of one plain type.
+    """Return the items of equally long mixes whose weights have one plain type, or else None.
 
-    marshal, in its frozen version 2, then writes each as one record of the same layout.
+    This is three times as quick as `_items_of_any_mixes`. marshal, in its frozen version 2, then
+    writes each as one record of the same layout.
     """
     kinds = [type(weight) for weight in mixes[0].values()]
     weight = kinds and {float: "<f8", int: "<i4"}.get(kinds[0])
@@ -105,7 +108,7 @@ def _items_of_like_mixes(mixes: list[dict[Any, Any]]) -> _Items | None:
 
 @cache
 def _marshalled(length: int, weight: str) -> tuple[np.dtype[Any], Array, bytes]:
-    """A mix's layout, the places of its bytes that never vary, and those bytes."""
+    """Return a marshalled mix's layout, the places of its constant bytes, and those bytes."""
     item = [
         ("key type", "u1"),
         ("key", "u1"),

@@ -1,4 +1,4 @@
-"""Mends for the errors that first agents most often make."""
+"""Hints on how to fix the errors that beginners' agents most often make."""
 
 import errno
 import sys
@@ -38,7 +38,7 @@ def hint(error: BaseException) -> str:
 
 
 def _comes_of_refusal(error: BaseException) -> bool:
-    """Return whether it is a refusal by the system, or a library's own error for one."""
+    """Return whether the error is a refusal by the system, or a library's own error for one."""
     # A name cannot be looked up without the network. Only `socket` raises that error.
     no_lookup = getattr(sys.modules.get("_socket"), "gaierror", ())
     cause = error.__cause__ or (error.__context__ if isinstance(error, OSError) else None)
@@ -53,7 +53,7 @@ def _comes_of_refusal(error: BaseException) -> bool:
 
 
 def too_dear(casts: Iterable[object], costs: Costs, mana: int) -> str:
-    """Why an answer to `cast` is illegal, if the reason is a spell's price."""
+    """Return a remark on the first cast that costs more than `mana`, or "" if none does."""
     for cast in casts:
         if isinstance(cast, Cast) and (cost := costs.get(cast.spell, 0)) > mana:
             return f": {cast.spell} costs {cost} mana, and it has {mana} left"

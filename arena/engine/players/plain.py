@@ -33,7 +33,7 @@ from arena.games.spells import Costs
 
 
 class Cursor:
-    """How far the instances have got, one after another, with what they were last asked."""
+    """Tracks which row's agent is running, as the instances are asked one after another."""
 
     def __init__(self, in_step: bool = False) -> None:
         self._in_step = in_step
@@ -42,20 +42,22 @@ class Cursor:
         self.done: list[Any] = []
 
     def begin(self, rows: Sequence[int]) -> list[Any]:
-        """The list to which each row's result is then appended."""
+        """Start a pass over `rows`, and return the list to append each row's result to."""
         self.rows, self.done = rows, []
         return self.done
 
     @property
     def row(self) -> int:
-        """Whose turn it is, or last was."""
+        """Return the row whose turn it is, or last was."""
         return self.rows[min(len(self.done), len(self.rows) - 1)] if self.rows else 0
 
     def generator(self, seed: int) -> random.Random:
+        """Make an agent's `rng`. In step, it starts afresh in every round."""
         return RoundRandom(seed, lambda: self.round) if self._in_step else random.Random(seed)
 
 
 def build_agent(cls: type[Agent], params: Mapping[str, Any], rng: random.Random) -> Agent:
+    """Build an agent with a copy of `params`, setting its `rng` before `__init__` runs."""
     agent = cls.__new__(cls)
     object.__setattr__(agent, "rng", rng)
     cls.__init__(agent, **(deepcopy(params) if params else {}))
@@ -86,7 +88,7 @@ class PlainPlayer(Player):
         self._cursor = cursor or Cursor()
         self._faults = 0
         self.around_turns: Callable[[Iterable[Any]], Iterable[Any]] = iter
-        """Is handed the turns of each question, and may do something between them."""
+        """A hook that wraps the turns of each question, and may do something between them."""
         self.agents = self._cursor.begin(range(rows))
         try:
             for row in range(rows):
@@ -125,6 +127,7 @@ class PlainPlayer(Player):
         answers: list[Any],
         faults: dict[int, str],
     ) -> Reply:
+        """Read the answers one by one, adding a fault for each illegal one."""
         chosen = np.zeros(len(self.agents), np.int64)
         options, mixes = len(self._options[method]), {}
         for index, (row, answer) in enumerate(zip(question.rows, answers, strict=True)):
@@ -154,7 +157,7 @@ class PlainPlayer(Player):
     def _ask(
         self, method: str, question: PlainQuestion, round: int
     ) -> tuple[list[Any], dict[int, str]]:
-        """What each asked row returned, and the faults of those that raised."""
+        """Call `method` on each asked row's agent. Return the answers, and the faults by row."""
         agents, histories = self.agents, self._histories
         if len(question.rows) < len(agents):
             agents = [agents[row] for row in question.rows]
@@ -180,6 +183,7 @@ class PlainPlayer(Player):
         return answers, faults
 
     def _with_view(self, text: str, question: PlainQuestion, index: int, round: int) -> str:
+        """Add the agent's view to a fault's text. After the first few, keep only one line."""
         self._faults += 1
         if self._faults > DETAILED_FAULTS:
             return text.partition("\n")[0]
@@ -190,6 +194,7 @@ class PlainPlayer(Player):
 
 
 def _too_dear(answer: object, view: Any) -> str:
+    """Return a remark on a spell in the answer that the seat cannot afford, or "" if none."""
     costs = getattr(view, "costs", None)
     if not isinstance(costs, Costs):  # a user's game may have casts of its own kind
         return ""

@@ -29,7 +29,7 @@ class GameInfo(NamedTuple):
     constants: list[dict[str, Any]]  # by seat
     layout: Layout | None
     solve: Callable[[], Any] | None = None
-    """Gives the solver's policy. Each process has its own way to get that."""
+    """A function that returns the solver's policy. Each process has its own way to get it."""
 
     @classmethod
     def of(cls, seats: Seats, solve: Callable[[], Any] | None = None) -> "GameInfo":
@@ -60,7 +60,7 @@ class Asking:
 
 
 class History(list[Round]):
-    """A list, for its speed, that refuses changes."""
+    """A read-only list of finished rounds. It subclasses list for speed."""
 
     __slots__ = ()
 
@@ -107,6 +107,7 @@ class ViewBuilder:
         self._last: dict[str, tuple[Array, PlainQuestion | None]] = {}
 
     def rounds(self, last: CodedFields) -> list[Round]:
+        """Return each row's `Round` for the round that has just finished."""
         table = last.table
         if table is not self._table:
             self._table, self._by_number, self._made = table, np.empty(0, object), 0
@@ -120,7 +121,10 @@ class ViewBuilder:
         return self._by_number.take(last.numbers).tolist()  # type: ignore[no-any-return]
 
     def question(self, method: str, records: Array) -> PlainQuestion | None:
-        """None if no row is asked. While the records stay the same, so does the question."""
+        """Build the question for the asked rows, or return None if there are none.
+
+        It is reused while the records stay the same.
+        """
         if self._last.get(method, (None,))[0] is not records:
             rows = np.flatnonzero(records["active"])
             asked = records if len(rows) == len(records) else records[rows]
@@ -139,6 +143,7 @@ class ViewBuilder:
         return self._last[method][1]
 
     def _decisions(self, method: str, records: Array) -> Iterator[Any]:
+        """Return the `_decision` of each record, made only once for equal records."""
         dtype = records.dtype
         memo = self._memos.get((method, dtype))
         if memo is None or len(memo) > CACHED_ROWS:
@@ -146,6 +151,7 @@ class ViewBuilder:
         return map(memo.__getitem__, records.view(f"V{dtype.itemsize}").tolist())
 
     def _fields(self, row: bytes, dtype: np.dtype[Any]) -> dict[str, Any]:
+        """Unpack one record into immutable values by field name."""
         fields = {}
         if len(self._shared) > CACHED_ROWS:
             self._shared.clear()
@@ -162,6 +168,7 @@ class ViewBuilder:
         return tuple.__new__(_record_class(Round, tuple(fields)), fields.values())  # type: ignore[no-any-return]
 
     def _decision(self, method: str, dtype: np.dtype[Any], row: bytes) -> tuple[Any, ...]:
+        """Return one record's view class, field values, and option numbers by legal choice."""
         fields = self._fields(row, dtype)
         del fields["active"]
         key = (method, fields["legal"])
@@ -176,7 +183,7 @@ class ViewBuilder:
         return self._advised(cls, method), tuple(fields.values()), numbers
 
     def _advised(self, cls: type, method: str) -> type:
-        """A subclass through which `solver_mix` and `arena.rl` find the game and the method."""
+        """Return a subclass through which `solver_mix` and `arena.rl` find the game and method."""
         if method in (END, EXPECTS):
             return cls
         if (cls, method) not in self._classes:
@@ -201,6 +208,7 @@ class _Memo(dict[Any, Any]):
 
 
 def _freeze(value: Any, labels: Sequence[Any] | None) -> Any:
+    """Turn nested lists into tuples, and numbers into their `labels` if there are any."""
     if isinstance(value, list):
         return tuple(_freeze(item, labels) for item in value)
     return value if labels is None else labels[value]
@@ -208,7 +216,7 @@ def _freeze(value: Any, labels: Sequence[Any] | None) -> Any:
 
 @cache
 def _record_class(base: type, names: tuple[str, ...]) -> Any:
-    """A named tuple that is a `base`: as quick to make as a tuple, and as hard to change."""
+    """Make a named tuple class under `base`: as quick as a tuple, and as hard to change."""
     members = {"__slots__": (), "__reduce__": lambda self: (_rebuild, (base, names, tuple(self)))}
     fields: Any = namedtuple(base.__name__, names, rename=True)  # type: ignore[misc]
     renamed: tuple[str, ...] = fields._fields

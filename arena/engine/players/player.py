@@ -35,13 +35,13 @@ class Excluded(BaseException):
         self.wants: Want | None = None
 
     def for_want_of(self, want: Want | None) -> "Excluded":
-        """Mark it as one that more time, or a smaller batch, might have avoided."""
+        """Note that more time, or a smaller batch, might have avoided this. Return self."""
         self.wants = want
         return self
 
 
 class StopRun(BaseException):
-    """Trusted code did what ends the whole run. It passes through the agent's own handlers."""
+    """Raised when trusted code must end the whole run. It passes through the agent's handlers."""
 
 
 class Refused(BaseException):
@@ -51,7 +51,7 @@ class Refused(BaseException):
 
 
 def options_by_method(game: Game) -> dict[str, Sequence[Any]]:
-    """The game's own, and those of the questions that are no part of a round."""
+    """Return the options of the game's methods, and of `match_over` and `expects`."""
     return game.options | {END: (None,), EXPECTS: game.options.get("act", ())}
 
 
@@ -76,15 +76,15 @@ class Reply(NamedTuple):
 
 
 class Player:
-    """The engine puts a question to all players and only then collects the replies.
+    """Answers for one entrant. The engine submits a question to all, then collects the replies.
 
     This base plays uniformly at random, and is the stand-in for an excluded entrant.
     """
 
     reads_codes = False
-    """Whether it asks for finished rounds `coded`."""
+    """Whether the player reads finished rounds through `coded`."""
     hears_end = False
-    """Whether it wants the last round too, and then the question `END`."""
+    """Whether the player wants the last round too, and then the question `END`."""
 
     def observe(self, last: FinishedFields) -> None:
         """Take note of a finished round."""
@@ -99,12 +99,12 @@ class Player:
         return Reply(None)
 
     def printed(self) -> str:
-        """What it has printed since this was last asked, where that is kept."""
+        """Return what the agent has printed since the last call, if its output is kept."""
         return ""
 
 
 def shorten(value: object) -> str:
-    """A short repr of something that an agent returned."""
+    """Return a short repr of something that an agent returned."""
     try:
         return one_line(reprlib.repr(value), 120)
     except Exception:
@@ -112,12 +112,13 @@ def shorten(value: object) -> str:
 
 
 def list_legal(legal: Sequence[Any]) -> str:
+    """List the first 12 legal choices for a fault's message, and count the rest."""
     shown = ", ".join(map(repr, legal[:12]))
     return f"legal: {shown}{f' and {len(legal) - 12} more' if len(legal) > 12 else ''}"
 
 
 def explain(error: BaseException) -> tuple[str, str]:
-    """An error in a user's code: a line with its place and cause, and the user's own traceback."""
+    """Return a line on an error's place and cause, and the user's own part of the traceback."""
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [
         frame
@@ -137,7 +138,7 @@ def explain(error: BaseException) -> tuple[str, str]:
 
 
 def fault(error: BaseException) -> str:
-    """The text of a forfeit for `error`. Errors that end the entrant, or the run, are raised."""
+    """Return the text of a forfeit for `error`, or raise if it ends the entrant or the run."""
     if isinstance(error, Excluded | StopRun | KeyboardInterrupt):
         raise error
     if type(error).__name__ == "BdbQuit":  # the user quit the debugger
@@ -153,6 +154,6 @@ def fault(error: BaseException) -> str:
 
 
 def cannot(what: str, error: BaseException) -> Excluded:
-    """The exclusion for an error while an agent is loaded or built."""
+    """Return the exclusion for an error while an agent is loaded or built."""
     line, _, detail = fault(error).partition("\n")
     return Excluded(f"{line.removesuffix('.')} ({what})", detail)

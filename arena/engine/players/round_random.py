@@ -12,7 +12,7 @@ _seed, _random, _bits = random.Random.seed, random.Random.random, random.Random.
 
 
 class RoundRandom(random.Random):
-    """Seeded by the match and the round, until the agent seeds it itself."""
+    """A generator seeded by the match and the round, until the agent seeds it itself."""
 
     def __new__(cls, *args: object) -> "RoundRandom":
         return super().__new__(cls)
@@ -23,11 +23,11 @@ class RoundRandom(random.Random):
         self.gauss_next = None
 
     def random(self) -> float:
-        self._keep_up()
+        self._reseed_if_new_round()
         return _random(self)
 
     def getrandbits(self, k: int) -> int:
-        self._keep_up()
+        self._reseed_if_new_round()
         return _bits(self, k)
 
     def seed(self, a: Any = None, version: int = 2) -> None:
@@ -36,7 +36,7 @@ class RoundRandom(random.Random):
             super().seed(a, version)
 
     def getstate(self) -> tuple[Any, ...]:
-        self._keep_up()
+        self._reseed_if_new_round()
         return super().getstate()
 
     def setstate(self, state: tuple[Any, ...]) -> None:
@@ -46,7 +46,7 @@ class RoundRandom(random.Random):
     def __reduce__(self) -> tuple[Any, ...]:
         return random.Random, (0,), self.getstate()
 
-    def _keep_up(self) -> None:
+    def _reseed_if_new_round(self) -> None:
         if self._current_round and (round := self._current_round()) != self._round:
             self._round = round
             _seed(self, (round + 1) << 64 | self._match)

@@ -13,7 +13,7 @@ from arena.view import BatchView, View
 
 
 def solver_mix(view: View) -> dict[Any, float]:
-    """The mix that the solver would answer this view with, in `call`, `act` or `cast`.
+    """Return the mix that the solver would answer this view with, in `call`, `act` or `cast`.
 
     Its chances add up to 1, and it lists only the choices that have one.
     """
@@ -24,7 +24,7 @@ def solver_mix(view: View) -> dict[Any, float]:
 
 
 class Advisor:
-    """Answers one method's views. `solve` gives a policy, which has its `game`."""
+    """Gives the solver's mix for one method's views. `solve` returns a policy with its `game`."""
 
     def __init__(self, solve: Callable[[], Any], method: str) -> None:
         self._solve, self._method = solve, method
@@ -44,6 +44,8 @@ class Advisor:
 
 
 def _one_row(view: Any, game: Game, options: Sequence[Any]) -> BatchView:
+    """Present a plain agent's view as a `BatchView` of one row."""
+
     def fetch(name: str) -> Array:
         if name in ("active", "legal"):
             legal = set(view.legal)
@@ -56,7 +58,7 @@ def _one_row(view: Any, game: Game, options: Sequence[Any]) -> BatchView:
 
 
 def _numbered(value: Any, labels: Sequence[Any] | None) -> Any:
-    """A plain view's value as the engine has it, where a last label of None stands for -1."""
+    """Turn a plain view's labels back into the engine's numbers. A last label of None is -1."""
     if labels is None:
         return value
     if value in labels:
