@@ -37,32 +37,35 @@ class EvenMinusOdd(Game):
 
     @property
     def max_turns(self) -> int:
-        """Players who reroll every gain could drag a game out for ever. It then ends as it is."""
+        """Return the number of turns after which a game ends as it stands.
+
+        Without a limit, players who reroll every gain could drag a game out for ever.
+        """
         return 1000 + 2 * self.players * self.chips
 
     @cached_property
     def throws(self) -> Ints:
-        """(dice, throws): the faces of every possible throw."""
+        """Return the faces (dice, throws) of every possible throw."""
         dice = 6 if self.dice == "even-minus-odd" else 5
         return np.indices((6,) * dice).reshape(dice, -1) + 1
 
     @cached_property
     def values(self) -> Ints:
-        """(throws,): the value of each."""
+        """Return the value (throws,) of every possible throw."""
         return self.value(self.throws)
 
     def __getstate__(self) -> dict[str, Any]:
-        """The throws are quicker to list again than to send to another process."""
+        """Pickle without the throws, which are quicker to list again than to send."""
         return {key: value for key, value in vars(self).items() if key not in ("throws", "values")}
 
     def value(self, faces: Ints) -> Ints:
-        """The value of throws given as (dice, ...), white dice first."""
+        """Return the value of throws given as (dice, ...), white dice first."""
         if self.dice == "even-minus-odd":
             return np.asarray(np.where(faces % 2, -faces, faces).sum(axis=0))
         return np.asarray(faces[:3].sum(axis=0) - faces[3:].sum(axis=0))
 
     def shares(self, chips: Ints) -> Floats:
-        """The points (players, ...) for a finished game."""
+        """Return the points (players, ...) for a finished game. The winners share 1."""
         winners = chips == (chips.max(axis=0) if self.wins == "most" else chips.min(axis=0))
         return np.asarray(winners / winners.sum(axis=0))
 
@@ -99,6 +102,7 @@ class EvenMinusOdd(Game):
         return None, Outcome(rerolls, self.shares(chips), public)
 
     def _roll_for_first(self, dealer: Dealer) -> Ints:
+        """Return the seat that starts each match: the highest roll, with ties rolled again."""
         rolling = np.ones((self.players, dealer.matches), bool)
         while (tied := np.flatnonzero(rolling.sum(axis=0) > 1)).size:
             throws = np.array([dealer.roll(len(self.values), tied) for _ in range(self.players)])
@@ -148,7 +152,7 @@ class Throw:
     seat: int
     throw: int
     taken: int | None = None
-    """None if the dice are thrown again."""
+    """The chips taken from the centre (negative if paid in), or None if thrown again."""
     centre: int = 0
 
     def __call__(self, names: Sequence[str]) -> str:

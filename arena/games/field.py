@@ -16,25 +16,25 @@ class Field:
     by_seat: bool = False
     """Whether it has an entry for each seat."""
     shape: tuple[int, ...] = ()
-    """Of one seat's entry if it is by seat, and otherwise of the whole field."""
+    """The shape of one seat's entry if the field is by seat, and otherwise of the whole."""
     kind: Literal["int", "float", "bool"] = "int"
     labels: Sequence[str | None] = ()
     """The words for 0, 1, 2 and so on. -1 takes the last, and None stands for nothing to show."""
     title: str = ""
-    """What people call it, if not its name."""
+    """The heading that people see, if it is not the field's name."""
     in_view: bool = True
     in_round: bool = True
     show: Literal["always", "before", "after", "never"] = "always"
     """When a person who is playing is told of it: before a decision, or after the round."""
     marks_playing: bool = False
-    """Whether it is the field by seat that is False for those who sit out."""
+    """Whether this field says who is playing: it is False for each seat that sits out."""
 
     @property
     def heading(self) -> str:
         return self.title or self.name.capitalize()
 
     def word(self, value: Any) -> str | None:
-        """One value, or a list of them, as people read it. None if there is nothing to show."""
+        """Put a value, or a list of them, into words. Return None if there is nothing to show."""
         if isinstance(value, list | tuple):
             return " ".join(self.word(item) or "-" for item in value)
         if isinstance(value, bool):

@@ -15,7 +15,7 @@ from arena.games.field import Field
 MAX_PLAYERS = 100
 MAX_TABULATED = 50_000  # joint moves
 MAX_EXPECTED = 10_000  # joint moves that are still cheap to average over every round
-MAX_RESTS = 128  # plays of the rest that a learner can tell apart
+MAX_RESTS = 128  # joint moves of the other seats that a learner can tell apart
 # A subclass may replace these, and whatever begins with `describe`, and still play the same game.
 ONLY_SHOWN = frozenset({"constants", "labels", "move_names", "played_as_chosen"})
 
@@ -35,7 +35,7 @@ class Dealer(Protocol):
     round: int
     matches: int
     takes_scores: bool
-    """If it is False, a game need not work out `Outcome.expected`."""
+    """Whether scores are kept. If not, a game need not work out `Outcome.expected`."""
 
     def ask(
         self,
@@ -53,7 +53,7 @@ class Dealer(Protocol):
         """
 
     def roll(self, sides: int, matches: Ints | None = None) -> Ints:
-        """A number below `sides` for each of the given matches; by default for all."""
+        """Draw a number below `sides` for each of the given matches; by default for all."""
 
     def announce(self, line: Line) -> None:
         """Tell a watching person what just happened in match 0, given the seats' names."""
@@ -88,16 +88,16 @@ class Game:
 
     players: int
     moves: int
-    """Agents play 0 to `moves` - 1."""
+    """The number of moves. Agents play 0 to `moves` - 1."""
 
     _solution: Any = None  # belongs to `solvers`, since `equilibrium` is given only the game
 
     def points(self, moves: Ints) -> Array:
-        """Each seat's points (players, matches) for the moves (players, matches)."""
+        """Return each seat's points (players, matches) for the moves (players, matches)."""
         raise NotImplementedError
 
     def start(self, matches: int) -> Any:
-        """The state before the first round."""
+        """Return the state before the first round."""
         return None
 
     def play(self, state: Any, dealer: Dealer) -> tuple[Any, Outcome]:
@@ -112,15 +112,15 @@ class Game:
         return {}
 
     def describe(self) -> str:
-        """The rules in a few lines, for a person about to play. By default the docstring."""
+        """Return the rules in a few lines, for a person about to play; by default the docstring."""
         return inspect.cleandoc(type(self).__doc__ or "")
 
     def describe_round(self, outcome: Outcome) -> str:
-        """A line for that person on how the round of match 0 came out, if it needs one."""
+        """Return a line that tells a person how the round of match 0 came out, if one is needed."""
         return ""
 
     def describe_fields(self) -> list[Field]:
-        """What the fields mean, for prompts, replays and pages. What is left out is inferred."""
+        """Describe the fields, for prompts, replays and pages. What is left out is inferred."""
         # Both are by seat in finished rounds. The points have a line of their own.
         by_seat = partial(Field, by_seat=True, in_view=False)
         return [
@@ -129,7 +129,7 @@ class Game:
         ]
 
     def played_as_chosen(self, outcome: Outcome) -> Bools:
-        """(players, matches): where `outcome.moves` holds what that seat itself chose."""
+        """Return a mask (players, matches) of where `outcome.moves` is the seat's own choice."""
         return np.ones(outcome.moves.shape, bool)
 
     def require_sound(self, outcome: Outcome, matches: int) -> None:
@@ -150,36 +150,36 @@ class Game:
             )
 
     def constants(self, seat: int) -> dict[str, Any]:
-        """Fields that every view of that seat has. The values must be immutable."""
+        """Return the fields that every view of that seat has. The values must be immutable."""
         return {}
 
     @cached_property
     def options(self) -> dict[str, Sequence[Any]]:
-        """For each method that is asked, what its option numbers stand for."""
+        """Return what the option numbers stand for, for each method that is asked."""
         return {"act": range(self.moves)}
 
     @cached_property
     def labels(self) -> dict[str, Sequence[Any]]:
-        """For fields that hold option numbers, what a plain agent sees in their place."""
+        """Return, by field, what a plain agent sees in place of the field's option numbers."""
         return {}
 
     @cached_property
     def move_names(self) -> Sequence[str]:
-        """The moves as they are shown to people."""
+        """Return the moves' names as they are shown to people."""
         return [str(move) for move in range(self.moves)]
 
     def _option_names(self, method: str) -> Sequence[str]:
-        """The answers to `method` as they are shown to people."""
+        """Return the names of the answers to `method` as they are shown to people."""
         return self.move_names if method == "act" else [*map(str, self.options[method])]
 
     @cached_property
     def lowest(self) -> float:
-        """The fewest points that a round can give, and so the score for a forfeit."""
+        """Return the fewest points that a round can give, which is the score for a forfeit."""
         return 0.0 if self._table is None else float(self._table.min())
 
     @cached_property
     def total(self) -> float | None:
-        """The sum of all seats' points, if it is the same in every round."""
+        """Return the sum of all seats' points if it is the same in every round, or else None."""
         if self._table is None:
             return None
         points = self._table.reshape(self.players, -1)
@@ -192,18 +192,18 @@ class Game:
 
     @cached_property
     def payoffs(self) -> Floats | None:
-        """(roles, moves, rests): the game as one seat against the rest, if it can be so put."""
+        """Return one seat's points against the rest (roles, moves, rests), if a table fits."""
         if self._table is None or self.moves ** (self.players - 1) > MAX_RESTS:
             return None
         own_first = [np.moveaxis(table, seat, 0) for seat, table in enumerate(self._table)]
         return np.reshape(own_first, (self.players, self.moves, -1))
 
     def roles(self, view: RowFields) -> Ints:
-        """(rows, players): which of `payoffs` each seat plays for in this round."""
+        """Return each seat's role in this round (rows, players), as an index into `payoffs`."""
         return np.repeat(np.arange(self.players)[:, None], view.rows, axis=1).T
 
     def rest(self, last: RowFields) -> Ints:
-        """(rows,): the other seats' moves as an index into the last axis of `payoffs`."""
+        """Return the other seats' moves (rows,) as an index into the last axis of `payoffs`."""
         rest = np.zeros(last.rows, dtype=np.int64)
         for seat in range(self.players):
             rest = np.where(last.seat == seat, rest, rest * self.moves + last.moves[:, seat])
@@ -211,7 +211,7 @@ class Game:
 
     @cached_property
     def _rules_known(self) -> bool:
-        """Whether a round surely goes as the table of points, or the bundled game, says."""
+        """Return whether a round surely follows the table of points, or the bundled rules."""
         kind = type(self)
         ours: Any = next(cls for cls in kind.__mro__ if cls.__module__.startswith("arena.games."))
         if ours is Game or ours.points is not Game.points:
@@ -221,7 +221,7 @@ class Game:
 
     @cached_property
     def _highest(self) -> float | None:
-        """The most points that a round can give. None unless it and `lowest` are sure bounds."""
+        """Return the most points a round can give, or None unless it and `lowest` are sure."""
         if not self._rules_known:
             return None
         if self._table is not None:
@@ -231,7 +231,7 @@ class Game:
 
     @cached_property
     def _table(self) -> Floats | None:
-        """(players, moves, ..., moves): the points for every joint move, if they are few."""
+        """Return the points (players, moves, ..., moves) of every joint move, if they are few."""
         simple = type(self).play is Game.play or type(self).points is not Game.points
         if not simple or self.moves**self.players > MAX_TABULATED or self.players > 30:
             return None
@@ -248,6 +248,7 @@ class Game:
         return points
 
     def _expect(self, mixes: Floats, dealer: Dealer) -> Floats | None:
+        """Return each seat's expected points under `mixes`, or None if unneeded or unknown."""
         if not (dealer.takes_scores and self._rules_known):
             return None
         if self._table is None or self._table[0].size > MAX_EXPECTED:
@@ -260,6 +261,6 @@ class Game:
 
 
 def move_kinds(payoffs: Floats) -> Ints:
-    """By move, a number that it shares with those that do the same, as 1 and 3 stones may."""
+    """Number the moves so that equivalent moves, as 1 and 3 stones may be, share a number."""
     effects = payoffs.swapaxes(0, 1).reshape(payoffs.shape[1], -1)
     return np.unique(effects, axis=0, return_inverse=True)[1].ravel()

@@ -28,7 +28,7 @@ class MagicOptions:
 
     @property
     def prices(self) -> dict[str, int]:
-        """What each spell costs: its own price, unless `costs` gives another."""
+        """Return what each spell costs: its own price, unless `costs` gives another."""
         return {name: self.costs.get(name, spell.cost) for name, spell in self.spells.items()}
 
 
@@ -71,17 +71,17 @@ class Magic:
         self._amount = np.array([0, *(cast.amount for cast in casts)])
 
     def refilled(self, mana: Ints, round: int) -> Ints:
-        """The mana (players, matches) at the start of `round`."""
+        """Return the mana (players, matches) at the start of `round`."""
         return mana if round % self.refill else np.broadcast_to(self.mana[:, None], mana.shape)
 
     def legal(self, mana: Ints, playing: Bools) -> Bools:
-        """(casts, players, matches): affordable, and aimed at a seat still in play."""
+        """Return a mask (casts, players, matches) of affordable casts aimed at a seat in play."""
         legal: Bools = (self.cost[:, None, None] <= mana) & playing[self._target][:, None]
         legal[0] = True
         return legal
 
     def resolve(self, hands: Ints, casts: Ints) -> Ints:
-        """The counted hands, given each seat's cast. All arrays are (players, matches)."""
+        """Apply each seat's cast, and return the hands to count. Arrays are (players, matches)."""
         hands = hands.copy()
         spell_cast = self._spell[casts]
         for index, (name, spell) in enumerate(self.spells.items()):
@@ -94,7 +94,7 @@ class Magic:
         return hands
 
     def touched(self, casts: Ints) -> Bools:
-        """(players, matches): the hands that some spell was aimed at."""
+        """Return a mask (players, matches) of the hands that some spell was aimed at."""
         aimed = np.where(casts > 0, self._target[casts], -1)
         return np.asarray((aimed[:, None] == np.arange(len(casts))[:, None]).any(axis=0))
 
@@ -111,6 +111,7 @@ class Magic:
 
 
 def _checked(name: str, spell: Spell, hands: Ints, casts: Casts) -> Ints:
+    """Apply a spell, and refuse its result unless that is a valid array of hands."""
     shape = hands.shape
     after = np.asarray(spell.apply(hands, casts))
     whole = after.shape == shape and after.dtype.kind in "iub"

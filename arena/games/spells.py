@@ -47,27 +47,27 @@ class Casts:
     target: Ints
     """By caster: the seat aimed at, or -1 if that caster did not cast this spell."""
     amount: Ints
-    """By caster."""
+    """By caster: the amount cast, or 0 if that caster did not cast this spell."""
 
     @property
     def hit(self) -> Bools:
-        """By hand: whether anyone cast the spell on it."""
+        """Return, for each hand, whether anyone cast the spell on it."""
         return np.asarray(self._aimed().any(axis=0))
 
     @property
     def total(self) -> Ints:
-        """By hand: the sum of the amounts cast on it."""
+        """Return, for each hand, the sum of the amounts cast on it."""
         return np.asarray((self._aimed() * self.amount[:, None]).sum(axis=0))
 
     @property
     def agreed(self) -> Ints:
-        """By hand: the amount cast on it, or -1 if there is none or the casters differ."""
+        """Return the amount cast on each hand, or -1 if there is none or the casters differ."""
         aimed, amount = self._aimed(), self.amount[:, None]
         highest = np.where(aimed, amount, -1).max(axis=0)
         return np.where((aimed & (amount != highest)).any(axis=0), -1, highest)
 
     def _aimed(self) -> Bools:
-        """(caster, hand, matches)."""
+        """Return a mask (caster, hand, matches) of who aimed the spell at which hand."""
         return np.asarray(self.target[:, None] == np.arange(len(self.target))[:, None])
 
 
@@ -77,11 +77,11 @@ class Spell:
     cost: int = 1
 
     def amounts(self, max_stones: int, modulus: int) -> Sequence[int]:
-        """The amounts that a caster may choose from. By default there is only 0."""
+        """Return the amounts that a caster may choose from. By default there is only 0."""
         return (0,)
 
     def apply(self, hands: Ints, casts: Casts) -> Ints:
-        """The hands (players, matches) after all of this round's casts of the spell."""
+        """Return the hands (players, matches) after all of this round's casts of the spell."""
         raise NotImplementedError
 
 

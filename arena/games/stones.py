@@ -26,7 +26,7 @@ class State:
     mana: Ints  # (players, matches)
     stalls: Ints  # (matches,): rounds in a row in which nobody left the bout
     assigned: Ints  # (players, matches): the calls, where they are assigned
-    wanted: Ints  # (players, matches): their remainders
+    wanted: Ints  # (players, matches): the remainders of the assigned calls
 
 
 class Stones(Game):
@@ -52,15 +52,15 @@ class Stones(Game):
             self.options["cast"] = self.labels["casts"] = self.magic.casts
 
     def make_calls(self, state: State, dealer: Dealer, public: dict[str, Array]) -> Ints:
-        """Every seat's call (players, matches), with NO_CALL for those who sit out."""
+        """Ask for the calls and return them (players, matches), with NO_CALL for seats out."""
         raise NotImplementedError
 
     def settle(self, state: State, wanted: Ints, remainder: Ints) -> tuple[State, Floats]:
-        """The next state and the points, given the remainder that each seat wanted."""
+        """Return the next state and the points, given the remainder that each seat wanted."""
         return state, np.asarray(wanted == remainder, dtype=float)
 
     def expect(self, state: State, wanted: Ints, chances: Floats) -> Floats:
-        """The points to expect, given the chances (modulus, matches) of each remainder."""
+        """Return the expected points, given the chances (modulus, matches) of each remainder."""
         if wanted is state.wanted:  # assigned calls are the same in every match
             return np.asarray(chances.take(wanted[:, 0], axis=0))
         matches = chances.shape[1]
@@ -101,13 +101,16 @@ class Stones(Game):
         return state, Outcome(hands, points, public, expected, neutralised)
 
     def remainder(self, stones: Ints) -> Ints:
-        """`stones % modulus`. numpy vectorises `//` but not `%`, so this is much faster."""
+        """Return `stones % modulus`. numpy vectorises `//` but not `%`, so this is much faster."""
         if self.modulus == 2:
             return stones & 1
         return stones - stones // self.modulus * self.modulus
 
     def _remainder_chances(self, mixes: Floats) -> Floats:
-        """(modulus, matches): the cyclic convolution of all seats' mixes."""
+        """Return the chances (modulus, matches) of each remainder of the total.
+
+        They are the cyclic convolution of all seats' mixes.
+        """
         modulus = self.modulus
         folded = mixes
         if self.moves != modulus:
@@ -153,12 +156,12 @@ class Stones(Game):
 
     @cached_property
     def payoffs(self) -> Floats:
-        """A role is the remainder that a seat wants, and the rest play their total's remainder."""
+        """Return the points by wanted remainder (the role), hand, and the others' remainder."""
         wanted, held, rest = np.ogrid[: self.modulus, : self.moves, : self.modulus]
         return np.asarray((held + rest) % self.modulus == wanted, dtype=float)
 
     def __getstate__(self) -> dict[str, Any]:
-        """The payoffs are quicker to list again than to send to another process."""
+        """Pickle without the payoffs, which are quicker to list again than to send."""
         return {key: value for key, value in vars(self).items() if key != "payoffs"}
 
     def roles(self, view: RowFields) -> Ints:
@@ -173,4 +176,5 @@ class Stones(Game):
         return self.call_names if method == "call" else super()._option_names(method)
 
     def _with_magic(self, lines: Sequence[str]) -> str:
+        """Join the lines of the rules, adding the rules of magic if the game has it."""
         return "\n".join([*lines, self.magic.describe()] if self.magic else lines)
