@@ -39,7 +39,7 @@ _HEADER = re.compile(r"\s*(\[\[?)\s*([^\[\],]+?)\s*\]\]?\s*(#.*)?$")
 
 
 def read_toml(path: Path) -> tuple[dict[str, Any], str]:
-    """The file's tables, and its text."""
+    """Read a TOML file, and return its tables and its text."""
     text = _decode(_read(path), path).replace("\r\n", "\n").replace("\r", "\n")
     text = _PATH.sub(lambda m: (m[1] or "") + _as_meant(m[2] or m[3], path.parent), text)
     text = re.sub("(?m)^[^\"'#\n]*", lambda match: match[0].replace("\u00a0", " "), text)
@@ -51,7 +51,7 @@ def read_toml(path: Path) -> tuple[dict[str, Any], str]:
 
 
 def key_lines(text: str) -> dict[Keys, int]:
-    """The first line of each table and key, such as ('agents', 2, 'use'), in canonical spelling."""
+    """Map each table and key, such as ('agents', 2, 'use'), in canonical form, to its first line."""
     table: Keys = ()
     entries: Counter[str] = Counter()
     lines: dict[Keys, int] = {}
@@ -68,7 +68,7 @@ def key_lines(text: str) -> dict[Keys, int]:
 
 
 def _as_meant(quoted: str, folder: Path) -> str:
-    r"""A quoted path with slashes for its backslashes.
+    r"""Return a quoted path with slashes for its backslashes.
 
     TOML sees a line break in "bots\new.py" and a letter in "bots\u1234567". Its reading is taken
     only if that path exists and the typed one does not.
@@ -90,7 +90,7 @@ def _exists(folder: Path, use: str) -> bool:
 
 
 def _refuse_excess(text: str, path: Path) -> None:
-    """The parser would take minutes over these, or fail without naming a line."""
+    """Refuse huge keys, numbers and nesting, which would stall the parser or fail with no line."""
     bare = _TEXT_OR_COMMENT.sub(lambda match: "s" + "\n" * match[0].count("\n"), text)
     depth = 0
     for match in _EXCESS.finditer(bare):
