@@ -1,4 +1,4 @@
-"""A `use` that gives code by its path: read from a config, and written back for a report."""
+"""Parses a `use` that gives code by its path, and writes such a `use` back for a report."""
 
 import os
 import re
@@ -19,7 +19,7 @@ _exists = os.path.exists  # unlike Path.exists, it takes any name without an err
 
 @dataclass(frozen=True)
 class CodePath:
-    """The parts of 'class.zip#ann.py:Bot'. Only the first is needed."""
+    """A `use` such as 'class.zip#ann.py:Bot', split into its parts. Only the path is required."""
 
     typed: str
     path: Path
@@ -29,7 +29,7 @@ class CodePath:
 
     @classmethod
     def of(cls, use: object, origin: Origin) -> "CodePath | None":
-        """None if `use` stands for installed code."""
+        """Parse `use` as a path, or return None if it names installed code."""
         if isinstance(use, os.PathLike):
             use = os.fspath(use)
         elif not isinstance(use, str) or canonical(use) in installed.registry("arena.agents"):
@@ -55,7 +55,7 @@ class CodePath:
         return self.path.is_dir() or self.path.suffix.lower() == ".zip"
 
     def submissions(self, finder: SubmissionFinder, home: Path) -> list[tuple[str, Submission]]:
-        """Each with the `use` that gives just that one, in a config in the folder `home`."""
+        """Return each submission here, with the `use` that names it alone in a config in `home`."""
         try:
             self._require_code()
             found = finder.find(self.path)
@@ -97,7 +97,7 @@ class CodePath:
         raise InputError(f"{self.typed} holds no upload called {self.member!r}. {hint}")
 
     def _relative(self, home: Path) -> str:
-        """Never absolute, since a report gets mailed."""
+        """Return the path relative to `home`. It is never absolute, since reports get mailed."""
         try:
             path = Path(os.path.relpath(self.path, home.resolve())).as_posix()
         except ValueError:  # on another drive
@@ -107,7 +107,7 @@ class CodePath:
 
 
 def _member(code: Submission) -> str:
-    """An upload's path in its folder or zip. What `use` would misread is written as in a URL."""
+    """Return an upload's path in its folder or zip, URL-quoting what `use` would misread."""
     member = "".join(
         char if char.isprintable() and char not in '#%:"\\' else quote(char, errors="surrogatepass")
         for char in code.label.partition("/")[2]

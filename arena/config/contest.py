@@ -8,7 +8,7 @@ from arena.uploads.person import Entry, Person
 
 
 class ContestTerms(NamedTuple):
-    """Times are in seconds since 1970."""
+    """A config's settings for a live contest. `deadline` is in seconds since 1970."""
 
     title: str
     deadline: float | None
@@ -17,13 +17,16 @@ class ContestTerms(NamedTuple):
     """The least time from the end of one ladder run to the start of the next."""
     roster: Sequence[Person]
     fingerprint: str
-    """It changes with the config's text."""
+    """A hash of the config's text."""
 
 
 def join_students(
     own: Sequence[Entrant], students: Sequence[tuple[Entry, Submission | None]]
 ) -> tuple[list[Entrant], list[Entry]]:
-    """A student whose name is taken gets a number after it."""
+    """Add the students to the config's own entrants, and return all entrants and the entries.
+
+    A student whose name is taken gets a number after it.
+    """
     entrants, entries, taken = [*own], [], {entrant.name for entrant in own}
     for entry, code in students:
         name = unused_name(entry.name, taken)

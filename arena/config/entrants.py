@@ -47,7 +47,7 @@ class _Unnamed(NamedTuple):
 
 
 class Entered(NamedTuple):
-    """All entrants by name, and the class that those from folders, zips and `--agent` make."""
+    """All entrants, sorted by name, and the class list made from folders, zips and `--agent`."""
 
     entrants: list[Entrant]
     entries: list[Entry]
@@ -64,7 +64,7 @@ class _Request(NamedTuple):
 def build_entrants(
     entries: Sequence[AgentEntry], origin: Origin, extra: Sequence[Any] = (), trust: bool = False
 ) -> list[Entrant]:
-    """All entrants, by name. `extra` holds what `use` may be, or whole entries as dicts."""
+    """Build all entrants, sorted by name. `extra` holds `use` values, or whole entries as dicts."""
     return enter_all(entries, origin, extra, trust).entrants
 
 
@@ -76,7 +76,10 @@ def enter_all(
     roster: Sequence[Person] | None = None,
     earlier: Sequence[Entry] = (),
 ) -> Entered:
-    """An author who is among the `earlier` keeps that name when a namesake hands in."""
+    """Build all entrants with unique names, and the class list.
+
+    An author who is in the `earlier` class list keeps their name when a namesake hands in.
+    """
     requests = [_Request(entry, origin, ("agents", index)) for index, entry in enumerate(entries)]
     added = Origin("added agent")
     requests += [_Request(read_entry(use, added), added, ()) for use in extra]
@@ -112,7 +115,7 @@ def enter_all(
 def _with_students(
     candidates: list[_Unnamed], roster: Sequence[Person] | None, earlier: Sequence[Entry]
 ) -> tuple[list[_Unnamed], list[Entry]]:
-    """Each submission with its entry of the class, and the entries of those who have none."""
+    """Pair each submission with its class entry. Also return the entries that lack a submission."""
     others, uploads, codes, missing = [], [], [], []
     before = {(e.person.name, e.person.id): e.name for e in earlier if e.person.id}
     for candidate in candidates:
@@ -158,6 +161,7 @@ def _given_twice(one: Entrant, other: Entrant) -> bool:
 def _candidates(
     request: _Request, finder: SubmissionFinder, home: Path, trust: bool
 ) -> Iterator[_Unnamed]:
+    """Yield the entrants that one entry asks for, each with its claim to its name."""
     entry, place = request.entry, request.origin.place(*request.keys)
     claim = _Claim.ORGANISERS if request.keys else _Claim.AUTHORS
     if given := CodePath.of(entry.use, request.origin):
@@ -189,6 +193,7 @@ def _candidates(
 
 
 def _installed(entry: AgentEntry) -> Entrant:
+    """Build the entrant for an entry that gives a class, a function or an installed name."""
     use = entry.use
     if isinstance(use, type) and issubclass(use, BASES):
         cls, name, use = use, use.__name__, f"{use.__module__}:{use.__qualname__}"

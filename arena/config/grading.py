@@ -19,6 +19,7 @@ def find_challengers(
     entries: Sequence[Entry],
     origin: Origin,
 ) -> list[str] | None:
+    """Return the sorted names of the config's challengers, or None if it asks for none."""
     if wanted is None:
         return None
     if isinstance(wanted, str):
@@ -42,7 +43,10 @@ def find_challengers(
 def scale_entrants(
     settings: Settings, origin: Origin, others: Sequence[Entrant]
 ) -> list[tuple[Entrant, float]]:
-    """Each with its grade, lowest first. A house agent has its default params here."""
+    """Return the grade scale's house agents with their grades, lowest first.
+
+    They play with their default params.
+    """
     scale, found = settings.grades.scale, []
     with origin.at("grades", "scale"):
         if scale and settings.challengers is None:

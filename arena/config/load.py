@@ -1,4 +1,4 @@
-"""The way into a config. What it gives out no longer knows of TOML, keys or lines."""
+"""Loads a config, so that the rest of Arena need not know of TOML, keys or lines."""
 
 import hashlib
 import os
@@ -35,7 +35,7 @@ SAFE_SEED = 2**32  # a class could try all seeds below it
 
 
 class Lineup(NamedTuple):
-    """Who is in a tournament, who plays whom, and whose they are."""
+    """A tournament's entrants, its schedule's options, and its course."""
 
     entrants: list[Entrant]
     options: ScheduleOptions
@@ -51,7 +51,7 @@ class _Seed(NamedTuple):
 
 
 def listed(*agents: Any) -> list[Any]:
-    """Agents may be given one by one, or as one list."""
+    """Return the agents as a list, whether they were given one by one or as one list."""
     several = len(agents) == 1 and isinstance(agents[0], Iterable)
     return [*agents[0]] if several and not isinstance(agents[0], str | Mapping) else [*agents]
 
@@ -60,7 +60,10 @@ class Config:
     """A checked config. It yields a match set-up, entrants, and a schedule's options."""
 
     def __init__(self, source: ConfigSource, unconfined: bool = False, **replaced: object) -> None:
-        """Those of the other keywords that are not None take the place of the config's own keys."""
+        """Read and check a config.
+
+        Each keyword in `replaced` overrides its key, unless it is None.
+        """
         self._settings, self._origin = settings, origin = read_settings(source, replaced)
         self.rules = build_rules(settings.game, origin)
         self.title, self.self_play = one_line(settings.title), settings.self_play
@@ -83,7 +86,9 @@ class Config:
         return self.lineup(extra, trust).entrants
 
     def agents(self, use: Any, trust: bool = False) -> list[Entrant]:
-        """What a command's AGENT stands for: a name from the config, a house name or a path."""
+        """Return the entrants for a command's AGENT: a name from the config, a house name or a
+        path.
+        """
         named = [
             entry
             for entry in self._settings.agents
@@ -94,9 +99,9 @@ class Config:
     def agent(
         self, use: Any, trust: bool = False, params: Mapping[str, Any] | None = None
     ) -> Entrant:
-        """The one entrant that an AGENT stands for. The config's own comes before a house agent.
+        """Return the one entrant that an AGENT names, preferring the config's to a house agent.
 
-        `params` are added to those that it has.
+        `params` are added to the entrant's own.
         """
         entry, origin = self._entry_of(use)
         entry = entry.model_copy(update={"params": {**entry.params, **(params or {})}})
@@ -118,7 +123,7 @@ class Config:
         return without_rivals(entrants, entrants)
 
     def _entry_of(self, use: Any) -> tuple[AgentEntry, Origin | None]:
-        """With the config's origin, if it is one of the config's entrants."""
+        """Return the entry for `use`, and the config's origin if it is a config's entrant."""
         if isinstance(use, str) and not Path(use).suffix and not os.path.exists(use):  # noqa: PTH110
             # A student has the teacher's config, but not the class's files or its roster.
             house = canonical(use) in installed.registry("arena.agents")
@@ -143,7 +148,9 @@ class Config:
         return self.field_lineup().entrants
 
     def seeded(self, entrants: Sequence[Entrant]) -> MatchSetup:
-        """Give a study its seed: the config's, or a new one if there is none that is safe."""
+        """Return a study's set-up, with the config's seed, or a new seed if that is missing or
+        unsafe.
+        """
         seed, has_class = self._seed, any(entrant.of_class for entrant in entrants)
         if has_class and seed.guessable:
             print(
@@ -174,9 +181,10 @@ class Config:
     def lineup(
         self, extra: Sequence[Any] = (), trust: bool = False, earlier: Sequence[Entry] = ()
     ) -> Lineup:
-        """The config's entrants and the `extra` ones: what `use` may be, or whole entries.
+        """Return the lineup of the config's entrants and the `extra` ones.
 
-        `earlier` is the class as the last run into the same folder found it.
+        `extra` holds `use` values or whole entries. `earlier` is the class as the last run into the
+        same folder found it.
         """
         settings, origin, roster = self._settings, self._origin, self._roster()
         entrants, entries = enter_all(settings.agents, origin, extra, trust, roster, earlier)
@@ -194,14 +202,14 @@ class Config:
         return self._with_scale(entrants, challengers, entries, roster is not None)
 
     def as_round_robin(self) -> "Config":
-        """The same, with no challengers and no grades, and no settling."""
+        """Return a copy of this config with no challengers, no grades and no settling."""
         plain = copy(self)
         changes = {"challengers": None, "grades": GradesTable(), "settle": None}
         plain._settings = self._settings.model_copy(update=changes)
         return plain
 
     def contest(self) -> ContestTerms:
-        """What `arena serve` needs. It refuses a config that would make a poor live contest."""
+        """Return the terms for `arena serve`. A config with a fixed seed is refused."""
         settings = self._settings
         if settings.seed is not None or settings.seed_of:
             key = "seed_of" if settings.seed_of else "seed"
@@ -221,12 +229,12 @@ class Config:
         )
 
     def live_lineup(self, students: Sequence[tuple[Entry, Submission | None]]) -> Lineup:
-        """The config's entrants, joined by each student's code. The entries keep their order."""
+        """Return the lineup of the config's entrants and the students. Entries keep their order."""
         settings, origin = self._settings, self._origin
         own, found = enter_all(settings.agents, origin, (), False)
         entrants, entries = join_students(own, students)
         wanted = settings.challengers
-        if isinstance(wanted, list):  # one who has not handed in yet is no mistake
+        if isinstance(wanted, list):  # a challenger may not have handed in yet
             absent = [entry.name for entry in entries if entry.missing]
             wanted = [name for name in wanted if respell(name, absent) not in absent] or wanted
         challengers = find_challengers(wanted, entrants, [*found, *entries], origin)
@@ -245,6 +253,7 @@ class Config:
         entries: list[Entry],
         has_roster: bool,
     ) -> Lineup:
+        """Build a lineup, adding the grade scale's agents as entrants and challengers."""
         settings, origin = self._settings, self._origin
         scale = scale_entrants(settings, origin, entrants)
         options = ScheduleOptions(

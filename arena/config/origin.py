@@ -30,7 +30,7 @@ class Origin:
         return key_lines(self.text)
 
     def place(self, *keys: Key) -> str:
-        """The line of a key, or of the nearest thing that holds it."""
+        """Name the file and line of a key, or of the nearest table that holds it, for a message."""
         wanted = tuple(canonical(key) if isinstance(key, str) else key for key in keys)
         holders = (wanted[:depth] for depth in range(len(wanted), 0, -1))
         line = next(filter(None, map(self._lines.get, holders)), None)
@@ -45,7 +45,10 @@ class Origin:
 
     @contextmanager
     def at(self, *keys: Key, among: Collection[str] = ()) -> Iterator[None]:
-        """Give errors their place: the first key `among` those given that the message names."""
+        """Prefix each `InputError` raised in this context with the place of `keys`.
+
+        If the message names keys from `among`, the place is that of the first one named.
+        """
         try:
             yield
         except InputError as error:
@@ -54,19 +57,19 @@ class Origin:
             raise self.error(str(error), *keys, *named) from None
 
     def resolve(self, path: str) -> Path:
-        """A path as typed on any system, relative to the config."""
+        """Make absolute a path that was typed on any system, relative to the config."""
         try:
             return (self.folder / Path(path.replace("\\", "/")).expanduser()).resolve()
         except (OSError, ValueError, RuntimeError):
             raise InputError(f"{path!r} is not a usable path.") from None
 
     def find(self, path: str) -> Path:
-        """As `resolve`, but spelt as it was typed, for messages."""
+        """Locate a path as `resolve` does, but keep its typed spelling, for messages."""
         self.resolve(path)
         return self.folder / Path(path.replace("\\", "/")).expanduser()
 
     def table(self, given: object, known: Collection[str], *keys: Key) -> dict[str, Any]:
-        """`given` with its keys spelt as `known` spells them. Any other key is refused."""
+        """Return `given` with its keys spelt as in `known`. Any other key is refused."""
         if not isinstance(given, Mapping):
             form = (
                 "[[agents]], with use = ..."

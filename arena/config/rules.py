@@ -37,13 +37,17 @@ class Rules:
     options: dict[str, Any]
     """The [game] table with its defaults filled in."""
     source_hashes: tuple[str, ...]
-    """Of the user's own game and spells."""
+    """The hashes of the user's own game and spells."""
 
 
 def build_rules(
     table: dict[str, Any], origin: Origin, stored_files: Mapping[str, bytes] | None = None
 ) -> Rules:
-    """With `stored_files`, the table is from a store: it can name only those, and our own games."""
+    """Build the rules from a [game] table.
+
+    With `stored_files`, the table is from a store, and may name only those files and Arena's own
+    games.
+    """
     builder = _Builder(origin) if stored_files is None else _StoreBuilder(origin, stored_files)
     return builder.build(dict(table))
 
@@ -152,7 +156,10 @@ class _Builder:
 
 
 class _StoreBuilder(_Builder):
-    """Imports nothing by a name, and reads nothing from the disk."""
+    """A builder for a stored config.
+
+    It imports nothing by name, and reads nothing from the disk.
+    """
 
     def __init__(self, origin: Origin, files: Mapping[str, bytes]) -> None:
         super().__init__(origin)
@@ -171,7 +178,7 @@ class _StoreBuilder(_Builder):
 
 
 def _name(cls: type) -> str:
-    """LowestUnique is 'lowest-unique'."""
+    """Return a class's name as a config spells it: 'lowest-unique' for LowestUnique."""
     return canonical(re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__))
 
 

@@ -12,7 +12,7 @@ class ScheduleOptions:
     max_tables: int
     challengers: list[str] | None
     seed: int | None
-    """None asks for a secret one."""
+    """The tournament's seed. None asks for a secret one."""
     source: str
     """The config's name, for messages."""
     settle: float | None = None

@@ -99,7 +99,7 @@ class Settings(_TomlTable):
 
 
 def homes_of_keys() -> dict[str, set[str]]:
-    """Return the keys of each table, by the words in which a message says where that table is."""
+    """Return each table's keys, by the phrase that a message uses for where that table is."""
     games = [
         point for point in registry("arena.games").values() if point.module.startswith("arena.")
     ]
@@ -115,7 +115,7 @@ def homes_of_keys() -> dict[str, set[str]]:
 
 
 def read_settings(source: ConfigSource, replaced: Mapping[str, object]) -> tuple[Settings, Origin]:
-    """Values of `replaced` that are not None take the place of the config's own."""
+    """Read and check a config. Values in `replaced` override its own, unless they are None."""
     if isinstance(source, Mapping):
         given, origin = _plain(source), Origin()
     else:
@@ -161,7 +161,7 @@ def read_settings(source: ConfigSource, replaced: Mapping[str, object]) -> tuple
 
 
 def moment(deadline: object) -> datetime:
-    """Without its zone, a time would mean another moment on each machine."""
+    """Parse a deadline into UTC. It must have a zone, or each machine would read it differently."""
     with suppress(ValueError, OverflowError):
         found = datetime.fromisoformat(deadline) if isinstance(deadline, str) else deadline
         if isinstance(found, datetime) and found.tzinfo:
@@ -173,7 +173,7 @@ def moment(deadline: object) -> datetime:
 
 
 def read_entry(entry: object, origin: Origin) -> AgentEntry:
-    """An agent from outside the config: what `use` may be, or a dict like an [[agents]] entry."""
+    """Make an entry for an agent from outside the config, given as a `use` value or a dict."""
     if not isinstance(entry, Mapping):
         return AgentEntry(use=entry)
     table = origin.table(_plain(entry), AgentEntry.model_fields, "agents")
@@ -193,7 +193,7 @@ def _validated(model: type[Model], table: dict[str, Any], origin: Origin) -> Mod
 
 
 def _plain(value: Any) -> Any:
-    """With numpy's numbers and arrays as Python's. An agent's params stay as they are."""
+    """Convert numpy's numbers and arrays to Python's, except in an agent's params."""
     if isinstance(value, Mapping):
         return {k: v if k == "params" else _plain(v) for k, v in value.items()}
     if isinstance(value, list | tuple):

@@ -43,7 +43,10 @@ def stored_setup(stored: Stored, trust: bool, unconfined: bool) -> MatchSetup:
 
 
 def stored_entrants(stored: Stored, names: Sequence[str], trust: bool) -> list[Entrant]:
-    """Submissions are isolated. With `trust`, those that the run itself trusted are not."""
+    """Rebuild the named entrants from a store.
+
+    Submissions are isolated, unless `trust` is set and the run itself trusted them.
+    """
     return [_entrant(stored, each, trust) for each in stored.playing if each.name in names]
 
 
@@ -70,5 +73,5 @@ def house_entrant(use: str, name: str, params: Mapping[str, Any] | None = None) 
 
 
 def _without_nulls(table: dict[str, object]) -> dict[str, object]:
-    """A stored default may be null, which no config can say."""
+    """Drop the keys whose value is null. A stored default may be null, but a config's cannot."""
     return {key: value for key, value in table.items() if value is not None}

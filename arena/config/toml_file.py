@@ -51,7 +51,7 @@ def read_toml(path: Path) -> tuple[dict[str, Any], str]:
 
 
 def key_lines(text: str) -> dict[Keys, int]:
-    """Map each table and key, such as ('agents', 2, 'use'), in canonical form, to its first line."""
+    """Map each table and key, spelt canonically as in ('agents', 2, 'use'), to its first line."""
     table: Keys = ()
     entries: Counter[str] = Counter()
     lines: dict[Keys, int] = {}
