@@ -133,16 +133,16 @@ def main() -> None:
 
 @contextmanager
 def _tidy_termination() -> Iterator[None]:
-    """SIGTERM, or a closed terminal, unwinds as Ctrl-C does, and so leaves nothing behind."""
+    """Make SIGTERM and a closed terminal unwind as Ctrl-C does, so that nothing is left behind."""
     received: list[int] = []
 
     def stop(number: int, frame: object) -> None:
         received.append(number)
-        if len(received) == 1:  # a second must not interrupt the tidying
+        if len(received) == 1:  # a second signal must not interrupt the tidying
             raise KeyboardInterrupt
 
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    # One that is ignored, as under nohup, stays so.
+    # A signal that is ignored, as under nohup, stays ignored.
     ours = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
     ours *= threading.current_thread() is threading.main_thread()
     try:

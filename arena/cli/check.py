@@ -49,7 +49,7 @@ def check(
 
 
 def _folder_advice(path: str, log: str) -> str:
-    """For one file that could not find a data file, which may lie right beside it."""
+    """Advise checking the whole folder if a lone .py file could not find a data file."""
     file = Path(re.sub(r"(?<=\.py):\w+$", "", path))
     if "FileNotFoundError" not in log or not file.is_file() or file.suffix.lower() != ".py":
         return ""

@@ -49,7 +49,7 @@ def compare(
 
 
 def _read_param(typed: str) -> tuple[str, list[Any]]:
-    """Values are written as in a config, but a word needs no quotes."""
+    """Parse `--param KEY=V1,V2`. Values are written as in a config, but a word needs no quotes."""
     key, _, values = (part.strip() for part in typed.partition("="))
     if not (key and values):
         raise InputError(f"--param needs a key and values, as in order=1,2,3, not {typed!r}.")

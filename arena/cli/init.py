@@ -31,5 +31,5 @@ def init(
 
 
 def quoted(path: Path) -> str:
-    """A path as it can be typed in any usual shell."""
+    """Quote a path, if need be, so that it can be typed in any usual shell."""
     return str(path) if all(c.isalnum() or c in "/\\._-:" for c in str(path)) else f'"{path}"'

@@ -49,13 +49,13 @@ Html = Annotated[
 
 @contextmanager
 def output_kept_for(as_json: bool) -> Iterator[None]:
-    """With `--json`, what trusted code prints goes to standard error."""
+    """With `--json`, send what trusted code prints to standard error, so that the JSON is clean."""
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         yield
 
 
 def require_page_name(html: Path | None) -> None:
-    """Before any work, and so that `--html mine.py` cannot overwrite an agent."""
+    """Check the `--html` path before any work, so that `--html mine.py` overwrites no agent."""
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--html needs a name that ends in .html, such as match.html, not {html}.")
     if html and not html.parent.is_dir():
@@ -63,6 +63,7 @@ def require_page_name(html: Path | None) -> None:
 
 
 def show(result: Any, as_json: bool, html: Path | None = None) -> None:
+    """Print a result as text or JSON. With `html`, write that page in place of the text."""
     if html:
         result.to_html(html)
         for line in [*result._closing(), f"Wrote {html}."]:
