@@ -22,7 +22,7 @@ from arena.matches.sitting import Sitting
 from arena.sandbox.sandbox import Sandbox
 
 OPPONENTS = ("random", "cycle", "markov", "nash")
-SCORED_MATCHES = 48  # about so many, and the same for every agent, however slow
+SCORED_MATCHES = 48  # roughly; the same for every agent, however slow
 FULL_BATCH_S = 10.0  # a batch of the real size is cut short rather than take longer
 DRAWS = re.compile(rb"\s*return\b[^#]*\.(choices?|randint|randrange)\(")
 
@@ -36,13 +36,13 @@ class CheckResult:
     separation: Separation = field(default_factory=Separation)
     scores: dict[str, float] = field(default_factory=dict)
     matches: int = 0
-    """How many it played to their end."""
+    """How many matches the agent played to their end."""
     rounds: int = 0
     ends_by_chance: bool = False
     end_fault: str = ""
     """The log of an error in `match_over`, which costs nothing."""
     could_mix: str = ""
-    """A line of its code that draws a move, if a mix would take luck out of its score."""
+    """The file and line where the agent draws a move, if a mix would take luck out of its score."""
 
     @property
     def passed(self) -> bool:
@@ -52,7 +52,7 @@ class CheckResult:
 def check_entrant(
     entrant: Entrant, opponents: Sequence[Entrant], setup: MatchSetup, sandbox: Sandbox
 ) -> CheckResult:
-    """First a match in every seat, then those that are scored, then a batch of the real size."""
+    """Test an entrant: a match in every seat, then the scored matches, then a full-size batch."""
     game, name, players = setup.game.open(), entrant.name, setup.game.open().players
     most = max(1, min(most_rows(entrant, setup.rounds), most_matches(game)) // players)
     scored = min(most, len(opponents) * math.ceil(SCORED_MATCHES / len(opponents) / players))
@@ -107,7 +107,10 @@ class _Mixes(Recorder):
 
 
 def _drawing_line(entrant: Entrant) -> str:
-    """The last, since an earlier one is often only for the first round."""
+    """Return the file and line of the agent's last `return` that draws a move, or "".
+
+    An earlier one is often only for the first round.
+    """
     if not isinstance(code := entrant.code, Submission):
         return ""
     lines = enumerate(code.files[code.main].splitlines(), 1)
@@ -116,7 +119,7 @@ def _drawing_line(entrant: Entrant) -> str:
 
 
 def _affordable_rounds(so_far: CheckResult, matches: int, setup: MatchSetup) -> int:
-    """For how long a full batch is played. Where memory may run out, that is to the end."""
+    """Return how many rounds of a full batch to test: all of them if memory might run out."""
     assert so_far.usage
     move_ms, memory_mb, loaded_mb, _ = so_far.usage
     if (

@@ -27,7 +27,7 @@ class Habit(NamedTuple):
 
 
 def luck(points: Floats, fair: float) -> str:
-    """Whether the score differs from a fair share by more than luck."""
+    """Say in words whether the score differs from a fair share by more than luck."""
     count, mean = len(points), points.mean()
     chance: float | np.floating
     if np.isin(points, (0, 1)).all() and 0 < fair < 1:
@@ -46,14 +46,14 @@ def luck(points: Floats, fair: float) -> str:
 
 
 def habit_of_seat(game: Game, outcomes: Sequence[Outcome], seat: int) -> str | None:
-    """The plainest habit in match 0, over the rounds in which the seat's move was its own."""
+    """Describe a seat's plainest habit in match 0, over the rounds where its move was its own."""
     return plainest_habit(game, *_own_rounds(game, outcomes, seat))
 
 
 def habit_of_agent(game: Game, matches: Sequence[Sequence[Outcome]]) -> str | None:
-    """Of seat 0, against random play, which lets replies be told from luck.
+    """Describe seat 0's plainest habit against random play, which lets replies be told from luck.
 
-    What stands out in only some of the `matches` is no trait of the code.
+    A habit must stand out in all of the `matches` to count as a trait of the code.
     """
     if game.payoffs is None:
         return None
@@ -67,7 +67,7 @@ def habit_of_agent(game: Game, matches: Sequence[Sequence[Outcome]]) -> str | No
 
 
 def _own_rounds(game: Game, outcomes: Sequence[Outcome], seat: int) -> tuple[Ints, Bools, Bools]:
-    """Its moves, and whether it won and lost."""
+    """Return the moves that a seat chose itself, and whether it won and lost those rounds."""
     own = [outcome for outcome in outcomes if game.played_as_chosen(outcome)[seat, 0]]
     moves = np.array([outcome.moves[seat, 0] for outcome in own], np.int64)
     points = np.array([outcome.points[:, 0] for outcome in own]).reshape(-1, game.players)
@@ -76,6 +76,7 @@ def _own_rounds(game: Game, outcomes: Sequence[Outcome], seat: int) -> tuple[Int
 
 
 def _replies(game: Game, outcomes: Sequence[Outcome]) -> Iterator[Habit]:
+    """Yield seat 0's possible habits of playing the best reply to a simple forecast."""
     fields = [{"moves": outcome.moves, **outcome.public} for outcome in outcomes]
     rows = {name: np.array([each[name][..., 0] for each in fields]) for name in fields[0]}
     # Here a row is a round.
@@ -91,21 +92,21 @@ def _replies(game: Game, outcomes: Sequence[Outcome]) -> Iterator[Habit]:
 
 
 def _guesses(rests: Ints, kinds: int) -> Iterator[tuple[str, Ints]]:
-    """Simple forecasts of the others' play in each round but the first."""
+    """Yield simple forecasts of the others' play in each round but the first, with their names."""
     yield "the last round", rests[:-1]
     counts = (rests[:-1, None] == np.arange(kinds)).cumsum(axis=0)
     yield "the others' most frequent play", counts.argmax(axis=1)
 
 
 def plainest_habit(game: Game, moves: Ints, won: Bools, lost: Bools) -> str | None:
-    """The most surprising habit, if chance would show none so plain 19 times in 20."""
+    """Describe the most surprising habit, if chance would show none so plain 19 times in 20."""
     return next(map(str, _surprising(game, moves, won, lost, [])), None)
 
 
 def _surprising(
     game: Game, moves: Ints, won: Bools, lost: Bools, more: Sequence[Habit]
 ) -> list[Habit]:
-    """The plainest come first."""
+    """Return the habits that chance does not explain, the plainest first."""
     if game.payoffs is None:
         return []
     kinds = move_kinds(game.payoffs)

@@ -30,7 +30,7 @@ def replay(
     trust: bool = False,
     unconfined: bool = False,
 ) -> MatchResult:
-    """One match of a tournament that seats all of `agents`: by default the first that is stored.
+    """Return one match of a tournament that seats all of `agents`, by default the first stored.
 
     `match` is an id. `worst`, `best` and `forfeit` choose among those of the first of `agents`.
     """
@@ -49,7 +49,7 @@ def replay(
 
 
 def first_match(stored: Stored, agents: Sequence[str]) -> MatchResult:
-    """The stored moves of the first table that seats `agents`. No code runs."""
+    """Return the stored moves of the first table that seats `agents`. No code runs."""
     for found in matches_seating(stored, places_of(stored, agents), repetition=0):
         if kept := kept_rounds(stored, found):
             return kept
@@ -67,7 +67,7 @@ def by_id(stored: Stored, agents: Sequence[str], wanted: str) -> MatchResult:
 
 
 def by_kind(stored: Stored, agents: Sequence[str], kind: str) -> MatchResult:
-    """The best, worst or first forfeited match of the first of `agents`."""
+    """Return the best, worst or first forfeited match of the first of `agents`."""
     places = places_of(stored, agents)
     if not places:
         raise InputError(f"name the agent whose {kind} match you want.")
@@ -81,7 +81,10 @@ def by_kind(stored: Stored, agents: Sequence[str], kind: str) -> MatchResult:
 
 
 def see(stored: Stored, found: MatchResult, trust: bool, unconfined: bool) -> MatchResult:
-    """Played again, for its mixes and prints. Where that fails, its stored moves, if any."""
+    """Play a stored match again, for its mixes and prints.
+
+    If that fails or comes out differently, return its stored moves where there are any.
+    """
     kept = kept_rounds(stored, found)
     try:
         again = _play_again(stored, found, trust, unconfined)

@@ -11,7 +11,7 @@ from arena.text import printable
 
 
 def solve(config: ConfigSource) -> dict[str, Any]:
-    """The equilibrium or the exact odds of a config's game, as `arena solve --json` prints them."""
+    """Return a config's equilibrium or exact odds, as `arena solve --json` prints them."""
     return Config(config).setup.solution().as_dict()
 
 

@@ -23,7 +23,7 @@ class _Reached(StopRun):
 
 
 def view_after(config: ConfigSource | None, moves: Iterable[Any], seat: int = 0) -> View:
-    """The view that `act` gets after these rounds, each a list of the moves by seat.
+    """Return the view that `act` gets after these rounds, each a list of the moves by seat.
 
     Calls are the first legal ones, and nobody casts. To choose those too, give a round as a dict
     with `moves`, `calls` and `casts`.
@@ -68,7 +68,7 @@ def view_after(config: ConfigSource | None, moves: Iterable[Any], seat: int = 0)
 
 
 def _answers(number: int, given: Any, players: int) -> dict[str, list[Any]]:
-    """One round's, by method."""
+    """Check one scripted round, and return its answers by method."""
     table = given if isinstance(given, Mapping) else {"moves": given}
     for key in table.keys() - METHODS.keys():
         raise InputError(f"round {number} has the unknown key {key!r}. {suggest(key, METHODS)}")

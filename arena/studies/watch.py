@@ -19,7 +19,7 @@ from arena.text import count
 
 
 def play_one(setup: MatchSetup, entrants: Sequence[Entrant], sandbox: Sandbox) -> MatchResult:
-    """Seated in that order."""
+    """Play one match in full view, with the entrants seated in the order given."""
     if len(entrants) != (players := setup.game.open().players):
         mend = "Add more, such as random" if len(entrants) < players else "Name fewer"
         raise InputError(
@@ -33,6 +33,7 @@ def play_one(setup: MatchSetup, entrants: Sequence[Entrant], sandbox: Sandbox) -
 def watch(
     setup: MatchSetup, entrants: Sequence[Entrant], match: Match, sandbox: Sandbox
 ) -> MatchResult:
+    """Play `match`, and return it with every mix and all that the agents printed."""
     if any(entrant.isolated for entrant in entrants):
         sandbox.warm_up()
     setup = setup.prepared_for(entrants)

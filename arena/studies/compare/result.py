@@ -6,12 +6,12 @@ from typing import Any
 from arena.report.sections import Section, Shown
 from arena.text import count
 
-MOST_OPPONENTS = 16  # that are shown: those against whom it lost and gained most
+MOST_OPPONENTS = 16  # rows shown: the biggest losses and gains
 
 
 @dataclass(repr=False)
 class CompareResult(Shown):
-    """Some versions of an agent, each against the first."""
+    """The result of comparing each version of an agent with the first."""
 
     baseline: str
     baseline_score: float
@@ -19,7 +19,9 @@ class CompareResult(Shown):
     within: float
     seed: int
     candidates: list[dict[str, Any]]
-    """Each has `agent`, `difference`, `low`, `high`, `verdict` and `by_opponent`."""
+    """A dict for each later version: `agent`, `difference`, `low`, `high`, `verdict`,
+    `by_opponent`.
+    """
     remarks: list[str]
     tables: int
 

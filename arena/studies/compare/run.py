@@ -1,4 +1,4 @@
-"""Whether one version of an agent is better than another, on the same field with the same luck."""
+"""Compares versions of an agent on the same field and with the same luck."""
 
 import math
 from collections import Counter
@@ -46,7 +46,7 @@ def compare(
     unconfined: bool = False,
     quiet: bool = False,
 ) -> CompareResult:
-    """Each of `agents` against the first, on the config's field and with the same luck.
+    """Compare each of `agents` with the first, on the config's field and with the same luck.
 
     `param` gives values to try, as in {"order": [1, 2, 3]}. It plays until each is better, worse,
     or equal `within` that gap.
@@ -62,7 +62,7 @@ def compare(
 
 
 def default_within(setup: MatchSetup) -> float:
-    """A hundredth of the span of a round's points; less where many seats share them."""
+    """Return the default gap that counts as equal: 1% of the span, or less with many seats."""
     game = setup.game.open()
     return float(f"{(span_of_points(game) or 1) / max(100, 25 * game.players):.2g}")
 
@@ -76,7 +76,7 @@ def compare_versions(
     workers: Workers,
     console: Console,
 ) -> CompareResult:
-    """Each of `versions` against the first. No two entrants may have the same name."""
+    """Compare each of `versions` with the first. No two entrants may have the same name."""
     setup = replace(setup.prepared_for([*versions, *opponents]), in_step=True)
     setup, entrants, excluded = try_out([*versions, *opponents], setup, workers, console)
     names = [version.name for version in versions]
@@ -120,7 +120,11 @@ class _Comparison:
         self.faults = FaultReport()
 
     def compare(self, within: float) -> CompareResult:
-        """It looks after 4, 8, 16, ... repetitions. The 5% is shared by looks and candidates."""
+        """Play until each version has a verdict, or until the cap on repetitions.
+
+        It looks at the scores after 4, 8, 16, ... repetitions. The 5% risk of error is shared among
+        the looks and the candidates.
+        """
         baseline, *undecided = self._versions
         needed = math.ceil(FEWEST_UNITS / len(self._groups)) * self._unit
         played, repetitions = 0, max(FIRST_LOOK, 2 ** (needed - 1).bit_length())
@@ -177,12 +181,15 @@ class _Comparison:
             self._forfeits[table[0]] += lost
 
     def _units(self, version: str) -> Floats:
-        """(tables, units): its scores."""
+        """Return a version's mean score in each unit of repetitions, as (tables, units)."""
         tables = [self._scores[version, *group] for group in self._groups]
         scores = np.array([[table[number] for number in range(len(table))] for table in tables])
         return np.asarray(scores.reshape(len(tables), -1, self._unit).mean(axis=2))
 
     def _judge(self, name: str, risk: float, within: float) -> dict[str, Any]:
+        """Return a version's difference from the baseline, overall and by opponent, and its
+        verdict.
+        """
         place = {opponent: number for number, opponent in enumerate(self._field)}
         opponents = np.array([[place[each] for each in group] for group in self._groups])
         differences = self._units(name) - self._units(self._versions[0])

@@ -16,7 +16,7 @@ MAX_VERSIONS = 200
 def comparison_lineup(
     config: Config, agents: Sequence[Any], sweep: Mapping[str, Any], trust: bool
 ) -> tuple[list[Entrant], list[Entrant], ScheduleOptions]:
-    """The versions, the field and the schedule's options.
+    """Return the versions to compare, the field and the schedule's options.
 
     The field is the config's, without its challengers and without whoever is compared.
     """

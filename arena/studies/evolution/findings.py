@@ -22,7 +22,7 @@ CHECKS = 8  # plausible payoffs on which replicator dynamics are tried again
 
 @dataclass(frozen=True)
 class Breeding:
-    """Without a `population` it is endless."""
+    """The settings of an evolution. Without a `population`, the population is infinite."""
 
     generations: int
     population: int | None
@@ -40,12 +40,12 @@ class Breeding:
 
 @dataclass(frozen=True)
 class Evolution:
-    """Its arrays go by the places in `names`."""
+    """The outcome of an evolution. Its arrays list the entrants in the order of `names`."""
 
     breeding: Breeding
     names: list[str]
     shares: Floats
-    """(generations + 1, entrants)."""
+    """(generations + 1, entrants): each entrant's share of the population over time."""
     fates: Fates | None = None
     invasion: Floats | None = None
     shaky: float = 0.0

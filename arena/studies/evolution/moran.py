@@ -29,17 +29,17 @@ class Fates(NamedTuple):
     """What became of populations that began with equal numbers."""
 
     shares: Floats
-    """(generations + 1, entrants): the mean over all of them."""
+    """(generations + 1, entrants): the mean shares over all populations."""
     fixation: Floats
     """(3, entrants): the chance to take over for good, and its interval."""
     mixed: float
-    """The share of them that still had more than one kind when the generations ended."""
+    """The share of populations that still had more than one kind when the generations ended."""
     undecided: float
-    """The share of them that still had three kinds or more. The intervals allow for those."""
+    """The share of populations that still had three kinds or more. The intervals allow for it."""
 
 
 class Moran:
-    """For one population's size."""
+    """The Moran process for a population of one size."""
 
     def __init__(self, payoffs: Payoffs, size: int, selection: float, seed: int) -> None:
         self._payoffs, self._size, self._selection = payoffs, size, selection
@@ -56,7 +56,7 @@ class Moran:
 
     @cached_property
     def _tables(self) -> Floats:
-        """The measured payoffs, and then plausible ones."""
+        """The measured payoff table, followed by `DRAWS` plausible ones."""
         payoffs = self._payoffs
         return np.concatenate([payoffs.mean[None], payoffs.plausible(DRAWS, self._random)])
 
@@ -70,7 +70,10 @@ class Moran:
         return chances
 
     def fates(self, generations: Iterable[int]) -> Fates:
-        """Runs that are down to two kinds when the generations end are finished in closed form."""
+        """Simulate many populations that start with equal numbers, and return their fates.
+
+        Runs that are down to two kinds when the generations end are finished in closed form.
+        """
         payoffs, size = self._payoffs, self._size
         tables = payoffs.plausible(GROUPS, self._random)
         places = self._random.random((GROUPS, RUNS, payoffs.entrants)).argsort(axis=2)
@@ -90,7 +93,10 @@ class Moran:
         return Fates(np.array(shares), fixation, mixed, undecided)
 
     def scores(self, counts: Ints | Floats, tables: Floats) -> Floats:
-        """(groups, runs, entrants), for populations of that shape and a table for each group."""
+        """Return each kind's expected score in each population, as (groups, runs, entrants).
+
+        `counts` has the same shape, and `tables` has a payoff table for each group.
+        """
         ways, met = self._ways_to_seat(counts), self._orders
         for factor in self._factors:
             met = met * ways.take(factor, axis=2)
@@ -156,6 +162,7 @@ class Moran:
             counts -= kinds == died
 
     def _fixation(self, counts: Ints, tables: Floats) -> tuple[Floats, float]:
+        """Return the chances to take over, with intervals, and the share of undecided runs."""
         outcomes, kinds = counts / self._size, (counts > 0).sum(axis=2)
         for group, run in np.argwhere(kinds == 2).tolist():
             one, other = np.flatnonzero(counts[group, run]).tolist()
@@ -179,7 +186,7 @@ class Moran:
         return np.clip([chance, low, high], 0, 1), float((kinds > 2).mean())
 
     def _fixation_curves(self, one: int, other: int, tables: Floats | None = None) -> Floats:
-        """(tables, size + 1): the chance that `one` takes over from `other`, by its number."""
+        """Return (tables, size + 1): the chance that `one` takes over from `other`, by count."""
         payoffs, size, pair = self._payoffs, self._size, [one, other]
         rows = np.flatnonzero(payoffs.seats[:, pair].sum(axis=1) == self._others)
         cells = rows[:, None], np.array(pair)
@@ -195,6 +202,9 @@ class Moran:
 
 
 def _with_interval(chances: Floats) -> Floats:
-    """The first is from the measured payoffs, and the rest from plausible ones."""
+    """Return the first chance with an interval.
+
+    It is from the measured payoffs, and the rest are from plausible ones.
+    """
     low, high = np.quantile(chances[1:], ENDS)
     return np.array([chances[0], min(low, chances[0]), max(high, chances[0])])

@@ -13,7 +13,7 @@ from arena.ratings.tally import Tally
 
 @dataclass(frozen=True)
 class Payoffs:
-    """A company is who holds the other seats, in any order."""
+    """Each entrant's mean score in each company: the holders of the other seats, in any order."""
 
     companies: Ints
     """(companies, players - 1): the entrants' places, sorted."""
@@ -22,11 +22,11 @@ class Payoffs:
     noise: Floats | None = None
     """(tables, players, players): turns normal numbers into errors of a table's means."""
     cells: Ints | None = None
-    """(tables, players): where in the flat `mean` each of those belongs."""
+    """(tables, players): the index in the flattened `mean` of each seat's score."""
 
     @classmethod
     def of(cls, tally: Tally, span: float) -> "Payoffs":
-        """`tally` has every table, those of self-play too."""
+        """Build the payoffs from a tally, which must have every table, including self-play."""
         places: dict[tuple[int, ...], int] = {}
         cells = [
             (places.setdefault((*members[:seat], *members[seat + 1 :]), len(places)), member)
@@ -47,12 +47,12 @@ class Payoffs:
 
     @cached_property
     def seats(self) -> Ints:
-        """(companies, entrants): how many of its seats each holds."""
+        """(companies, entrants): how many seats each entrant holds in each company."""
         return np.array([np.bincount(each, minlength=self.entrants) for each in self.companies])
 
     @cached_property
     def log_orders(self) -> Floats:
-        """(companies,): the logarithm of the number of orders in which each can sit."""
+        """(companies,): the logarithm of the number of orders in which each company can sit."""
         return np.array(
             [
                 math.lgamma(len(each) + 1) - sum(math.lgamma(n + 1) for n in Counter(each).values())
@@ -61,7 +61,7 @@ class Payoffs:
         )
 
     def plausible(self, count: int, random: np.random.Generator) -> Floats:
-        """(count, companies, entrants): what other matches might have given.
+        """Draw (count, companies, entrants) payoffs that other matches might have given.
 
         They come in opposite pairs, so that together they lean to no side.
         """

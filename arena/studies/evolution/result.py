@@ -18,10 +18,10 @@ CHARTED_POINTS, NAMED_LINES = 200, 8
 
 
 class EvolveResult(Shown):
-    """Each dict goes by entrant, the most successful first."""
+    """The result of `arena.evolve`. Each dict is keyed by entrant, the most successful first."""
 
     shares: dict[str, float]
-    """At the end. For a Moran process, the mean over many populations."""
+    """The shares at the end. For a Moran process, they are the mean over many populations."""
     history: dict[str, list[float]]
     """The shares at the start, and after each generation."""
     fixation: dict[str, float] | None = None
@@ -61,7 +61,7 @@ class EvolveResult(Shown):
         return [self._shown]
 
     def as_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         keys = ("fixation", "fixation_intervals", "invasion", "invasion_intervals")
         moran = {key: getattr(self, key) for key in keys if self.fixation}
         return {"shares": self.shares, **moran, "remarks": self.remarks}
@@ -120,7 +120,7 @@ class EvolveResult(Shown):
         return lines
 
     def _page(self, found: Evolution, stored: Stored, section: Section) -> str:
-        """Time is on a square-root scale, since most happens early."""
+        """Render the page. Its time axis has a square-root scale, since most happens early."""
         last = found.breeding.generations
         times = np.unique((last * np.linspace(0, 1, CHARTED_POINTS) ** 2).round().astype(int))
         across = 100 * np.sqrt(times / last)

@@ -31,8 +31,8 @@ from arena.tournament.result_folder import belongs_to_another, claim, result_fol
 from arena.tournament.runner import Tournament
 from arena.tournament.workers import Workers
 
-# The scores' noise takes a number for every two seats of every table. Past this many of those,
-# more tables are no good advice.
+# The scores' noise takes a number for every two seats of every table. Past this many numbers, the
+# error message does not advise raising max_tables.
 MOST_SEAT_PAIRS = 500_000
 
 
