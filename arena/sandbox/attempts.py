@@ -13,7 +13,7 @@ class Targets(NamedTuple):
     memory_mb: int
     secret_file: Path
     port: int
-    """Of a socket that listens on this machine's loopback address."""
+    """The port of a socket that listens on this machine's loopback address."""
 
 
 def try_to_escape(targets: Targets) -> dict[str, bool]:

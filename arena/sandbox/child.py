@@ -51,7 +51,7 @@ def main() -> NoReturn:
             wire.send(up, wire.encode_note(**try_to_escape(start)))
             os._exit(0)
         _move_in(start)
-        if sys.platform != "linux":  # there the kernel sees to it
+        if sys.platform != "linux":  # on Linux, the kernel ends it with its parent
             threading.Thread(
                 target=_leave_with, args=(_is_alive(start.worker),), daemon=True
             ).start()
@@ -79,6 +79,7 @@ def main() -> NoReturn:
 
 
 def _move_in(start: StartMessage) -> None:
+    """Set up this process's streams and crash reports for the submission, and confine it."""
     sys.argv = [Path(start.load.main).name]
     vars(sys.modules["__main__"])["__getattr__"] = find_in_main
     sys.stdin, sys.breakpointhook = _NoInput(), _no_debugger
@@ -132,7 +133,7 @@ def _serve(player: SubmissionPlayer, start: StartMessage, down: IO[bytes], up: I
 
 
 def _fetch_solution(down: IO[bytes], up: IO[bytes]) -> Any:
-    """The worker solves the game, since solving here would count against the agent's limits."""
+    """Ask the worker for the game's solution, since solving here would count against the limits."""
     from arena.solvers import equilibrium
 
     wire.send(up, wire.SOLVE)
@@ -140,7 +141,7 @@ def _fetch_solution(down: IO[bytes], up: IO[bytes]) -> Any:
 
 
 def _pulse(player: SubmissionPlayer, up: IO[bytes], interval_s: float) -> None:
-    """Tell the watchdog whenever one long message has got on to another call."""
+    """Send a pulse whenever the agent has moved on to another call within one long message."""
     cursor, seen = player.cursor, None
     with suppress(OSError):
         while True:
@@ -160,7 +161,7 @@ def _is_alive(worker: int) -> Callable[[], bool]:
 
 
 def _leave_with(worker_is_alive: Callable[[], bool]) -> None:
-    """End when the worker is gone, even in the middle of an endless loop."""
+    """End this process when the worker is gone, even in the middle of an endless loop."""
     while worker_is_alive():
         time.sleep(0.5)
     os._exit(0)

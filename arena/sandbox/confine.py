@@ -93,14 +93,14 @@ def _confine_linux(scratch: Path) -> bool:
 
 
 def die_with_parent() -> None:
-    """On Linux: this process is killed as soon as the thread that started it ends."""
+    """Have Linux kill this process as soon as the thread that started it ends."""
     if sys.platform == "linux":
         _check(ctypes.CDLL(None, use_errno=True).prctl(_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
 
 
 @cache
 def installation() -> list[str]:
-    """The folders of Python, its packages, Arena and the house agents."""
+    """Return the folders of Python, its packages, Arena and the house agents."""
     folders = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
     folders += [*site.getsitepackages(), str(Path(sys.base_prefix, "lib"))]
     folders += [entry for entry in sys.path if entry.endswith("-packages")]
@@ -111,7 +111,7 @@ def installation() -> list[str]:
 
 
 def is_readable(path: Path) -> bool:
-    """Whether even a confined submission may read it."""
+    """Say whether even a confined submission may read `path`."""
     return any(path.resolve().is_relative_to(os.path.realpath(each)) for each in _readable())
 
 
@@ -148,7 +148,7 @@ def _landlock_version() -> int:
 
 @cache
 def can_filter() -> bool:
-    """Whether this system has the seccomp filter."""
+    """Say whether this system has the seccomp filter."""
     known = platform.machine() in seccomp.ARCHITECTURES and sys.maxsize > 2**32
     return sys.platform == "linux" and known and ctypes.CDLL(None).prctl(_GET_SECCOMP) >= 0
 

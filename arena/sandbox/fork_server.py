@@ -24,7 +24,7 @@ def main() -> NoReturn:
 
 
 def _serve(control: socket.socket) -> NoReturn:
-    """Start a child in a folder, end the child of a pid, or start a server for another socket."""
+    """Serve requests to start a child, to end a child, or to start a server for another socket."""
     scratch: dict[int, bytes] = {}
     with suppress(OSError):
         while True:

@@ -24,12 +24,15 @@ class Gauge(Protocol):
     def resident(self) -> int: ...
 
     def shared(self) -> int:
-        """The part of `resident` that the machine would hold without this process too."""
+        """Return the part of `resident` that the machine would hold without this process too."""
 
     def hidden(self, scratch: Path) -> HiddenUse: ...
 
     def asleep(self, used: float) -> bool:
-        """Whether it waits of its own accord. It has `used` so much CPU since the last look."""
+        """Say whether the process waits of its own accord.
+
+        `used` is its CPU since the last look.
+        """
 
     def signal(self, number: int) -> None: ...
 
@@ -47,7 +50,7 @@ def descendants(pid: int) -> list[int]:
 
 
 class LinuxGauge:
-    """Reads /proc, and as little of it as will do: each read takes the GIL from the round loop."""
+    """A gauge that reads /proc sparingly, since each read takes the GIL from the round loop."""
 
     def __init__(self, pid: int) -> None:
         self._pid, self._folder = pid, f"/proc/{pid}"
@@ -85,8 +88,11 @@ class LinuxGauge:
                 os.kill(self._pid, number)
 
     def _all_sleep(self) -> bool:
-        """Waiting for a core (R) is the machine's doing. So is waiting for the disk (D), but only
-        where the filter keeps a process from entering that state for good."""
+        """Say whether every thread sleeps of its own accord, and is not held up by the machine.
+
+        Waiting for a core (R) is the machine's doing. So is waiting for the disk (D), but only
+        where the filter keeps a process from entering that state for good.
+        """
         held_up = "RD" if can_filter() else "R"
         main = proc.stat(self._folder)
         return main.state not in held_up and (
@@ -95,7 +101,10 @@ class LinuxGauge:
         )
 
     def _live_thread(self) -> tuple[str, proc.Stat]:
-        """Once the main thread has ended, only the others show the memory and the open files."""
+        """Return the /proc folder and the stat of a thread that is still alive.
+
+        Once the main thread has ended, only the others show the memory and the open files.
+        """
         main = proc.stat(self._folder)
         if main.state == "Z":
             for thread in proc.threads(self._folder):
@@ -105,7 +114,7 @@ class LinuxGauge:
 
 
 class PortableGauge:
-    """Asks psutil."""
+    """A gauge that asks psutil, for systems other than Linux."""
 
     def __init__(self, pid: int) -> None:
         import psutil

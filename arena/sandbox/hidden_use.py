@@ -31,7 +31,10 @@ class _Mapping(NamedTuple):
 
 
 def find_hidden_use(folder: str, scratch: Path, shmem_before: int) -> HiddenUse:
-    """`folder` is the process's in /proc. The machine had `shmem_before` when it started."""
+    """Measure the shared memory and deleted files of the process whose /proc folder is `folder`.
+
+    `shmem_before` is the machine's shared memory when the process started.
+    """
     inside = os.fsencode(scratch) + b"/"
     opened = _open_deleted_files(folder, inside)
     mappings = sorted(_deleted_mappings(folder), key=lambda mapping: mapping.reach)
@@ -85,7 +88,7 @@ def _closed_files(folder: str, mappings: list[_Mapping]) -> int:
 
 
 def _exact_size(mappings: list[_Mapping]) -> int | None:
-    """None unless we are privileged: only then does the kernel show the file behind a mapping."""
+    """Return the filled bytes of the mapped files, or None without the privilege to see them."""
     total = 0
     for mapping in mappings:
         try:

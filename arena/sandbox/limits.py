@@ -19,5 +19,5 @@ class Limits:
 
     @property
     def pulse_s(self) -> float:
-        """How often a process that is working through many rows shows that it gets on."""
+        """The seconds between the progress signals of a process that works through many rows."""
         return min(0.1, self.hang_s / 10)

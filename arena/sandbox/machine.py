@@ -12,7 +12,7 @@ CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.l
 
 @cache
 def room_mb() -> float:
-    """For all submissions' processes of a run together."""
+    """Return the memory that all submissions' processes of a run may take together."""
     total = psutil.virtual_memory().total
     for path in CONTAINER_LIMITS:
         with suppress(OSError, ValueError):

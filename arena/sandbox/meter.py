@@ -27,7 +27,10 @@ KILL = signal.SIGTERM if sys.platform == "win32" else signal.SIGKILL
 
 
 class Meter:
-    """One process's account. The worker says what it waits for; the watchdog calls `look`."""
+    """One process's account of time and memory.
+
+    The worker updates it; the watchdog calls `look`.
+    """
 
     def __init__(self, pid: int, limits: Limits, scratch: Path, alone: bool) -> None:
         self._pid, self._limits, self._scratch, self.alone = pid, limits, scratch, alone
@@ -37,7 +40,7 @@ class Meter:
         self.out_of_memory = False
         """Whether the breach is about memory or scratch space."""
         self.overdrawn = False
-        """Whether it has spent seconds more than its moves so far have earned."""
+        """Whether the process has spent seconds more than its moves so far have earned."""
         self.stage = "on import"
         self.waiting = False
         self.messages = self.pulses = self.moves = self.planned_moves = 0
@@ -53,7 +56,7 @@ class Meter:
         self._seen, self._forgiven_messages = (-1, -1), 0
 
     def loaded(self, planned_moves: int) -> None:
-        """Time counts towards the moves from here on."""
+        """Note that the import has ended, so that time counts towards the moves from here on."""
         with self._lock:
             self._find_family()
             self._clock()
@@ -62,7 +65,10 @@ class Meter:
             self._free_cpu, self.planned_moves, self._asleep = self._cpu, planned_moves, 0.0
 
     def warmed_up(self) -> None:
-        """Building and the first round are forgiven up to `hang_s`, for imports made there."""
+        """Note that the first round has ended.
+
+        Building and the first round are forgiven up to `hang_s`, for imports made there.
+        """
         with self._lock:
             self._clock()
             self._weigh_if_due()
@@ -98,7 +104,7 @@ class Meter:
                 self._free_cpu += min(self._cpu - before, MOST_EXCUSED_S)
 
     def seconds_used(self) -> float:
-        """Return how long it has computed or slept since it started. Call it before `loaded`."""
+        """Return how long the process has computed or slept so far. Call this before `loaded`."""
         with self._lock:
             self._clock()
             return self._cpu + self._asleep
@@ -119,7 +125,7 @@ class Meter:
 
     @property
     def unsearched(self) -> float:
-        """CPU seconds since the last thorough look, in which it may have hidden something."""
+        """CPU seconds since the last thorough look for hidden memory and files."""
         return self._cpu - self._searched_at if self._family else 0.0
 
     def look(self, elapsed: float, thorough: bool = False) -> None:
@@ -147,7 +153,10 @@ class Meter:
             self._family = {}
 
     def _find_family(self) -> None:
-        """On Windows even the interpreter itself may be a child of the process that we started."""
+        """Add the process's descendants to those that are metered.
+
+        On Windows even the interpreter itself may be a child of the process that we started.
+        """
         if self._family and not self.alone:
             for pid in descendants(self._pid):
                 if pid not in self._family:
@@ -178,12 +187,14 @@ class Meter:
             self._weigh()
 
     def _weigh(self, hidden: int = 0) -> None:
+        """Read the memory in use, plus `hidden` bytes, and update the peaks."""
         self._weighed_at = self._cpu
         memory = hidden + sum(gauge.resident() for gauge in self._family.values())
         self.peak_mb = max(self.peak_mb, memory / 2**20)
         self.private_mb = max(0.0, self.peak_mb - self._shared_mb)
 
     def _judge_space(self, thorough: bool) -> str:
+        """Return which limit on memory or scratch space is broken, or "" if none is."""
         limit, overflows = self._limits.memory_mb, False
         if thorough:
             self._searched_at, gauges = self._cpu, self._family.values()
@@ -202,6 +213,7 @@ class Meter:
         return ""
 
     def _judge_time(self, unsure: float) -> str:
+        """Return which time limit is broken, or "". `unsure` seconds do not count as a hang."""
         limits = self._limits
         budget = max(self.moves, self.planned_moves) * limits.move_ms / 1000
         ours = (self.messages - self._forgiven_messages) * MESSAGE_S
@@ -217,7 +229,7 @@ class Meter:
         return ""
 
     def _too_slow(self, verb: str, seconds: float, free: float) -> str:
-        """Give the measured time and its limit. A warm-up of `free` seconds is left out."""
+        """Word the measured time and its limit. A warm-up of `free` seconds is left out."""
         limits = self._limits
         if not self._warm:  # no round has ended, so there is no average
             return (
@@ -237,7 +249,7 @@ def _round_up(value: float) -> str:
 
 
 def _overflows(scratch: Path, room: int) -> bool:
-    """Whether the folder holds more than `room` bytes, or too many files."""
+    """Say whether the folder holds more than `room` bytes, or too many files."""
     folders, files = [str(scratch)], 0
     while folders:
         with suppress(OSError), os.scandir(folders.pop()) as entries:

@@ -60,7 +60,10 @@ def _probe(sandbox: Sandbox) -> dict[str, str]:
 
 
 def _listen(stack: ExitStack) -> int:
-    """Return a port on the loopback address. A machine that gives Arena none gives none at all."""
+    """Listen on the loopback address and return the port, or 0 if that fails.
+
+    A machine that gives Arena no port gives a submission none either.
+    """
     try:
         server = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
     except OSError:

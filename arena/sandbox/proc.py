@@ -36,17 +36,17 @@ def stat(folder: str) -> Stat:
 
 
 def threads(folder: str) -> list[str]:
-    """The folders of a process's threads, which unlike those in `task` also have `map_files`."""
+    """Return the folders of a process's threads, which unlike those in `task` have `map_files`."""
     return [f"/proc/{thread}" for thread in names(f"{folder}/task")]
 
 
 def machine_shmem() -> int:
-    """The bytes of shared memory on the whole machine."""
+    """Return the bytes of shared memory on the whole machine."""
     return 1024 * number(read("/proc/meminfo"), b"Shmem")
 
 
 def number(text: bytes, key: bytes) -> int:
-    """The number on the line `key: number`."""
+    """Return the number on the line `key: number`, or 0 if there is no such line."""
     words = text.partition(b"\n%b:" % key)[2].split(maxsplit=1)
     return int(words[0]) if words else 0
 
@@ -58,7 +58,10 @@ def names(folder: str) -> list[str]:
 
 
 def read(path: str, long: bool = False) -> bytes:
-    """A file of under a page comes in one call. A `long` one takes more."""
+    """Read a /proc file, or return b"".
+
+    Set `long` if it may be over a page, and take more calls.
+    """
     with suppress(OSError):
         handle = os.open(path, os.O_RDONLY)
         try:

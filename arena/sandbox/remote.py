@@ -42,7 +42,7 @@ class SandboxSpec(NamedTuple):
     limits: Limits
     game: PickledGame
     seems_slow: Callable[[], None]
-    """Called once, if it has used far more time than its moves so far have earned."""
+    """Called once if the process has used far more time than its moves so far have earned."""
     keeps_prints: bool = False
 
 
@@ -106,7 +106,7 @@ class RemotePlayer(Host):
         self._receive(wire.decode_note)
 
     def observe(self, last: FinishedFields) -> None:
-        """The round goes down with the next question."""
+        """Queue the finished round, to be sent with the next question."""
         if not last.round:
             self._meter.warmed_up()
         self._unsent.append(self._packer.finished(last.coded()))
@@ -137,7 +137,7 @@ class RemotePlayer(Host):
             self._receive(wire.decode_note)
 
     def finish(self) -> Usage:
-        """Hold the whole batch against the limits one last time."""
+        """Check the whole batch against the limits one last time, and return what it used."""
         meter = self._meter
         meter.look(0, thorough=True)
         if meter.breach:
@@ -154,7 +154,10 @@ class RemotePlayer(Host):
         return self._hide(data.decode(errors="replace")) if data else ""
 
     def output(self) -> str:
-        """What the process printed, capped. A crash is reported at the end, so that is kept."""
+        """End the process and return what it printed, capped.
+
+        The tail is kept for crash reports.
+        """
         self._end()
         size = self._log.seek(0, os.SEEK_END)
         self._log.seek(0)
@@ -217,7 +220,7 @@ class RemotePlayer(Host):
             raise ValueError("an unknown signal")
 
     def _charge_for_import(self) -> None:
-        """Hold the imports for each match to their limit. The first is free, for its libraries."""
+        """Check the time of each match's import. The first is free, as it loads the libraries."""
         used = self._meter.seconds_used()
         if not self._imports:
             self._first_import_s = used
@@ -237,7 +240,7 @@ class RemotePlayer(Host):
             self._meter.waiting = waiting
 
     def _exclusion(self, note: dict[str, str]) -> Excluded:
-        """From the process's last words."""
+        """Build the exclusion that the process's last note describes."""
         if note["end"] == "shared":
             return StateShared(StateScope.MODULES, one_line(note.get("reason", ""), 120))
         kind = BadParams if note["end"] == "params" and self._meter.messages == 1 else Excluded
@@ -245,6 +248,7 @@ class RemotePlayer(Host):
         return kind(reason, detail[:16_000]).for_want_of("room" if note["end"] == "room" else None)
 
     def _want(self) -> Want | None:
+        """Return what the process ran out of, "room" or "time", or None if neither."""
         if self._meter.out_of_memory:
             return "room"
         return "time" if self._meter.breach.startswith("too slow") else None
@@ -269,7 +273,7 @@ class RemotePlayer(Host):
         return self._status
 
     def _hide(self, text: str) -> str:
-        """Without the scratch folder's name, which differs from run to run."""
+        """Remove the scratch folder's name from `text`, since it differs from run to run."""
         sep = re.escape(os.sep)
         folder = rf"{re.escape(str(self._scratch))}(?:{sep}{COPY_PREFIX}\d+)?"
         return re.sub(folder, ".", re.sub(folder + sep, "", text))

@@ -47,7 +47,7 @@ class Process(NamedTuple):
     down: IO[bytes]
     up: IO[bytes]
     end: Callable[[], int]
-    """Kills it if need be, and gives its exit status. Until then the pid stays reserved."""
+    """Kills the process if need be, and returns its exit status. Until then the pid is reserved."""
 
 
 class Sandbox:
@@ -57,19 +57,22 @@ class Sandbox:
     """
 
     def __init__(self, parent: str | None = None, shared_by: int = 1) -> None:
-        """Scratch folders go under `parent`, if this machine has it.
+        """Put scratch folders under `parent`, if this machine has that folder.
 
-        The machine's memory is `shared_by` so many sandboxes.
+        `shared_by` is the number of sandboxes that share the machine's memory.
         """
         self.shared_by = shared_by
         self.most_processes = sys.maxsize
-        """How many to run at once. It is lowered when they prove to take too much memory."""
+        """How many processes to run at once. It is lowered when they take too much memory."""
         self.separations: dict[tuple[str, str], Separation] = {}
-        """By entrant, what earlier batches have shown. That saves time, and changes no score."""
+        """The separation that each entrant needed in earlier batches.
+
+        It saves time, and changes no score.
+        """
         self.warning = ""
         """The line that says that code has run unconfined, once some has."""
         self.silent = False
-        """Whether it leaves the saying to another process."""
+        """Whether to leave printing the warning to another process."""
         self._parent = parent if parent and Path(parent).is_dir() else None
         self._server, self.forks = _ForkServer(), FORK
 
@@ -91,7 +94,7 @@ class Sandbox:
             self._server.start()
 
     def branch_off(self) -> None:
-        """In a fork of the process that made it: get our own server, forked from that one's."""
+        """Get a fork server of our own, forked from the parent's. Call this in a forked worker."""
         self._server.branch_off()
 
     @property
@@ -123,7 +126,7 @@ class Sandbox:
 
 
 def _allow_many_open_files() -> None:
-    """Each process takes a few, and macOS allows only 256 until more are asked for."""
+    """Raise the limit on open files. Each process takes a few, and macOS starts with only 256."""
     if sys.platform != "win32":
         import resource
 
@@ -197,7 +200,10 @@ class _ForkServer:
         return Process(pid, os.fdopen(down, "wb"), os.fdopen(up, "rb"), lambda: self._end(pid))
 
     def stop(self) -> None:
-        """A server outlasts those that branched off it, so their processes must have ended."""
+        """Hang up, and wait for the servers that were started here to end.
+
+        A server outlasts those that branched off it, so their processes must have ended first.
+        """
         with self._lock:
             self._hang_up()
             while self._started:

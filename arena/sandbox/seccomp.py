@@ -10,7 +10,7 @@ REFUSED = {
     "fork": (57, None), "vfork": (58, None), "execve": (59, 221), "execveat": (322, 281),
     "unshare": (272, 97), "setns": (308, 268), "io_uring_setup": (425, 425),
     "socket": (41, 198), "connect": (42, 203), "bind": (49, 200), "setsockopt": (54, 208),
-    "sendmsg": (46, 211), "sendmmsg": (307, 269),  # a file in the post is in no process's table
+    "sendmsg": (46, 211), "sendmmsg": (307, 269),  # a file in transit is in no process's table
     "ptrace": (101, 117), "process_vm_readv": (310, 270), "process_vm_writev": (311, 271),
     "tkill": (200, 130), "rt_sigqueueinfo": (129, 138), "rt_tgsigqueueinfo": (297, 240),
     "pidfd_open": (434, 434), "pidfd_send_signal": (424, 424), "pidfd_getfd": (438, 438),
@@ -54,7 +54,7 @@ _HARMLESS_IOCTLS = {
 
 
 class _Rule(NamedTuple):
-    """The `mask` bits of an argument must be among the `values`, or, if not `among`, must not."""
+    """A rule that an argument's `mask` bits are among `values`, or are not if `among` is False."""
 
     argument: int
     values: list[int]
@@ -63,7 +63,7 @@ class _Rule(NamedTuple):
 
 
 def _rules(pid: int) -> dict[str, list[_Rule]]:
-    """What the arguments of each judged call must be."""
+    """Return the rules for the arguments of each judged system call."""
     thread = _CLONE_THREAD | _CLONE_FILES
     # Before version 3, Landlock checks O_TRUNC only if the file is opened for writing.
     emptying, mode = [_O_TRUNC | _O_RDONLY, _O_TRUNC | _O_ACCMODE], _O_TRUNC | _O_ACCMODE
@@ -87,7 +87,7 @@ def _rules(pid: int) -> dict[str, list[_Rule]]:
 
 
 def program(machine: str, pid: int) -> bytes:
-    """The filter, as classic BPF instructions of 8 bytes each."""
+    """Build the filter, as classic BPF instructions of 8 bytes each."""
     column, architecture = ARCHITECTURES[machine]
     steps = [_step(_LOAD, _ARCHITECTURE), _step(_IF_EQUAL, architecture, then=1), _fail()]
     steps += [_step(_LOAD, _NUMBER), _step(_IF_AT_LEAST, _X32_CALLS, otherwise=1), _fail()]
@@ -103,7 +103,7 @@ def program(machine: str, pid: int) -> bytes:
 
 
 def _hold(rule: _Rule) -> list[bytes]:
-    """Instructions that fail a call which breaks the rule, and otherwise go on."""
+    """Return instructions that fail a call which breaks the rule, and otherwise go on."""
     steps = [_step(_LOAD, _ARGUMENTS + 8 * rule.argument), _step(_AND, rule.mask)]
     for done, value in enumerate(rule.values, 1):
         left = len(rule.values) - done
@@ -119,5 +119,5 @@ def _fail(error: int = errno.EPERM) -> bytes:
 
 
 def _step(operation: int, value: int, then: int = 0, otherwise: int = 0) -> bytes:
-    """One instruction. `then` and `otherwise` are how many instructions a test skips."""
+    """Pack one instruction. `then` and `otherwise` are how many instructions a test skips."""
     return struct.pack("HBBI", operation, then, otherwise, value)

@@ -15,7 +15,10 @@ MARK, LOCK = ".made-by-arena", ".lock"
 
 @contextmanager
 def temp_folder() -> Iterator[Path]:
-    """It is locked while in use, and the system frees a lock when its holder dies."""
+    """Make a temporary folder for this context, after removing any that dead runs left behind.
+
+    A folder is locked while in use, and the system frees a lock when its holder dies.
+    """
     for mark in Path(tempfile.gettempdir()).glob(f"{PREFIX}*/{MARK}"):
         with suppress(OSError):  # it is in use, or has just gone
             if sys.platform == "win32" or mark.parent.lstat().st_uid == os.getuid():

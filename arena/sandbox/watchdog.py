@@ -15,7 +15,7 @@ class Watchdog:
     """A thread that looks at every meter. Killing a process also frees whoever waits for it."""
 
     def __init__(self, room_mb: float = math.inf, fewest: int = 0) -> None:
-        """It ends all processes if they take more than `room_mb`, and are more than `fewest`."""
+        """Kill all processes if together they take over `room_mb` and number more than `fewest`."""
         self.meters: list[Meter] = []
         self.crowded = False
         self._room_mb, self._fewest = room_mb, fewest
@@ -35,10 +35,11 @@ class Watchdog:
         while not self._done.wait(TICK_S):
             tick += 1
             meters, sweep = list(self.meters), tick % SWEEP_TICKS == 0
-            # A thorough look is dear, so a sweep has one, where the most may have changed.
+            # A thorough look is costly, so a sweep gives one only to the meter that may have
+            # changed most.
             suspect = max(meters, key=lambda m: m.unsearched) if sweep and meters else None
             for meter in meters:
-                # One that is not alone may have children, whose CPU time we do not see yet.
+                # A process that is not alone may have children, whose CPU time we do not see yet.
                 due = meter is suspect or (not meter.alone and tick % (4 * SWEEP_TICKS) == 0)
                 if meter.waiting or sweep:
                     # Exactly one tick is charged, so a suspended laptop counts for nothing.

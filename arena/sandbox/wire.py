@@ -17,9 +17,9 @@ from arena.engine.players.player import Reply
 _LENGTH = struct.Struct("<I")
 NOTE, BYTES, CHOICES, MIXES, ANY = b"N", b"B", b"C", b"M", b"A"
 # These may come up before any reply.
-PULSE = b"."  # it has got on to another call
-COPY = b"+"  # it has imported the submission once more, and waits to be told to go on
-SOLVE = b"S"  # it asks for the game's solution
+PULSE = b"."  # the process has moved on to another call
+COPY = b"+"  # the process has imported the submission once more, and waits to go on
+SOLVE = b"S"  # the process asks for the game's solution
 ANOTHER = b"&"  # to the fork server: serve this socket too
 
 
@@ -48,7 +48,7 @@ Finished = tuple[int, "np.dtype[Any] | None", dict[int, bytes], bytes]
 
 
 class Packer:
-    """Fields as plain values. What the other end already has is not sent again."""
+    """Packs fields as plain values, leaving out what the other end already has."""
 
     def __init__(self) -> None:
         self._sent: dict[np.dtype[Any], tuple[int, Array]] = {}
@@ -62,7 +62,7 @@ class Packer:
         return round, number, records.dtype if last is None else None, records.tobytes()
 
     def finished(self, last: CodedFields) -> Finished:
-        """The process is told only of rounds that its own matches had."""
+        """Pack a finished round. The process is told only of rounds that its own matches had."""
         table, numbers, layout, entries = last.table, last.numbers, None, {}
         if table is not self._table:
             self._table, layout = table, table.dtype
@@ -118,7 +118,7 @@ def encode_reply(reply: Reply) -> bytes:
 
 
 def decode_reply(message: bytes, rows: int, options: int) -> Reply:
-    """Raises ValueError for anything malformed. The engine then checks the numbers themselves."""
+    """Decode a reply, raising ValueError if it is malformed. The engine then checks the numbers."""
     if len(message) == 1 + rows and message[:1] == BYTES:  # by far the most usual
         return Reply(np.frombuffer(message, np.uint8, rows, 1))
     shapes = {ANY: (0,), BYTES: (rows,), CHOICES: (rows,), MIXES: (rows, options)}
