@@ -85,11 +85,11 @@ class Tournament:
         start_again: str = "",
         claim: Callable[[], None] = lambda: None,
     ) -> dict[str, Standing]:
-        """Play the matches that `folder` lacks. It is not changed until they are known playable.
+        """Play the matches that `folder` lacks, changing nothing until they are known playable.
 
-        `start_again` gives a reason to set its results aside. `claim` is called once it is ours.
+        `start_again` is a reason to set old results aside. `claim` runs once the folder is ours.
 
-        Returns how those entrants stood before that have been changed since.
+        Return the earlier standings of the entrants whose code or params have changed.
         """
         path, console = folder / FILE, self._console
         earlier, self._setup = self._earlier(path, start_again), self._setup.hiding(folder)
