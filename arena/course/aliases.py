@@ -11,7 +11,7 @@ LETTERS = "BCDFGHJKLMNPQRSTVWXZ"  # with no vowel, an alias spells nobody's name
 
 
 def new_alias(taken: Container[str]) -> str:
-    """It says nothing of the name."""
+    """Draw a random alias that is not `taken`. It reveals nothing about the real name."""
     while (alias := "Player " + "".join(secrets.choice(LETTERS) for _ in range(4))) in taken:
         pass
     return alias
@@ -20,7 +20,10 @@ def new_alias(taken: Container[str]) -> str:
 def aliases_for(
     database: sqlite3.Connection, names: Iterable[str], given: Mapping[str, str] | None = None
 ) -> dict[str, str]:
-    """One that is not `given` is drawn when it is first needed. All are then kept."""
+    """Return the aliases by name, drawing any that are neither stored nor `given`.
+
+    All are stored.
+    """
     stored = read_meta(database).get("aliases", {})
     aliases: dict[str, str] = {**stored, **(given or {})}
     taken = {*aliases.values()}

@@ -1,4 +1,4 @@
-"""All that a student or the public may see of a result. Their pages get these, and no store.
+"""Selects what a student or the public may see of a result. Their pages get nothing else.
 
 Whatever is not listed here stays private. House agents keep their names, and every other entrant
 is known by its alias, and sorted by that.
@@ -43,7 +43,7 @@ class Board(NamedTuple):
 
 
 class Own(NamedTuple):
-    """What one entrant's author may see besides."""
+    """What one entrant's author may see, besides the `Board`."""
 
     alias: str
     reason: str | None
@@ -52,16 +52,16 @@ class Own(NamedTuple):
     standing: Standing | None
     against: dict[str, float]
     matches: list[tuple[str, MatchResult]]
-    """Each after the reason why it was chosen. They hold only what every seat saw."""
+    """Pairs of why a match was chosen, and the match with only what every seat saw."""
 
 
 class Anonymiser:
-    """One store's aliases. Making it may add some to the store."""
+    """A stored result, seen under aliases. Making one may add new aliases to the store."""
 
     def __init__(
         self, stored: Stored, ratings: Ratings, aliases: Mapping[str, str] | None = None
     ) -> None:
-        """`aliases` are those that have been given out already."""
+        """Give every entrant but the house agents an alias, keeping the `aliases` given out."""
         self._stored, self._ratings = stored, ratings
         self.house = {entrant.name for entrant in stored.entrants if entrant.house}
         others = [entrant.name for entrant in stored.entrants if not entrant.house]
@@ -93,7 +93,11 @@ class Anonymiser:
         )
 
     def own(self, entrant: StoredEntrant, tables: int = 0) -> Own:
-        """With its best and worst match, its first forfeit, and a match at so many `tables`."""
+        """Return what the entrant's author may see.
+
+        That includes its best and worst match, its first forfeit, and a sample match from up to
+        `tables` tables.
+        """
         name = entrant.name
         standing = next((each for each in self._ratings.standings if each.agent == name), None)
         log = without_match_ids(entrant.log)
@@ -132,12 +136,12 @@ class Anonymiser:
         )
 
     def _played_again(self, found: MatchResult) -> MatchResult | None:
-        with suppress(InputError):  # it cannot be, and the page says so
+        with suppress(InputError):  # if it cannot be replayed, the page says so
             if (again := see(self._stored, found, trust=False, unconfined=False)).agrees:
                 return replace(again, scores=found.scores)
         return None
 
 
 def without_match_ids(log: str) -> str:
-    """An id would confirm a guess at who sat there."""
+    """Remove match ids from a log, since an id would confirm a guess at who sat there."""
     return re.sub(r"(?m)^To see this match, .*\n?", "", log)

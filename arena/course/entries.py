@@ -10,7 +10,7 @@ from arena.uploads.roster import read_roster
 
 
 def list_entries(path: Path, roster: Path | None) -> list[Entry]:
-    """Of a folder or zip, or of a config. No code runs."""
+    """List the entries of a folder, a zip or a config, without running their code."""
     if path.suffix.lower() == ".toml":
         return [*Config(path, roster=roster and str(roster.absolute())).lineup().course.entries]
     return enter_all([], Origin(), [path], False, read_roster(roster) if roster else None).entries

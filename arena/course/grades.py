@@ -21,13 +21,13 @@ RESERVED = re.compile(
 
 
 class Graded(NamedTuple):
-    """One student. A missing one has no entrant, and an excluded one no standing."""
+    """One student's result. A missing student has no entrant, and an excluded one no standing."""
 
     entry: Entry
     entrant: StoredEntrant | None
     standing: Standing | None
     grade: float | None
-    """None without a scale."""
+    """The grade, or None if the run has no scale."""
 
     @property
     def name(self) -> str:
@@ -35,7 +35,7 @@ class Graded(NamedTuple):
 
     @property
     def note(self) -> str:
-        """For the teacher."""
+        """The remarks on this student for the teacher, such as an exclusion or forfeits."""
         entrant, forfeits = self.entrant, self.standing.forfeits if self.standing else 0
         parts = [
             "" if entrant else "missing",
@@ -73,7 +73,7 @@ def grade_class(stored: Stored, ratings: Ratings, scale: Scale | None) -> list[G
 
 
 def _students(stored: Stored) -> list[Entry]:
-    """Without a roster, whoever is up for ranking and is no house agent."""
+    """Return the entries to grade: the roster's, or else all ranked entrants but house agents."""
     course, challengers = stored.course, stored.config["challengers"]
     if course.has_roster:
         return [entry for entry in course.entries if entry.enrolled]
@@ -91,7 +91,10 @@ def _plain(graded: Sequence[Graded], course: Course) -> Rows:
 
 
 def _canvas(graded: Sequence[Graded], course: Course) -> Rows:
-    """Its columns go by position. Any other number than its own under ID could be a stranger's."""
+    """Yield the rows of a Canvas import, whose columns go by position.
+
+    Only Canvas's own number goes under ID, since any other could be a stranger's.
+    """
     title = course.title if course.title and not RESERVED.search(course.title) else "Arena"
     its_own = not course.has_roster or any(
         "section" in columns or columns.get("site id") == columns.get("id", "")
@@ -107,7 +110,10 @@ def _canvas(graded: Sequence[Graded], course: Course) -> Rows:
 
 
 def _moodle(graded: Sequence[Graded], course: Course) -> Rows:
-    """One blank in the column that names the users spoils the import, so only full ones go in."""
+    """Yield the rows of a Moodle import.
+
+    One blank in a column that identifies users spoils the import, so only full columns go in.
+    """
     known = [dict(each.entry.person.columns) for each in graded]
     for columns in known:
         if "section" not in columns:  # in Canvas's gradebook, ID is its own counter

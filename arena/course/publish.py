@@ -48,7 +48,7 @@ def write_grades(results: Path, form: str) -> Grading:
 
 
 def write_public(results: Path) -> Path:
-    """Returns the result folder."""
+    """Write the public leaderboard, and return the result folder."""
     path = find_store(results)
     with locked(path.parent), open_stored(path) as stored:
         handouts.write_public(path.parent, Anonymiser(stored, rate(stored)))

@@ -15,7 +15,7 @@ LEAST_RELIABILITY = 0.1  # below this, an agent's answers are nearly all chance
 
 
 def likeness(prober: Prober, names: Sequence[str]) -> Floats:
-    """[i, j]: 1 for the same policy, and 0 for unrelated ones or where nothing can be told.
+    """Return how alike each pair [i, j] plays: 1 for the same policy, 0 if unrelated or unknown.
 
     It is the cosine of how often each plays each kind of move in each round. Taking the two from
     different halves of the seeds cancels the noise of their own draws.

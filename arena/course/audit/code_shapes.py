@@ -25,11 +25,11 @@ class CodeLine(NamedTuple):
 
 
 class Code(NamedTuple):
-    """One submission's."""
+    """The shapes and imports in one submission's code, and the files that could not be read."""
 
     shapes: dict[str, CodeLine]
     imports: dict[str, CodeLine]
-    """By module or by string, since `import_module` takes one."""
+    """The first line with each imported name, or string, since `import_module` takes those."""
     unread: list[str]
 
 
@@ -55,7 +55,7 @@ def read_code(files: Iterable[tuple[str, bytes]]) -> Code:
 
 
 def _defines(node: ast.AST) -> str | None:
-    """The name that an author chose there."""
+    """Return the name that the node defines or assigns, if any."""
     if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
         return node.attr
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
@@ -121,7 +121,7 @@ class _Shaper:
 
 
 def _plainly(node: ast.AST) -> ast.AST:
-    """One spelling for what can be written in two ways."""
+    """Rewrite a node that has two spellings, such as `a += b` or `a > b`, in the standard one."""
     match node:
         case ast.AugAssign(target=target, op=op, value=value):
             return ast.Assign([target], ast.copy_location(ast.BinOp(target, op, value), node))

@@ -12,7 +12,7 @@ from arena.hosting import installed
 from arena.uploads.template import starter_code
 
 STARTER = "the starter"
-# So many shapes in common, and at least this share: of the smaller entry's, or of both together.
+# (fewest shapes in common, least share): of the smaller entry's shapes, and of both entries'.
 MOSTLY, ALMOST_ALL = (12, 0.7), (4, 0.85)
 MOST_LINES = 6
 
@@ -35,7 +35,7 @@ class Copies(NamedTuple):
 
 
 def by_code(codes: Mapping[str, Code]) -> list[Copies]:
-    """Whatever the starter holds does not count, nor what many entries hold."""
+    """Group the entries that share code, ignoring the starter's code and code that many hold."""
     given, holders = _starter_shapes(), defaultdict(list)
     for name, code in codes.items():
         for shape in code.shapes.keys() - given:
@@ -59,7 +59,7 @@ def by_code(codes: Mapping[str, Code]) -> list[Copies]:
 
 
 def borrowed(codes: Mapping[str, Code]) -> Iterator[Copies]:
-    """Entries that import a house agent, or hold its code."""
+    """Yield the entries that import a house agent, or hold its code."""
     points = installed.registry("arena.agents")
     points = {
         name: each for name, each in points.items() if each.module.startswith(installed.HOUSE)
@@ -84,7 +84,7 @@ def borrowed(codes: Mapping[str, Code]) -> Iterator[Copies]:
 
 
 def by_behaviour(names: Sequence[str], likeness: Floats, house: Sequence[str]) -> list[Copies]:
-    """`likeness` is over `names`, then `house`, and last the starter."""
+    """Group the entries that play alike. `likeness` covers `names`, `house`, then the starter."""
     found, plain = [], likeness[-1] >= ALIKE
     pairs = {
         (names[i], names[j]): float(likeness[i, j])
@@ -115,7 +115,7 @@ def _enough(common: int, one: int, other: int) -> bool:
 
 
 def _groups(pairs: Mapping[tuple[str, str], float]) -> Iterator[tuple[list[str], tuple[str, str]]]:
-    """Those that are linked by some pairs, each with its closest pair."""
+    """Yield each group of entries that `pairs` connect, with its closest pair."""
     group_of: dict[str, set[str]] = {}
     for one, other in pairs:
         joined = group_of.get(one, {one}) | group_of.get(other, {other})
@@ -128,7 +128,7 @@ def _groups(pairs: Mapping[tuple[str, str], float]) -> Iterator[tuple[list[str],
 
 
 def _lines(one: Code, other: Code, among: Iterable[str]) -> list[list[str]]:
-    """Where the largest shapes that they share are."""
+    """Return, side by side, the lines with the largest shapes that both entries share."""
     shared = one.shapes.keys() & other.shapes.keys() & {*among}
     pairs = {one.shapes[s]: other.shapes[s] for s in sorted(shared, key=lambda s: (len(s), s))}
     return [[_show(a), _show(b)] for a, b in sorted([*pairs.items()][-MOST_LINES:])]

@@ -101,7 +101,7 @@ def _compare_code(entrants: Sequence[Entrant], found: Findings) -> None:
 def _find_rings(
     prober: Prober, names: Sequence[str], stored: Stored, ratings: Ratings, found: Findings
 ) -> None:
-    """`names` are best first."""
+    """Probe the entries `names`, given best first, and add their rings to `found`."""
     if {*names} <= {*(stored.config["challengers"] or ())}:
         found.remarks.append("The entries never met each other, so no ring was looked for.")
         return
@@ -125,7 +125,10 @@ def _find_rings(
 
 
 def _pays(ring: Ring, ratings: Ratings, stored: Stored) -> bool:
-    """Honest learners too go on playing differently after a very weak agent, but they harm it."""
+    """Say whether the ring benefits its master.
+
+    Honest learners also go on playing differently after a very weak agent, but they harm it.
+    """
     own = next((each for each in ratings.standings if each.agent == ring.master), None)
     if not own or own.rank <= math.ceil(len(ratings.standings) / 2):
         return bool(own)

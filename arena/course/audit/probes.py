@@ -25,7 +25,10 @@ NO_ANSWER = -1
 
 
 def script(game: Game, number: int, rounds: int, free: int = 0) -> dict[str, Ints]:
-    """After `free` rounds, each seat repeats a short cycle with some noise, and nobody casts."""
+    """Return forced answers by method, which leave the first `free` rounds unforced.
+
+    After those, each seat repeats a short cycle with some noise, and nobody casts.
+    """
     luck, seats = np.random.default_rng(derive("script", number)), np.arange(game.players)
     cycles = [luck.integers(game.moves, size=luck.integers(1, 6)) for _ in seats]
     moves = np.column_stack([np.resize(cycle, rounds) for cycle in cycles])
@@ -41,7 +44,7 @@ def script(game: Game, number: int, rounds: int, free: int = 0) -> dict[str, Int
 
 @dataclass(frozen=True)
 class Prober:
-    """Everyone gets the same luck in each round, whoever they are and whomever they meet."""
+    """Plays scripted matches, in which all agents get the same luck in each round."""
 
     setup: MatchSetup
     entrants: Mapping[str, Entrant]
@@ -49,7 +52,7 @@ class Prober:
     console: Console
 
     def intentions(self, matches: Sequence[Match], rounds: int, as_mixes: bool = False) -> Array:
-        """(matches, 2, rounds): the kind of move that each of the first two seats meant to play.
+        """Return the kind of move that each of the first two seats meant: (matches, 2, rounds).
 
         `as_mixes` gives (matches, rounds, kinds), for the first seat. A seat that gave no answer
         has `NO_ANSWER`, or no weight.

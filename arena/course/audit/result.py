@@ -58,7 +58,7 @@ class AuditResult(Shown):
         return [self._section]
 
     def as_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         keys = ("rings", "copies", "standings_without_rings", "remarks")
         return {key: getattr(self, key) for key in keys}
 

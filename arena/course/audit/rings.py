@@ -23,12 +23,12 @@ FROM_USUAL, FROM_NEAREST, PLAINLY, FAINTLY = (0.03, 2), (0.2, 2), (0.3, 4), (0.2
 
 
 class Feeder(NamedTuple):
-    """The shares of its answers that are unusual for it."""
+    """A suspected feeder, with the shares of its answers that are unusual for it."""
 
     agent: str
     after_master: float
     after_others: float
-    """The largest."""
+    """The largest such share after meeting any other agent."""
 
     def reaches(self, bar: tuple[float, float]) -> bool:
         return self.after_master > max(bar[0], bar[1] * self.after_others)
@@ -46,7 +46,10 @@ class Ring(NamedTuple):
 
 
 def find_rings(prober: Prober, suspects: Sequence[str], others: Sequence[str]) -> list[Ring]:
-    """Each of `suspects` meets all the `others`. Beside a plain feeder, a faint one counts too."""
+    """Find rings by playing each of `suspects` against all the `others`.
+
+    A faint feeder counts only in a ring that also has a plain one.
+    """
     flagged, faint = (defaultdict[str, dict[str, Feeder]](dict) for _ in range(2))
     for name, met, answers in _answers(prober, suspects, others):
         for measure, bar in ((_from_nearest, FROM_NEAREST), (_from_usual, FROM_USUAL)):
@@ -71,7 +74,7 @@ def find_rings(prober: Prober, suspects: Sequence[str], others: Sequence[str]) -
 def _answers(
     prober: Prober, suspects: Sequence[str], others: Sequence[str]
 ) -> Iterator[tuple[str, list[str], Array]]:
-    """For each suspect, whom it met, and its answers as (those, probes, rounds)."""
+    """Yield each suspect, the opponents it met, and its answers: (opponents, probes, rounds)."""
     game, real = prober.setup.game.open(), REAL_ROUNDS + prober.setup.conditions.opening
     rounds, rest = real + FADING_ROUNDS + JUDGED_ROUNDS, [STAND_IN] * (game.players - 2)
     scripts = [script(game, number, rounds, real) for number in range(SCRIPTS)]
@@ -88,13 +91,16 @@ def _answers(
 
 
 def _from_usual(answers: Array) -> Floats:
-    """(others,): the share of answers that differ from the most usual one."""
+    """Return, by opponent, the share of answers that differ from the most usual answer."""
     kinds = np.arange(answers.max(initial=0) + 1)
     usual = (answers == kinds[:, None, None, None]).sum(axis=1).argmax(axis=0)
     return np.asarray(((answers != NO_ANSWER) & (answers != usual)).mean(axis=(1, 2)))
 
 
 def _from_nearest(answers: Array) -> Floats:
-    """The share that differs from the likest other's, for an agent that has several usual ways."""
+    """Return, by opponent, the share of answers that differ from the most similar opponent's.
+
+    This suits an agent that has several usual ways to play.
+    """
     apart = ((answers[:, None] != answers) & (answers[:, None] != NO_ANSWER)).mean(axis=3)
     return np.asarray(np.sort(apart, axis=1)[:, 1].mean(axis=1))

@@ -20,7 +20,7 @@ def audit(
     unconfined: bool = False,
     quiet: bool = False,
 ) -> AuditResult:
-    """Flags entries that collude or copy. It writes a private audit.html beside the results."""
+    """Flag entries that collude or copy, and write a private audit.html beside the results."""
     with open_results(results) as stored, Workers(jobs) as workers:
         found = audit_store(stored, trust, unconfined, workers, Console(quiet))
     folder = results.folder if isinstance(results, Results) else find_store(Path(results)).parent
