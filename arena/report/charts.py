@@ -36,7 +36,7 @@ class Axis:
         return [n * step for n in range(ceil(self.low / step), floor(self.high / step) + 1)]
 
     def line(self, ends: Sequence[int], values: Sequence[float]) -> str:
-        """SVG points in a 100 by 100 box, each in the middle of its stretch of rounds."""
+        """Return SVG points in a 100 by 100 box, each in the middle of its stretch of rounds."""
         middles = [
             50 * (start + end) / ends[-1] for start, end in zip([0, *ends], ends, strict=False)
         ]
@@ -47,7 +47,10 @@ class Axis:
 
 
 def shade(value: float, middle: float, reach: float) -> str:
-    """A background that is light enough for black text. A square root brings out small gaps."""
+    """Return a score's background colour, light enough for black text.
+
+    A square root brings out small gaps.
+    """
     strength = 0.72 * min(1, abs(value - middle) / reach) ** 0.5
     colour = BLUE if value > middle else ORANGE
     return "#" + "".join(
@@ -59,7 +62,7 @@ def shade(value: float, middle: float, reach: float) -> str:
 def of_standings(
     standings: Sequence[Standing], against: Mapping[str, Mapping[str, float]], fair: float
 ) -> dict[str, Any]:
-    """What the templates of the leaderboard and of the head-to-head map need."""
+    """Return the values that the leaderboard's and the head-to-head map's templates need."""
     ranked = [standing.agent for standing in standings]
     panel = sorted({other for scores in against.values() for other in scores}.difference(ranked))
     scores = [score for each in against.values() for score in each.values()]

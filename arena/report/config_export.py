@@ -35,7 +35,10 @@ def config_text(stored: Stored) -> str:
 
 
 def _seed_lines(stored: Stored) -> str:
-    """A secret seed is only pointed to, since the page gets mailed and the contest may go on."""
+    """Return the config's lines on the seed.
+
+    A secret seed is only pointed to, since the page gets mailed and the contest may go on.
+    """
     seed, secret = stored.meta["seed"], stored.meta["secret"]
     if not (secret or stored_class(stored.database)):
         return f"seed = {seed}"
@@ -45,14 +48,14 @@ def _seed_lines(stored: Stored) -> str:
 
 
 def practice_config(game: dict[str, Any], setup: MatchSetup) -> str:
-    """For a student's own checks: the rules and the limits, and none of the opponents."""
+    """Return a config for a student's own checks: the rules and limits, but no opponents."""
     config = {"rounds": setup.rounds, **setup.conditions.in_use}
     tables = {"game": game, "limits": asdict(setup.limits)}
     return tomli_w.dumps(_without_nulls(config | tables))
 
 
 def _without_nulls(value: Any) -> Any:
-    """TOML has no null: a key that is left out has its default."""
+    """Drop keys whose value is None: TOML has no null, and a missing key has its default."""
     if isinstance(value, dict):
         return {key: _without_nulls(item) for key, item in value.items() if item is not None}
     if isinstance(value, list):

@@ -67,7 +67,7 @@ def discard_result(folder: Path, aside: Path) -> None:
     record, inner = _read_record(folder), {FILE, f"{FILE}-journal", LOCK, RECORD}
     files = {p.relative_to(folder).as_posix(): p for p in folder.rglob("*") if p.is_file()}
     if all(name in inner or _hash(path) in record.get(name, ()) for name, path in files.items()):
-        for name in sorted(files, key=lambda name: name == RECORD):  # which vouches for the rest
+        for name in sorted(files, key=lambda name: name == RECORD):  # the record goes last
             files[name].unlink()
         shutil.rmtree(folder)
     else:
@@ -140,7 +140,7 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
 
 
 def file_names(names: Collection[str]) -> dict[str, str]:
-    """For each a stem that is safe on every system, and differs from the others'."""
+    """Map each name to a file stem that is unique, and safe on every system."""
     times, stems = Counter(name.casefold() for name in names), {}
     for name in names:
         safe = re.sub(r"[^\w ()'+,=-]", "_", name).strip()[:60]
@@ -151,7 +151,7 @@ def file_names(names: Collection[str]) -> dict[str, str]:
 
 
 def _cell(value: object) -> object:
-    """A spreadsheet would run some text as a formula; with ; as its separator, also mid-cell."""
+    """Escape text that a spreadsheet would run as a formula, also after a ; in mid-cell."""
     if not isinstance(value, str):
         return value
     return re.sub(r"^(?=[=+\-@])|(?<=;)(?=[\s\"]*[=+\-@].*[(|])", "'", value)

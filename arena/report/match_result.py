@@ -31,9 +31,9 @@ class MatchResult:
     """One match. It prints round by round, and a notebook shows it as a page to step through."""
 
     agents: list[str]
-    """By seat, as are `scores`, `raw_scores` and `forfeits`."""
+    """The agents' names by seat. `scores`, `raw_scores` and `forfeits` are by seat too."""
     scores: list[float] | None
-    """None if an agent could not go on, which ends the match."""
+    """The scores, or None if an agent could not go on, which ends the match."""
     raw_scores: list[float] | None
     forfeits: list[bool]
     row: StoreRow | None = None
@@ -48,7 +48,7 @@ class MatchResult:
     options: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """By method, the words for the option numbers in `notes`."""
     faults: dict[str, str] = field(default_factory=dict)
-    """The log of each agent that had one."""
+    """The log of each agent that had a fault."""
     remarks: list[str] = field(default_factory=list)
     seed: int | None = None
     agrees: bool | None = None
@@ -56,7 +56,7 @@ class MatchResult:
 
     @property
     def match(self) -> str | None:
-        """Its id in a tournament."""
+        """The match's id in its tournament, if it has one."""
         return self.row.match.id if self.row else None
 
     @property
@@ -105,7 +105,7 @@ class MatchResult:
 
 
 def _plain(values: np.ndarray) -> Any:
-    """Single-precision numbers come out as they were written, and not with stray digits."""
+    """Convert an array to lists, without giving single-precision numbers stray digits."""
     if values.dtype.kind != "f":
         return values.tolist()
     return np.where(np.isfinite(values), values.astype(str).astype(float), None).tolist()  # type: ignore[call-overload]

@@ -25,14 +25,14 @@ class RoundText(NamedTuple):
 
 
 def columns(played: MatchResult) -> tuple[list[Field], list[Field]]:
-    """The fields worth showing: those by seat, and those of the whole table."""
+    """Return the fields worth showing: those by seat, and those of the whole table."""
     rounds = played.records
     shown = [f for f in played.fields if rounds[f.name].dtype != bool or not rounds[f.name].all()]
     return [f for f in shown if f.by_seat], [f for f in shown if not f.by_seat]
 
 
 def total_heading(played: MatchResult) -> str:
-    """For the points so far. The game may have a `total` of its own."""
+    """Return the heading for the points so far, avoiding a game's own `total` field."""
     return "points so far" if "total" in (played.records.dtype.names or ()) else "total"
 
 
@@ -69,7 +69,7 @@ def logs(played: MatchResult) -> list[str]:
 
 
 def closing(played: MatchResult) -> list[str]:
-    """The scores, what each forfeit counted for, and the remarks."""
+    """Return the closing lines: the scores, what each forfeit counted for, and the remarks."""
     names = played.agents
     if played.scores is None or played.raw_scores is None:
         return ["The match ended here, since an agent could not go on.", *played.remarks]
@@ -104,7 +104,10 @@ def round_texts(played: MatchResult) -> Iterator[RoundText]:
 def _events(
     notes: RoundNotes, names: Sequence[str], options: Mapping[str, Sequence[str]]
 ) -> RoundText:
-    """A mix goes beside its seat, unless the round has turns: then it goes in its place."""
+    """Put a round's events into words.
+
+    A mix goes beside its seat, or among the lines if the round has turns.
+    """
     answers = [event[:2] for event in notes.events if isinstance(event, Answer)]
     in_turns = len(set(answers)) < len(answers)
     mixes: list[list[str]] = [[] for _ in names]
@@ -132,7 +135,7 @@ def _mix(mix: Mapping[int, float], words: Sequence[str]) -> str:
 
 
 def _blocks(played: MatchResult) -> Iterator[str]:
-    """For each round a small table of the seats, and then what was printed and how it came out."""
+    """Yield lines for each round: a table of the seats, what was printed, and the outcome."""
     by_seat, shared = columns(played)
     texts, players = [*round_texts(played)], len(played.agents)
     totals = played.totals
@@ -155,7 +158,7 @@ def _blocks(played: MatchResult) -> Iterator[str]:
 
 
 def _table(played: MatchResult) -> str:
-    """A line for each round, where only the moves are known."""
+    """Return a table with a line for each round, for a match without mixes and prints."""
     by_seat, shared = columns(played)
     shown = [*shared, *by_seat, Field(total_heading(played), by_seat=True)]
     values = [played.records[field.name].tolist() for field in shown[:-1]]
@@ -173,7 +176,7 @@ def _table(played: MatchResult) -> str:
 
 
 def listing(matches: Sequence[Mapping[str, Any]]) -> str:
-    """What `arena replay --list` prints."""
+    """Return the table that `arena replay --list` prints."""
     if not matches:
         return "No stored match seats those agents together."
     seats = range(len(matches[0]["agents"]))

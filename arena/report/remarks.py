@@ -65,7 +65,7 @@ def remarks(stored: Stored, ratings: Ratings) -> list[str]:
 
 
 def caveats(stored: Stored) -> dict[str, str]:
-    """By entrant, why its matches could not be made independent or repeatable."""
+    """Return, by entrant, why its matches could not be made independent or repeatable."""
     return {e.name: e.caveat for e in stored.playing if e.caveat}
 
 
@@ -119,7 +119,7 @@ def _settled(stored: Stored, settled: bool) -> str:
 
 
 def before_and_now(before: Standing, now: Standing) -> str:
-    """For an entrant that has been changed."""
+    """Return a sentence that compares a changed entrant's earlier standing with its new one."""
     return (
         f"Before its change, {now.agent} scored {before.score:.4f} ({before.low:.4f} to "
         f"{before.high:.4f}) and ranked {before.rank}. Now it scores {now.score:.4f}."

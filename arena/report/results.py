@@ -22,22 +22,22 @@ class Results:
     """A tournament's outcome. It prints as the leaderboard, and shows as a table in a notebook."""
 
     standings: list[dict[str, Any]]
-    """Best first, as in leaderboard.json."""
+    """A dict for each ranked entrant, best first, as in leaderboard.json."""
     excluded: list[dict[str, str]]
-    """Each with `agent` and `reason`."""
+    """A dict for each excluded entrant, with `agent` and `reason`."""
     rounds_played: int
-    """With `end_chance`, the number to be expected."""
+    """The rounds played in all matches. With `end_chance`, it is the expected number."""
     folder: Path | None
     """Where the files are, if they were kept."""
     settled: bool | None
-    """None unless the run was asked to settle."""
+    """Whether the ranking was settled, or None if the run was not asked to settle."""
     head_to_head: dict[str, dict[str, float]]
     """By entrant, its score when each other entrant is at the table."""
     faults: list[dict[str, Any]]
-    """Of each entrant that had one: `agent`, `excluded`, `reason`, `forfeits` and `log`."""
+    """A dict for each entrant with a fault: `agent`, `excluded`, `reason`, `forfeits`, `log`."""
 
     def __init__(self, stored: Stored, ratings: Ratings, path: Path, kept: bool) -> None:
-        """A store at `path` that is not `kept` is copied."""
+        """Gather the results. Unless the store at `path` is `kept`, hold a copy of it."""
         self.standings = [standing._asdict() for standing in ratings.standings]
         self.excluded = [{"agent": e.name, "reason": e.reason} for e in stored.entrants if e.reason]
         length = stored.conditions.survival(stored.config["rounds"]).sum()
@@ -64,7 +64,7 @@ class Results:
         self._remarks += [f"Excluded: {e['agent']}: {e['reason']}" for e in self.excluded]
 
     def matches(self, *agents: str) -> list[dict[str, Any]]:
-        """Every match, or those that seat all of `agents`, as `arena replay --list --json` does."""
+        """List the matches that seat all of `agents`, as `arena replay --list --json` does."""
         with self._open() as stored:
             return list_matches(stored, agents)
 
@@ -87,7 +87,7 @@ class Results:
         self._remarks += [remarks.before_and_now(before[now.agent], now) for now in changed]
 
     def to_pandas(self) -> Any:
-        """The standings as a pandas DataFrame."""
+        """Return the standings as a pandas DataFrame."""
         try:
             import pandas
         except ImportError:
@@ -133,6 +133,6 @@ def open_results(results: Results | str | os.PathLike[str]) -> AbstractContextMa
 
 
 def _mark_of(stored: Stored) -> int:
-    """It changes with the matches that count."""
+    """Return a hash that changes whenever the matches that count do."""
     playing = [(each.name, each.source_hash, each.params) for each in stored.playing]
     return derive(stored.meta["seed"], stored.meta["rules"], playing, [*stored.repetitions.items()])

@@ -34,43 +34,43 @@ class Scene:
         self.game, self.names, self.seat = game, names, seat
 
     def layout(self, title: str) -> Data:
-        """What stays the same in a match. `rules` has them in two lines, or is left empty.
+        """Return what stays the same in a match. Its `rules` are two lines, or empty.
 
         `title` is for a game that has no name of its own.
         """
         return {"kind": self.kind, "title": title or type(self.game).__name__, "rules": []}
 
     def relabelled(self, fields: Sequence[Field]) -> Sequence[Field]:
-        """The game's fields, with the words that the page uses."""
+        """Return the game's fields, with the words that the page uses."""
         return fields
 
     def prompt(self, method: str, row: np.void) -> str:
         return f"Your {'move' if method == 'act' else method}"
 
     def before(self, method: str, row: np.void) -> Data:
-        """The table at the decision whose record is `row`."""
+        """Describe the table at the decision whose record is `row`."""
         return {}
 
     def groups(self, method: str, row: np.void, labels: Sequence[str]) -> list[Data]:
-        """The options as they are offered. One that cannot be played has a `reason`."""
+        """Return the options in groups, as offered. An illegal option has a `reason`."""
         options = zip(range(len(labels)), labels, row["legal"].tolist(), strict=True)
         return [{"options": [_option(n, label, "" if ok else NOT_NOW) for n, label, ok in options]}]
 
     def after(self, outcome: Outcome) -> Data:
-        """The table when a round is over."""
+        """Describe the table when a round is over."""
         return {}
 
     def revealed(self, outcome: Outcome) -> dict[str, list[int | None]]:
-        """By method and seat, the answers that the round has shown to everyone."""
+        """Return, by method and seat, the answers that the round has shown to everyone."""
         own = self.game.played_as_chosen(outcome)[:, 0]
         return {"act": np.where(own, outcome.moves[:, 0], np.array(None)).tolist()}
 
     def event(self, line: Line) -> Data | None:
-        """What there is to draw of an announcement."""
+        """Return what to draw for an announcement, if anything."""
         return None
 
     def waits_for_roll(self, line: Line) -> bool:
-        """Whether the person should set off what is about to be announced."""
+        """Say whether this announcement must wait until the person rolls."""
         return False
 
 
@@ -273,7 +273,7 @@ class DiceScene(Scene):
 
 
 def scene_of(game: Game, names: Sequence[str], seat: int) -> Scene:
-    """A game whose rules a user has changed gets the plain table."""
+    """Choose the scene for a game. One whose rules a user has changed gets the plain table."""
     kind = Scene
     if game._rules_known and isinstance(game, EvensAndOdds | Multiples):
         kind = StonesScene

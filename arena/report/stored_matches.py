@@ -21,7 +21,7 @@ from arena.text import respell
 def matches_seating(
     stored: Stored, places: Collection[int], repetition: int | None = None
 ) -> Iterator[MatchResult]:
-    """Table by table, those that seat all who have these places in `stored.playing`."""
+    """Yield, table by table, the matches that seat all these `places` of `stored.playing`."""
     wanted = Counter(places)
     for members in stored.tables:
         if set(members).issuperset(places) and all(
@@ -93,7 +93,7 @@ def _fields(stored: Stored, rounds: Array) -> list[Field]:
 
 
 def list_matches(stored: Stored, agents: Sequence[str]) -> list[dict[str, Any]]:
-    """All that seat `agents`, as `arena replay --list --json` prints them."""
+    """List the matches that seat `agents`, as `arena replay --list --json` prints them."""
     found = matches_seating(stored, places_of(stored, agents))
     return [
         {
@@ -108,7 +108,7 @@ def list_matches(stored: Stored, agents: Sequence[str]) -> list[dict[str, Any]]:
 
 
 def extremes(matches: Iterable[MatchResult]) -> dict[str, dict[str, MatchResult]]:
-    """By entrant its `best` and `worst` match, and its first `forfeit` if it has one."""
+    """Return each entrant's `best` and `worst` match, and its first `forfeit` if it has one."""
     ranks: dict[tuple[str, str], tuple[float, object]] = {}
     found: dict[str, dict[str, MatchResult]] = {}
     for each in matches:

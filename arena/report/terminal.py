@@ -17,7 +17,7 @@ def table(
     left: Sequence[int] = (),
     fit: bool = True,
 ) -> str:
-    """The columns in `left` hold words, and give way when the terminal is narrow."""
+    """Lay out a table. The columns in `left` hold words, and wrap in a narrow terminal."""
     lines = [[_cell(value) for value in row] for row in (headers, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     too_wide = sum(widths) + len(GAP) * (len(widths) - 1) > shutil.get_terminal_size().columns
@@ -32,7 +32,10 @@ def table(
 
 
 def _folded(lines: list[list[str]], left: Sequence[int], narrow: bool) -> str:
-    """By rich, which takes a tenth of a second to import and a second for a thousand rows."""
+    """Lay out a table with wrapped cells, using rich.
+
+    That takes a tenth of a second to import, and a second for a thousand rows.
+    """
     from rich.console import Console as RichConsole
     from rich.table import Table
     from rich.text import Text

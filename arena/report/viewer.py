@@ -23,7 +23,7 @@ MOST_WEIGHED = 40  # of an entrant's tables, each time that it is given one
 
 
 def sample(stored: Stored) -> list[Markup]:
-    """The first matches of some tables, as many as the budget allows."""
+    """Encode the first match of each of some tables, as many as the budget allows."""
     chosen: list[Markup] = []
     size, spelt = 0, defaultdict[object, dict[bytes, str]](dict)
     for members in _fairly(stored):
@@ -40,6 +40,7 @@ def sample(stored: Stored) -> list[Markup]:
 
 
 def whole(played: MatchResult) -> Markup:
+    """Encode every round of a match, with its mixes and prints."""
     notes = [[[*map(printable, part)] for part in text] for text in round_texts(played)]
     return _encode(played, defaultdict(dict), {"notes": notes, "scores": played.scores})
 
@@ -51,7 +52,10 @@ def own(kind: str, played: MatchResult) -> Markup:
 
 
 def _fairly(stored: Stored) -> Iterator[tuple[int, ...]]:
-    """Whoever has been shown least comes next, at its table with those shown least."""
+    """Yield tables so that all entrants are shown about equally often.
+
+    The entrant shown least comes next, at its table whose members were shown least.
+    """
     luck = np.random.default_rng(derive("viewer", len(stored.tables)))
     tables, left, shown = [*stored.tables], defaultdict(list), Counter[int]()
     for index in luck.permutation(len(tables)).tolist():
@@ -74,7 +78,7 @@ def _fairly(stored: Stored) -> Iterator[tuple[int, ...]]:
 def _encode(
     played: MatchResult, spelt: Mapping[object, dict[bytes, str]], more: Mapping[str, object]
 ) -> Markup:
-    """Rounds repeat, so a match lists each distinct one once. `spelt` keeps their JSON."""
+    """Encode a match as JSON that lists each distinct round once. `spelt` caches the rounds."""
     rounds, (by_seat, shared) = played.records, columns(played)
     records = np.ascontiguousarray(rounds).view(f"V{rounds.dtype.itemsize}").tolist()
     places = dict(zip(records, range(len(records)), strict=True))
