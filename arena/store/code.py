@@ -10,7 +10,7 @@ from arena.uploads.submission import Submission
 
 
 def keep_files(database: sqlite3.Connection, files: Mapping[str, bytes]) -> dict[str, str]:
-    """Each content is kept once. Returns the hash of each file."""
+    """Store the files, each distinct content once, and return their hashes by name."""
     hashes = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
     rows = zip(hashes.values(), files.values(), strict=True)
     database.executemany("INSERT OR IGNORE INTO files VALUES (?, ?)", rows)
@@ -18,13 +18,16 @@ def keep_files(database: sqlite3.Connection, files: Mapping[str, bytes]) -> dict
 
 
 def keep_submission(database: sqlite3.Connection, code: Submission) -> str:
-    """Returns what the column `code` of its entrant holds."""
+    """Store a submission's files, and return the JSON for its entrant's `code` column."""
     files = keep_files(database, code.files)
     return json.dumps({"main": code.main, "class": code.class_name, "files": files})
 
 
 def read_files(database: sqlite3.Connection, hashes: Mapping[str, str]) -> dict[str, bytes]:
-    """A store may be a stranger's, so a name that leads out of its folder counts as damage."""
+    """Read stored files by their hashes.
+
+    A store may be a stranger's, so a name that leads out of its folder counts as damage.
+    """
     files = {}
     for name, digest in hashes.items():
         if re.search(r"^([a-zA-Z]:|[/\\]|$)|(^|[/\\])\.\.[. ]*($|[/\\])", name):
@@ -38,7 +41,7 @@ def read_files(database: sqlite3.Connection, hashes: Mapping[str, str]) -> dict[
 
 
 def read_submission(database: sqlite3.Connection, name: str, described: str) -> Submission:
-    """`described` is what `keep_submission` returned."""
+    """Rebuild a submission from `described`, the JSON that `keep_submission` returned."""
     try:
         code = json.loads(described)
         files = read_files(database, code["files"])

@@ -37,7 +37,7 @@ def _entry_of_meta(student: str, id: str, columns: Mapping[str, str], **rest: An
 
 
 def stored_entries(path: Path) -> list[Entry]:
-    """Those of the last run, if there was one. What is wrong with a store is said later."""
+    """Return the last run's entries, or none. A faulty store is left for the run to report."""
     with suppress(InputError, OSError):
         if path.is_file():
             with connect(path, thorough=False) as database:

@@ -65,7 +65,7 @@ PRAGMA user_version = 2;
 def connect(
     path: Path, create: bool = False, thorough: bool = True
 ) -> Iterator[sqlite3.Connection]:
-    """The store at `path`. Whatever goes wrong with it becomes a clear message."""
+    """Open the store at `path`. Any database error becomes an `InputError` with a clear message."""
     try:
         if create:
             # Built aside and moved in, so that a store is never half made.
@@ -114,7 +114,10 @@ def format_of(database: sqlite3.Connection) -> int:
 
 
 def checksums(entrant: Array, score: Floats, raw_score: Floats, forfeit: Array) -> Ints:
-    """One for each sitting, from arrays of (sittings, rotations, seats). Any one bit changes it."""
+    """Return each sitting's checksum, from arrays of (sittings, rotations, seats).
+
+    Any one changed bit changes it.
+    """
     # SQLite does not keep the sign of a zero.
     columns = [entrant, (score + 0.0).view(np.int64), (raw_score + 0.0).view(np.int64), forfeit]
     words = np.stack(columns, axis=-1).astype(np.int64).reshape(len(score), -1)
@@ -162,7 +165,7 @@ def _check_meta(meta: dict[str, Any]) -> None:
 
 
 def pack_rounds(rounds: Array) -> bytes:
-    """A match's records as the store keeps them."""
+    """Compress a match's records into the bytes that the store keeps."""
     buffer = io.BytesIO()
     np.save(buffer, rounds, allow_pickle=False)
     return zlib.compress(buffer.getvalue(), 3)

@@ -45,7 +45,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def place_aside(path: Path) -> Path:
-    """Return the first free one of name.old-1, name.old-2 and so on. A file keeps its ending."""
+    """Return the first free path of name.old-1, name.old-2 and so on. A file keeps its ending."""
     stem, ending = (path.stem, path.suffix) if path.is_file() else (path.name, "")
     names = (path.with_name(f"{stem}.old-{number}{ending}") for number in count(1))
     return next(name for name in names if not os.path.lexists(name))
@@ -78,7 +78,7 @@ def our_feedback(folder: Path) -> list[Path]:
 
 
 def _ours(paths: Iterator[Path], header: str) -> list[Path]:
-    """The folder may be the user's own, with other such files in it."""
+    """Return the files that start with Arena's `header`. The others may be the user's own."""
 
     def ours(path: Path) -> bool:
         with path.open("rb") as file:

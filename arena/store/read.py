@@ -72,7 +72,7 @@ class Stored:
     """The current tournament of an open store."""
 
     def __init__(self, database: sqlite3.Connection, without: Collection[str] = ()) -> None:
-        """The tables of those that it is `without` do not count."""
+        """Read the tournament, leaving out the entrants in `without` and their tables."""
         self.database = database
         self.meta = read_meta(database)
         if not self.meta:
@@ -113,14 +113,14 @@ class Stored:
 
     @cached_property
     def repetitions(self) -> dict[int, int]:
-        """How many count, by current table id. They differ only in a run that settles."""
+        """The repetitions that count, by current table id. They differ only if a run settles."""
         own = "repetitions" if self.format > 1 else "NULL"
         query = f"SELECT id, coalesce({own}, ?) FROM tables WHERE current"
         wanted = dict(self.database.execute(query, (self.config["repetitions"],)))
         return {table: wanted[table] for table in self.tables.values()}
 
     def scores(self) -> Iterator[TableScores]:
-        """Of each table that has any. They are read in blocks, so that memory stays flat."""
+        """Yield the scores of each table that has any, reading in blocks to keep memory flat."""
         for size, alike in groupby(self._rows(), lambda table: len(table.scores)):
             while size and (block := list(islice(alike, max(1, BLOCK // size)))):
                 yield from self._unpack(block)
@@ -142,7 +142,7 @@ class Stored:
             yield _TableRows(members, rows, played)
 
     def _unpack(self, block: list["_TableRows"]) -> Iterator[TableScores]:
-        """Tables with equally many repetitions, for which one numpy call serves all."""
+        """Unpack tables with equally many repetitions, so that one numpy call serves all."""
         members = np.array([table.members for table in block])
         tables, players = members.shape
         flags, blobs, sums = zip(*(row for table in block for row in table.sittings), strict=True)
@@ -190,7 +190,7 @@ class Stored:
 
 
 def _verify(rows: Array, stored: list[int | None]) -> None:
-    """SQLite checks its own structure, but not the numbers in it."""
+    """Check the scores against their checksums, since SQLite checks only its own structure."""
     found = checksums(*(rows[name] for name in _SCORE.names or ())).tolist()
     if found != stored:
         # Format 1 has no checksums, so there only an absurd number shows.
@@ -201,7 +201,7 @@ def _verify(rows: Array, stored: list[int | None]) -> None:
 
 
 def find_store(results: Path) -> Path:
-    """The store of a result folder. The file itself, or a live contest's folder, may be given."""
+    """Return the store's path, given a result folder, a live contest's folder or the store."""
     path = results if results.is_file() else results / FILE
     if not path.is_file() and (results / CONTEST).is_file():
         if not (path := results / FINAL / FILE).is_file():

@@ -31,7 +31,7 @@ class Admission(NamedTuple):
 
     eligibility: dict[str, Eligibility]
     logs: dict[str, str]
-    """Of those newly excluded."""
+    """The logs of the newly excluded entrants."""
     asked_solution: bool
     """Whether a submission wants the game solved."""
 

@@ -43,7 +43,7 @@ def stored_class(database: sqlite3.Connection) -> dict[str, str]:
 
 
 def changed_entrants(database: sqlite3.Connection, entrants: Sequence[Entrant]) -> set[str]:
-    """Those that played the last run under the same name, but with other code or params."""
+    """Return the entrants whose code or params differ from the last run's under that name."""
     query = "SELECT name, source_hash, params FROM entrants WHERE current"
     last = {name: rest for name, *rest in database.execute(query)}
     changed = set()
@@ -73,7 +73,7 @@ class Writer:
     ) -> None:
         self.database = database
         self.eligibility = dict(admission.eligibility)
-        """It is kept up to date as chunks are added, and so is `excluded`."""
+        """Each entrant's eligibility. It is updated as chunks are added, and so is `excluded`."""
         self.excluded = {name for name, known in self.eligibility.items() if known.reason}
         self.added = False
         with database:
@@ -109,7 +109,7 @@ class Writer:
             self._set_meta({"settling": {**self._settling, "settled": settled}})
 
     def stored(self) -> dict[Table, Bools]:
-        """By table, which of its repetitions have been played."""
+        """Return, by table, which of its repetitions have been played."""
         query = "SELECT repetition FROM sittings WHERE table_id = ? AND repetition < ?"
         played = {}
         for table, number in self._tables.items():
@@ -160,7 +160,7 @@ class Writer:
             )
 
     def drop_beaten_highlights(self) -> None:
-        """Each chunk brought its own. Only those that are an entrant's overall are kept."""
+        """Delete all highlights but each entrant's overall best, worst and first forfeit."""
         names = {number: name for name, number in self._entrants.items()}
         counted = {
             number: self._repetitions[table]
@@ -241,7 +241,7 @@ class Writer:
             self._log(name, END_CHUNK + chunk, text)
 
     def _log(self, name: str, chunk: str, text: str) -> None:
-        """The same few logs are kept in whatever order the chunks finish."""
+        """Store a log, keeping the same few for each entrant in whatever order chunks finish."""
         number = self._entrants[name]
         self.database.execute(
             "REPLACE INTO logs VALUES (?, ?, ?)", (number, chunk, printable(text)[:MAX_LOG])
@@ -254,7 +254,7 @@ class Writer:
 
 
 def _identity(entrant: Entrant) -> tuple[str, str, str, bool]:
-    """Whatever changes this changes how the entrant plays."""
+    """Return the key of an entrant's stored matches: all that decides how it plays."""
     return entrant.name, entrant.source_hash, _params_text(entrant.params), entrant.isolated
 
 
