@@ -52,16 +52,17 @@ class Hall:
 
 
 def _totals(match: WebMatch) -> tuple[float, float, int]:
-    """The person's points, the mean of the other seats', and the rounds played."""
+    """Return the person's points, the mean of the other seats', and the rounds played."""
     totals, rounds = match.progress[:2]
     own = totals[match.table.seat]
     return own, (sum(totals) - own) / (len(totals) - 1), rounds
 
 
 def _readability(match: WebMatch) -> tuple[bool, float, float]:
-    """Standard errors by which the guesses beat blind ones. The score's lead breaks ties.
+    """Return a sort key that puts the person who was hardest to predict first.
 
-    Whoever faced a machine that never guesses comes last.
+    It counts the standard errors by which the machine's guesses beat blind ones. The score's lead
+    breaks ties. Whoever faced a machine that never guesses comes last.
     """
     progress, table = match.progress, match.table
     blind = 1 / table.kinds

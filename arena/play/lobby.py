@@ -31,7 +31,10 @@ class Visitor:
 
 
 class Lobby:
-    """A context: on leaving it, every match's thread and processes have ended."""
+    """All visitors and their matches.
+
+    Leaving its context ends every match's thread and processes.
+    """
 
     def __init__(self, max_matches: int, seed: int | None = None) -> None:
         self.max_matches, self._seed = max_matches, seed
@@ -87,6 +90,7 @@ class Lobby:
         return visitor, key
 
     def sweep(self, now: float) -> None:
+        """Stop idle matches, and forget ended ones that are too old or too many."""
         for _, match in self.matches():
             if now - match.touched > IDLE_S:
                 match.stop(f"The match ended after {IDLE_S // 60} minutes without a move.")
@@ -106,7 +110,7 @@ class Lobby:
                         del self._visitors[visitor.token]
 
     def _giving_way(self, visitor: Visitor | None) -> WebMatch | None:
-        """The match that must end so that this visitor can start one. It is marked as taken."""
+        """Return the match, if any, that must end so this visitor can start one. Free its place."""
         live = [m for each in self._visitors.values() for m in each.matches.values() if m.counts]
         own = [match for match in visitor.matches.values() if match.counts] if visitor else []
         if len(own) < MATCHES_EACH and len(live) < self.max_matches:
@@ -129,6 +133,6 @@ class Lobby:
 
 
 def most_matches(table: Table | None) -> int:
-    """The default limit. A submission takes a process for each of its seats in each match."""
+    """Return the default limit on matches. A submission takes a process per seat and match."""
     isolated = sum(each.isolated for each in table.person_game.opponents) if table else 0
     return max(1, MAX_PROCESSES // isolated) if isolated else MAX_MATCHES

@@ -11,28 +11,28 @@ from arena.studies import habits
 
 
 class Narrator:
-    """Reads only the game's described fields, and only match 0."""
+    """Puts match 0 of a batch into words, using only the fields that the game describes."""
 
     def __init__(self, game: Game, fields: Sequence[Field], names: Sequence[str]) -> None:
         self.game, self.names, self._fields = game, names, fields
         self._playing = next((field.name for field in fields if field.marks_playing), "")
 
     def labels(self, method: str) -> list[str]:
-        """A word for every option."""
+        """Return a word for each of the method's options."""
         calls = next((field.labels for field in self._fields if field.name == "calls"), ())
         words = calls if method == "call" and calls else self.game._option_names(method)
         numbers = range(len(self.game.options[method]))
         return [(words[n] if n < len(words) else "") or str(n) for n in numbers]
 
     def playing(self, source: Outcome | np.void) -> list[bool] | None:
-        """By seat, who takes part in a round or a question. None in a game where all do."""
+        """Return, by seat, who takes part in a round or a question, or None if all always do."""
         name = self._playing
         if isinstance(source, Outcome):
             return source.public[name][:, 0].tolist() if name in source.public else None
         return source[name].tolist() if name in (source.dtype.names or ()) else None
 
     def situation(self, row: np.void) -> list[str]:
-        """What the person needs to know for the decision whose record is `row`."""
+        """Return lines with what the person needs for the decision whose record is `row`."""
         lines = [
             self._line(field, row[field.name].tolist())
             for field in self._fields
@@ -42,7 +42,10 @@ class Narrator:
         return [*filter(None, lines)]
 
     def round(self, outcome: Outcome, asked: bool) -> list[str]:
-        """Someone who was not `asked` has not yet seen what the players saw before it."""
+        """Describe a finished round.
+
+        If the person was not `asked`, add what players saw before it.
+        """
         arrays = {**outcome.public, "moves": outcome.moves, "points": outcome.points}
         times = ("always", "after") if asked else ("always", "after", "before")
         lines = [
@@ -56,7 +59,7 @@ class Narrator:
         return [*filter(None, lines)]
 
     def verdict(self, outcomes: Sequence[Outcome], seat: int, fair: float) -> list[str]:
-        """Whether the score is more than luck, and the plainest habit."""
+        """Return lines on whether the score is more than luck, and on the plainest habit."""
         if not outcomes:
             return []
         lines = [habits.luck(np.array([outcome.points[seat, 0] for outcome in outcomes]), fair)]
@@ -67,7 +70,7 @@ class Narrator:
         return lines
 
     def _line(self, field: Field, value: Any, playing: Sequence[bool] | None = None) -> str:
-        """Such as 'Mana: you 4, markov 1.', or nothing if there is nothing to show."""
+        """Format a field, as in 'Mana: you 4, markov 1.', or return "" if it shows nothing."""
         words = field.word(value)
         if field.by_seat:
             here = playing or [True] * len(self.names)

@@ -64,7 +64,7 @@ class Rulebook:
         self._solved: tuple[MatchSetup, list[float]] | None = None
 
     def game(self, against: Sequence[str], seat: int = 0, rounds: int | None = None) -> PersonGame:
-        """The agents `against` take the other seats in turn."""
+        """Set up a person's game, with the agents `against` filling the other seats in turn."""
         config = self._config
         others = config.rules.game.players - 1
         rounds = config.setup.rounds if rounds is None else rounds
@@ -93,7 +93,7 @@ def _alike(one: Entrant, other: Entrant) -> bool:
 
 
 def _numbered(opponents: Sequence[Entrant]) -> list[Entrant]:
-    """With a number after each name that the table has twice."""
+    """Return the opponents, with a number after each name that the table has more than once."""
     names = [YOU, *(entrant.name for entrant in opponents)]
     return [
         replace(each, name=f"{each.name}-{number}") if names.count(each.name) > 1 else each

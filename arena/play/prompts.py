@@ -49,7 +49,7 @@ class Prompts:
         self._narrator, self._game, self._names = narrator, narrator.game, narrator.names
 
     def ask(self, question: Question) -> int:
-        """The number of a legal option."""
+        """Ask the person until they choose a legal option, and return its number."""
         row = question.rows[0]
         legal = np.flatnonzero(row["legal"]).tolist()
         if question.method == ROLL:
@@ -86,7 +86,7 @@ class Prompts:
         return 0
 
     def _too_dear(self, spell: str, row: np.void) -> str:
-        """Why the person cannot afford `spell`, or nothing if its cost is not the trouble."""
+        """Return why the person cannot afford `spell`, or "" if its cost is not the trouble."""
         seat = int(row["seat"])
         costs = dict(self._game.constants(seat).get("costs", ()))
         if spell in costs and costs[spell] > (mana := row["mana"][seat]):
@@ -116,7 +116,7 @@ def _is_number(name: str) -> bool:
 
 
 def _offer(names: Mapping[int, str], numbered: bool) -> str:
-    """Such as '0-5', '1, 2' or '0 evens, 1 odds'."""
+    """Format the legal choices for a prompt, such as '0-5', '1, 2' or '0 evens, 1 odds'."""
     first, last = min(names), max(names)
     if len(names) > 2 and [*names.values()] == [str(move) for move in range(first, last + 1)]:
         return f"{first}-{last}"
@@ -126,7 +126,7 @@ def _offer(names: Mapping[int, str], numbered: bool) -> str:
 
 
 def _understand(typed: str, names: Mapping[int, str], numbered: bool) -> int | None:
-    """A move by its name, the start of its name or, if the moves are `numbered`, its number."""
+    """Return the move typed by its name, the start of its name or, if `numbered`, its number."""
     if numbered and re.fullmatch(r"\d{1,9}", typed):
         return int(typed) if int(typed) in names else None
     matches = [move for move, name in names.items() if name.lower() == typed.lower()]

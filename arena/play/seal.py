@@ -9,7 +9,10 @@ from arena.matches.session import Question
 
 
 class Seal(NamedTuple):
-    """The page gets `digest` first, and `text` after the round."""
+    """The other seats' answers to one question.
+
+    The page gets `digest` first, and `text` after the round.
+    """
 
     turn: int
     method: str
@@ -18,7 +21,7 @@ class Seal(NamedTuple):
 
     @classmethod
     def of(cls, question: Question, turn: int) -> "Seal | None":
-        """None if nobody else answers at the same time."""
+        """Seal the other seats' answers, or return None if nobody else answers at this time."""
         answers = [None if each < 0 else each for each in question.drawn[:, 0].tolist()]
         if all(each is None for each in answers):
             return None
@@ -31,7 +34,7 @@ class Seal(NamedTuple):
         return hashlib.sha256(self.text.encode()).hexdigest()
 
     def is_among(self, revealed: dict[str, list[int | None]]) -> bool:
-        """Whether it holds nothing but what the round has shown anyway."""
+        """Say whether the seal holds only answers that the round has shown anyway."""
         shown = revealed.get(self.method, [None] * len(self.answers))
         return all(own in (None, seen) for own, seen in zip(self.answers, shown, strict=True))
 

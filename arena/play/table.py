@@ -14,7 +14,7 @@ from arena.play.person_game import PersonGame
 from arena.report.scenes import Data, scene_of
 from arena.text import listing
 
-MOST_GUESSES = 6  # that are shown, the likeliest and the one that came
+MOST_GUESSES = 6  # shown after a round: the likeliest moves, and the one played
 
 
 class Table:
@@ -47,7 +47,7 @@ class Table:
             self.layout["rules"] += conditions.described("").splitlines()[1:]
 
     def question(self, question: Question) -> Data:
-        """It is built from the person's own record alone."""
+        """Return a question as the page draws it, built from the person's own record alone."""
         method, row = question.method, question.rows[0]
         return {
             "method": method,
@@ -75,14 +75,14 @@ class Table:
         }
 
     def move_words(self, outcome: Outcome) -> list[str]:
-        """By seat. Those who sat out have none."""
+        """Return the word for each seat's move, which is empty for a seat that sat out."""
         field = next(each for each in self.person_game.fields if each.name == "moves")
         playing = self.narrator.playing(outcome) or [True] * len(self.names)
         moves = zip(outcome.moves[:, 0].tolist(), playing, strict=True)
         return [(field.word(move) or "") * here for move, here in moves]
 
     def guess(self, expected: Floats, move: int) -> tuple[list[Data], float]:
-        """What was expected, by kind of move, and how far its likeliest guess was right."""
+        """Return the chances expected by kind of move, and how far the likeliest was right."""
         chances, played = np.bincount(self._kinds, expected), int(self._kinds[move])
         likeliest = np.isclose(chances, chances.max())
         shown = {*np.argsort(-chances, kind="stable")[: MOST_GUESSES - 1].tolist(), played}

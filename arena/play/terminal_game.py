@@ -54,7 +54,7 @@ class TerminalGame:
         return self._prompts.ask(question)
 
     def _sitting_out(self, round: int, playing: Sequence[bool] | None) -> str:
-        """Who sits out, unless the person has been told so in this round."""
+        """Return a line on who sits out, unless the person has been told so in this round."""
         out = [name for name, here in zip(self._names, playing or (), strict=False) if not here]
         if not out or self._told_out == (round, out):
             return ""

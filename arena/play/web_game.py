@@ -23,7 +23,10 @@ def serve_game(
     place: tuple[str | None, int | None, str | None],
     opens_browser: bool,
 ) -> None:
-    """Without a `game`, visitors pick one. `place` is the host, the port and the public address."""
+    """Serve the browser game until Ctrl-C.
+
+    Without a `game`, visitors pick one. `place` is the host, the port and the public address.
+    """
     require_range("--rounds", 1 if rounds is None else rounds, 1, 1_000_000)
     menu = Menu(game, rounds)
     max_matches = most_matches(menu.fixed) if max_matches is None else max_matches

@@ -32,13 +32,13 @@ class MatchProgress(NamedTuple):
 
 
 class WebMatch:
-    """Each answer names its turn, so one that is sent twice is played once."""
+    """A match in a browser. Each answer names its turn, so one sent twice is played once."""
 
     def __init__(self, table: Table, seed: int | None, sandbox: Sandbox) -> None:
         self.table, self.touched, self.turn = table, time.monotonic(), 0
         self.progress = MatchProgress([0.0] * len(table.names))
         self.ending: str | None = None
-        """Why it is over, once it is."""
+        """Why the match is over: "" if it was played to the end, and None while it goes on."""
         self.counts = True
         """Whether it holds one of the lobby's places."""
         self._lock = threading.Lock()
@@ -63,7 +63,7 @@ class WebMatch:
                 self._take(self._session.start())
 
     def state(self, since: int = 0) -> Data:
-        """For a page that has been told of the first `since` rounds."""
+        """Return the match's state for a page that already has the first `since` rounds."""
         with self._lock:
             self.touched, question = time.monotonic(), self._question
             state: Data = {
@@ -87,7 +87,7 @@ class WebMatch:
             return state
 
     def answer(self, turn: int, option: int) -> bool:
-        """False, and nothing is played, unless `turn` is the one that is waiting."""
+        """Play the person's `option`. Return False, and play nothing, if `turn` is not waiting."""
         with self._lock:
             if not (question := self._question) or turn != self.turn:
                 return False
