@@ -1,1 +1,1 @@
-"""The browser game and the live contest, on one guarded server."""
+"""The guarded web server that the browser game and the live contest both build on."""

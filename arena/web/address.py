@@ -29,7 +29,7 @@ class Address:
     """A bound socket. `url` is what visitors are given."""
 
     def __init__(self, host: str, ports: range, public: str | None = None) -> None:
-        """It takes the first of `ports` that is free. `public` is the address of a proxy."""
+        """Bind the first of `ports` that is free. `public` is the address of a proxy."""
         require_range("--port", ports.start, 0, 65_535)
         self.public = _checked(public) if public else None
         self.socket = _bind(host, ports)
@@ -46,7 +46,10 @@ class Address:
         self._names |= set() if self.local_only else {machine, f"{machine}.local"}
 
     def answers_to(self, host_header: str) -> bool:
-        """A stranger's name may point here, and would make their pages count as ours."""
+        """Say whether a Host header names this server.
+
+        A stranger's name may point here too, and would make their pages count as ours.
+        """
         try:
             name = urlsplit(f"//{host_header}").hostname or ""
         except ValueError:
@@ -60,7 +63,7 @@ class Address:
 
 
 def _checked(url: str) -> str:
-    """As a browser writes it in Origin."""
+    """Check a --url, and return it as a browser writes it in the Origin header."""
     try:
         parts = urlsplit(url.lower())
         usual_port = {"http": 80, "https": 443}.get(parts.scheme)
@@ -98,7 +101,7 @@ def _bind(host: str, ports: range) -> socket.socket:
 
 
 def _network_address() -> str:
-    """The one that phones in the same room are likeliest to reach."""
+    """Return the IP address of this machine that phones in the room are likeliest to reach."""
     up = {name for name, state in psutil.net_if_stats().items() if state.isup}
     found = [
         (name.lower().startswith(("docker", "br-", "veth", "virbr", "vmnet", "tun", "utun")), ip)

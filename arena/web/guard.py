@@ -73,7 +73,7 @@ class Guard:
 
 
 def _limited(receive: Receive, limit: int) -> Receive:
-    """A body in chunks states no length, so it is counted as it comes."""
+    """Wrap `receive` to refuse a body that stalls or passes `limit`, as chunks state no length."""
     size, whole = 0, False
 
     async def counted() -> Message:

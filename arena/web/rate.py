@@ -18,7 +18,7 @@ class RateLimit:
         self._lock = threading.Lock()
 
     def spend(self, key: object) -> None:
-        """Raises a 429 if that key has had its share."""
+        """Take a token from the key's bucket, or raise a 429 if it is empty."""
         with self._lock:
             now = time.monotonic()
             tokens, then = self._buckets.pop(key, (self._burst, now))

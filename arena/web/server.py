@@ -59,20 +59,20 @@ def page(package: str, template: str, status: int = 200, **values: Any) -> HTMLR
 
 
 def download(content: str | bytes, name: str) -> Response:
-    """`name` is ours, and never a user's."""
+    """Answer with a file to download. `name` is not escaped, so it must never be a user's."""
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     kind = "text/csv" if name.endswith(".csv") else "application/octet-stream"
     return Response(content, headers=headers, media_type=kind)
 
 
 def cookie(response: Response, request: Request, name: str, value: str, days: int) -> None:
-    """One that no script can read, and that no other site's page can make a browser send."""
+    """Set a cookie that no script can read, and no other site's page can make a browser send."""
     secure = request.headers.get("origin", "").startswith("https:")
     response.set_cookie(name, value, days * 86_400, secure=secure, httponly=True, samesite="strict")
 
 
 def server_of(app: FastAPI) -> uvicorn.Server:
-    """Give its `run` the address's socket. It logs no request."""
+    """Make a server that logs no requests. Pass the address's socket to its `run`."""
     return uvicorn.Server(
         uvicorn.Config(
             app,
