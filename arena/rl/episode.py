@@ -18,23 +18,26 @@ MOST_REMEMBERED = 2_000_000  # numbers
 
 
 class _Options(NamedTuple):
-    """What follows from a question's records."""
+    """The legal actions and the encoding of one question, worked out from its records."""
 
     records: Array | None
     asked: Bools
     everyone: bool
     legal: Bools
-    """With a last column of False, for all actions that are out of range."""
+    """Each row's legal actions, with a last column of False for all that are out of range."""
     masks: Array
     encoded: Array
 
 
 class Episode:
-    """Row r is seat `seats[r]` of match `matches[r]`. The arrays are new after each step."""
+    """Matches under way, as arrays that are new after each step.
+
+    Row r is seat `seats[r]` of match `matches[r]`.
+    """
 
     observations: Array
     masks: Array
-    """A row that is not asked may only take action 0, which is ignored."""
+    """Each row's action mask. A row that is not asked may only take action 0, which is ignored."""
     asked: Bools
 
     def __init__(
@@ -58,7 +61,10 @@ class Episode:
         self._take(session.start())
 
     def step(self, actions: Ints) -> tuple[Floats, Bools]:
-        """The rewards, and which actions were illegal. The first legal one is played for those."""
+        """Play the actions, and return the rewards and which actions were illegal.
+
+        An illegal action is replaced by the first legal one.
+        """
         if self.done:
             raise InputError("the match is over. Call reset first.")
         choices = self._choices
@@ -110,7 +116,10 @@ class Episode:
 
 
 class Encoder:
-    """For few rows numpy's overhead is most of the work, so there it remembers what came before."""
+    """Turns questions and rounds into observations.
+
+    It caches the results for few rows, where numpy's overhead is most of the work.
+    """
 
     def __init__(self, layout: Layout, window: int) -> None:
         self.layout, self.window = layout, window

@@ -22,7 +22,7 @@ from arena.sandbox.sandbox import Sandbox
 
 
 class Episodes:
-    """Closing it, or dropping it, ends its thread and its opponents' processes."""
+    """A source of episodes. Closing or dropping it ends its thread and its opponents' processes."""
 
     def __init__(self, config: ConfigSource, window: int, unconfined: bool = False) -> None:
         require_range("window", window, 0, MAX_WINDOW)
@@ -43,7 +43,7 @@ class Episodes:
         return spaces.Discrete(self._encoder.layout.actions)
 
     def choose_opponents(self, wanted: Any) -> None:
-        """One agent or several. By default they are the config's entrants."""
+        """Set the opponents to one agent or several, or with None to the config's entrants."""
         if wanted is None:
             found = self._config.as_round_robin().entrants()
         else:
@@ -55,7 +55,7 @@ class Episodes:
         self._setup = self._setup.prepared_for(self._opponents)
 
     def against_opponents(self, random: np.random.Generator, seats: Ints) -> Episode:
-        """A match for each of `seats`, with its opponents drawn as for a tournament's table."""
+        """Start a match for each of `seats`, with opponents drawn as for a tournament's table."""
         names, shape = [each.name for each in self._opponents], (len(seats), self.players - 1)
         if self._repeats:
             drawn = random.integers(len(names), size=shape)
@@ -72,7 +72,7 @@ class Episodes:
         return self._start(random, [[LEARNER] * self.players], seats, np.zeros_like(seats))
 
     def close(self) -> None:
-        """It can be used again afterwards."""
+        """End the running episode and the sandbox. New episodes can still be started."""
         self._running.close()
         self._sandbox.__exit__()
 

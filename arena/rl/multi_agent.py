@@ -19,7 +19,7 @@ METADATA = {"name": "arena_v0", "render_modes": [], "is_parallelizable": False}
 
 
 class _AllSeats(EzPickle):
-    """What both kinds do alike. The agents are called player_0, player_1 and so on."""
+    """The base of both PettingZoo environments. Agents are called player_0, player_1 and so on."""
 
     render_mode = None
 
@@ -72,7 +72,7 @@ class _AllSeats(EzPickle):
 
 
 class TurnsEnv(_AllSeats, AECEnv):  # type: ignore[misc]
-    """Seats that the game asks at once take turns here, and see nothing of each other's choices."""
+    """An AEC environment. Seats asked at once take turns, blind to each other's choices."""
 
     metadata = METADATA
     agent_selection: str
@@ -113,7 +113,7 @@ class TurnsEnv(_AllSeats, AECEnv):  # type: ignore[misc]
 
 
 class SimultaneousEnv(_AllSeats, ParallelEnv):  # type: ignore[misc]
-    """A step is one question of the game's. A seat that it does not ask is ignored."""
+    """A parallel environment. A step is one question, and seats that are not asked are ignored."""
 
     metadata = METADATA
 
@@ -142,10 +142,10 @@ class SimultaneousEnv(_AllSeats, ParallelEnv):  # type: ignore[misc]
 
 
 def aec_env(config: ConfigSource, *, window: int = WINDOW) -> TurnsEnv:
-    """A PettingZoo environment in which one agent acts at a time."""
+    """Make a PettingZoo environment in which one agent acts at a time."""
     return TurnsEnv(config, window)
 
 
 def parallel_env(config: ConfigSource, *, window: int = WINDOW) -> SimultaneousEnv:
-    """A PettingZoo environment in which all act at once. `info` says who was `asked`."""
+    """Make a PettingZoo environment in which all act at once. `info` says who was `asked`."""
     return SimultaneousEnv(config, window)

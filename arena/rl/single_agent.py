@@ -20,7 +20,7 @@ Info = dict[str, Any]
 
 
 class _Seating:
-    """What both kinds do alike."""
+    """Seats the learner and starts episodes, for both Gymnasium environments."""
 
     def __init__(
         self, config: ConfigSource, opponents: Any, seat: int | None, window: int, unconfined: bool
@@ -49,7 +49,7 @@ class _Seating:
 
 
 class MatchEnv(gymnasium.Env[Array, np.int64], EzPickle):
-    """An episode is a match, and a step is one decision of the learner's."""
+    """An environment whose episode is a match, and whose step is one decision of the learner."""
 
     def __init__(
         self,
@@ -77,7 +77,7 @@ class MatchEnv(gymnasium.Env[Array, np.int64], EzPickle):
         return episode.observations[0], float(rewards[0]), episode.done, False, info
 
     def action_masks(self) -> Array:
-        """As sb3-contrib's MaskablePPO asks for it."""
+        """Return the mask of legal actions, in the form that sb3-contrib's MaskablePPO asks for."""
         return np.asarray(self._seating.episode.masks[0], bool)
 
     def close(self) -> None:
@@ -130,7 +130,7 @@ class MatchVectorEnv(VectorEnv[Array, Ints, Array], EzPickle):
         self._seating.close()
 
     def _info(self, episode: Episode, illegal: Array) -> Info:
-        """By Gymnasium's rule, `_key` marks the rows that have `key`."""
+        """Return a step's info. By Gymnasium's rule, `_key` marks the rows that have `key`."""
         info = {"action_mask": episode.masks, "asked": episode.asked, "illegal": illegal}
         if episode.faults:
             info["faults"] = np.full(self.num_envs, episode.faults)
@@ -150,7 +150,7 @@ def env(
     window: int = WINDOW,
     unconfined: bool = False,
 ) -> MatchEnv:
-    """A Gymnasium environment. `config` is a path or a dict, as for `arena.run`.
+    """Make a Gymnasium environment. `config` is a path or a dict, as for `arena.run`.
 
     Each match draws its opponents from `opponents`, by default the config's entrants. Without a
     `seat`, it draws that too. An observation holds the last `window` rounds.
@@ -167,5 +167,5 @@ def vector_env(
     window: int = WINDOW,
     unconfined: bool = False,
 ) -> MatchVectorEnv:
-    """As `env`, for many matches at once. `info["asked"]` marks the rows whose action counts."""
+    """Make an `env` of many matches at once. `info["asked"]` marks the rows whose action counts."""
     return MatchVectorEnv(config, matches, opponents, seat, window, unconfined=unconfined)

@@ -17,7 +17,7 @@ REMEMBERED = 4096  # distinct rounds and questions. Most come again, and are slo
 
 
 def encode(view: View, window: int = WINDOW) -> Array:
-    """The observation that an environment with that `window` gives at this decision."""
+    """Return the observation that an environment with that `window` gives at this decision."""
     require_range("window", window, 0, MAX_WINDOW)
     asking = _asking(view)
     layout: Layout = asking.layout
@@ -32,7 +32,7 @@ def encode(view: View, window: int = WINDOW) -> Array:
 
 
 def action_mask(view: View) -> Array:
-    """1 for each action that is legal at this decision, and 0 for the others."""
+    """Return 1 for each action that is legal at this decision, and 0 for the others."""
     asking = _asking(view)
     mask = np.zeros(asking.layout.actions, np.int8)
     mask[[asking.numbers[choice] for choice in view.legal]] = 1
@@ -40,7 +40,7 @@ def action_mask(view: View) -> Array:
 
 
 def decode(view: View, action: int) -> Any:
-    """What the agent must return for that action. An illegal one gives the first legal one."""
+    """Turn an action into the agent's answer. An illegal action gives the first legal answer."""
     options = _asking(view).options
     choice = options[action] if 0 <= action < len(options) else _ABSENT
     return choice if choice in view.legal else view.legal[0]
@@ -71,7 +71,7 @@ def _round(asking: Asking, seat: int, past: Any) -> Array:
 
 
 def _arrays(asking: Asking, parts: Sequence[Part], shown: Sequence[Any]) -> dict[str, Array]:
-    """One row of each field, with option numbers in place of the labels that plain agents see."""
+    """Return one row of each field, with option numbers for the labels that plain agents see."""
     return {
         part.name: np.array([_numbered(value, asking.label_numbers.get(part.name), part)])
         for part, value in zip(parts, shown, strict=True)
