@@ -18,25 +18,25 @@ class Agent:
     """
 
     rng: random.Random = random.Random()
-    """Seeded for this match and seat. It is ready before `__init__` runs.
+    """A random generator, seeded for this match and seat. It is ready before `__init__` runs.
 
     An instance that you build yourself, say in a unit test, gets an unseeded one.
     """
 
     def act(self, view: View) -> int | Mapping[int, float]:
-        """The move: stones to hold, a row of the matrix, or 1 to throw the dice again."""
+        """Choose the move: stones to hold, a row of the matrix, or 1 to throw the dice again."""
         raise NotImplementedError
 
     def call(self, view: View) -> int | Mapping[int, float]:
-        """A side or a number, asked before `act` where players make their own calls."""
+        """Call a side or a number. It is asked before `act` where players make their own calls."""
         return int(self.rng.choice(view.legal))
 
     def cast(self, view: View) -> Cast | Mapping[Cast | None, float] | None:
-        """A spell or None, asked after `act` in games with magic."""
+        """Choose a spell, or None. It is asked after `act` in games with magic."""
         return None
 
     def expects(self, view: View) -> int | Mapping[int, float] | None:
-        """The move that seat `view.about` will probably make, or None if there is no telling.
+        """Predict the move of seat `view.about`, or return None if there is no telling.
 
         Only the browser game asks, after `act`, to show a person what was expected of them.
         """
@@ -54,7 +54,7 @@ class BatchAgent:
     """
 
     max_rows: int = 16_384
-    """A wish for the size of a batch. Lower it if a row takes much memory."""
+    """The most rows that the agent would like in a batch. Lower it if a row takes much memory."""
 
     def start(self, view: BatchView) -> None:
         """Set up state. The view has only `game`, `rows`, `seat`, `players` and `rounds`."""
@@ -63,17 +63,17 @@ class BatchAgent:
         """Take note of the round just finished: `last` has the fields of a `Round`."""
 
     def act(self, view: BatchView) -> Array:
-        """The moves."""
+        """Choose each row's move."""
         raise NotImplementedError
 
     def call(self, view: BatchView) -> Array:
-        """The calls; by default any legal one."""
+        """Choose each row's call: by default any legal one."""
         return view.legal
 
     def cast(self, view: BatchView) -> Array:
-        """Indices into `view.game.options["cast"]`; by default 0, which is no spell."""
+        """Choose each row's index into `view.game.options["cast"]`: by default 0, no spell."""
         return np.zeros(view.rows, dtype=np.int64)
 
     def expects(self, view: BatchView) -> Array | None:
-        """The moves that the seats `view.about` will probably make, as for `Agent.expects`."""
+        """Predict the moves of the seats `view.about`, as `Agent.expects` does."""
         return None

@@ -12,7 +12,7 @@ Ints: TypeAlias = NDArray[np.int64]
 
 
 def running_sum(values: Floats) -> Floats:
-    """Cumulative sums down the first axis.
+    """Return the cumulative sums down the first axis.
 
     `sum` and `@` add in an order that depends on the shape, so a match would come out
     differently in another batch. Both branches here add strictly in order.
@@ -27,7 +27,7 @@ def running_sum(values: Floats) -> Floats:
 
 
 def ordered_sum(values: Array) -> Array:
-    """The sum down the first axis, added strictly in order, and so the same in any batch."""
+    """Sum down the first axis strictly in order, so that the result is the same in any batch."""
     total: Array = values[0].copy()
     for value in values[1:]:
         total += value
@@ -35,7 +35,7 @@ def ordered_sum(values: Array) -> Array:
 
 
 def frozen(array: Array) -> Array:
-    """A read-only copy, which the engine can therefore look at once and remember."""
+    """Return a read-only copy, which the engine can therefore look at once and remember."""
     copy = array.copy()
     copy.setflags(write=False)
     return copy

@@ -71,7 +71,7 @@ class Console:
             self.warn(line)
 
     def counted(self, items: Iterable[T], total: int, unit: str) -> Iterator[T]:
-        """The same items, with a bar if they are slow to come."""
+        """Yield the items, and show a progress bar if they are slow to come."""
         with closing(progress_bar(total, unit, self.quiet, PATIENCE_S)) as bar:
             for item in items:
                 yield item
@@ -79,7 +79,7 @@ class Console:
 
     @contextmanager
     def working(self, what: str) -> Iterator[None]:
-        """For a step with nothing to count: if it takes long, say that it goes on."""
+        """Report now and then that a long step, which has nothing to count, is still going on."""
         done, start = threading.Event(), time.monotonic()
 
         def report() -> None:

@@ -9,7 +9,7 @@ class InputError(ValueError):
 
 
 def suggest(word: object, known: Iterable[str]) -> str:
-    """The nearest known word as a question, or else the list of them."""
+    """Return a hint that suggests the nearest known word, or else lists them all."""
     names = sorted(known)
     if close := get_close_matches(str(word).lower(), names, n=1):
         return f"Did you mean {close[0]!r}?"

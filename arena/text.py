@@ -10,19 +10,19 @@ KEPT = "\n\u200c\u200d"  # the two joiners are part of names in several scripts
 
 
 def canonical(name: str) -> str:
-    """One spelling for 'Evens and Odds', 'evens_and_odds' and 'evens-and-odds'."""
+    """Return one spelling for 'Evens and Odds', 'evens_and_odds' and 'evens-and-odds'."""
     return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", name).strip().lower())
 
 
 def respell(word: str, known: Collection[str]) -> str:
-    """The known name that `word` is another spelling of; else `word` itself."""
+    """Return the known name that `word` is another spelling of, or else `word` itself."""
     if word in known:
         return word
     return {canonical(name): name for name in known}.get(canonical(word), word)
 
 
 def printable(text: str) -> str:
-    """`text` with escape codes, direction overrides and lone surrogates spelt out."""
+    """Return `text` with escape codes, direction overrides and lone surrogates spelt out."""
     if text.replace("\n", "").isprintable():
         return text
     return "".join(
@@ -34,13 +34,13 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, limit: int = 300) -> str:
-    """`text` as one printable line of at most `limit` characters."""
+    """Return `text` as one printable line of at most `limit` characters."""
     line = printable(" ".join(text[: 2 * limit].split()))
     return line if len(line) <= limit else line[: limit - 3] + "..."
 
 
 def unicode_encoding(data: bytes) -> str:
-    """Which of the three a text file is in, if it is in any."""
+    """Guess from a file's first bytes whether it is UTF-32, UTF-16 or, by default, UTF-8."""
     if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return "utf-32"
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -55,13 +55,13 @@ def shared_start(names: Collection[str]) -> str:
 
 
 def listing(items: Collection[object], most: int = 5) -> str:
-    """'a, b, c and 4 more', or with semicolons if an item has a comma."""
+    """Join items as in 'a, b, c and 4 more', or with semicolons if an item has a comma."""
     words = [one_line(str(item), 120) for item in [*items][:most]]
     shown = ("; " if any("," in word for word in words) else ", ").join(words)
     return shown + f" and {len(items) - most:,} more" * (len(items) > most)
 
 
 def count(number: int, noun: str) -> str:
-    """'1 match', '2,000 matches'."""
+    """Format a number with its noun, as in '1 match' or '2,000 matches'."""
     ending = "" if number == 1 else "es" if noun.endswith("ch") else "s"
     return f"{number:,} {noun}{ending}"

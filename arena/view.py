@@ -82,7 +82,7 @@ class BatchView:
         raise AttributeError("a view is read-only")
 
     def own(self, by_seat: Array) -> Array:
-        """Each row's own entry of a (rows, players) field: `view.own(view.calls)`."""
+        """Pick each row's own entry of a (rows, players) field: `view.own(view.calls)`."""
         return by_seat.T.ravel().take(self._own)
 
     @cached_property
