@@ -272,7 +272,7 @@ class Tournament:
         versions = {name: version(name) for name in ("stone-arena", "numpy", "scipy")}
         versions |= {"Python": platform.python_version(), platform.system(): platform.machine()}
         settling = {"settle": options.settle, "max_repetitions": options.max_repetitions}
-        # Only those in use, so that a store from before they existed still resumes.
+        # Only the conditions in use, so that a store that does not list the others still resumes.
         conditions = setup.conditions.in_use | ({"self_play": True} if options.self_play else {})
         same = [ENGINE, rules.options, rules.source_hashes, setup.rounds, *conditions.items()]
         return {
