@@ -18,7 +18,7 @@ MAX_REROLL_CHIPS = {"most": 50, "fewest": 20}
 
 
 class DicePolicy(Policy):
-    """Throws again when another throw would, on average, bring chips more to its liking."""
+    """A policy that throws again if another throw would, on average, suit it better in chips."""
 
     game: EvenMinusOdd
 
@@ -52,7 +52,7 @@ class DicePolicy(Policy):
 
 
 class PerfectRerolls(DicePolicy):
-    """For two players: throws again exactly when that raises its share of the win."""
+    """A policy for two that throws again exactly when that raises its share of the win."""
 
     def __init__(self, game: EvenMinusOdd) -> None:
         super().__init__(game)
@@ -84,7 +84,7 @@ def solve(game: EvenMinusOdd) -> Policy:
 
 
 def odds(game: EvenMinusOdd, rerolls: Bools | None = None) -> Solution:
-    """Push the opening position through the chain until every game has ended.
+    """Compute exact odds by running the chain from the opening until every game has ended.
 
     A state lists the chips in turn order from the player about to roll, so it needs no turn.
     """
@@ -130,7 +130,7 @@ def odds(game: EvenMinusOdd, rerolls: Bools | None = None) -> Solution:
 
 
 def best_rerolls(game: EvenMinusOdd, against: Bools | None = None) -> tuple[Floats, Bools]:
-    """Value iteration for two players, indexed by the roller's chips and then the other's.
+    """Solve rerolls for two by value iteration, indexed by the roller's chips, then the other's.
 
     Returns the roller's share of the win, and for each roll whether to throw again.
     The other player rerolls perfectly too, or as `against` says.
@@ -156,14 +156,14 @@ def best_rerolls(game: EvenMinusOdd, against: Bools | None = None) -> tuple[Floa
 
 
 def _rolls(game: EvenMinusOdd) -> tuple[Ints, Floats]:
-    """Every value from the lowest to the highest, and its chance."""
+    """Return every value of a roll from the lowest to the highest, and its chance."""
     lowest = game.values.min()
     counts = np.bincount(game.values - lowest)
     return lowest + np.arange(len(counts)), counts / counts.sum()
 
 
 def _positions(players: int, total: int) -> Ints:
-    """Every way to hold fewer than `total` chips between the players."""
+    """List every way to hold fewer than `total` chips between the players."""
     chips = np.zeros((0, 1), np.int64)
     for _ in range(players):
         parent, own = np.nonzero(chips.sum(axis=0)[:, None] + np.arange(total) < total)
@@ -172,10 +172,12 @@ def _positions(players: int, total: int) -> Ints:
 
 
 def _by_turn_order(outcome: Outcome) -> Floats:
+    """Return the round's points in turn order, starting with the first roller."""
     players = len(outcome.points)
     seats = (outcome.public["first"] + np.arange(players)[:, None]) % players
     return np.take_along_axis(outcome.points, seats, axis=0)
 
 
 def _places(game: EvenMinusOdd) -> list[str]:
+    """Name the places in turn order: "roller 1", "roller 2" and so on."""
     return [f"roller {place + 1}" for place in range(game.players)]

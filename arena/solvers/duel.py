@@ -41,7 +41,10 @@ class Moves:
         self.wins: list[Bools] = [~odd, odd]  # by side: (seat 0's kinds, seat 1's kinds)
 
     def undominated(self, side: int, seat: int) -> Bools:
-        """Mana never hurts, so a kind can go if one no dearer wins wherever it does."""
+        """Return a mask of the seat's kinds that are worth keeping.
+
+        Mana never hurts, so a kind can go if another that is no dearer wins wherever it does.
+        """
         wins = (~self.wins[side].T if seat else self.wins[side]).astype(np.float32)
         cost = self.cost[seat]
         beaten = (wins @ (1 - wins).T == 0) & (cost[:, None] >= cost)
@@ -91,33 +94,33 @@ class Duel(Policy):
         return max(0.0, float(np.abs(replies - self.value)[:, -1].max()) / self.magic.refill)
 
     def _stage(self, value: Floats, side: int, state: tuple[int, ...]) -> Floats:
-        """This round's point plus what the mana left is worth, for every pair of kinds."""
+        """Return this round's point plus the worth of the mana left, for every pair of kinds."""
         left, caller, *mana = state
         kept = [np.maximum(own - cost, 0) for own, cost in zip(mana, self.moves.cost, strict=True)]
         onward = value[left - 1, (caller + 1) % len(self._sides)]
         return np.asarray(self.moves.wins[side] + onward[np.ix_(*kept)])
 
     def _called(self, side_value: Floats, caller: Array) -> Bools:
-        """(2, ...): the sides that suit the caller best."""
+        """Return a mask (2, ...) of the sides that suit the caller best."""
         if len(self._sides) == 1:
             return np.array([False, True])
         worth = side_value * (1 - 2 * caller)
         return np.asarray(worth >= worth.max(axis=0) - 1e-9)
 
     def state(self, view: BatchView) -> tuple[int, int, Ints, Ints]:
-        """The index of each row into `value`. The match's end cuts the last stretch short."""
+        """Return each row's index into `value`. The match's end cuts the last stretch short."""
         left = min(self.magic.refill - view.round % self.magic.refill, view.rounds - view.round)
         mana = np.minimum(view.mana, self._most)
         return left, view.round % len(self._sides), mana[:, 0], mana[:, 1]
 
     def pairs(self, view: BatchView, seat: Ints) -> Floats:
-        """(stones, casts, rows): the mix over moves of the given seat in each row."""
+        """Return the given seat's mix over moves in each row, as (stones, casts, rows)."""
         index = (self.game.remainder(view.calls[:, 0]), *self.state(view))
         first, second = (self._spread(each, self._mixes[each][index].T) for each in (0, 1))
         return np.where(seat == 0, first, second)
 
     def gains(self, view: BatchView, seat: Ints, other: Floats) -> Floats:
-        """(stones, casts, rows): what each move of `seat` gains against the mix `other`.
+        """Return what each move of `seat` gains against the mix `other`: (stones, casts, rows).
 
         A gain is this round's point plus what the mana left is worth, less the value of the state.
         So an agent can reply to its own forecast. Moves that cannot be paid for mean nothing.
@@ -145,6 +148,7 @@ class Duel(Policy):
         return gains
 
     def _spread(self, seat: int, mix: Floats) -> Floats:
+        """Turn a mix over kinds into one over (stones, casts), sharing each kind's weight."""
         return np.asarray((mix / self.moves.copies[seat][:, None])[self.moves.kind[seat]])
 
     def call(self, view: BatchView) -> Array:
@@ -184,6 +188,7 @@ class Duel(Policy):
         )
 
     def _name_casts(self, chances: Floats) -> str:
+        """List the likely spells and targets with their chances, for a note."""
         totals: dict[str, float] = {}
         for cast, chance in zip(self.magic.casts, chances, strict=True):
             name = f"{cast.spell} on seat {cast.target}" if cast else "no spell"
@@ -195,7 +200,7 @@ class Duel(Policy):
 
 @register_solver(Stones)
 def solve(game: Stones) -> Duel | None:
-    """None if the game is no duel, or too large to solve in seconds."""
+    """Solve the duel. Return None if the game is no duel, or too large to solve in seconds."""
     magic = game.magic
     if not magic or game.players != 2:
         return None
@@ -206,10 +211,10 @@ def solve(game: Stones) -> Duel | None:
 
 
 def _sides(game: Stones) -> list[int]:
-    """The sides that seat 0 can end up with."""
+    """Return the sides that seat 0 can end up with."""
     return [1] if game.calls == "assigned" else [0, 1]
 
 
 def _useful_mana(magic: Magic) -> Ints:
-    """By seat: mana beyond the dearest spell in every round cannot be spent."""
+    """Return each seat's mana, capped at what the dearest spell in every round would spend."""
     return np.asarray(np.minimum(magic.mana, magic.refill * magic.cost.max()))

@@ -21,13 +21,13 @@ MAX_LOG_PRECISION = 23.0
 
 
 def exploitability(mixes: Floats, earned: Floats, legal: Bools | bool = True) -> float:
-    """The most that any one seat gains by its exact best reply."""
+    """Return the most that any one seat gains by its exact best reply."""
     best = np.where(legal, earned, -np.inf).max(axis=1)
     return max(0.0, float((best - (mixes * earned).sum(axis=1)).max()))
 
 
 def follow(earnings: Earnings, legal: Bools) -> Floats:
-    """The least exploitable mixes found along the path, within a fixed number of steps."""
+    """Follow the path for a bounded number of steps, and return the least exploitable mixes."""
     path = _Path(earnings, legal)
     best: Floats = legal / legal.sum(axis=1, keepdims=True)
     least = exploitability(best, earnings(best)[0], legal)
@@ -60,7 +60,7 @@ class _Path:
     def advance(
         self, point: Floats, direction: Floats, length: float
     ) -> tuple[Floats, Floats] | None:
-        """The point `length` further on and the direction there; None if that is too far."""
+        """Return the point `length` further on and the direction there, or None if too far."""
         guess = point + length * direction
         allowed = 0.25 * length + 1e-7
         with suppress(np.linalg.LinAlgError):
@@ -80,7 +80,7 @@ class _Path:
         return None
 
     def _equations(self, point: Floats) -> tuple[Floats, Floats]:
-        """How far `point` is off the path, and the derivatives of that."""
+        """Return how far `point` is off the path, and the derivatives of that error."""
         legal = self._legal
         mixes, precision = point[:-1].reshape(legal.shape), np.expm1(point[-1])
         earned, slopes = self._earnings(mixes)

@@ -35,6 +35,7 @@ class SeatMixes(Policy):
 
 @register_solver(Game)
 def solve(game: Game) -> Policy | None:
+    """Solve a game from its table of points, or return None if it has no table."""
     table = game._table
     if table is None:
         return None
@@ -61,7 +62,7 @@ def solve(game: Game) -> Policy | None:
 
 
 def _candidates(game: Game, table: Floats, legal: Bools) -> Iterator[tuple[Floats, str]]:
-    """Mixes that may be an equilibrium, each with its note, the preferred ones first."""
+    """Yield mixes that may be an equilibrium, each with its note, the preferred ones first."""
     if game.players == 2 and game.total is not None:
         rows, columns = legal.sum(axis=1)
         mixes = np.zeros(legal.shape)
@@ -76,12 +77,13 @@ def _candidates(game: Game, table: Floats, legal: Bools) -> Iterator[tuple[Float
 
 
 def _regrets(table: Floats) -> Floats:
-    """A game with the same equilibria: each move's shortfall from the best reply, 0 to -1."""
+    """Return each move's shortfall from the best reply, 0 to -1. The equilibria stay the same."""
     short = [own - own.max(axis=seat, keepdims=True) for seat, own in enumerate(table)]
     return np.array([own / (-own.min() or 1) for own in short])
 
 
 def _earnings(table: Floats, mixes: Floats) -> tuple[Floats, Floats]:
+    """Return each move's earnings against `mixes` and their derivatives, as `logit.Earnings`."""
     players, moves = mixes.shape
     earned, slopes = np.zeros(mixes.shape), np.zeros((players, moves, players, moves))
     for seat, other in permutations(range(players), 2):

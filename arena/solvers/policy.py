@@ -33,7 +33,7 @@ class Solution:
     tie: float | None = None
     mean_turns: float | None = None
     places: list[str] | None = None
-    """Whom each value belongs to, if not to the seats."""
+    """A label for each value, if the values are not by seat."""
 
     def as_dict(self) -> dict[str, Any]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -41,7 +41,7 @@ class Solution:
 
 
 class Policy(BatchAgent):
-    """The last fall-back: any legal move, equally likely."""
+    """A solver's way to play. This base is the last fall-back: any legal move, equally likely."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -50,7 +50,7 @@ class Policy(BatchAgent):
         return view.legal
 
     def solution(self, rounds: int) -> Solution:
-        """The values. `rounds` matters only where they have to be simulated."""
+        """Return the game's values. `rounds` matters only where they have to be simulated."""
         return self.estimate(rounds, FALL_BACK + "any legal move alike.")
 
     def estimate(
@@ -127,7 +127,7 @@ class BorrowedPolicy(Policy):
 
 
 def _legal_part(answers: Array, view: BatchView) -> Array:
-    """(rows, options): the answers as mixes of legal options; any, where they give none."""
+    """Return the answers as legal mixes (rows, options). An empty one becomes any legal option."""
     answers = np.asarray(answers)
     if answers.ndim == 1:
         answers = answers[:, None] == np.arange(view.legal.shape[1])

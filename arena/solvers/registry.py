@@ -14,9 +14,9 @@ _solvers: defaultdict[type, list[Callable[[Any], BatchAgent | None]]] = defaultd
 
 
 def register_solver(game: type[Game]) -> Callable[[Solver], Solver]:
-    """A decorator for the function that solves this class of game, and its subclasses.
+    """Return a decorator that registers a solver for this class of game and its subclasses.
 
-    The function is given the game. It returns a stateless `BatchAgent` that plays the solution,
+    The solver is given the game. It returns a stateless `BatchAgent` that plays the solution,
     or None to leave this game to the next solver.
     """
 
@@ -28,7 +28,7 @@ def register_solver(game: type[Game]) -> Callable[[Solver], Solver]:
 
 
 def equilibrium(game: Game) -> Policy:
-    """The solver's play for `game`: a stateless `BatchAgent` whose mixes any agent may borrow.
+    """Return the solver's play for `game`: a stateless `BatchAgent` whose mixes agents may borrow.
 
     It is solved once and kept with the game. Where no exact answer is in reach it is the
     fall-back that docs/ai.md describes.
@@ -53,12 +53,12 @@ def solve_elsewhere(game: Game, fetch: Callable[[], Policy]) -> None:
 
 
 def plays_at_random(game: Game) -> bool:
-    """Whether the solution was asked for and no solver took the game. This solves nothing."""
+    """Return whether a solution was asked for and no solver took the game. This solves nothing."""
     return type(game._solution) is Policy and bool(game.options)
 
 
 def _solve(game: Game) -> Policy:
-    """By the solver of the nearest class, and among those the latest, that takes the game."""
+    """Solve with the first solver that takes the game: nearest class first, then latest added."""
     for cls in type(game).__mro__:
         for solver in reversed(_solvers.get(cls, [])):
             found = solver(game)

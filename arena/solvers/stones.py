@@ -92,7 +92,10 @@ def solve(game: Stones) -> Policy:
 def _earnings(
     mixes: Floats, roles: Array, modulus: int, with_slopes: bool = False
 ) -> tuple[Floats, Floats]:
-    """As `logit.Earnings`. The transform of a total is the product of the hands' transforms."""
+    """Return each hand's earnings and, if asked, their derivatives, as `logit.Earnings`.
+
+    The Fourier transform of a total is the product of the hands' transforms.
+    """
     players, moves = mixes.shape
     held, seats = np.arange(moves), np.arange(players)
     waves = mixes @ np.exp(-2j * np.pi * np.outer(held, np.arange(modulus)) / modulus)
@@ -107,7 +110,7 @@ def _earnings(
 
 
 def _products_of_others(factors: Array) -> Array:
-    """For each place on the first axis, the product of all other places."""
+    """Return, for each place on the first axis, the product of all other places."""
     ones = np.ones_like(factors[:1])
     before = np.cumprod(np.concatenate([ones, factors[:-1]]), axis=0)
     after = np.cumprod(np.concatenate([ones, factors[:0:-1]]), axis=0)[::-1]
@@ -115,7 +118,7 @@ def _products_of_others(factors: Array) -> Array:
 
 
 def _bout_length(players: int) -> float:
-    """The mean rounds in an elimination bout when each call is right with chance 1/2."""
+    """Return the mean rounds in an elimination bout when each call is right with chance 1/2."""
     lengths = {1: 0.0, 2: 1.0}
     for left in range(3, players + 1):
         stall = 2 / 2**left  # all right or all wrong

@@ -14,10 +14,11 @@ MAX_KNOWN = 20_000
 
 
 class WorstEnemy:
-    """A plan is a move for each other seat, in the order of the seats after the victim's.
+    """Picks the plan for the other seats that leaves one seat, the victim, the fewest points.
 
-    With magic, the first of them may cast a spell too. It looks one round ahead, and of equally
-    good plans takes the one that costs least mana.
+    A plan is a move for each other seat, in the order of the seats after the victim's. With magic,
+    the first of them may cast a spell too. It looks one round ahead, and of equally good plans
+    takes the one that costs least mana.
     """
 
     def __init__(self, game: Game) -> None:
@@ -32,12 +33,14 @@ class WorstEnemy:
 
     @staticmethod
     def knows(game: Game) -> bool:
+        """Return whether the game's rules are known well enough to plan against a seat."""
         return game.payoffs is not None and game._rules_known
 
     def moves(self, victim: Any, forecast: Floats, legal: Bools) -> Ints:
-        """(rows, others), given the victim's batch view and its `forecast` (rows, moves).
+        """Return the moves (rows, others) that do the victim most harm.
 
-        `legal` (rows, others, moves) is what the others may play.
+        `victim` is its batch view, and `forecast` (rows, moves) is its expected mix. `legal` (rows,
+        others, moves) is what the others may play.
         """
         earned = np.einsum("rm,rmk->rk", forecast, victim.payoffs)
         earned = np.take_along_axis(earned, self._rests(victim.seat), axis=1)
@@ -45,7 +48,10 @@ class WorstEnemy:
         return np.asarray(self._plans[np.where(allowed, earned, np.inf).argmin(axis=1)])
 
     def moves_and_cast(self, victim: Any, moves: Ints, casts: Floats) -> tuple[Ints, Ints]:
-        """With magic. The forecast is some `moves` (rows, guesses), each with a mix of `casts`."""
+        """Return the moves and the cast that do the victim most harm, in a game with magic.
+
+        The forecast is some `moves` (rows, guesses), each with a mix of `casts`.
+        """
         game = self._game
         assert self.magic and isinstance(game, Stones)
         plans, chosen = np.zeros((2, victim.rows), np.int64)
@@ -62,7 +68,7 @@ class WorstEnemy:
         return self._plans[plans], chosen
 
     def _rests(self, seats: Ints) -> Ints:
-        """(rows, plans): each plan as an index into the last axis of the payoffs."""
+        """Return each plan as an index (rows, plans) into the last axis of the payoffs."""
         game = self._game
         if isinstance(game, Stones):
             return np.broadcast_to(np.arange(len(self._plans)), (len(seats), len(self._plans)))
@@ -71,7 +77,7 @@ class WorstEnemy:
         return np.array(by_seat)[seats]
 
     def _casts_tried(self, seat: int) -> Ints:
-        """Cheapest first, on the victim's hand or the caster's own."""
+        """Return the casts to try, cheapest first: on the victim's hand or the caster's own."""
         assert self.magic
         if (seat,) not in self._known:
             hands, casts = (seat, (seat + 1) % self._game.players), self.magic.casts
@@ -81,7 +87,7 @@ class WorstEnemy:
         return self._known[seat,]
 
     def _remainders(self, seat: int, move: int, cast: int) -> Ints:
-        """(casts tried, plans): how the round comes out if the victim plays so."""
+        """Return the remainders (casts tried, plans) if the victim plays `move` and `cast`."""
         game = self._game
         assert self.magic and isinstance(game, Stones)
         if len(self._known) > MAX_KNOWN:

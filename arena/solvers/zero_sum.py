@@ -6,7 +6,7 @@ from arena.arrays import Floats
 
 
 def minimax(payoffs: Floats) -> tuple[Floats, Floats]:
-    """Optimal mixes for the row player, who gets `payoffs`, and the column player, who pays."""
+    """Return optimal mixes for the row and the column player. The column pays the row `payoffs`."""
     from scipy.optimize import linprog
 
     rows, columns = payoffs.shape
@@ -27,5 +27,6 @@ def minimax(payoffs: Floats) -> tuple[Floats, Floats]:
 
 
 def _clean(mix: Floats) -> Floats:
+    """Drop a mix's rounding error, and scale it to add up to 1."""
     mix = np.where(mix > 1e-13, mix, 0)
     return np.asarray(mix / mix.sum())
