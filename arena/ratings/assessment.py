@@ -16,18 +16,22 @@ from arena.store.read import Stored
 
 
 class Assessment(NamedTuple):
-    """Its tally and `ranked` refer to entrants by their places in `names`."""
+    """A tournament's scores and noise.
+
+    `counts` and `ranked` refer to entrants by place in `names`.
+    """
 
     names: list[str]
     counts: Tally
     ranked: Ints
     scores: Estimate
-    """Of the `ranked`, in that order."""
+    """The scores of the `ranked` entrants, in that order."""
     coverage: float
     """The share of all possible tables that was played."""
 
 
 def assess(stored: Stored) -> Assessment:
+    """Tally the stored matches, and estimate the scores of the entrants that are ranked."""
     names = [entrant.name for entrant in stored.playing]
     players, challengers = stored.game["players"], stored.config["challengers"]
     counts = tally(stored.scores(), len(names))
@@ -52,6 +56,7 @@ def assess(stored: Stored) -> Assessment:
 
 
 def _pods(stored: Stored, names: list[str]) -> list[list[int]]:
+    """Return the members of each pod of the draw, as places in `names`."""
     places = {name: place for place, name in enumerate(names)}
     pods = stored.meta["draw"].get("pods") or ()
     return [[places[name] for name in pod if name in places] for pod in pods]

@@ -18,7 +18,10 @@ class Mark(NamedTuple):
 
 
 class Scale:
-    """Linear between its marks. The first is 0, at the lowest score that the game allows."""
+    """A map from scores to grades, linear between its marks.
+
+    It starts with grade 0 at the lowest score that the game allows.
+    """
 
     def __init__(
         self, grades: Mapping[str, float], scores: Mapping[str, float], lowest: float
@@ -41,6 +44,6 @@ class Scale:
         return round(float(np.interp(score, scores, grades)), 2)
 
     def around(self, score: float) -> tuple[Mark, Mark | None]:
-        """The marks below and above. One with no agent stands for the lowest score."""
+        """Return the marks below and above `score`. A mark with no agent is the lowest score."""
         below = sum(mark.score <= score for mark in self._points[1:])
         return self._points[below], next(iter(self._points[below + 1 :]), None)

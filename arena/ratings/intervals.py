@@ -25,7 +25,7 @@ class Estimate(NamedTuple):
     freedom: Floats  # (entrants,): degrees of freedom
 
     def of(self, some: Ints) -> "Estimate":
-        """Of the entrants at these places."""
+        """Return the estimate for only the entrants at these places."""
         return Estimate(self.score[some], self.covariance[np.ix_(some, some)], self.freedom[some])
 
     @property
@@ -36,7 +36,7 @@ class Estimate(NamedTuple):
 
 
 def estimate(tally: Tally, coverage: float) -> Estimate:
-    """`coverage` is the share of all possible tables that was played."""
+    """Estimate the scores and their noise. `coverage` is the share of possible tables played."""
     score = tally.average(tally.mean)
     players = tally.members.shape[1]
     within, within_freedom = _within_tables(tally)
@@ -89,7 +89,10 @@ def _rare_deviation(tally: Tally, score: Floats) -> float:
 
 
 def _within_tables(tally: Tally) -> tuple[Floats, Floats]:
-    """Tables are fixed, so only the noise at each counts, and not how they differ."""
+    """Return the scores' covariance and degrees of freedom from the noise at each table.
+
+    The tables are taken as fixed, so how they differ does not count.
+    """
     coarse, fine, outlying = tally.noise, tally.match_noise, _outlying(tally)
     # Two repetitions often agree by luck. That must not hide the table that matters most.
     # So such a table takes its noise from single matches, raised to the larger of the two sizes.
@@ -113,7 +116,7 @@ def _within_tables(tally: Tally) -> tuple[Floats, Floats]:
 
 
 def _outlying(tally: Tally) -> Bools:
-    """(tables, players): where a table of few units is far noisier than that entrant's others."""
+    """Mark (tables, players) each table of few units far noisier than the entrant's others."""
     own = tally.match_noise.covariance.diagonal(axis1=1, axis2=2)
     whole, others = tally.total(own)[tally.members], tally.tables[tally.members] - 1
     stands_out = (own * others > OUTLYING_RATIO * (whole - own)) & (own > OUTLYING_SHARE * whole)
@@ -121,7 +124,10 @@ def _outlying(tally: Tally) -> Bools:
 
 
 def _between_tables(tally: Tally, score: Floats) -> tuple[Floats, Floats]:
-    """Tables are a sample, and how much they differ takes in the noise at each."""
+    """Return the scores' covariance and degrees of freedom from how much the tables differ.
+
+    The tables are taken as a sample, and their spread takes in the noise at each.
+    """
     tables = tally.tables
     spread = tally.mean - score[tally.members]
     scale = np.sqrt(np.maximum(tables * (tables - 1), 1))

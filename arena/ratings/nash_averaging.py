@@ -11,7 +11,7 @@ MAX_ENTRANTS = 300
 
 
 def nash_average(cross: Floats) -> tuple[Floats, Floats]:
-    """Ratings (0 at best) and weights, from a full cross table of a constant-sum game."""
+    """Return ratings (0 at best) and weights, from a full cross table of a constant-sum game."""
     edge = np.nan_to_num(cross - cross.T) / 2
     edge[np.abs(edge) < 1e-9] = 0
     # Entropy grows with every clone, so the mix is found among one of each kind.
@@ -25,7 +25,7 @@ def nash_average(cross: Floats) -> tuple[Floats, Floats]:
 
 
 def _most_even_equilibrium(edge: Floats) -> Floats:
-    """The mix of greatest entropy among those that no entrant beats."""
+    """Return the mix of greatest entropy among the mixes that no entrant beats."""
     # Imported here: they take half a second, and most games do not need them.
     from scipy.linalg import null_space
     from scipy.optimize import LinearConstraint, linprog, minimize

@@ -15,12 +15,12 @@ class Noise(NamedTuple):
 
 
 def unit(players: int) -> int:
-    """The repetitions after which seating has cancelled out: three also sit in mirror image."""
+    """Return how many repetitions cancel out seating. Three players also sit in mirror image."""
     return 2 if players == 3 else 1
 
 
 def seatings(rotation: Ints) -> Floats:
-    """(tables, repetitions, 2): marks the repetitions of each of three players' two seatings.
+    """Mark (tables, repetitions, 2) which of three players' two seatings each repetition has.
 
     Where they need not or cannot be told apart, all count as the first.
     """
@@ -33,13 +33,13 @@ def seatings(rotation: Ints) -> Floats:
 
 
 def weights(seated: Floats) -> Floats:
-    """(tables, repetitions): shares in the mean, such that every seating counts the same."""
+    """Return each repetition's share (tables, repetitions) in a mean that weighs seatings alike."""
     played = seated.sum(axis=1, keepdims=True)
     return np.asarray((seated / np.maximum(played, 1)).sum(axis=2) / (played > 0).sum(axis=2))
 
 
 def between_units(score: Floats, rotation: Ints, seated: Floats) -> Noise:
-    """From the smallest parts of a table's play in which seating cancels out.
+    """Estimate the noise from the smallest parts of a table's play in which seating cancels out.
 
     Where there are too few of those, smaller parts serve, and seat advantages count as noise.
     """
@@ -55,7 +55,7 @@ def between_units(score: Floats, rotation: Ints, seated: Floats) -> Noise:
 
 
 def between_matches(score: Floats, rotation: Ints, seated: Floats) -> Noise:
-    """From the spread between the repetitions of each seat and seating, as in a stratified sample.
+    """Estimate the noise between repetitions of each seat and seating, as in a stratified sample.
 
     This has more degrees of freedom, but misses any luck that a repetition's matches share.
     """
@@ -63,18 +63,19 @@ def between_matches(score: Floats, rotation: Ints, seated: Floats) -> Noise:
 
 
 def _by_match(values: Floats, rotation: Ints) -> Floats:
-    """(tables, repetitions, rotations, members): those who met in a match are side by side."""
+    """Reorder to (tables, repetitions, rotations, members), so a match's members are together."""
     return np.take_along_axis(values, rotation.argsort(axis=2), axis=2)
 
 
 def _deviations(score: Floats, seated: Floats) -> Floats:
-    """Each score less the mean over the repetitions of its seating."""
+    """Return each score less the mean over the repetitions of its seating."""
     flat = score.reshape(*score.shape[:2], -1)
     means = np.einsum("trk,trx->tkx", seated, flat) / np.maximum(seated.sum(axis=1), 1)[..., None]
     return np.asarray(flat - np.einsum("trk,tkx->trx", seated, means)).reshape(score.shape)
 
 
 def _noise(deviations: Floats, seated: Floats) -> Noise:
+    """Estimate the covariance of each table's means from the scores' deviations."""
     tables, repetitions, parts, players = deviations.shape
     spread = deviations.reshape(tables, -1, players)
     freedom = np.maximum(parts * (repetitions - seated.any(axis=1).sum(axis=1)), 1.0)

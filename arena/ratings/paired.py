@@ -14,13 +14,14 @@ DIGITS = 12
 
 
 class Difference(NamedTuple):
-    """In points a round, with its interval."""
+    """The gap between two versions' scores, in points a round, with its interval."""
 
     difference: float
     low: float
     high: float
 
     def verdict(self, within: float) -> str:
+        """Return "better", "worse", "equal" (the interval is inside ±`within`) or "unsettled"."""
         if self.low > 0 or self.high < 0:
             return "better" if self.low > 0 else "worse"
         return "equal" if -within <= self.low and self.high <= within else "unsettled"
@@ -29,9 +30,10 @@ class Difference(NamedTuple):
 def paired(
     opponents: Ints, units: Sequence[Floats], coverage: float, risk: float
 ) -> tuple[Difference, dict[int, Difference]]:
-    """Overall, in an interval that errs with the chance `risk`, and by opponent, at 95%.
+    """Estimate the difference between two versions, overall and by opponent.
 
-    `opponents` (tables, players - 1) holds numbers from 0, and `units` each table's differences.
+    The overall interval errs with the chance `risk`, and those by opponent are at 95%. `opponents`
+    (tables, players - 1) holds numbers from 0, and `units` each table's differences.
     """
     # With the difference as everyone's score, an opponent's mean is that of its own tables.
     members = np.column_stack([np.zeros(len(opponents), np.int64), opponents + 1])

@@ -12,7 +12,9 @@ SWEEPS = 30
 
 
 def levelled(tally: Tally, pods: Iterable[Iterable[int]]) -> Tally:
-    """Each entrant sits in several pods. Where members score less than in their other pods, the
+    """Return the tally with each pod's difficulty taken out of its tables' means.
+
+    Each entrant sits in several pods. Where members score less than in their other pods, the
     difference is added back. It is a least-squares fit of entrant plus pod, by turns.
     """
     pods_of = defaultdict(set)

@@ -14,12 +14,12 @@ POWER = 0.8
 
 
 def ranks(scores: Floats) -> Ints:
-    """1 for the best. Tied entrants share the better rank."""
+    """Rank the scores, with 1 for the best. Tied entrants share the better rank."""
     return np.asarray(1 + (scores > scores[:, None] + TIE).sum(axis=1))
 
 
 def ahead(estimate: Estimate, risk: float = 1 - LEVEL) -> Bools:
-    """[i, j]: i is surely better than j. The chance of any false entry is at most `risk`.
+    """Mark [i, j] where i is surely better than j. The chance of any false mark is at most `risk`.
 
     Every pair gets a t test, and Holm's (1979) steps share the risk between them.
     """
@@ -39,14 +39,14 @@ def ahead(estimate: Estimate, risk: float = 1 - LEVEL) -> Bools:
 
 
 def rank_ranges(surely_ahead: Bools) -> tuple[Ints, Ints]:
-    """The best and the worst rank that each entrant may truly have."""
+    """Return the best and the worst rank that each entrant may truly have."""
     return 1 + surely_ahead.sum(axis=0), len(surely_ahead) - surely_ahead.sum(axis=1)
 
 
 def repetitions_to_settle(
     estimate: Estimate, pair: tuple[int, int], played: int, unit: int = 1
 ) -> int | None:
-    """Return how many would part the pair 4 times in 5, in whole `unit`s.
+    """Return how many repetitions would separate the pair 4 times in 5, in whole `unit`s.
 
     Return None if the gap's own 95% interval holds 0, since then no number may be enough.
     """
@@ -62,14 +62,17 @@ def repetitions_to_settle(
 
 
 def gap_errors(estimate: Estimate) -> Floats:
-    """[i, j]: the standard error of the gap between the two."""
+    """Return at [i, j] the standard error of the gap between entrants i and j."""
     variance = estimate.covariance.diagonal()
     squared = variance[:, None] + variance - 2 * estimate.covariance
     return np.asarray(np.sqrt(np.maximum(squared, 0)))
 
 
 def gap_freedom(estimate: Estimate) -> Floats:
-    """Welch's, for each pair of `np.triu_indices`. Capped, as two may share all matches."""
+    """Return Welch's degrees of freedom for each pair of `np.triu_indices`.
+
+    They are capped, as two entrants may share all their matches.
+    """
     first, second = np.triu_indices(len(estimate.score), 1)
     variance, own = estimate.covariance.diagonal() + 1e-100, estimate.freedom
     share = variance[first] / (variance[first] + variance[second])

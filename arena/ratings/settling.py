@@ -16,7 +16,7 @@ SWEEPS = 25
 # About 4 standard errors settle a gap, and its error is the root of 2 times an entrant's own.
 SETTLING_ERRORS = 4 * 2**0.5
 WIDER = 1.1
-"""For the intervals. Play tends to stop just when the noise happens to look small."""
+"""The factor that widens intervals, as play tends to stop when the noise happens to look small."""
 
 
 class Doubts(NamedTuple):
@@ -29,12 +29,12 @@ class Doubts(NamedTuple):
 
 
 def risk_at(look: int) -> float:
-    """The share of the 5% that a look may use: a half, a sixth, a twelfth. They add up to 1."""
+    """Return the risk that a look may take: 1/2, 1/6, 1/12... of the 5%, adding up to all of it."""
     return (1 - LEVEL) / (look * (look + 1))
 
 
 def cautious(tally: Tally, unit: int) -> Tally:
-    """With one more observation at every table, as noisy as the field's mean.
+    """Return the tally with one more observation at every table, as noisy as the field's mean.
 
     A table may give 0.5 nearly always and now and then 0.99. If its first matches showed no spread,
     it would get no more, and its rare results would never be seen.
@@ -78,7 +78,10 @@ def _unseen_shifts(tally: Tally, bounds: tuple[float, float]) -> Floats:
 
 
 def doubts(estimate: Estimate, gap: float, look: int) -> Doubts:
-    """Two are settled once the one behind is surely not better by more than `gap`."""
+    """Return the pairs of entrants that are not settled at this look.
+
+    A pair is settled once the entrant behind is surely not better by more than `gap`.
+    """
     first, second = np.triu_indices(len(estimate.score), 1)
     room = np.abs(estimate.score[first] - estimate.score[second]) + gap
     errors, freedom = ranks.gap_errors(estimate)[first, second], ranks.gap_freedom(estimate)
@@ -90,8 +93,10 @@ def doubts(estimate: Estimate, gap: float, look: int) -> Doubts:
 
 
 def allot(tally: Tally, open_pairs: Doubts, unit: int, pilot: int, most: int) -> Ints:
-    """(tables,): repetitions in whole units. They are as few as would settle those pairs, if their
-    gaps stayed as they are, but within `GROWTH` of the matches so far.
+    """Return how many repetitions (tables,) each table should have after the next wave.
+
+    They come in whole units, and are the fewest that would settle `open_pairs` if their gaps stayed
+    as they are, but within `GROWTH` of the matches so far.
     """
     now, cap = tally.repetitions // unit, np.maximum(most, tally.repetitions) // unit
     need = _least_units(tally, open_pairs, now, cap)
@@ -118,9 +123,10 @@ def allot(tally: Tally, open_pairs: Doubts, unit: int, pilot: int, most: int) ->
 
 
 def _least_units(tally: Tally, open_pairs: Doubts, now: Ints, cap: Ints) -> Floats:
-    """(tables,): Neyman's (1934) allocation, by the root of each table's share in the gaps' noise.
+    """Return the units (tables,) that each table needs to settle the open pairs.
 
-    Every pair has a weight, which rises while its gap is too noisy and falls while it is not.
+    This is Neyman's (1934) allocation, by the root of each table's share in the gaps' noise. Every
+    pair has a weight, which rises while its gap is too noisy and falls while it is not.
     """
     first, second, allowed = open_pairs
     members, tables = tally.members, tally.tables[tally.members]

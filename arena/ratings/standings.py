@@ -36,7 +36,7 @@ class Standing(NamedTuple):
 
 
 class Profile(NamedTuple):
-    """More on one ranked entrant."""
+    """One ranked entrant's score broken down by opponent, by seat and over the rounds."""
 
     against: dict[str, float]  # its score when that other is at the table, worst first
     by_seat: list[float]
@@ -44,12 +44,12 @@ class Profile(NamedTuple):
 
 
 class Undecided(NamedTuple):
-    """Neighbours that cannot be told apart."""
+    """Two neighbours on the leaderboard that cannot be told apart."""
 
     upper: str
     lower: str
     repetitions: int | None
-    """How many would part them. It is None if their gap may well be 0."""
+    """How many repetitions would separate the two, or None if their gap may well be 0."""
     tied: bool
     same_code: bool
 
@@ -88,12 +88,13 @@ class Ratings:
     sampled: bool
     complete: bool
     settled: bool | None
-    """None if that was not asked for."""
+    """Whether the order was settled, or None if the config did not ask for settling."""
     scale: dict[str, float]
     """The scores of the agents that the grades are measured by."""
 
 
 def rate(stored: Stored) -> Ratings:
+    """Compute the standings, and all other statistics, of a stored tournament."""
     names, counts, ranked, scores, coverage = assess(stored)
     players, repetitions = stored.game["players"], stored.config["repetitions"]
     challengers, waves = stored.config["challengers"], stored.meta.get("settling")
@@ -143,7 +144,7 @@ def rate(stored: Stored) -> Ratings:
 
 
 def head_to_head(counts: Tally) -> Floats:
-    """[i, j]: i's score when j is at the table; NaN where they never met."""
+    """Return at [i, j] i's score when j is at the table, or NaN where they never met."""
     meetings = counts.pair_total(np.ones(1))
     totals = counts.pair_total(counts.mean[:, :, None])
     twice = np.roll(~counts.counted, -1, axis=1)  # an entrant's first seat, where it has a second
@@ -168,7 +169,7 @@ def _with_forfeits_won(cross: Floats, stored: Stored, total: float) -> Floats:
 
 
 def _constant_sum(stored: Stored, counts: Tally) -> float | None:
-    """The game's `total`, unless its matches belie it: a game's own `play` may depart from it."""
+    """Return the game's `total`, or None if its matches belie it, as its own `play` may."""
     total: float | None = stored.game["total"]
     # By chance, matches are longer or shorter than their raw scores allow for.
     means = (counts.mean if stored.conditions.end_chance else counts.raw_mean)[
@@ -179,7 +180,7 @@ def _constant_sum(stored: Stored, counts: Tally) -> float | None:
 
 
 def _originals(stored: Stored) -> Ints:
-    """(entrants,): for each, the first that has the same code and params."""
+    """Return, for each entrant, the place of the first with the same code and params."""
     first: dict[tuple[str, str], int] = {}
     codes = [
         (e.normalised_hash or e.source_hash, json.dumps(e.params, sort_keys=True))
@@ -199,7 +200,10 @@ def _undecided(
 
 
 def _forfeits(names: list[str], ranked: Ints, counts: Tally) -> list[Forfeits]:
-    """The ranked come first. Of the others' rivals only the ranked ones are counted."""
+    """List the entrants that forfeited, the ranked first.
+
+    For an unranked entrant, only ranked rivals are counted.
+    """
     found, totals = [], counts.total(counts.forfeits.astype(float)).astype(int)
     if not totals.any():
         return []
@@ -258,7 +262,7 @@ def _nash_ratings(names: list[str], cross: Floats) -> list[NashRating] | None:
 
 
 def _identical(stored: Stored) -> list[list[str]]:
-    """Groups of submissions with the same code. One file entered twice on purpose is no news."""
+    """Group submissions with the same code, except one file entered twice on purpose."""
     groups = defaultdict(list)
     for entrant in stored.entrants:
         if entrant.normalised_hash:
@@ -271,5 +275,5 @@ def _identical(stored: Stored) -> list[list[str]]:
 
 
 def _tidy(value: float) -> float:
-    """Without the last bits of rounding error, and without a negative zero."""
+    """Round away the last bits of rounding error, and turn a negative zero into 0."""
     return round(float(value), DIGITS) + 0.0

@@ -22,5 +22,5 @@ def critical(level: float, freedom: Floats) -> Floats:
 
 
 def preload() -> None:
-    """Import scipy's part at a time when that keeps nobody waiting."""
+    """Import `scipy.special` ahead of need. Call this at a time when nobody is kept waiting."""
     importlib.import_module("scipy.special")

@@ -34,25 +34,25 @@ class Tally:
 
     @property
     def tables(self) -> Floats:
-        """(entrants,): how many tables seat each."""
+        """Return how many tables seat each entrant: (entrants,)."""
         return self.total(np.ones(self.members.shape))
 
     @cached_property
     def counted(self) -> Bools:
-        """(tables, players): False for an entrant's further seats at a table."""
+        """Return a mask (tables, players) that is False for an entrant's further seats."""
         return _first_seats(self.members)
 
     def total(self, values: Floats) -> Floats:
-        """(entrants,): each entrant's sum of `values` (tables, players)."""
+        """Sum `values` (tables, players) for each entrant, giving (entrants,)."""
         once = values.reshape(self.members.shape) * self.counted
         return np.bincount(self.members.ravel(), once.ravel(), self.entrants).astype(float)
 
     def average(self, values: Floats) -> Floats:
-        """(entrants,): each entrant's mean of `values`, every table counting the same."""
+        """Average `values` for each entrant, giving (entrants,). Every table counts the same."""
         return self.total(values) / np.maximum(self.tables, 1)
 
     def pair_total(self, values: Floats) -> Floats:
-        """(entrants, entrants): each pair's sum of `values` (tables, players, players)."""
+        """Sum `values` (tables, players, players) for each pair: (entrants, entrants)."""
         pairs = self.members[:, :, None] * self.entrants + self.members[:, None]
         values = values * (self.counted[:, :, None] & self.counted[:, None])
         return (
@@ -63,7 +63,7 @@ class Tally:
 
 
 def tally(tables: Iterable[TableScores], entrants: int) -> Tally | None:
-    """None if no match has been played."""
+    """Reduce the tables' matches to means and noise. Return None if no match has been played."""
     parts = []
     flags: list[bool | None] = []
     by_seat: Floats = np.empty(0)
@@ -116,7 +116,7 @@ def tally(tables: Iterable[TableScores], entrants: int) -> Tally | None:
 
 
 def tally_of_units(members: Ints, units: Sequence[Floats], unit: int, entrants: int) -> Tally:
-    """From each table's scores, (units, players), where a unit is `unit` repetitions."""
+    """Build a tally from each table's scores (units, players). A unit is `unit` repetitions."""
     sizes = np.array([len(each) for each in units])
     starts, values = sizes.cumsum() - sizes, np.concatenate(units)
     mean = np.add.reduceat(values, starts) / sizes[:, None]
@@ -130,12 +130,12 @@ def tally_of_units(members: Ints, units: Sequence[Floats], unit: int, entrants: 
 
 
 def _first_seats(members: Ints) -> Bools:
-    """A table lists its members in order, so an entrant's seats are side by side."""
+    """Mark each entrant's first seat. Members are in order, so its seats are side by side."""
     return np.asarray(np.diff(members, axis=1, prepend=-1) != 0)
 
 
 def _blocks(tables: Iterable[TableScores]) -> Iterator[list[TableScores]]:
-    """Runs of tables with equally many scores: one numpy call then serves them all."""
+    """Yield runs of tables with equally many scores, so that one numpy call serves a run."""
     for size, alike in groupby(tables, lambda table: table.score.size):
         while block := list(islice(alike, max(1, BLOCK // size))):
             yield block
