@@ -15,18 +15,19 @@ class Learner(Nash):
     """
 
     def prepare(self, rows: int, moves: int, rests: int) -> None:
-        """Set up what is learnt."""
+        """Set up the arrays that hold what is learnt."""
         raise NotImplementedError
 
     def learn(self, last: BatchView) -> None:
+        """Update what is learnt from a finished round."""
         raise NotImplementedError
 
     def choose(self, view: BatchView) -> Array:
-        """The mix, (moves, rows)."""
+        """Return the mix (moves, rows) to play in this round."""
         raise NotImplementedError
 
     def forecast(self, view: BatchView) -> Array | None:
-        """(rests, rows): weights for what the rest of the table will play, if it keeps any."""
+        """Return weights (rests, rows) for the others' next play, or None if none are kept."""
         return None
 
     def start(self, view: BatchView) -> None:

@@ -5,7 +5,7 @@
 - `selector`: which of those forecasts an opponent follows, learnt as a `choice`
 - `mixer`: how far to trust each forecast
 - `people`: what to expect at first, where there are two moves
-- `reader`: those together, as one forecast of the rest of the table
+- `reader`: all of the above together, as one forecast of the rest of the table
 - `safe_responder`: the best reply, looking ahead by `steering` where both sides can gain
 - `bank`: how much may be staked on that reply
 
@@ -62,11 +62,12 @@ class Mentalist(Learner):
         return Reader(view, self.people)
 
     def _spell_effects(self, game: Game) -> SpellEffects | None:
+        """Return the table of spells that `Melee` needs, or None if the game does not suit it."""
         readable = is_stones(game) and 2 < game.players <= MOST_READ_APART
         return spell_effects(game) if readable and self.spellcaster else None
 
     def prepare(self, rows: int, moves: int, rests: int) -> None:
-        """The parts need the whole view, so `start` builds them."""
+        """Do nothing: the parts need the whole view, so `start` builds them."""
 
     def learn(self, last: BatchView) -> None:
         self.player.learn(last)

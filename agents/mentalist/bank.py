@@ -13,7 +13,7 @@ BOLDNESS = 10.0
 
 
 class Bank:
-    """The balance is what our mixes have earned above the floor that the solver's mix ensures.
+    """A budget for risk: what our mixes have earned above the floor that the solver's mix ensures.
 
     It cannot go below 0. So, whatever the others know or do, the expected points of a match are
     at most OPENING + ALLOWANCE * rounds spans below that floor.
@@ -23,7 +23,7 @@ class Bank:
         self.balance = np.full(rows, OPENING)
 
     def stake(self, edge: Array, swing: Array, risk: Array) -> Array:
-        """(rows,): the share of the mix to move from the solver's play to the best reply.
+        """Return the share (rows,) of the mix to move from the solver's play to the best reply.
 
         The reply is forecast to gain `edge` by that, its gain varies by `swing` with the others'
         play, and at worst it earns `risk` less than the floor. The share is Kelly's in form, so
@@ -34,4 +34,5 @@ class Bank:
         return np.asarray(np.clip(self.balance * np.minimum(wanted, affordable), 0, 1))
 
     def settle(self, above_floor: Array) -> None:
+        """Add a round's earnings above the floor, and the allowance, to the balance."""
         self.balance = np.clip(self.balance + above_floor + ALLOWANCE, 0, MOST_KEPT)

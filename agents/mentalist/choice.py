@@ -32,17 +32,17 @@ class Choice:
         self._scales = np.array([[(1 - rule.decay**2) ** 0.5] for rule in rules], np.float32)
 
     def mix(self, options: Array, likings: Array) -> Array:
-        """(moves, columns): each move's chance, from those of `options` (moves, n, columns)."""
+        """Return each move's chance (moves, columns), mixing `options` (moves, n, columns)."""
         merits = matvec((self.weights * self._scales)[:, None], self.scores)[0]
         merits += likings
         merits -= merits.max(axis=0)
         self.picked = np.exp(np.maximum(merits, LOWEST_MERIT, out=merits), out=merits)
-        """(options, columns): the chance of each."""
+        """(options, columns): the chance that each option is picked."""
         self.picked /= pairwise_sum(self.picked)
         return pairwise_sum((options * self.picked).swapaxes(0, 1))
 
     def learn(self, signals: Mapping[str, Array], chance: Array, pull: Array, step: float) -> Array:
-        """Raises the `chance` that the mix gave to the move made, and scores the round.
+        """Raise the `chance` that the mix gave to the move made, and score the round.
 
         `signals` are (options, columns), and that named `played` is the same chance by option.
         Returns the slope of `pull` times `chance` in each option's merit.

@@ -53,6 +53,7 @@ class Duellist:
         return weights
 
     def plan(self, view: BatchView) -> DuelPlan:
+        """Work out this round's mix over pairs, or return the plan already made for it."""
         if self._plan and self._plan.round == view.round:
             return self._plan
         solver, seat = self.solver, view.seat
@@ -93,7 +94,11 @@ class Duellist:
         self.reader.learn(last, telling=~(possible & miscounted).any(axis=0))
 
     def _read(self, view: BatchView, affordable: Array) -> Array:
-        """The parity is the reader's forecast. The hand within it, and the cast, are counted."""
+        """Forecast the opponent's pair from its habits.
+
+        The parity is the reader's forecast. The hand within that parity, and the cast, come from
+        counts.
+        """
         hands = self.hands + 2 / len(self.hands)
         within = np.array([pairwise_sum(hands[0::2]), pairwise_sum(hands[1::2])])
         hands *= (self.reader.forecast(view) / within)[self.parity]
@@ -102,16 +107,17 @@ class Duellist:
         return np.asarray(hands[:, None] * shares((here + usual) * affordable))
 
     def _affordable(self, view: BatchView, seat: Array) -> Array:
-        """(casts, rows)."""
+        """Return a mask (casts, rows) of the casts that `seat` can pay for."""
         return np.asarray(self.magic.cost[:, None] <= view.mana[self.rows, seat])
 
     def _situation(self, view: BatchView) -> Array:
+        """Return each row's situation: an index for the opponent's mana and the rounds left."""
         refill = self.magic.refill
         mana = view.mana[self.rows, self.other]
         return np.asarray((mana * refill + view.round % refill) % SITUATIONS)
 
     def _possible_hands(self, last: BatchView) -> Array:
-        """(hands, rows): those of the opponent that the spells would have turned into the count."""
+        """Mark (hands, rows) the opponent's hands that the spells would turn into the count."""
         tried = np.arange(len(self.parity))[:, None]
         hands = np.where(np.arange(2)[:, None, None] == self.other, tried, self.held)
         casts = np.broadcast_to(last.casts.T[:, None], hands.shape)
@@ -121,4 +127,5 @@ class Duellist:
 
 
 def _flat(by_pair: Array) -> Array:
+    """Join the axes of hands and casts into one axis of pairs."""
     return by_pair.reshape(-1, by_pair.shape[-1])

@@ -15,7 +15,9 @@ NO_PLAY = 255
 
 
 class LongestMatch:
-    """A forecast for each stream, as many again for each of the `limits` on a copy's length,
+    """Forecasts from the longest earlier copy of the last few rounds.
+
+    There is a forecast for each stream, as many again for each of the `limits` on a copy's length,
     and one that the last round comes again. Of equally long copies, the latest counts.
     """
 
@@ -34,7 +36,7 @@ class LongestMatch:
         self._followers = np.full((2, self.forecasts, opponents.columns), NO_PLAY, np.uint8)
 
     def recall(self, roles: Array) -> list[Array]:
-        """As `Memory.recall`: 1 for the play that followed, and 0 for the others."""
+        """Return forecasts shaped as `Memory.recall`'s: 1 for the play that followed, else 0."""
         return [
             (np.arange(plays, dtype=np.uint8)[:, None, None] == followers).astype(np.float32)
             for plays, followers in zip(self._plays, self._followers, strict=True)
@@ -59,7 +61,10 @@ class LongestMatch:
         self._followers = followers.transpose(2, 0, 1).copy()
 
     def _latest_longest(self, lengths: Array) -> Array:
-        """`argmax` down the first axis, which numpy does far more slowly than `max`."""
+        """Return how long ago the latest of the longest copies ended.
+
+        This is `argmax` down the first axis, which numpy does far more slowly than `max`.
+        """
         ranks = lengths * np.uint16(WINDOW)
         ranks += self._recency[: len(lengths)]
         return np.asarray(WINDOW - 1 - ranks.max(axis=0) % WINDOW)

@@ -15,8 +15,9 @@ OTHER_STEP = 0.02  # for the others, since the opponents' means differ between t
 
 
 class ManaPrices:
-    """`values[rounds, units]` is the right calls to expect in that many rounds with that much mana.
+    """Learnt values of mana.
 
+    `values[rounds, units]` is the right calls to expect in that many rounds with that much mana.
     Each round moves it towards the best that this round offered, plus the value of what is left.
     """
 
@@ -28,7 +29,7 @@ class ManaPrices:
         self.values = np.zeros((horizon, horizon * self.units.max() + 1, rows))
 
     def prices(self, view: BatchView) -> Array:
-        """(casts, rows): the right calls that each cast would cost in later rounds."""
+        """Return the right calls (casts, rows) that each cast would cost in later rounds."""
         left, (horizon, levels, _) = self._rounds_left(view), self.values.shape
         planned = min(left, horizon)
         units = np.minimum(-(-view.own(view.mana) // self.unit) * planned // left, levels - 1)
@@ -37,7 +38,10 @@ class ManaPrices:
         return np.where(kept >= 0, later[units, rows] - later[np.maximum(kept, 0), rows], np.inf)
 
     def learn(self, last: BatchView, chances: Array) -> None:
-        """`chances` (casts, rows) are those of a right call with each cast, affordable or not."""
+        """Update the values from a finished round.
+
+        `chances` (casts, rows) is the chance of a right call with each cast, affordable or not.
+        """
         horizon, levels, _ = self.values.shape
         best = np.zeros_like(self.values[1:])
         for units in np.unique(self.units):
@@ -48,5 +52,5 @@ class ManaPrices:
         self.values[1:] += steps[:, None, None] * (best - self.values[1:])
 
     def _rounds_left(self, view: BatchView) -> int:
-        """Until the refill or the end of the match, counting this one."""
+        """Return the rounds until the refill or the end of the match, counting this one."""
         return int(min(self.refill - view.round % self.refill, view.rounds - view.round))

@@ -25,7 +25,7 @@ class Plan(NamedTuple):
 
     round: int
     theirs: Array  # (hands, casts, columns): the chance of each pair of each opponent
-    chances: Array  # (hands, casts, rows): that of a right call with each pair of ours
+    chances: Array  # (hands, casts, rows): the chance of a right call with each pair of ours
     worth: Array  # the same, less the price of the mana
 
 
@@ -39,7 +39,7 @@ class Melee:
         self.mana = ManaPrices(game, view.rows)
         self.modulus, self.cost = game.modulus, game.magic.cost
         self.remainders = (effects.counted % game.modulus).astype(np.int8).swapaxes(0, 1).copy()
-        """(stacks, hands, kinds)."""
+        """(stacks, hands, kinds): the remainder that a hand counts as after the spells."""
         self.rows = np.arange(view.rows)
         self.seats = (view.seat + np.arange(view.players)[:, None]) % view.players  # ours first
         self._plan: Plan | None = None
@@ -52,6 +52,7 @@ class Melee:
         return np.asarray(self.plan(view).worth[view.move, :, self.rows].argmax(axis=1))
 
     def plan(self, view: BatchView) -> Plan:
+        """Work out what each of our pairs is worth, or return the plan made for this round."""
         if self._plan and self._plan.round == view.round:
             return self._plan
         self.reader.forecast(view)
@@ -78,7 +79,7 @@ class Melee:
         self.reader.learn(last, playing & ~(possible & otherwise).any(axis=0), held)
 
     def _imagine(self, pairs: Array) -> tuple[Array, Array]:
-        """The hands and the casts of the imagined rounds, each (opponents, samples, rows)."""
+        """Return the hands and casts of the imagined rounds, each (opponents, samples, rows)."""
         _, casts, columns = pairs.shape
         so_far = pairs.reshape(-1, columns).cumsum(axis=0)
         ends = np.rint(so_far / so_far[-1] * SAMPLES).astype(np.int64)
@@ -91,7 +92,7 @@ class Melee:
         )
 
     def _chances(self, view: BatchView, hands: Array, casts: Array) -> Array:
-        """(hands, casts, rows): the share of imagined rounds in which a pair of ours is right."""
+        """Return the share (hands, casts, rows) of imagined rounds in which our pair is right."""
         effects, modulus = self.effects, self.modulus
         own_stack, *stacks = (effects.stack(casts, seat) for seat in self.seats)
         ours = self.remainders[own_stack]  # (samples, rows, hands, kinds)
@@ -107,7 +108,7 @@ class Melee:
         return np.asarray(times.transpose(2, 0, 1) / SAMPLES)
 
     def _possible_hands(self, last: BatchView) -> Array:
-        """(hands, columns): those that the spells would have turned into an opponent's count."""
+        """Mark (hands, columns) the hands that the spells would turn into an opponent's count."""
         effects, opponents = self.effects, self.opponents
         casts, seats = (
             np.tile(last.casts[self.rows, self.seats], opponents.count),
@@ -121,5 +122,8 @@ class Melee:
 
 
 def _times_equal(remainders: Array, wanted: Array) -> Array:
-    """Summed over the samples. Whole numbers add up alike in any order, and bytes quickly."""
+    """Count the samples in which the remainder is the one wanted.
+
+    Whole numbers add up alike in any order, and bytes add up quickly.
+    """
     return np.asarray((remainders == wanted.astype(np.int8)).sum(axis=0, dtype=np.uint8))

@@ -101,7 +101,7 @@ class Memory:
         self._table = np.zeros(sum(sizes) * opponents.columns, cell)
 
     def recall(self, roles: Array) -> list[Array]:
-        """Which way the counts lean now: (moves, forecasts, columns) and (faces, the same)."""
+        """Return how the counts lean now: (moves, forecasts, columns) and (faces, the same)."""
         opponents = self.opponents
         keys = self._recent[self._chosen] * self._roles + self._by_role * roles.astype(np.uint32)
         self._places = self._starts + keys % self._sizes
@@ -139,7 +139,10 @@ class Memory:
 
 
 def _shifted(by_step: Array, origins: Array) -> Array:
-    """(plays, 2, contexts, columns), from the same by steps from `origins` (contexts, columns)."""
+    """Turn values by step from `origins` (contexts, columns) into values by play.
+
+    Both are (plays, 2, contexts, columns).
+    """
     places = np.arange(by_step[0].size).reshape(by_step.shape[1:])
     steps = np.arange(len(by_step))[:, None, None, None] - origins  # negatives wrap
     return np.asarray(by_step.ravel().take(steps * places.size + places))
@@ -150,7 +153,7 @@ def _column(numbers: list[int] | list[bool]) -> Array:
 
 
 def _sizes(histories: list[int], room: int) -> list[int]:
-    """Cells for each context: one a history, up to the largest limit that fits in `room`.
+    """Return each context's cells: one a history, up to the largest limit that fits in `room`.
 
     The limit is a prime, so that the older digits of a key still have a say in its cell.
     """

@@ -20,19 +20,19 @@ LEAK = 0.0004
 
 
 class Mixer:
-    """Every forecast has a weight at each level, for each opponent.
+    """Combines the forecasts. Each has a learnt weight at each level, for each opponent.
 
     At level 0 an opponent follows its habits, or replies to what it expects to face. At each
     further level it expects us to have seen through the level before, and counters that.
     """
 
     def __init__(self, levels: int, first_weights: Sequence[float], columns: int) -> None:
-        """`first_weights` are for the forecasts of habits, and then for those of what is faced."""
+        """Start level 0 at `first_weights`: for forecasts of habits, then of what is faced."""
         self.weights = np.zeros((levels, len(first_weights), columns), np.float32)
         self.weights[0] = np.array(first_weights)[:, None]
 
     def logits(self, habits: Array, faced: Array, replies: Array, counters: list[Array]) -> Array:
-        """(moves, columns): the log of each move's chance, up to a constant.
+        """Return the log (moves, columns) of each move's chance, up to a constant.
 
         `habits` and `faced` are leans (plays, forecasts, columns). `replies` is the matrix from a
         faced play to the best move, and `counters` are those that lead from a level to the next.
@@ -54,7 +54,7 @@ class Mixer:
         return np.asarray(logits)
 
     def learn(self, round: int, error: Array) -> None:
-        """One step up the log-likelihood. `error` is the move made, less its forecast chances."""
+        """Take a step up the log-likelihood. `error` is the move made, less its forecast."""
         habits, faced, replies, counters = self._inputs
         errors = [error]
         for _ in range(1, len(self.weights)):

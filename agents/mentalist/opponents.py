@@ -18,6 +18,7 @@ MOST_READ_APART = 7  # players; in a larger crowd, no read of one seat says much
 
 
 def is_stones(game: Game) -> bool:
+    """Return whether the game has the calls and attributes of a stones game."""
     return "call" in game.options and all(
         hasattr(game, name) for name in ("modulus", "max_stones", "magic")
     )
@@ -43,7 +44,7 @@ _tables_by_game: WeakValueDictionary[int, _Tables] = WeakValueDictionary()
 
 
 class Opponents:
-    """Each other seat by itself where the game allows that, and else all of them as one."""
+    """The opponents to read: each other seat where the game allows that, or else all as one."""
 
     def __init__(self, view: BatchView) -> None:
         game = view.game
@@ -60,7 +61,7 @@ class Opponents:
         tables = _tables_by_game.get(id(game)) or _Tables(game, self.own_moves, self.apart)
         self._tables = _tables_by_game[id(game)] = tables
         self.payoffs = tables.payoffs
-        """(rests, own moves, roles), from 0 to 1."""
+        """(rests, own moves, roles): our points, scaled from 0 to 1."""
         self.replies, self.own_replies = tables.replies, tables.own_replies
         """(faces, moves, roles): an opponent's best reply to each play that it may face."""
         self.faces, self.moves, self.roles = self.replies.shape
@@ -73,7 +74,7 @@ class Opponents:
         self.move = self.faced = np.zeros(self.columns, np.int64)  # in the last round
 
         self.streams = {"move": self.moves, "faced": self.faces, "both": self.moves * self.faces}
-        """How many values each thing takes that is noted of a round."""
+        """How many values each stream can take. A stream is one thing noted of every round."""
         self.streams |= {"reaction": 3 * self.moves, "faced reaction": 3 * self.faces}
         self.streams |= {"steps": self.moves * self.faces, "clock": CLOCK}
         if getattr(game, "calls", None) != "assigned":  # or these would tell nothing new
@@ -85,17 +86,20 @@ class Opponents:
         self.streams |= {f"neighbour {n}": self.moves for n in around[1:]}
 
     def pick(self, by_seat: Array, neighbour: int = 0) -> Array:
-        """(columns,) from a field (rows, players). Opponents taken as one get our own entry."""
+        """Pick each opponent's entry (columns,) from a field (rows, players).
+
+        Opponents taken as one get our own entry.
+        """
         return np.asarray(by_seat.T.ravel().take(self._slots[neighbour]))
 
     def playing(self, view: BatchView) -> Array:
-        """(columns,): who takes part in this round."""
+        """Return a mask (columns,) of the opponents who take part in this round."""
         if self.stones and self.apart:
             return self.pick(view.playing)
         return np.ones(self.columns, bool)
 
     def untouched(self, last: BatchView) -> Array:
-        """(columns,): whose counted hand owes nothing to a spell of ours."""
+        """Return a mask (columns,) of the opponents whose hand no spell of ours was aimed at."""
         game: Any = last.game
         if not (self.stones and self.apart and game.magic):
             return np.ones(self.columns, bool)
@@ -104,11 +108,11 @@ class Opponents:
         return self.pick(targets[:, None] != np.arange(last.players))
 
     def results(self, faced: Array, roles: Array) -> Array:
-        """(moves, columns): 1 for a move that wins against `faced`, and -1 for one that loses."""
+        """Return (moves, columns): 1 for a move that wins against `faced`, and -1 for a loss."""
         return np.asarray(self._tables.results[faced, :, roles].T, np.float32, order="C")
 
     def note(self, last: BatchView, roles: Array, held: Array | None) -> dict[str, Array]:
-        """This round's value in each of `streams`, and the parts that they are made of."""
+        """Note a finished round, and return its value in each of `streams` and their parts."""
         hand = self.pick(last.moves)
         move = hand % self.moves if self.count > 1 else last.rest % self.moves
         faced = np.tile(last.moves.sum(axis=1), self.count) - hand if self.apart else hand
@@ -129,7 +133,7 @@ class Opponents:
         return noted
 
     def rest(self, chances: Array) -> Array:
-        """(rests, rows): the chances of the rest's play, given those of each opponent's move."""
+        """Combine the opponents' move chances into chances (rests, rows) of the rest's play."""
         hands = chances.reshape(self.moves, self.count, -1)
         rest = np.zeros((self.rests, hands.shape[2]))
         rest[: self.moves] = hands[:, 0]
@@ -140,6 +144,6 @@ class Opponents:
 
 
 def _replies(payoffs: Array) -> Array:
-    """For payoffs (plays, moves, roles), an even mix of the best moves against each play."""
+    """Return an even mix of the best moves against each play, for (plays, moves, roles)."""
     best = payoffs >= payoffs.max(axis=1, keepdims=True) - 1e-12
     return np.asarray(best / best.sum(axis=1, keepdims=True), np.float32)

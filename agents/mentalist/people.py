@@ -31,10 +31,11 @@ DRIFT = 0.008  # a round
 
 
 class Cues:
-    """Five moves that a person may go by: always move 1, their moves of the last two rounds, and
-    the moves that would now win against what they faced in those rounds.
+    """Five moves that a person may go by.
 
-    Each cue has a fading record of how often they followed it, and of how often it would have won.
+    They are: always move 1, their moves of the last two rounds, and the moves that would now win
+    against what they faced in those rounds. Each cue has a fading record of how often they followed
+    it, and of how often it would have won.
     """
 
     def __init__(self, columns: int) -> None:
@@ -43,7 +44,7 @@ class Cues:
         self.records = np.zeros((2, len(DECAYS), CUES, columns), np.float32)
 
     def features(self, replies: Array) -> Array:
-        """(features, columns): each cue alone, and times each of its records.
+        """Return the features (features, columns): each cue alone, and times each record.
 
         `replies` (faces, moves, columns) has the best moves against each play.
         """
@@ -54,7 +55,10 @@ class Cues:
         return np.vstack([cues[None], by_record]).swapaxes(0, 1).reshape(-1, len(to_0))
 
     def learn(self, noted: Mapping[str, Array], earned: Array) -> None:
-        """`earned` (moves, columns) is 1 for a move that would have won, and -1 for a loss."""
+        """Update the cues' records from a finished round.
+
+        `earned` (moves, columns) is 1 for a move that would have won, and -1 for a loss.
+        """
         move, faced = (np.float32(2 * noted[side] - 1) for side in ("move", "faced"))
         agreed = np.stack([move, (earned[1] - earned[0]) / 2])[:, None, None] * self._cues
         self.records = DECAYS * self.records + np.sqrt(1 - DECAYS**2) * agreed + DUST
@@ -71,7 +75,7 @@ class People:
         self.trust = np.full(columns, FIRST_TRUST, np.float32)
 
     def blend(self, mixed: Array, replies: Array) -> Array:
-        """(moves, columns): the chances of each move, given the mixer's."""
+        """Blend this model's chances of each move (moves, columns) with the mixer's, by trust."""
         one = 1 / (1 + np.exp(-pairwise_sum(self.weights * self.cues.features(replies))))
         self._as_person = self.trust * np.stack([1 - one, one])
         self._chances = self._as_person + (1 - self.trust) * mixed

@@ -33,7 +33,7 @@ class Source(Protocol):
 
     @property
     def followed(self) -> Sequence[int]:
-        """The forecasts whose favourites are among the selector's guesses."""
+        """Return the forecasts whose favourites are among the selector's guesses."""
 
     def recall(self, roles: Array) -> list[Array]: ...
 
@@ -41,13 +41,14 @@ class Source(Protocol):
 
 
 class Reader:
-    """A forecast depends on the finished rounds and the present calls, not on being asked.
+    """Forecasts the others' play.
 
-    One opponent gets a closer look than each of several, which keeps a crowd quick to read.
+    A forecast depends on the finished rounds and the present calls, not on being asked. One
+    opponent gets a closer look than each of several, which keeps a crowd quick to read.
     """
 
     def __init__(self, view: BatchView, people: Sequence[float]) -> None:
-        """`people` are the weights of the model of people."""
+        """Build the parts that suit the game. `people` are the weights of the model of people."""
         self.opponents = opponents = Opponents(view)
         plays, pair = max(opponents.moves, opponents.faces), opponents.apart and view.players == 2
         # With two moves, a further level is only a change of sign, which a weight can learn.
@@ -72,7 +73,7 @@ class Reader:
         # The model of people is of games for two. In a crowd, it costs more than it gains.
         as_person = two_moves and pair
         self.people = People(people, opponents.columns) if as_person else None
-        self._roles: Array | None = None  # those for which `_forecast` was made
+        self._roles: Array | None = None  # the roles for which `_forecast` was made
 
     def _selector(self, pair: bool) -> Selector:
         # The longest matches come first. Each forecast gives a guess by habit and one by reply.
@@ -83,11 +84,11 @@ class Reader:
         return Selector(self.opponents.moves, 2 * likings, plans, self.opponents.columns, pair)
 
     def forecast(self, view: BatchView) -> Array:
-        """(rests, rows): the chance of each play of the rest in this round."""
+        """Return the chance (rests, rows) of each play of the rest in this round."""
         opponents, roles = self.opponents, view.game.roles(view)
         if self._roles is None or not np.array_equal(roles, self._roles):
             self.chances = chances = self._chances(view.own(roles), opponents.pick(roles))
-            """(moves, columns): those of each opponent's move, as last forecast."""
+            """(moves, columns): the chances of each opponent's move, as last forecast."""
             empty_hand = np.eye(len(chances), 1)
             self._forecast = opponents.rest(np.where(opponents.playing(view), chances, empty_hand))
             self._roles = roles
@@ -109,7 +110,7 @@ class Reader:
         return self.people.blend(self._mixed, replies) if self.people else self._mixed
 
     def forecast_of(self, view: BatchView, seat: Array) -> Array | None:
-        """(moves, rows): the chances of one other seat's move, if the seats are read apart."""
+        """Return the chances (moves, rows) of one seat's move, or None if not read apart."""
         if not self.opponents.apart:
             return None
         self.forecast(view)
@@ -119,9 +120,10 @@ class Reader:
     def learn(
         self, last: BatchView, telling: Array | None = None, held: Array | None = None
     ) -> None:
-        """`telling` (columns,) marks the moves that were the opponents' own choice.
+        """Learn from a finished round.
 
-        `held` (columns,) is what they chose, where spells have changed how it was counted.
+        `telling` (columns,) marks the moves that were the opponents' own choice. `held` (columns,)
+        is what they chose, where spells have changed how it was counted.
         """
         self.forecast(last)
         assert self._roles is not None

@@ -53,18 +53,21 @@ class SafeResponder:
         self.reader.learn(last)
 
     def _payoffs(self, view: BatchView) -> Array:
-        """(rests, moves, rows)."""
+        """Return the payoffs (rests, moves, rows) for each row's role in this round."""
         return np.asarray(self.payoffs.take(view.own(view.game.roles(view)), axis=-1))
 
     def _solver_mix(self, view: BatchView) -> Array:
-        """(all moves, rows). A user's game may forbid moves that its solver did not know about."""
+        """Return the legal part of the solver's mix, as (all moves, rows).
+
+        A user's game may forbid moves that its solver did not know about.
+        """
         legal = view.legal.T
         mix = self.policy.act(view).T * legal
         return shares(mix + (legal | ~legal.any(axis=0)) * ~mix.any(axis=0))
 
 
 def _join(mix: Array, moves: int) -> Array:
-    """Adds up the chances of hands that have the same remainder."""
+    """Add up the chances of hands that have the same remainder."""
     if len(mix) == moves:
         return mix
     padded = np.concatenate([mix, np.zeros((-len(mix) % moves, mix.shape[1]))])

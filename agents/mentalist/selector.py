@@ -38,9 +38,10 @@ POLL_SIZE = 2.2  # beside a count's lean; the mixer learns the weight of a longe
 
 
 class Selector:
-    """A candidate is a guess at the opponent's move, shifted round by some number of moves.
+    """A model of how an opponent picks a candidate.
 
-    The opponent is taken to choose a plan, and the plan a candidate. Gradient ascent learns both
+    A candidate is a guess at the opponent's move, shifted round by some number of moves. The
+    opponent is taken to choose a plan, and the plan a candidate. Gradient ascent learns both
     choices: the likings find which guesses this opponent keeps, and the weights how it scores them.
     """
 
@@ -63,9 +64,10 @@ class Selector:
         self._shifts = np.arange(moves)[:, None] - np.arange(moves)  # negatives wrap
 
     def leans(self, forecasts: Array) -> Array:
-        """(moves, 1 or 2, columns): the log of each move's chance less the mean, then any poll.
+        """Return the log of each move's chance less the mean, and then the poll if there is one.
 
-        The guesses are the favourites of `forecasts` (moves, guesses, columns).
+        The result is (moves, 1 or 2, columns). The guesses are the favourites of `forecasts`
+        (moves, guesses, columns).
         """
         moves, _, columns = forecasts.shape
         guesses = (forecasts == forecasts.max(axis=0)).astype(np.float32)
@@ -83,14 +85,17 @@ class Selector:
         return np.stack(leans, axis=1)
 
     def _poll(self) -> Array:
-        """Some opponents follow no one candidate, but let all vote by their long-run scores."""
+        """Return the lean of a vote among all candidates, weighted by their long-run scores.
+
+        Some opponents choose so, and follow no single candidate.
+        """
         liked = shares(np.exp(np.maximum(self.likings - self.likings.max(axis=0), LOWEST_MERIT)))
         votes = self.plans[0].scores[0].reshape(-1, *liked.shape) * liked
         by_move = self._candidates * votes.reshape(self._candidates.shape[1:])
         return POLL_SIZE * lean(pairwise_sum(by_move.swapaxes(0, 1)))
 
     def learn(self, round: int, by_move: Mapping[str, Array], telling: Array) -> None:
-        """One step up log(`DOUBT` + the chance of the move made). `by_move` has the signals.
+        """Take a step up log(`DOUBT` + the chance of the move made). `by_move` has the signals.
 
         Each is (moves, columns). `played` marks the move made. `earned` is 1 for a move that would
         have won, and -1 for one that would have lost. `countered` is the same against our best
@@ -111,5 +116,5 @@ class Selector:
 
 
 def _signal(by_move: Array, options: Array) -> Array:
-    """(options, columns): the mean of a signal over each option's moves."""
+    """Return the mean (options, columns) of a signal over each option's moves."""
     return np.asarray(matvec((by_move + DUST)[:, None], options)[0])

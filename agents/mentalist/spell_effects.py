@@ -14,9 +14,10 @@ TRIALS = 500  # rounds on which the table must agree with the rules
 
 
 class SpellEffects:
-    """A cast is a kind and a target. Kind 0 is no spell, and the others are a spell and an amount.
+    """A table of how a hand is counted under any spells.
 
-    A stack is the kinds that the other seats aim at one hand, as the digits of a number.
+    A cast is a kind and a target. Kind 0 is no spell, and the others are a spell and an amount. A
+    stack is the kinds that the other seats aim at one hand, as the digits of a number.
     """
 
     def __init__(self, game: Any) -> None:
@@ -35,18 +36,21 @@ class SpellEffects:
         """(hands, stacks, kinds): the count of a hand, with our own kind aimed at it too."""
 
     def stack(self, casts: Array, seat: Array) -> Array:
-        """The stack on `seat` of the other seats' `casts`, which are down the first axis."""
+        """Return the stack on `seat` from the other seats' `casts`, listed down the first axis."""
         stack = np.zeros(casts.shape[1:], np.int64)
         for cast in casts:
             stack = stack * self.kinds + self.aimed(cast, seat)
         return stack
 
     def aimed(self, cast: Array, seat: Array) -> Array:
-        """The kind that a cast aims at `seat`."""
+        """Return the kind that a cast aims at `seat`, or 0 if it aims elsewhere."""
         return np.asarray(self.kind[cast] * (self.target[cast] == seat))
 
     def agrees_with(self, game: Any) -> bool:
-        """A user's spell may reach beyond the hand that it is aimed at, which no entry can show."""
+        """Return whether the table agrees with the rules in random trials.
+
+        A user's spell may reach beyond the hand that it is aimed at, which no entry can show.
+        """
         draw = np.random.default_rng(0)
         hands = draw.integers(game.moves, size=(game.players, TRIALS))
         casts = draw.integers(len(self.kind), size=hands.shape)
@@ -58,7 +62,7 @@ class SpellEffects:
 
 
 def spell_effects(game: Game) -> SpellEffects | None:
-    """The table for a game with magic, unless it would be too large or wrong."""
+    """Return the table for a game with magic, or None if it would be too large or wrong."""
     casts = len(game.options["cast"])
     kinds = 1 + (casts - 1) // game.players
     if game.moves * casts > MOST_PAIRS or game.moves * kinds**game.players > MOST_ENTRIES:

@@ -37,7 +37,7 @@ class SpellHabits:
         self.by_hand = np.zeros((contexts, columns, game.moves, casts), np.float32)
 
     def pairs(self, view: BatchView, remainders: Array) -> Array:
-        """(hands, casts, columns): the chance of each pair, given those of the hand's remainder."""
+        """Return each pair's chance (hands, casts, columns), given each remainder's chance."""
         opponents = self.opponents
         mana, role = opponents.pick(view.mana), opponents.pick(view.game.roles(view))
         in_play = np.tile(view.playing.T, opponents.count)[self.targets]
@@ -59,7 +59,7 @@ class SpellHabits:
         return np.asarray((casts * hands).swapaxes(0, 1))
 
     def learn(self, hands: Array, cast: Array, playing: Array) -> None:
-        """Count the round last forecast. `hands` (hands, columns) are the chances of each."""
+        """Count the round last forecast. `hands` (hands, columns) has each hand's chance."""
         seen = (np.arange(len(self.cost))[:, None] == cast) * playing + DUST
         self.hands = DECAY * self.hands + hands * playing + DUST
         self.casts = DECAY * self.casts + seen

@@ -23,7 +23,7 @@ class Steering:
         self.state: Array | None = None
 
     def prospects(self) -> Array:
-        """(rests, moves, rows): what the rounds after each pair of moves are worth."""
+        """Return what the rounds after each pair of moves are worth: (rests, moves, rows)."""
         return DISCOUNT / (1 - DISCOUNT) * self.values
 
     def learn(self, move: Array, rest: Array, payoffs: Array, legal: Array) -> None:

@@ -9,7 +9,7 @@ DUST = 1e-9  # added to whatever fades, since subnormal numbers are slow
 
 
 def pairwise_sum(values: Array) -> Array:
-    """The sum down the first axis, by adding halves: few steps, however long the axis is."""
+    """Sum down the first axis by adding halves, in few steps however long the axis is."""
     while len(values) > 3:
         half = len(values) // 2
         halves = values[:half] + values[half : 2 * half]
@@ -23,7 +23,10 @@ def pairwise_sum(values: Array) -> Array:
 
 
 def matvec(matrix: Array, vectors: Array) -> Array:
-    """(outputs, ..., rows): vectors (inputs, ..., rows) times a matrix (inputs, outputs, rows)."""
+    """Multiply vectors (inputs, ..., rows) by a matrix (inputs, outputs, rows).
+
+    The result is (outputs, ..., rows).
+    """
     spread = matrix.reshape(*matrix.shape[:2], *[1] * (vectors.ndim - 2), -1)
     result: Array = spread[0] * vectors[0]
     for line, entry in zip(spread[1:], vectors[1:], strict=True):
@@ -32,13 +35,13 @@ def matvec(matrix: Array, vectors: Array) -> Array:
 
 
 def shares(weights: Array) -> Array:
-    """The weights, scaled to add up to 1 down the first axis."""
+    """Scale the weights to add up to 1 down the first axis."""
     weights = weights + 0.0
     return np.asarray(weights / pairwise_sum(weights))
 
 
 def lean(counts: Array) -> Array:
-    """Counts less their mean down the first axis, scaled to a length near 1.
+    """Return the counts less their mean down the first axis, scaled to a length near 1.
 
     Frequencies would hide a lead of one in a hundred, on which a counting opponent acts.
     """

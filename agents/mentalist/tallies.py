@@ -15,11 +15,11 @@ DOUBT = 0.1  # added to a total, so that a count which has all but faded is not 
 
 
 class Tallies:
-    """The first forecast is by lags: how often did each play come 1, 2, ... `LAGS` rounds after
-    a round like the one that long ago? It adds those shares up.
+    """Two forecasts from pooled counts.
 
-    The second is the surest of four fading counts: of all plays, and of those that followed the
-    last value of each stream.
+    The first is by lags: how often did each play come 1, 2, ... `LAGS` rounds after a round like
+    the one that long ago? It adds those shares up. The second is the surest of four fading counts:
+    of all plays, and of those that followed the last value of each stream.
     """
 
     forecasts = 2
@@ -32,7 +32,7 @@ class Tallies:
         self._fading = _Counts(width, [1, *(opponents.streams[s] for s in STREAMS)], columns)
 
     def recall(self, roles: Array) -> list[Array]:
-        """As `Memory.recall`."""
+        """Return the leans of both forecasts, shaped as those of `Memory.recall`."""
         lagged, fading = self._by_lag.now(), self._fading.now()
         visits = pairwise_sum(lagged[self._moves :])
         summed = LAGS * pairwise_sum((lagged / (visits + 1)).swapaxes(0, 1))
@@ -61,7 +61,7 @@ class _Counts:
         self._starts = np.cumsum([0, *sizes[:-1]])[:, None] + sum(sizes) * columns
 
     def now(self) -> Array:
-        """(plays, contexts, columns)."""
+        """Return the counts (plays, contexts, columns) for each context's present value."""
         self._cells = self.table.take(self._starts + self.values, axis=0)
         return np.array(self._cells.transpose(2, 0, 1), order="C")
 
@@ -71,7 +71,7 @@ class _Counts:
 
 
 def _surest(counts: Array) -> Array:
-    """(plays, columns): of counts (plays, contexts, columns), those with the clearest favourite."""
+    """Pick from (plays, contexts, columns) the counts (plays, columns) with the clearest lead."""
     total = pairwise_sum(counts)
     sureness = (counts.max(axis=0) - total / len(counts)) / (total + DOUBT)
     return np.asarray(counts[:, sureness.argmax(axis=0), np.arange(counts.shape[2])])
