@@ -76,3 +76,8 @@ def test_a_study_with_a_class_draws_a_seed_too():
     assert arena.match("a", "cycle", config=config).seed >= 2**32
     assert arena.match("a", "cycle", config=config, seed=1).seed == 1
     assert arena.match("fixed", "cycle", config=config).seed == 1
+
+
+@pytest.mark.parametrize("seed", [0, -1])
+def test_zero_and_small_negative_seeds_can_be_guessed_too(seed):
+    assert "secret seed" in run(seed=seed).err and seed_of() >= 2**32
