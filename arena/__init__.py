@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from arena.agent import Agent, BatchAgent
     from arena.arrays import ordered_sum
     from arena.course.audit.run import audit
+    from arena.course.entries import entries
+    from arena.course.publish import grades
     from arena.engine.players.solver_mix import solver_mix
     from arena.errors import InputError
     from arena.games.field import Field
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from arena.games.spells import Cast, Casts, Spell
     from arena.report.results import Results
     from arena.solvers import equilibrium, register_solver
+    from arena.studies.check.run import check
     from arena.studies.compare.run import compare
     from arena.studies.evolution.run import evolve
     from arena.studies.exploit.run import exploit
@@ -56,10 +59,13 @@ __all__ = [
     "Spell",
     "View",
     "audit",
+    "check",
     "compare",
+    "entries",
     "equilibrium",
     "evolve",
     "exploit",
+    "grades",
     "load",
     "match",
     "ordered_sum",
@@ -77,6 +83,9 @@ _MODULES = {
     "agent": ("Agent", "BatchAgent"),
     "course.audit.run": ("audit",),
     "studies.evolution.run": ("evolve",),
+    "course.entries": ("entries",),
+    "course.publish": ("grades",),
+    "studies.check.run": ("check",),
     "studies.match": ("match",),
     "studies.compare.run": ("compare",),
     "studies.exploit.run": ("exploit",),

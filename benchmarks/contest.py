@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from arena.uploads.template import starter_code
+from arena.uploads.starter import starter_code
 from benchmarks.loopback import Client, quantiles, server
 from benchmarks.measure import ROOT, pss
 

@@ -15,6 +15,9 @@ from tests.helpers import ROOT
 
 FUNCTIONS = {
     "audit": "results jobs trust unconfined quiet",
+    "check": "agent config trust unconfined",
+    "entries": "path roster",
+    "grades": "results format",
     "run": "config agents out jobs seed fresh trust unconfined report cluster quiet "
     "settle rounds repetitions",
     "match": "agents config seed rounds trust unconfined",
@@ -73,7 +76,7 @@ COMMANDS = {
     "audit": "--jobs --trust --unconfined --json",
     "grades": "--format",
     "report": "--public",
-    "check": "--config --trust --unconfined",
+    "check": "--config --trust --unconfined --json",
     "solve": "--json",
     "evolve": "--agent --generations --population --selection --out --seed --jobs --trust "
     "--unconfined --json",

@@ -13,12 +13,15 @@ from arena.errors import InputError
 from arena.text import printable
 
 
-def new(name: Annotated[str, Argument(help="The file to write, such as my_bot.")]) -> None:
+def new(
+    name: Annotated[str, Argument(help="The file to write, such as my_bot or my_bot.ipynb.")],
+) -> None:
     """Write a starter agent that already runs."""
-    from arena.uploads.template import starter_code
+    from arena.uploads.notebook import is_notebook, is_python
+    from arena.uploads.starter import starter_code, starter_notebook
 
-    path = Path(name if name.lower().endswith(".py") else f"{name}.py")
-    words = re.findall(r"[^\W_]+", path.name[:-3])
+    path = Path(name if is_python(name) else f"{name}.py")
+    words = re.findall(r"[^\W_]+", path.name.rpartition(".")[0])
     if not words:
         raise InputError(f"{name!r} is not a usable name. Try my_bot.")
     if path.stem in {"arena", "numpy", *sys.stdlib_module_names}:
@@ -29,7 +32,10 @@ def new(name: Annotated[str, Argument(help="The file to write, such as my_bot.")
     if not cls.isidentifier() or keyword.iskeyword(cls) or cls in ("Agent", "View", "Counter"):
         cls = "MyAgent"
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(starter_code().replace("Starter", cls), "utf-8")
+    if is_notebook(path):
+        path.write_bytes(starter_notebook(cls, path.name))
+        return print(printable(f"Wrote {path}. Open it in Jupyter or Colab, and run its cells."))
+    path.write_text(starter_code(cls), "utf-8")
     print(printable(f"Wrote {path}. Edit its act method, then try:"))
     print(printable(f"  arena check {quoted(path)}"))
     print(printable(f"  arena match {quoted(path)} markov cycle --rounds 10"))

@@ -18,7 +18,7 @@ ConfigOption = Annotated[
 ]
 Agents = Annotated[
     list[str] | None,
-    Option(metavar="PATH", help="Add entrants: a .py file, a folder or a zip. Repeatable."),
+    Option(metavar="PATH", help="Add entrants: a .py file, notebook, folder or zip. Repeatable."),
 ]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="The result folder. Default: results/<config's stem>.")

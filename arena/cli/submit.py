@@ -13,7 +13,7 @@ LOOK_S, LOOK_LATER_S = 0.3, 3
 
 
 def submit(
-    path: Annotated[Path, Argument(help="Your .py file, folder or zip.")],
+    path: Annotated[Path, Argument(help="Your .py file, notebook, folder or zip.")],
     link: Annotated[str, Argument(help="Your private link, in quotes.")],
     allow_http: Annotated[
         bool, Option("--allow-http", help="Send it unencrypted, even to another machine.")

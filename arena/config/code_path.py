@@ -10,10 +10,12 @@ from arena.config.origin import Origin
 from arena.errors import InputError, suggest
 from arena.hosting import installed
 from arena.text import canonical
-from arena.uploads.authors import not_python
+from arena.uploads.notebook import NOTEBOOK, is_python
+from arena.uploads.other_files import not_python
 from arena.uploads.submission import Submission
 from arena.uploads.submissions import SubmissionFinder
 
+_ENDINGS = (".py", NOTEBOOK, ".zip")
 _exists = os.path.exists  # unlike Path.exists, it takes any name without an error
 
 
@@ -41,11 +43,11 @@ class CodePath:
             return cls(holder, origin.resolve(holder), member, class_name)
         path = origin.resolve(source)
         if not _exists(path) and not class_name:
-            if _exists(f"{path}.py"):
-                raise InputError(f"cannot use {source}: no such file. Did you mean '{source}.py'?")
+            for meant in (source + each for each in _ENDINGS[:2] if _exists(f"{path}{each}")):
+                raise InputError(f"cannot use {source}: no such file. Did you mean '{meant}'?")
             if _exists(f"{path}.py.txt"):
                 raise InputError(f"cannot use {source}: {not_python(f'{path.name}.py.txt')}")
-        looks_like = source.lower().endswith((".py", ".zip")) or "/" in source or "\\" in source
+        looks_like = source.lower().endswith(_ENDINGS) or "/" in source or "\\" in source
         if looks_like or (source and not class_name and _exists(path)):
             return cls(source, path, "", class_name)
         return None
@@ -83,10 +85,8 @@ class CodePath:
             if not hint.startswith("Did"):
                 hint = "A path in a config is relative to the config, and any other to this folder."
             raise InputError(f"cannot use {self.typed}: no such file or folder. {hint}")
-        if not self.holds_uploads and path.suffix.lower() != ".py":
-            if path.name.lower().endswith(".py.txt"):
-                raise InputError(not_python(self.typed))
-            raise InputError(f"cannot use {self.typed}. Give a .py file, a folder or a .zip.")
+        if not self.holds_uploads and not is_python(path):
+            raise InputError(not_python(self.typed))
 
     def _picked(self, found: list[Submission]) -> list[Submission]:
         ending = "/" + unquote(self.member, errors="surrogatepass")
@@ -102,7 +102,7 @@ class CodePath:
             path = Path(os.path.relpath(self.path, home.resolve())).as_posix()
         except ValueError:  # on another drive
             path = self.path.name
-        plain = "/" in path or path.lower().endswith((".py", ".zip"))
+        plain = "/" in path or path.lower().endswith(_ENDINGS)
         return path if plain and path[0] not in "~ " else f"./{path}"
 
 

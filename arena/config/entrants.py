@@ -14,10 +14,12 @@ from arena.config.origin import Origin
 from arena.config.settings import MAX_ENTRANTS, AgentEntry, read_entry
 from arena.errors import InputError
 from arena.hosting import installed
+from arena.hosting.axelrod_agent import player_base
 from arena.hosting.entrant import Entrant, Submission, unused_name, without_rivals
-from arena.hosting.function_agent import class_of_functions
-from arena.hosting.loading import require_act
+from arena.hosting.kaggle_agent import KaggleAgent
+from arena.hosting.loading import adapted, require_act
 from arena.hosting.options import checked_options
+from arena.hosting.pickled_agent import Copied, submission_of
 from arena.text import canonical, printable
 from arena.uploads.authors import MAX_NAME
 from arena.uploads.class_list import list_class, student_test
@@ -119,7 +121,7 @@ def _with_students(
     others, uploads, codes, missing = [], [], [], []
     before = {(e.person.name, e.person.id): e.name for e in earlier if e.person.id}
     for candidate in candidates:
-        if isinstance(code := candidate.entrant.code, Submission):
+        if isinstance(code := candidate.entrant.code, Submission) and candidate.entrant.path:
             name, author = candidate.entrant.name, code.upload and code.upload.author
             if (
                 author
@@ -194,25 +196,33 @@ def _candidates(
 
 def _installed(entry: AgentEntry) -> Entrant:
     """Build the entrant for an entry that gives a class, a function or an installed name."""
-    use = entry.use
-    if isinstance(use, type) and issubclass(use, BASES):
-        cls, name, use = use, use.__name__, f"{use.__module__}:{use.__qualname__}"
+    copy = entry.use if isinstance(entry.use, Copied) else None
+    use = copy.agent if copy else entry.use
+    given: Any
+    if isinstance(use, type) and issubclass(use, BASES + player_base()):
+        given, name, use = use, use.__name__, f"{use.__module__}:{use.__qualname__}"
     elif inspect.isfunction(use):
         name = use.__name__.strip("<>")
-        cls, use = class_of_functions(name, {"act": use}, name), f"{use.__module__}:{name}"
+        given, use = use, f"{use.__module__}:{name}"
     elif isinstance(use, str):
-        cls = installed.find_class(use, "arena.agents", BASES)
+        given = installed.find_class(use, "arena.agents", BASES)
         house = canonical(use) in installed.registry("arena.agents")
-        name, use = (canonical(use),) * 2 if house else (cls.__name__, use)
-    elif isinstance(use, BASES):
+        name, use = (canonical(use),) * 2 if house else (given.__name__, use)
+    elif isinstance(use, BASES + player_base()):
         raise InputError(f"give the class {type(use).__name__} itself, not an instance of it.")
     else:
         raise InputError(
             f"use must be a name or path in quotes, a subclass of Agent or a function, not {use!r}."
         )
+    cls = adapted(name, given) or given
     require_act(cls, name)
     params = checked_options(cls, entry.params, "param")
-    return Entrant(name, use, params, cls, installed.source_hash(cls))
+    if copy or issubclass(cls, KaggleAgent):  # Kaggle's form keeps all that it knows in globals
+        copy = copy or Copied(given)
+        code = submission_of(copy)
+        return Entrant(name, use, params, code, installed.value_hash(given), copy.isolated)
+    hashed = given if isinstance(given, type) else cls
+    return Entrant(name, use, params, cls, installed.source_hash(hashed))
 
 
 def _checked_name(name: str) -> str:

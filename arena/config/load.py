@@ -12,6 +12,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from arena.config.code_path import CodePath
 from arena.config.contest import ContestTerms, join_students
 from arena.config.entrants import build_entrants, enter_all
 from arena.config.grading import find_challengers, scale_entrants
@@ -21,7 +22,7 @@ from arena.config.schedule_options import ScheduleOptions
 from arena.config.settings import AgentEntry, ConfigSource, GradesTable, read_entry, read_settings
 from arena.errors import InputError
 from arena.hosting import installed
-from arena.hosting.entrant import Entrant, Submission, without_rivals
+from arena.hosting.entrant import Entrant, Submission, named_apart, without_rivals
 from arena.matches.setup import MatchSetup
 from arena.sandbox.limits import Limits
 from arena.store.read import find_store, open_stored
@@ -66,6 +67,7 @@ class Config:
         """
         self._settings, self._origin = settings, origin = read_settings(source, replaced)
         self.rules = build_rules(settings.game, origin)
+        self.has_scale = bool(settings.grades.scale)
         self.title, self.self_play = one_line(settings.title), settings.self_play
         limits = Limits(**settings.limits.model_dump())
         self._seed_was_chosen = replaced.get("seed") is not None
@@ -200,6 +202,28 @@ class Config:
             wanted = [entry.name for entry in entries if not entry.missing]
         challengers = sorted({respell(name, names) for name in wanted}.intersection(names))
         return self._with_scale(entrants, challengers, entries, roster is not None)
+
+    def lineup_for_one(self, entrant: Entrant) -> tuple[Lineup, str]:
+        """Return a lineup in which `entrant` alone challenges the panel, and its name there.
+
+        It needs neither the class's files nor the roster, which a student does not have.
+        """
+        settings, origin = self._settings, self._origin
+        listed = settings.challengers if isinstance(settings.challengers, list) else ()
+        entries = [e for e in settings.agents if e.name or not CodePath.of(e.use, origin)]
+        entries = [e for e in entries if e.name or not self._is_missing_folder(e.use)]
+        panel = build_entrants(entries, origin)
+        challengers = {respell(name, [each.name for each in panel]) for name in listed}
+        *panel, own = named_apart([*(e for e in panel if e.name not in challengers), entrant])
+        lineup = self._with_scale([*panel, own], [own.name], [], has_roster=False)
+        options = replace(lineup.options, seed=self._seed.value or 0, seed_is_guessable=False)
+        return lineup._replace(options=options), own.name
+
+    @staticmethod
+    def _is_missing_folder(use: object) -> bool:
+        """Say whether `use` is a bare word that names no agent, as "submissions" does."""
+        is_word = isinstance(use, str) and not installed.split_use(use)[1]
+        return is_word and canonical(str(use)) not in installed.registry("arena.agents")
 
     def as_round_robin(self) -> "Config":
         """Return a copy of this config with no challengers, no grades and no settling."""

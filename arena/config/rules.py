@@ -18,7 +18,8 @@ from arena.games.game import MAX_PLAYERS, Game
 from arena.games.magic import MagicOptions
 from arena.games.spells import HOUSE_SPELLS, Spell
 from arena.hosting import installed
-from arena.hosting.loading import parameters, pick_class, run_source
+from arena.hosting.loading import parameters, pick_class
+from arena.hosting.main_file import run_source
 from arena.hosting.options import checked_options, checked_value
 from arena.hosting.pickled_game import PickledGame, RulesFile, blame_the_rules
 from arena.text import canonical

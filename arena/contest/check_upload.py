@@ -8,8 +8,7 @@ from arena.contest.store import FAILED, PASSED, ContestStore, Version
 from arena.hosting.entrant import Entrant, Submission
 from arena.matches.setup import MatchSetup
 from arena.sandbox.sandbox import Sandbox
-from arena.studies.check import OPPONENTS, check_entrant
-from arena.studies.check_text import check_lines
+from arena.studies.check.trial import OPPONENTS, check_entrant
 from arena.uploads.submissions import one_upload
 from arena.uploads.trees import File
 
@@ -34,7 +33,7 @@ def check_version(config: Path, store: Path, version: Version, scratch: Path) ->
     result = check_entrant(entrant, opponents, setup, sandbox)
     notes = [f"Note: {note}." for note in (code.upload.notes if code.upload else ())]
     notes += [f"The agent's file is {code.main}."] * (len(code.files) > 1)
-    verdict = "\n".join([*notes, *check_lines(result, setup.limits)]).strip()
+    verdict = "\n".join([*notes, *result.lines()]).strip()
     return PASSED if result.passed else FAILED, verdict
 
 

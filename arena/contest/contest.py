@@ -21,6 +21,7 @@ from arena.sandbox.probe import confinement_gap
 from arena.sandbox.sandbox import Sandbox
 from arena.store.folder import CONTEST
 from arena.text import count, one_line
+from arena.uploads.other_files import LANGUAGES, MISNAMED, not_python
 
 LINKS, ORGANISER = "links.csv", "organiser.txt"
 DAY_S = 86_400
@@ -195,11 +196,14 @@ class Contest:
 
 
 def upload_name(given: str) -> str:
-    """Return a safe file name for an upload, keeping its .py or .zip. Refuse any other kind."""
+    """Return a safe file name for an upload, keeping its ending. Refuse one that is not Python."""
     name = one_line(re.split(r"[/\\]", given)[-1], 120)
     stem, _, kind = name.rpartition(".")
-    if kind.lower() not in ("py", "zip"):
-        hint = " Windows may hide the .txt at its end." * name.lower().endswith(".py.txt")
-        raise InputError(f"Upload a .py file or a .zip, not {name or 'a nameless file'}.{hint}")
+    if kind.lower() not in ("py", "ipynb", "zip"):
+        if name.lower().endswith((*MISNAMED, *LANGUAGES)):
+            raise InputError(not_python(name))
+        raise InputError(
+            f"Upload a .py file, a notebook or a .zip, not {name or 'a nameless file'}."
+        )
     safe = re.sub(r"[^\w ()+,.-]", "_", stem[:50]).lstrip(". ")
     return f"{safe or 'agent'}.{kind.lower()}"

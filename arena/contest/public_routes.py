@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, Response
 
 from arena.contest.contest import Contest
 from arena.contest.ladder import Ladder
-from arena.uploads.template import starter_code
+from arena.uploads.starter import starter_code
 from arena.web.server import download, page
 
 CHARTED_RUNS = 60
@@ -67,7 +67,7 @@ def public_routes(contest: Contest, ladder: Ladder) -> APIRouter:
 
     @router.get("/starter/agent.py")
     def starter() -> Response:
-        return download(starter_code().replace("Starter", "MyAgent"), "agent.py")
+        return download(starter_code("MyAgent"), "agent.py")
 
     @router.get("/starter/practice.toml")
     def practice() -> Response:

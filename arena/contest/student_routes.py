@@ -10,6 +10,7 @@ from starlette.responses import JSONResponse, Response
 
 from arena.contest.check_queue import Checks
 from arena.contest.contest import Contest, upload_name
+from arena.contest.packing import without_outputs
 from arena.contest.sign_in import STUDENT, SignIn, bearer
 from arena.contest.store import WAITING, Participant, Records, Version, number_in_play
 from arena.errors import InputError
@@ -111,7 +112,8 @@ def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRout
         try:
             if not (data := await request.body()):
                 raise InputError(f"{name} is empty. Save it, and upload it again.")
-            arguments = student.number, name, one_line(main), data
+            name, main, data = await run_in_threadpool(without_outputs, name, one_line(main), data)
+            arguments = student.number, upload_name(name), main, data
             return JSONResponse(
                 {"version": await run_in_threadpool(contest.upload, *arguments)}, 201
             )

@@ -1,16 +1,64 @@
-"""Lists whose file would play, before any code runs."""
+"""`arena.entries` lists whose file would play, before any code runs."""
 
+import os
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from arena.config.entrants import enter_all
 from arena.config.load import Config
 from arena.config.origin import Origin
+from arena.hosting.entrant import Submission
+from arena.report.sections import Section, Shown
 from arena.uploads.person import Entry
+from arena.uploads.preview import Preview, preview
 from arena.uploads.roster import read_roster
 
+STATUSES = ("ready", "excluded", "missing")
 
-def list_entries(path: Path, roster: Path | None) -> list[Entry]:
+
+class Entries(Shown, list[dict[str, Any]]):
+    """A dict for each student or upload, as `arena entries --json` prints them."""
+
+    def _sections(self) -> list[Section]:
+        rows = [
+            [row["name"], row["id"] or "", row["status"], "late" * row["late"], row["file"] or ""]
+            for row in self
+        ]
+        remarks = []
+        for row in self:
+            remarks += [f"{row['name']}: {row['note']}"] if row["note"] else []
+            remarks += [f"{row['name']}: left out {each}" for each in row["left_out"]]
+        times = Counter(row["status"] for row in self)
+        total = ", ".join(f"{times[status]:,} {status}" for status in STATUSES)
+        total += ". No code was run, so one that is ready may still fail."
+        headers = ["name", "id", "status", "", "file"]
+        return [Section("", headers, rows, remarks, range(5)), Section(total, [], [])]
+
+
+def entries(path: str | os.PathLike[str], roster: str | os.PathLike[str] | None = None) -> Entries:
     """List the entries of a folder, a zip or a config, without running their code."""
-    if path.suffix.lower() == ".toml":
-        return [*Config(path, roster=roster and str(roster.absolute())).lineup().course.entries]
-    return enter_all([], Origin(), [path], False, read_roster(roster) if roster else None).entries
+    if Path(path).suffix.lower() == ".toml":
+        config = Config(path, roster=str(Path(roster).absolute()) if roster else None)
+        entrants, _, course = config.lineup()
+        found = course.entries
+    else:
+        people = read_roster(Path(roster)) if roster else None
+        entrants, found = enter_all([], Origin(), [Path(path)], False, people)
+    codes = {each.name: each.code for each in entrants if isinstance(each.code, Submission)}
+    return Entries(
+        _row(each, Preview([]) if each.missing else preview(codes[each.name])) for each in found
+    )
+
+
+def _row(entry: Entry, seen: Preview) -> dict[str, Any]:
+    problem = entry.problem or seen.problem
+    return {
+        "name": entry.name,
+        "id": entry.person.id or None,
+        "file": entry.file or None,
+        "late": entry.late,
+        "note": " Also: ".join(filter(None, [problem, entry.note])),
+        "status": "missing" if entry.missing else "excluded" if problem else "ready",
+        "left_out": seen.left_out,
+    }

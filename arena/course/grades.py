@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.errors import InputError
 from arena.ratings.grading import Scale
@@ -46,6 +46,18 @@ class Graded(NamedTuple):
         ]
         return "; ".join(part.removesuffix(".") for part in parts if part)
 
+    def as_dict(self) -> dict[str, Any]:
+        standing = self.standing
+        return {
+            "id": self.entry.person.id,
+            "name": self.name,
+            "grade": self.grade,
+            "score": standing.score if standing else None,
+            "rank": standing.rank if standing else None,
+            "late": self.entry.late,
+            "note": self.note,
+        }
+
 
 def scale_of(stored: Stored, ratings: Ratings) -> Scale | None:
     if not ratings.complete:
@@ -83,11 +95,9 @@ def _students(stored: Stored) -> list[Entry]:
 
 
 def _plain(graded: Sequence[Graded], course: Course) -> Rows:
-    yield "id", "name", "grade", "score", "rank", "late", "note"
+    yield [*graded[0].as_dict()]
     for each in graded:
-        score, rank = (each.standing.score, each.standing.rank) if each.standing else ("", "")
-        late = "true" if each.entry.late else "false"
-        yield each.entry.person.id, each.name, each.grade, score, rank, late, each.note
+        yield [*(each.as_dict() | {"late": "true" if each.entry.late else "false"}).values()]
 
 
 def _canvas(graded: Sequence[Graded], course: Course) -> Rows:

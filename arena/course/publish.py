@@ -1,38 +1,71 @@
 """Writes a result's grades and students' pages, and its public leaderboard."""
 
+import os
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from arena.config.load import SAFE_SEED
-from arena.course import grades, handouts
+from arena.course import handouts
 from arena.course.anonymiser import Anonymiser
-from arena.errors import InputError
+from arena.course.grades import FORMATS, Graded, grade_class, scale_of
+from arena.errors import InputError, suggest
 from arena.ratings.standings import rate
 from arena.report.disk import csv_text, write_whole
-from arena.store.folder import GRADES, locked
+from arena.report.results import Results
+from arena.report.sections import Section, Shown
+from arena.store.folder import FEEDBACK, GRADES, locked
 from arena.store.read import find_store, open_stored
-from arena.text import listing
+from arena.text import count, listing
 
 
-class Grading(NamedTuple):
-    """What `write_grades` did."""
+@dataclass(repr=False)
+class Grades(Shown):
+    """What `arena.grades` wrote."""
 
     folder: Path
-    graded: list[grades.Graded]
+    graded: list[Graded]
     warnings: list[str]
 
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """A dict for each student, with the columns of grades.csv in its plain format."""
+        return [each.as_dict() for each in self.graded]
 
-def write_grades(results: Path, form: str) -> Grading:
-    path = find_store(results)
+    def _sections(self) -> list[Section]:
+        rows = [
+            [
+                each.entry.name,
+                "" if each.grade is None else f"{each.grade:.2f}",
+                f"{each.standing.score:.4f}" if each.standing else "",
+                "; ".join(filter(None, ["late" * each.entry.late, each.note])),
+            ]
+            for each in self.graded
+        ]
+        pages = count(len(self.graded), "private page")
+        wrote = f"Wrote {self.folder / GRADES}, and {pages} in {self.folder / FEEDBACK}."
+        return [Section("", ["name", "grade", "score", "note"], rows, [wrote], [0, 3])]
+
+
+def grades(results: Results | str | os.PathLike[str], format: str = "csv") -> Grades:
+    """Write a result's grades.csv, and a private page for each student.
+
+    `format` is "csv", "canvas" or "moodle".
+    """
+    if (form := format.lower()) not in FORMATS:
+        raise InputError(f"unknown format {format!r}. {suggest(form, FORMATS)}")
+    if (folder := results.folder if isinstance(results, Results) else Path(results)) is None:
+        raise InputError("these results were not kept in a folder. Give arena.run an out folder.")
+    path = find_store(folder)
     with locked(path.parent), open_stored(path) as stored:
         ratings, course, warnings = rate(stored), stored.course, []
-        if not (scale := grades.scale_of(stored, ratings)):
+        if not (scale := scale_of(stored, ratings)):
             lack = "This run has no scale, so no grades. Add [grades] as in configs/graded.toml"
             if form != "csv":
                 raise InputError(f"{lack}, and run the config again.")
             warnings.append(f"{lack}, or grade by the scores yourself.")
-        graded = grades.grade_class(stored, ratings, scale)
-        write_whole(path.parent / GRADES, csv_text(grades.FORMATS[form](graded, course)))
+        graded = grade_class(stored, ratings, scale)
+        write_whole(path.parent / GRADES, csv_text(FORMATS[form](graded, course)))
         handouts.write_feedback(path.parent, Anonymiser(stored, ratings), graded, scale)
         if abs(stored.meta["seed"]) < SAFE_SEED:
             warnings.append(
@@ -44,7 +77,7 @@ def write_grades(results: Path, form: str) -> Grading:
             f"No student is known for {listing(strays, 20)}, so whoever handed those in counts as "
             "missing. arena entries says how to mend that."
         )
-    return Grading(path.parent, graded, warnings)
+    return Grades(path.parent, graded, warnings)
 
 
 def write_public(results: Path) -> Path:

@@ -1,6 +1,7 @@
 """Pickles users' functions and classes with their code, whatever their annotations name."""
 
 import io
+from collections.abc import Container
 from types import FunctionType
 from typing import Any, ForwardRef
 
@@ -10,12 +11,18 @@ import cloudpickle
 def pickle_with_code(value: object) -> bytes:
     """Pickle as cloudpickle does, but without failing on an annotation."""
     with io.BytesIO() as file:
-        _Pickler(file).dump(value)
+        CodePickler(file).dump(value)
         return file.getvalue()
 
 
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+class CodePickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Leaves out the annotations that cannot be evaluated or pickled."""
+
+    @staticmethod
+    def class_ids() -> Container[str]:
+        """Return the ids under which cloudpickle tracks the classes that it has pickled."""
+        ids: Container[str] = cloudpickle.cloudpickle._DYNAMIC_CLASS_TRACKER_BY_ID
+        return ids
 
     def reducer_override(self, value: object) -> Any:
         if isinstance(value, ForwardRef):  # it holds its whole module, or compiled code

@@ -7,6 +7,7 @@ from pathlib import Path
 from arena.engine.players.player import Excluded
 from arena.hosting.state_scope import StateScope
 from arena.uploads.submission import Submission
+from arena.uploads.trees import file_at
 
 COPY_PREFIX = "match-"
 MAX_COPIED_FILES = 4000
@@ -32,7 +33,7 @@ def own_folder(submission: Submission) -> Path | None:
     """Return the folder that a submission was found in, if that still holds the same files."""
     with suppress(OSError):
         folder, files = submission.origin, submission.files.items()
-        if folder and all((folder / name).read_bytes() == data for name, data in files):
+        if folder and all(file_at(folder / name).data == data for name, data in files):
             return folder.absolute()
     return None
 

@@ -1,6 +1,7 @@
 """Makes an agent class of plain functions, such as `def act(view)`."""
 
 import inspect
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -25,6 +26,13 @@ def _takes_view(function: Any) -> bool:
     return bool(positional) and "view" not in later
 
 
+def place_of(function: Callable[..., Any], label: str) -> str:
+    """Say where a function starts, as in 'bot.ipynb cell 2 line 5'. `label` names its file."""
+    code = function.__code__
+    cell = re.search(r" cell \d+$", code.co_filename)
+    return f"{label}{cell[0] if cell else ''} line {code.co_firstlineno}"
+
+
 def class_of_functions(
     name: str, functions: Mapping[str, Callable[..., Any]], label: str
 ) -> type[Agent]:
@@ -33,8 +41,7 @@ def class_of_functions(
     for method, function in functions.items():
         if inspect.isfunction(function):
             if not _takes_view(function):
-                line = function.__code__.co_firstlineno
-                raise InputError(f"{label} line {line}: write 'def {method}(view):'.")
+                raise InputError(f"{place_of(function, label)}: write 'def {method}(view):'.")
             keywords[method] = _keywords(function)
     wanted = {method: tuple(names) for method, names in keywords.items()}
 

@@ -17,8 +17,10 @@ from typing import Any
 
 import cloudpickle
 
+from arena.agent import Agent
 from arena.engine.players.player import explain
 from arena.errors import InputError, suggest
+from arena.hosting.axelrod_agent import player_base
 from arena.hosting.code_pickler import pickle_with_code
 from arena.hosting.function_agent import FunctionAgent
 from arena.hosting.loading import pick_class
@@ -60,13 +62,21 @@ def find_class(use: str, group: str, bases: tuple[type, ...]) -> Any:
             "Your own code is given as 'file.py' or 'module:Class'."
         )
     try:
-        return pick_class(importlib.import_module(module), bases, name, module)
+        loaded = importlib.import_module(module)
+        players = player_base() if Agent in bases else ()
+        if players and (module == "axelrod" or _is_a(getattr(loaded, name or "", None), players)):
+            return pick_class(loaded, players, name, module)
+        return pick_class(loaded, bases, name, module)
     except InputError:
         raise
     except (Exception, SystemExit) as error:
         raise InputError(
             f"cannot import {module!r}: {explain(error)[0]}. Install it, or give its file's path."
         ) from None
+
+
+def _is_a(value: object, bases: tuple[type, ...]) -> bool:
+    return isinstance(value, type) and issubclass(value, bases)
 
 
 def importable(module: str) -> bool:

@@ -1,21 +1,28 @@
-"""Runs a user's source file and picks the class in it."""
+"""Loads a submission, and finds the agent in it."""
 
-import codecs
 import inspect
-import linecache
 import sys
 from collections.abc import Mapping
 from difflib import get_close_matches
-from functools import lru_cache
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from arena.agent import Agent, BatchAgent
 from arena.engine.players.player import END, EXPECTS, Excluded, cannot
 from arena.engine.players.signatures import signature
 from arena.errors import InputError, suggest
-from arena.hosting.function_agent import class_of_functions
+from arena.hosting.axelrod_agent import class_of_player, player_base
+from arena.hosting.function_agent import class_of_functions, place_of
+from arena.hosting.kaggle_agent import (
+    HELPER,
+    class_of_kaggle,
+    find_kaggle_function,
+    offer_kaggle_helper,
+    takes_observation,
+)
+from arena.hosting.main_file import compile_main_file, run_module
+from arena.uploads.program import no_agent, several_agents
 
 PACKAGE = "_submission"
 MAIN = f"{PACKAGE}._main"
@@ -23,23 +30,6 @@ MAIN = f"{PACKAGE}._main"
 
 class BadParams(Excluded):
     """Raised when the params do not fit the agent, which may be the organiser's mistake."""
-
-
-def run_source(name: str, filename: str, source: bytes) -> ModuleType:
-    """Run `source` as module `name`. A name of our own means that `random.py` shadows nothing."""
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__, module.__package__ = filename, name.rpartition(".")[0]
-    exec(_compile(filename, source), vars(module))
-    return module
-
-
-@lru_cache(maxsize=1)  # for a submission that is imported once for each match
-def _compile(filename: str, source: bytes) -> CodeType:
-    utf16 = source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    linecache.checkcache(filename)
-    return compile(
-        source.decode("utf-16") if utf16 else source, filename, "exec", dont_inherit=True
-    )
 
 
 def pick_class(module: ModuleType, bases: tuple[type, ...], name: str | None, label: str) -> Any:
@@ -56,32 +46,31 @@ def pick_class(module: ModuleType, bases: tuple[type, ...], name: str | None, la
             raise InputError(f"{label} has no subclass of {kind} called {name!r}. {hint}")
         return found[name]
     own = list(dict.fromkeys(c for c in found.values() if c.__module__ == module.__name__))
+    # The last definition of a name counts, even if an earlier one lives on as `Old = Bot`.
+    latest = {cls.__qualname__ for cls in own if found.get(cls.__qualname__) is cls}
+    own = [c for c in own if c.__qualname__ not in latest or found[c.__qualname__] is c]
     # A class that another one extends is a helper, unless it could play by itself.
     final = [
         cls
         for cls in own
         if not any(other is not cls and issubclass(other, cls) for other in own)
         or (
-            _acts(cls)
+            (_acts(cls) or "strategy" in vars(cls))
             and not inspect.isabstract(cls)
             and not cls.__name__.startswith(("_", "Base"))
         )
     ]
     if len(final) > 1:
         final = [cls for cls in final if not cls.__name__.startswith("_")] or final
+    if not final and module.__name__ == MAIN:
+        raise InputError(no_agent(label))
     if not final:
         raise InputError(
             f"{label} defines no subclass of {kind}. "
-            f"Write 'from arena import {kind}' and 'class My{kind}({kind}):'"
-            + (", or just 'def act(view):'." if module.__name__ == MAIN else ".")
+            f"Write 'from arena import {kind}' and 'class My{kind}({kind}):'."
         )
     if len(final) > 1:
-        names = [cls.__name__ for cls in final]
-        raise InputError(
-            f"{label} defines {' and '.join(names)}. "
-            f"Pick one, as in '{label}:{names[-1]}'. In a file that you hand in, keep only one, "
-            f"or start the other names with an underscore, as in '_{names[0]}'."
-        )
+        raise InputError(several_agents(label, [cls.__name__ for cls in final]))
     return final[0]
 
 
@@ -97,8 +86,7 @@ def require_act(cls: type, label: str) -> None:
             if inspect.isfunction(act):
                 signature(act, follow_wrapped=False).bind("self", "view")
         except TypeError:
-            line = act.__code__.co_firstlineno
-            raise InputError(f"{label} line {line}: write 'def act(self, view):'.") from None
+            raise InputError(f"{place_of(act, label)}: write 'def act(self, view):'.") from None
         return
     methods = {name.lower(): name for name, value in vars(cls).items() if callable(value)}
     others = [name for name in methods if name not in ("call", "cast") and name[0] != "_"]
@@ -135,17 +123,45 @@ def require_keywords(cls: type, given: Mapping[str, Any], noun: str) -> None:
             raise InputError(f"the {noun} {key!r} is missing. {mend}.")
 
 
-def _class_of_module(module: ModuleType, label: str) -> type[Agent] | None:
-    """Build an agent class from the module's `act` and other functions, if it has no such class."""
+def _agent_of(module: ModuleType, name: str | None, label: str, source: bytes) -> Any:
+    """Return the module's agent as a class of Arena's, whatever form it is written in."""
+    names, bases = vars(module), (Agent, BatchAgent)
+    if name:
+        return adapted(name, names.get(name)) or pick_class(module, bases, name, label)
+    if _defines(module, bases):
+        return pick_class(module, bases, None, label)
+    if callable(act := names.get("act")) and not takes_observation("act", act):
+        return _class_of_module(module, label)
+    if function := find_kaggle_function(module, source, label):
+        return class_of_kaggle(function, names[function])
+    if _defines(module, player_base()):
+        return class_of_player(pick_class(module, player_base(), None, label))
+    return pick_class(module, bases, None, label)
+
+
+def adapted(name: str, value: Any) -> type[Agent] | None:
+    """Make an agent class of an Axelrod player or a function. Return None for anything else."""
+    if isinstance(value, type):
+        return class_of_player(value) if issubclass(value, player_base()) else None
+    if takes_observation(name, value):
+        return class_of_kaggle(name, value)
+    return class_of_functions(name, {"act": value}, name) if inspect.isfunction(value) else None
+
+
+def _defines(module: ModuleType, bases: tuple[type, ...]) -> bool:
+    """Say whether the module has its own subclass of `bases` whose name starts with no '_'."""
+    return any(
+        isinstance(value, type)
+        and issubclass(value, bases)
+        and value.__module__ == module.__name__
+        and not value.__name__.startswith("_")
+        for value in vars(module).values()
+    )
+
+
+def _class_of_module(module: ModuleType, label: str) -> type[Agent]:
+    """Build an agent class from the module's `act` and other functions."""
     names = vars(module)
-    classes = [
-        value
-        for value in names.values()
-        if isinstance(value, type) and issubclass(value, Agent | BatchAgent)
-        if value.__module__ == module.__name__ and not value.__name__.startswith("_")
-    ]
-    if classes or not callable(names.get("act")):
-        return None
     functions = {
         name: function
         for name in ("act", "call", "cast", END, EXPECTS)
@@ -174,15 +190,24 @@ def load_agent(path: Path, class_name: str | None, params: Mapping[str, Any]) ->
     """Import a submission and return its agent class. Any failure raises `Excluded`."""
     package = sys.modules[PACKAGE] = ModuleType(PACKAGE)  # for `from . import helper`
     package.__path__ = [str(path.parent)]
+    source = path.read_bytes()
+    if f"from {HELPER} import".encode() in source and HELPER not in sys.modules:
+        offer_kaggle_helper(path.parent)
     try:
-        module = run_source(MAIN, str(path), path.read_bytes())
+        main, helpers = compile_main_file(str(path), source, bool(class_name))
+    except InputError as error:
+        raise Excluded(str(error)) from None
     except BaseException as error:
         raise cannot("on import", error) from None
     try:
-        cls = None if class_name else _class_of_module(module, path.name)
-        if not cls:
-            cls = pick_class(module, (Agent, BatchAgent), class_name, path.name)
-            require_act(cls, path.name)
+        for name, codes in reversed(helpers.items()):
+            run_module(name, str(path.with_name(f"{name}.py")), codes)
+        module = run_module(MAIN, str(path), main)
+    except BaseException as error:
+        raise cannot("on import", error) from None
+    try:
+        cls = _agent_of(module, class_name, path.name, source)
+        require_act(cls, path.name)
     except InputError as error:
         raise Excluded(str(error)) from None
     try:

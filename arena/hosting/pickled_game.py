@@ -10,7 +10,7 @@ from arena.engine.observation import Layout
 from arena.engine.players.player import explain
 from arena.errors import InputError
 from arena.games.game import Game
-from arena.hosting.loading import run_source
+from arena.hosting.main_file import run_source
 
 
 class RulesFile(NamedTuple):

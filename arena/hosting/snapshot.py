@@ -56,6 +56,7 @@ _SELF_COUNTING = {
     ("sklearn", "KDTree"): (), ("sklearn", "BallTree"): (), ("numpy", "NpzFile"): (),
     ("scipy", "rv_generic"): ("random_state",), ("scipy", "rv_frozen"): ("random_state",),
     ("pandas", "GroupBy"): ("obj",), ("arena", "MatchState"): (),
+    ("mpmath", "MPContext"): ("prec",), ("mpmath", "_constant"): (),
 }  # fmt: skip
 _BUFFERS = (np.ndarray, bytearray, array, mmap.mmap)
 _CACHE = type(functools.cache(len))

@@ -21,6 +21,7 @@ from arena.matches.confinement import admit
 from arena.matches.faults import END_FAULT, FaultReport
 from arena.matches.setup import MatchSetup
 from arena.sandbox import machine
+from arena.sandbox.limits import SLOW_LIBRARIES
 from arena.sandbox.remote import RemotePlayer, SandboxSpec
 from arena.sandbox.sandbox import Sandbox
 from arena.sandbox.temp_folder import remove_folder
@@ -163,7 +164,8 @@ class PlayerFactory(ExitStack):
         folders = [own] if own else lay_out(code, root, scope, rows, setup.limits.memory_mb)
         if entrant.isolated:
             seems_slow = partial(self._seems_slow, entrant)
-            spec = SandboxSpec(setup.limits, setup.game, seems_slow, setup.keeps_prints)
+            slow = not SLOW_LIBRARIES.isdisjoint(code.imported)
+            spec = SandboxSpec(setup.limits, setup.game, seems_slow, setup.keeps_prints, slow)
             host = RemotePlayer(spec, root, self._sandbox, self._watchdog, cleanup)
         load = LoadSpec(
             folders=folders,

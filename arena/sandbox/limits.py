@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 AVERAGED_ROUNDS = 1000  # an agent may spend the time of so many rounds in advance
 IMPORT_MOVES = 100  # an import that is made for each match may take the time of so many moves
+# Importing one of these takes seconds, which is not its author's doing. Axelrod imports PyTorch.
+SLOW_LIBRARIES, SLOW_LIBRARY_S = {"axelrod", "torch", "tensorflow", "keras", "jax"}, 60
 MAX_FILE_MB = 64
 MAX_OPEN_FILES = 256
 MAX_SCRATCH_FILES = 10_000

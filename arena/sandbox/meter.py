@@ -42,6 +42,8 @@ class Meter:
         self.overdrawn = False
         """Whether the process has spent seconds more than its moves so far have earned."""
         self.stage = "on import"
+        self.extra_s = 0.0
+        """The seconds that the current step may take beyond `hang_s`."""
         self.waiting = False
         self.messages = self.pulses = self.moves = self.planned_moves = 0
         self.peak_mb = 0.0
@@ -219,8 +221,8 @@ class Meter:
         ours = (self.messages - self._forgiven_messages) * MESSAGE_S
         earned = self.moves * limits.move_ms / 1000 + self._grace * self._warm + OVERDRAFT_S
         self.overdrawn = self.moves > 0 and max(self.spent, self._asleep) > earned
-        if self._in_call - unsure > limits.hang_s + limits.pulse_s:
-            return f"hung: no answer within {limits.hang_s:g} s {self.stage} (hang_s)"
+        if self._in_call - unsure > (hang_s := limits.hang_s + self.extra_s) + limits.pulse_s:
+            return f"hung: no answer within {hang_s:g} s {self.stage} (hang_s)"
         # A call that is still running may yet prove to be a hang, which says more.
         if self.spent - self._in_call > budget + self._grace + GRACE_S + ours:
             return self._too_slow("computed", self.spent, free=self._grace)

@@ -25,7 +25,7 @@ from arena.hosting.state_scope import StateScope, StateShared
 from arena.hosting.submission_player import LoadSpec
 from arena.sandbox import wire
 from arena.sandbox.child import MAX_OUTPUT, MAX_WATCHED_OUTPUT, StartMessage
-from arena.sandbox.limits import AVERAGED_ROUNDS, IMPORT_MOVES, Limits
+from arena.sandbox.limits import AVERAGED_ROUNDS, IMPORT_MOVES, SLOW_LIBRARY_S, Limits
 from arena.sandbox.meter import Meter
 from arena.sandbox.sandbox import Sandbox
 from arena.sandbox.watchdog import Watchdog
@@ -44,6 +44,8 @@ class SandboxSpec(NamedTuple):
     seems_slow: Callable[[], None]
     """Called once if the process has used far more time than its moves so far have earned."""
     keeps_prints: bool = False
+    imports_slowly: bool = False
+    """Whether it imports one of the `SLOW_LIBRARIES`."""
 
 
 class RemotePlayer(Host):
@@ -90,14 +92,14 @@ class RemotePlayer(Host):
             cause = failure.reason.removesuffix(f" {meter.stage}")
             raise OSError(f"cannot start a process for a submission ({cause})") from None
         meter.forgive()
-        meter.messages = 1
+        meter.messages, meter.extra_s = 1, SLOW_LIBRARY_S * self._spec.imports_slowly
         self._watchdog.meters.append(meter)
         loaded = self._receive(wire.decode_note)
         self.batched, self.hears_end, self._sees_all = (
             loaded.get(key) == "True" for key in ("batch", "hears_end", "sees_all")
         )
         meter.loaded(planned_moves=len(seats.seat) * min(seats.rounds, AVERAGED_ROUNDS))
-        meter.stage, self._loaded_mb = "while being built", meter.peak_mb
+        meter.stage, self._loaded_mb, meter.extra_s = "while being built", meter.peak_mb, 0
 
     def build(self) -> None:
         seats = self._seats

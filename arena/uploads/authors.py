@@ -7,7 +7,9 @@ from pathlib import Path, PurePosixPath
 
 from arena.errors import InputError
 from arena.text import listing, one_line
-from arena.uploads.place import TEST, UNUSABLE, Paths, UploadFolder, reach
+from arena.uploads.notebook import is_notebook
+from arena.uploads.other_files import LANGUAGES, UNUSABLE, not_python
+from arena.uploads.place import MAX_SUBMISSION_MB, TEST, Paths, UploadFolder, reach
 from arena.uploads.sites.export import Attempt
 from arena.uploads.submission import Submission
 from arena.uploads.template import own_work, template_files
@@ -44,8 +46,11 @@ def bundle(
 ) -> Submission:
     """Read these files into a submission. If they are too large or unreadable, set its problem."""
     try:
+        paths = [path for path in paths if path == main or not is_notebook(path)]
         place.require_small(paths)
         files = {str(path): place.tree[path].data for path in paths}
+        if sum(map(len, files.values())) > MAX_SUBMISSION_MB * 2**20:  # with a notebook's code
+            raise InputError(f"it is over {MAX_SUBMISSION_MB} MB. Leave some out.")
     except (InputError, OSError) as error:
         return Submission(tidy_name(name), place.label, problem=_problem(error))
     return Submission(tidy_name(name), place.label, files, str(main), origin=place.origin)
@@ -55,19 +60,11 @@ def passed_over(place: UploadFolder, main: PurePosixPath, template: Paths) -> It
     """Yield notes on the agent files that do not play, and on an unchanged template that does."""
     used = reach(main, place.loads)
     rivals = [p for p in place.agents if not TEST.fullmatch(p.stem)] + place.ending(*UNUSABLE)
+    rivals += [path for path in place.notebooks if not place.readable(path)]
     if others := [path for path in rivals if path not in used | template]:
         yield f"{main} plays, and not {listing(others)}"
     if main in template and used <= template:
         yield f"{main} is a template that was left unchanged"
-
-
-def not_python(name: object) -> str:
-    """Return the message for a file that should have been a .py file."""
-    if str(name).lower().endswith(".py.txt"):
-        return f"{name} is not a .py file. Rename it, leaving out the .txt that Windows may hide."
-    if str(name).lower().endswith((".rar", ".7z", ".tar", ".gz", ".tgz")):
-        return f"{name} is not a .py file or a .zip. Pack it as a zip."
-    return f"{name} is not a .py file. Save the agent as one."
 
 
 def tidy_name(raw: str) -> str:
@@ -77,16 +74,24 @@ def tidy_name(raw: str) -> str:
 def _opened(place: UploadFolder, attempt: Attempt) -> tuple[UploadFolder, Attempt]:
     """Replace a folder that has one zip and no .py file by the zip's contents. Check its size."""
     try:
-        if not place.modules and len(zips := place.loose(".zip")) == 1:
+        zips = place.loose(".zip")
+        if len(zips) == 1 and not place.modules and not _has_notebook_agent(place):
             tree = read_inner_zip(place.tree[zips[0]], zips[0].name)
             upload: Upload = attempt.upload
             file = str(attempt.paths.get(zips[0], f"{upload.file}/{zips[0]}"))
             place = replace(place, tree=tree, origin=None)
+            place.require_small(tree)
+            # Reading it now lets the zip go, with whatever outputs its notebooks hold.
+            place = replace(place, tree={path: file.detached() for path, file in tree.items()})
             attempt = attempt._replace(upload=upload._replace(file=file), paths={})
         place.require_small(place.tree)
     except (InputError, OSError) as error:
         return replace(place, tree={}), attempt._replace(problem=_problem(error))
     return place, attempt
+
+
+def _has_notebook_agent(place: UploadFolder) -> bool:
+    return place.small(place.notebooks) and any(map(is_notebook, place.agents))
 
 
 def _own_main_file(place: UploadFolder, template: Paths) -> PurePosixPath:
@@ -107,7 +112,8 @@ def _own_main_file(place: UploadFolder, template: Paths) -> PurePosixPath:
         if not reach(path, place.uses).isdisjoint(own)
         or (not agents and all(path in place.loads(each) for each in own))
     ]
-    modules = [path for path in own if path in place.modules]
+    _require_readable(place, [] if agents else own)
+    modules = [path for path in own if path in place.modules or is_notebook(path)]
     kept = {*own, *framing}
     if framing or agents or len(modules) == len(own):
         return _main_file(replace(place, tree={p: f for p, f in place.tree.items() if p in kept}))
@@ -118,16 +124,18 @@ def _own_main_file(place: UploadFolder, template: Paths) -> PurePosixPath:
 def _main_file(place: UploadFolder) -> PurePosixPath:
     """Choose the shallowest agent file. Of several, take agent.py or the one that no other uses."""
     if not place.agents:
+        _require_readable(place, place.notebooks)
         misnamed = [path for path in place.ending(".py.txt") if place.source(path).has_agent]
-        if misnamed := misnamed or ([] if place.modules else place.ending(*UNUSABLE)):
-            raise InputError(not_python(misnamed[0]))
-    candidates = place.agents or place.modules
+        has_python = place.modules or place.notebooks
+        if others := misnamed or ([] if has_python else place.ending(*UNUSABLE, *LANGUAGES)):
+            raise InputError(not_python(others[0]))
+    candidates = leading_agents(place) or place.modules or place.notebooks
     if not candidates:
         for file in place.tree.values():
             _ = file.data  # a part that cannot be read is the likelier cause
         if zips := place.ending(".zip"):
             raise InputError(f"{place.name} holds no .py file, but {zips[0]}. Unzip that one.")
-        raise InputError(f"{place.name} holds no .py file. Save the agent as one.")
+        raise InputError(f"{place.name} holds no .py file or notebook. Save the agent as one.")
     depth = min(len(path.parts) for path in candidates)
     candidates = [path for path in candidates if len(path.parts) == depth][:50]
     imported = {other for path in candidates for other in place.may_import(path)}
@@ -141,6 +149,26 @@ def _main_file(place: UploadFolder) -> PurePosixPath:
             return likely[0]
     names = ", ".join(map(str, candidates[:5]))
     raise InputError(f"several files could be the agent ({names}). Call one of them agent.py.")
+
+
+def leading_agents(place: UploadFolder) -> list[PurePosixPath]:
+    """List one author's agent files. A .py file goes before a notebook that does not extend it."""
+    scripts = [path for path in place.agents if not is_notebook(path)]
+    notebooks = [path for path in place.agents if is_notebook(path)]
+    extending = [
+        path
+        for path in notebooks
+        if all(each in place.loads(path) for each in scripts)
+        and all(place.source(path).extends(place.source(each)) for each in scripts)
+        and not any(each.stem.lower() == "agent" for each in scripts)
+    ]
+    return extending or scripts
+
+
+def _require_readable(place: UploadFolder, paths: Sequence[PurePosixPath]) -> None:
+    """Raise the error of the first damaged notebook, since it may be the one with the agent."""
+    for path in filter(is_notebook, paths):
+        _ = place.tree[path].data
 
 
 def _problem(error: Exception) -> str:

@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from arena.errors import InputError
+from arena.uploads.notebook import MAX_NOTEBOOK_MB, NOTEBOOK, is_notebook
 from arena.uploads.sources import SourceText
 from arena.uploads.trees import Tree
 
 MAX_SUBMISSION_MB = 20
 MAX_SUBMISSION_FILES = 2000
-UNUSABLE = (".ipynb", ".py.txt", ".doc", ".docx", ".rar", ".7z", ".tar", ".gz", ".tgz")
 TEST = re.compile(r"test_.*|.*_tests?|tests|conftest")
 
 Paths = set[PurePosixPath]
@@ -53,19 +53,31 @@ class UploadFolder:
     def modules(self) -> list[PurePosixPath]:
         return self.ending(".py")
 
+    @cached_property
+    def notebooks(self) -> list[PurePosixPath]:
+        return self.ending(NOTEBOOK)
+
     def small(self, paths: Iterable[PurePosixPath]) -> bool:
         """Say whether these files are within the size limits of one submission."""
-        sizes = [self.tree[path].size for path in paths]
-        return sum(sizes) <= MAX_SUBMISSION_MB * 2**20 and len(sizes) <= MAX_SUBMISSION_FILES
+        sizes = [(is_notebook(path), self.tree[path].size / 2**20) for path in paths]
+        return (
+            len(sizes) <= MAX_SUBMISSION_FILES
+            and sum(mb for notebook, mb in sizes if not notebook) <= MAX_SUBMISSION_MB
+            and sum(mb for notebook, mb in sizes if notebook) <= MAX_NOTEBOOK_MB
+        )
 
     def require_small(self, paths: Iterable[PurePosixPath]) -> None:
-        if not self.small(paths):
+        paths = [*paths]
+        if not self.small([path for path in paths if not is_notebook(path)]):
             limit = f"{MAX_SUBMISSION_MB} MB or {MAX_SUBMISSION_FILES:,} files"
             raise InputError(f"it is over {limit}. Leave some out.")
+        if not self.small(paths):
+            raise InputError(f"its notebooks are over {MAX_NOTEBOOK_MB} MB. Clear their outputs.")
 
     def source(self, path: PurePosixPath) -> SourceText:
         if path not in self._sources:
-            self._sources[path] = SourceText(self.tree[path].data if self.readable(path) else b"")
+            data = self.tree[path].data if self.readable(path) else b""
+            self._sources[path] = SourceText.of(path.name, data)
         return self._sources[path]
 
     def readable(self, path: PurePosixPath) -> bool:
@@ -80,9 +92,9 @@ class UploadFolder:
 
         A file with no class but a function `act` is a helper if another agent loads it.
         """
-        found = [path for path in self.modules if self.source(path).has_agent]
+        found = [path for path in self.modules + self.notebooks if self.source(path).has_agent]
         found = [path for path in found if not TEST.fullmatch(path.stem)] or found
-        loaded = {other for path in found for other in self.loads(path)}
+        loaded = {other for path in found if not is_notebook(path) for other in self.loads(path)}
         return [
             path
             for path in found

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from arena.engine.players.player import Excluded
 from arena.text import one_line
+from arena.uploads.notebook import is_python, python_text
+from arena.uploads.sources import imported_names
 from arena.uploads.upload import Upload
 
 WINDOWS = os.name == "nt"
@@ -65,12 +67,18 @@ class Submission:
         if not self.files:
             return None
         texts = [
-            normalised_code(data) if name.lower().endswith(".py") else data
+            normalised_code(python_text(name, data)) if is_python(name) else data
             for name, data in self.files.items()
         ]
         return hashlib.sha256(
             b"\0".join([*sorted(texts), ascii(self.class_name).encode()])
         ).hexdigest()
+
+    @cached_property
+    def imported(self) -> set[str]:
+        """Every word of the import lines in its code."""
+        texts = (python_text(name, data) for name, data in self.files.items() if is_python(name))
+        return {name for text in texts for name in imported_names(text)}
 
     def unpack(self, folder: Path) -> None:
         """Write the files into `folder`.

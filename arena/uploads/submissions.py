@@ -6,13 +6,15 @@ from pathlib import Path, PurePosixPath
 
 from arena.errors import InputError
 from arena.text import shared_start
-from arena.uploads.authors import bundle, not_python, of_authors, passed_over, tidy_name
+from arena.uploads.authors import bundle, leading_agents, of_authors, passed_over, tidy_name
+from arena.uploads.notebook import NOTEBOOK, is_notebook
+from arena.uploads.other_files import LANGUAGES, UNUSABLE, not_python
 from arena.uploads.person import Person
-from arena.uploads.place import UNUSABLE, Paths, UploadFolder, reach
+from arena.uploads.place import Paths, UploadFolder, reach
 from arena.uploads.sites import github
 from arena.uploads.sites.export import Attempt, read_export
 from arena.uploads.submission import Submission
-from arena.uploads.trees import Allowance, File, Overdrawn, Tree, read_folder, read_zip
+from arena.uploads.trees import Allowance, File, Overdrawn, Tree, file_at, read_folder, read_zip
 from arena.uploads.upload import Upload
 
 GENERIC_STEMS = {"agent", "main", "bot", "my_agent", "myagent", "submission", "__init__"}
@@ -43,13 +45,23 @@ class SubmissionFinder:
         """Make a submission of one file and the modules beside it that it imports."""
         folder = path.parent
         if folder not in self._beside:
-            files = {p for p in [*folder.glob("*.py"), path] if p.is_file()}
-            tree = {PurePosixPath(p.name): File(p.stat().st_size, p.read_bytes) for p in files}
-            self._beside[folder] = UploadFolder(tree, folder.name, folder.name, folder)
-        place = self._beside[folder]
-        main = PurePosixPath(path.name)
-        place.tree.setdefault(main, File(path.stat().st_size, path.read_bytes))  # such as 'A.PY'
+            self._beside[folder] = _modules_in(folder)
+        place, main = self._beside[folder], PurePosixPath(path.name)
+        place.tree.setdefault(main, file_at(path))  # such as a notebook, or 'A.PY'
         return replace(_single(place, main, reach(main, place.may_import)), of_class=False)
+
+
+def with_modules_in(folder: Path, file: str, code: bytes, name: str, agent: str) -> Submission:
+    """Make a submission of `code`, as if it were saved as `file` among the modules in `folder`."""
+    place, main = _modules_in(folder), PurePosixPath(file)
+    place.tree[main] = File(0, lambda: code)
+    files = {str(path): place.tree[path].data for path in reach(main, place.loads)}
+    return Submission(name, name, files, file, agent, of_class=False)
+
+
+def _modules_in(folder: Path) -> UploadFolder:
+    tree = {PurePosixPath(p.name): file_at(p) for p in folder.glob("*.py") if p.is_file()}
+    return UploadFolder(tree, folder.name, folder.name, folder)
 
 
 def find_many(path: Path, is_student: IsStudent = _nobody) -> list[Submission]:
@@ -57,9 +69,7 @@ def find_many(path: Path, is_student: IsStudent = _nobody) -> list[Submission]:
     if path.is_dir():
         place = UploadFolder(read_folder(path), path.name, path.name, path)
     else:
-        place = UploadFolder(
-            read_zip(path.read_bytes(), path.name, Allowance()), path.stem, path.name, None
-        )
+        place = UploadFolder(read_zip(path, path.name, Allowance()), path.stem, path.name, None)
     try:
         return _submissions(place, path.name, is_student)
     except Overdrawn as error:
@@ -81,31 +91,55 @@ def _submissions(place: UploadFolder, given: str, is_student: IsStudent) -> list
         if export := read_export(place):
             regrouped = replace(place, tree=export.tree, origin=None)
             return list(_collection(regrouped, export.attempts, is_student))
-        if len(place.folders) != 1 or place.loose(".py", ".zip"):
+        if len(place.folders) != 1 or place.loose(".py", NOTEBOOK, ".zip"):
             break
         (place,) = place.folders.values()
     students = {name for name in {path.parts[0] for path in place.tree} if is_student(name)}
     if (main := _sole_author(place)) and students <= {main.name}:
-        alone = len(place.modules) == 1 and main.stem.lower() not in GENERIC_STEMS
+        alone = {*place.modules} <= {main} and main.stem.lower() not in GENERIC_STEMS
         found = bundle(place, main.stem if alone else place.name, main, place.tree)
         notes = tuple(passed_over(place, main, set()))
         upload = Upload(Person(found.name), str(main), notes=notes)
         return [replace(found, upload=upload, of_class=False)]
-    if not place.ending(".py", ".zip", *UNUSABLE):
-        raise InputError(f"{given} holds no .py file. Check the path.")
+    if not place.ending(".py", NOTEBOOK, ".zip", *UNUSABLE, *LANGUAGES):
+        raise InputError(f"{given} holds no .py file or notebook. Check the path.")
     found_all = list(_collection(place, {}, is_student))
     return [replace(each, of_class=len(found_all) > 1) for each in found_all]
 
 
 def _sole_author(place: UploadFolder) -> PurePosixPath | None:
     """Return the main file if the whole folder is one author's work, or else None."""
-    if not place.loose(".py") or not all(f.small(f.modules) for f in place.folders.values()):
+    small = all(each.small(each.modules + each.notebooks) for each in place.folders.values())
+    if not (small and place.loose(".py", NOTEBOOK)):
         return None
-    agents = set(place.agents)
+    notebooks = [path for path in place.notebooks if _may_be_an_entry(place, path)]
+    if len(notebooks) == 1 and leading_agents(place) == notebooks:
+        (only,) = notebooks
+        code = {path for path in place.modules if path.name != "__init__.py"}
+        alone = len(only.parts) == 1 and not place.loose(".zip") and code <= reach(only, place.uses)
+        return only if alone else None
+    main = _sole_script(place)
+    if not main:
+        return None
+    # An author's notebook is a draft of their .py file, or tries it out.
+    others = [p for p in notebooks if p.stem != main.stem and main not in place.loads(p)]
+    own_folder = main.stem.lower() in GENERIC_STEMS and len(others) == 1 == len(others[0].parts)
+    return main if own_folder or not others else None
+
+
+def _may_be_an_entry(place: UploadFolder, notebook: PurePosixPath) -> bool:
+    return place.source(notebook).has_agent or not place.readable(notebook)
+
+
+def _sole_script(place: UploadFolder) -> PurePosixPath | None:
+    """Return the main .py file if all .py files are one author's work, or else None."""
+    agents = {path for path in place.agents if not is_notebook(path)}
     mains = sorted(agents.intersection(place.loose(".py")))
     acting = {path for path in agents if place.source(path).has_act}
     code = {path for path in place.modules if path.name != "__init__.py"}
-    uploads = place.loose(".zip") or [p for p in place.ending(*UNUSABLE) if len(p.parts) > 1]
+    uploads = place.loose(".zip") or [
+        path for path in place.ending(*UNUSABLE) if len(path.parts) > 1
+    ]
     # A second agent file may be a helper. With more, an author has imported their classmates.
     with_act = {path for path in place.loose(".py") if place.source(path).has_agent}
     for main in mains if len(with_act) <= 2 else sorted({PurePosixPath("agent.py")} & agents):
@@ -135,17 +169,20 @@ def _collection(
         folder = UploadFolder({path: place.tree[path]}, path.stem, f"{place.label}/{path}", None)
         folders.append((folder, Attempt(Upload(Person(path.stem), str(path)), {path: path})))
     yield from of_authors(folders)
-    for path in place.loose(*UNUSABLE):
+    for path in place.loose(*UNUSABLE, *LANGUAGES):
         name = tidy_name(path.name.partition(".")[0])
         upload = Upload(Person(name), str(path))
         yield Submission(name, f"{place.label}/{path}", problem=not_python(path), upload=upload)
 
 
 def _loose_files(place: UploadFolder, is_student: IsStudent) -> Iterator[Submission]:
-    """Make an entrant of each .py file that is no helper. Only helpers travel with an entrant."""
-    files = [path for path in place.loose(".py") if path.name != "__init__.py"]
-    place = replace(place, tree={path: place.tree[path] for path in files})
-    modules = {p for p in files if not (place.source(p).could_play or is_student(p.name))}
+    """Yield a submission for each loose notebook or .py file, with the helpers that it imports."""
+    scripts = [path for path in place.loose(".py") if path.name != "__init__.py"]
+    exported = {path.stem for path in scripts if place.source(path).could_play}
+    files = scripts + [path for path in place.loose(NOTEBOOK) if path.stem not in exported]
+    whole, place = place, replace(place, tree={path: place.tree[path] for path in files})
+    modules = {p for p in scripts if not (place.source(p).could_play or is_student(p.name))}
+    drafts = {path.stem: path for path in whole.loose(NOTEBOOK) if path.stem in exported}
     # A stray word in an import line must not tie anyone to a file that cannot be read.
     readable = {path for path in modules if place.readable(path)}
     needs = {p: (place.may_import(p) & readable) | (place.loads(p) & modules) for p in files}
@@ -155,10 +192,11 @@ def _loose_files(place: UploadFolder, is_student: IsStudent) -> Iterator[Submiss
     in_a_ring = imported.difference(*taken.values())
     for path in sorted([*taken, *in_a_ring]):
         files_of_path = taken.get(path) or {path, *reach(path, needs.__getitem__) - in_a_ring}
-        yield _single(place, path, files_of_path)
+        notes = [f"{path} plays, and not {drafts[path.stem]}"] if path.stem in drafts else []
+        yield _single(place, path, files_of_path, *notes)
 
 
-def _single(place: UploadFolder, main: PurePosixPath, paths: Paths) -> Submission:
+def _single(place: UploadFolder, main: PurePosixPath, paths: Paths, *notes: str) -> Submission:
     found = bundle(place, main.stem, main, sorted(paths))
-    upload = Upload(Person(main.stem), str(main))
+    upload = Upload(Person(main.stem), str(main), notes=notes)
     return replace(found, label=f"{place.label}/{main}", upload=upload)

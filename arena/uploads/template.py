@@ -4,17 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
-from arena.uploads.place import TEST, UNUSABLE, Paths, UploadFolder
+from arena.uploads.notebook import NOTEBOOK
+from arena.uploads.other_files import LANGUAGES, UNUSABLE
+from arena.uploads.place import TEST, Paths, UploadFolder
+from arena.uploads.starter import starter_code
 from arena.uploads.submission import normalised_code
 
 FEWEST_UNEDITED = 3
-
-
-def starter_code() -> str:
-    """Return the starter agent that `arena new` writes."""
-    return Path(__file__).with_name("starter.txt").read_text("utf-8")
 
 
 def template_files(authors: Sequence[UploadFolder]) -> list[Paths]:
@@ -66,9 +64,9 @@ def _nameless(code: bytes) -> bytes:
 
 
 def _work(place: UploadFolder) -> list[PurePosixPath]:
-    return place.ending(".py", ".zip", *UNUSABLE)
+    return place.ending(".py", NOTEBOOK, ".zip", *UNUSABLE, *LANGUAGES)
 
 
 def _content(place: UploadFolder, path: PurePosixPath) -> bytes:
     data = place.tree[path].data
-    return normalised_code(data) if path.suffix.lower() in (".py", ".ipynb") else data
+    return normalised_code(data) if path.suffix.lower() == ".py" else data

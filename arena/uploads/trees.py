@@ -20,6 +20,7 @@ from typing import NoReturn
 
 from arena.errors import InputError
 from arena.text import one_line
+from arena.uploads.notebook import MAX_NOTEBOOK_MB, is_notebook, only_code, too_large
 
 MAX_ZIP_MB = 200
 MAX_FILES = 20_000
@@ -72,8 +73,33 @@ class File:
             self.allowance.spend(len(data))
         return data
 
+    def detached(self) -> "File":
+        """Read the file, and return one that gives the same without keeping its zip open."""
+        try:
+            data = self.data
+        except OSError as error:
+            return _unreadable(str(error))
+        return File(self.size, lambda: data)
+
 
 Tree = dict[PurePosixPath, File]
+
+
+def file_called(
+    name: str, size: int, read: Callable[[], bytes], allowance: Allowance | None = None
+) -> File:
+    """Make the `File` for this name. Of a notebook it yields only the code."""
+
+    def read_code() -> bytes:
+        if size > MAX_NOTEBOOK_MB * 2**20:
+            raise too_large(name)
+        return only_code(read(), name)
+
+    return File(size, read_code if is_notebook(name) else read, allowance)
+
+
+def file_at(path: Path) -> File:
+    return file_called(path.name, path.stat().st_size, path.read_bytes)
 
 
 def read_folder(folder: Path) -> Tree:
@@ -101,10 +127,12 @@ def read_folder(folder: Path) -> Tree:
     return dict(sorted(tree.items()))
 
 
-def read_zip(data: bytes, label: str, allowance: Allowance | None) -> Tree:
+def read_zip(data: bytes | Path, label: str, allowance: Allowance | None) -> Tree:
     """List a zip's files without unpacking them. No member can yield more than its stated size."""
     try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
+        archive = zipfile.ZipFile(data if isinstance(data, Path) else io.BytesIO(data))
+    except PermissionError:
+        raise
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
         raise InputError(f"{label} is not a readable zip ({error}). Export it again.") from None
     tree: Tree = {}
@@ -115,7 +143,8 @@ def read_zip(data: bytes, label: str, allowance: Allowance | None) -> Tree:
             raise InputError(f"{label} holds {_escapes(name)}, so it is refused. Remove it.")
         if name.endswith("/") or stat.S_ISLNK(member.external_attr >> 16) or not parts:
             continue
-        file = File(member.file_size, partial(_read_member, archive, member), allowance)
+        read = partial(_read_member, archive, member)
+        file = file_called(parts[-1], member.file_size, read, allowance)
         if ".." in parts:
             parts = [*parts[: parts.index("..")], "?"]
             file = _unreadable(f"it holds {_escapes(name)}. Remove that file.")
@@ -142,7 +171,8 @@ def _on_disk(path: Path) -> File | None:
         status = path.lstat()
     except OSError:
         return File(0, path.read_bytes)  # reading fails too, and excludes only its author
-    return File(status.st_size, path.read_bytes) if stat.S_ISREG(status.st_mode) else None
+    is_file = stat.S_ISREG(status.st_mode)
+    return file_called(path.name, status.st_size, path.read_bytes) if is_file else None
 
 
 def _unreadable(problem: str) -> File:

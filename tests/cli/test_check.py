@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from arena import BatchAgent
-from arena.studies import check
+from arena.studies.check import trial
 from tests.helpers import (
     MULTIPLES,
     agent_file,
@@ -28,7 +28,7 @@ def checked(path, *options, game=MULTIPLES, **settings):
 
 
 def test_a_slow_agent_gets_the_scores_of_a_quick_one(monkeypatch):
-    monkeypatch.setattr(check, "FULL_BATCH_S", 0.2)
+    monkeypatch.setattr(trial, "FULL_BATCH_S", 0.2)
     act = "return view.history[-1].moves[0] if view.history else 0"
     slow = f"t = time.perf_counter()\nwhile time.perf_counter() < t + 0.0002: pass\n{act}"
     outputs = [
@@ -40,7 +40,7 @@ def test_a_slow_agent_gets_the_scores_of_a_quick_one(monkeypatch):
 
 
 def test_memory_that_only_a_whole_batch_runs_out_of_is_found(monkeypatch):
-    monkeypatch.setattr(check, "FULL_BATCH_S", 0)
+    monkeypatch.setattr(trial, "FULL_BATCH_S", 0)
     agent_file(
         "a.py", "self.kept.append(b'x' * (20_000 + view.round))\nreturn 0", init="self.kept = []"
     )

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 import arena
-from arena.uploads.template import starter_code
+from arena.uploads.starter import starter_code
 
 CONFIG = Path(__file__).parents[2] / "configs" / "graded.toml"
 

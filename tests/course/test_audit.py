@@ -11,7 +11,7 @@ import arena
 from arena.course.audit import copies
 from arena.course.audit.code_shapes import read_code
 from arena.hosting.installed import house_code
-from arena.uploads.template import starter_code
+from arena.uploads.starter import starter_code
 from tests.course import generated_class
 from tests.helpers import MULTIPLES, agent_file, by_name, command, run, write
 
@@ -47,7 +47,7 @@ def test_each_planted_fault_is_found_and_nothing_else():
     original = generated_class.honest(random.Random(3), simple=0)
     sources = {"original": original, "copy": generated_class.disguised(original, random.Random(1))}
     sources |= {"counts": BY_COUNTS, "searches": BY_SEARCH, "lazy": starter_code()}
-    sources |= {"lazier": starter_code().replace("Starter", "Mine")}
+    sources |= {"lazier": starter_code("Mine")}
     sources["thief"] = "from arena_agents.hedge import Hedge\nclass Mine(Hedge): pass"
     for name, source in sources.items():
         write(f"class/{name}.py", source)

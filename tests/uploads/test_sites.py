@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.uploads.template import starter_code
+from arena.uploads.starter import starter_code
 from tests.helpers import agent_source, by_name, command, run, write
 from tests.uploads.test_submissions import zipped
 
@@ -160,7 +160,7 @@ def test_a_template_never_plays_in_place_of_a_students_own_work():
 def test_a_template_that_most_have_edited_is_known_too():
     files = {f"s{n}/agent.py": agent_source(f"return {n} % 2") for n in range(9)}
     files |= {f"{n}/agent.py": OTHER.replace("2", "-2") for n in "abc"} | {"a/mine.py": NEW}
-    files |= {"d/bot.py": starter_code().replace("Starter", "Bot"), "d/bot.ipynb": "{}"}
+    files |= {"d/bot.py": starter_code("Bot"), "d/bot.ipynb": "{}"}
     found = entries(files)
     assert found["a"]["file"] == "a/mine.py" and found["d"]["status"] == "excluded"
 

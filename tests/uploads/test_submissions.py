@@ -12,6 +12,7 @@ import pytest
 from arena import InputError
 from arena.config.load import Config
 from arena.uploads import place, trees
+from arena.uploads.other_files import not_python
 from arena.uploads.submissions import find_many
 from tests.helpers import PENNIES, agent_file, agent_source, by_name, reasons, run, write
 
@@ -69,7 +70,10 @@ def test_forty_zipped_agents_of_one_name_are_named_for_their_folders():
                 "ng_101_502_helper.py": "",
                 "li_102_503_essay.pdf": "",
             },
-            {"ng": ["agent.py", "helper.py"], "li": "li holds no .py file. Save the agent as one."},
+            {
+                "ng": ["agent.py", "helper.py"],
+                "li": "li holds no .py file or notebook. Save the agent as one.",
+            },
         ),
         (
             {
@@ -81,12 +85,12 @@ def test_forty_zipped_agents_of_one_name_are_named_for_their_folders():
         ),
         (
             {
-                "a/bot.ipynb": "",
+                "a/bot.docx": "",
                 "a/configs/echo.py": AGENT,
                 "a/configs/even_minus_odd.toml": "",
                 "b.py": AGENT,
             },
-            {"a": "bot.ipynb is not a .py file. Save the agent as one.", "b": ["b.py"]},
+            {"a": not_python("bot.docx"), "b": ["b.py"]},
         ),
         (
             {"a.py": "import tools\n" + AGENT, "b.py": AGENT, "tools.py": "# For my Agent"},
@@ -120,7 +124,7 @@ def test_forty_zipped_agents_of_one_name_are_named_for_their_folders():
                 "a/env/lib/x.py": AGENT,
                 "b/essay.pdf": "",
             },
-            {"a": ["agent.py"], "b": "b holds no .py file. Save the agent as one."},
+            {"a": ["agent.py"], "b": "b holds no .py file or notebook. Save the agent as one."},
         ),
         ({"agent.py": RUNS_BRAIN, "brain.py": AGENT}, {"class": ["agent.py", "brain.py"]}),
         ({"mine.py": RUNS_BRAIN, "brain.py": FUNCTION}, {"class": ["brain.py", "mine.py"]}),
@@ -243,15 +247,17 @@ def test_each_file_is_read_once_and_scanned_at_most_twice(monkeypatch, one_by_on
     paths = [write(f"class/s{n}.py", f"import tools  # {n}\n{AGENT}") for n in range(30)]
     write("class/tools.py", "")
     reads, scans = Counter(), Counter()
-    read, scan = Path.read_bytes, place.SourceText
+    read, scan = Path.read_bytes, place.SourceText.of
     monkeypatch.setattr(Path, "read_bytes", lambda path: reads.update([path]) or read(path))
-    monkeypatch.setattr(place, "SourceText", lambda data: scans.update([data]) or scan(data))
+    monkeypatch.setattr(
+        place.SourceText, "of", lambda n, data: scans.update([data]) or scan(n, data)
+    )
     assert len(Config({"game": PENNIES}).entrants(paths if one_by_one else ["class"])) == 30
     assert set(reads.values()) == {1} and max(scans.values()) <= 2
 
 
 def test_one_authors_bad_upload_costs_only_that_author():
-    files = {"a.py": AGENT, "b/up.zip": zipped({"../x.py": ""}), "c.zip": b"no zip", "d.ipynb": ""}
+    files = {"a.py": AGENT, "b/up.zip": zipped({"../x.py": ""}), "c.zip": b"no zip", "d.docx": ""}
     problems = found(files | {"e/agent.py": AGENT, "e/data": bytes(21 * 2**20)}, as_zip=True)
     assert problems.pop("a") == ["a.py"]
     for name, cause in zip("bcde", ["escape", "readable zip", "not a .py", "20 MB"], strict=True):

@@ -9,7 +9,7 @@ from arena.arrays import Floats
 from arena.course.audit.behaviour import ALIKE
 from arena.course.audit.code_shapes import Code, CodeLine, read_code
 from arena.hosting import installed
-from arena.uploads.template import starter_code
+from arena.uploads.starter import starter_code
 
 STARTER = "the starter"
 # (fewest shapes in common, least share): of the smaller entry's shapes, and of both entries'.

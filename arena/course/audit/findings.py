@@ -19,7 +19,10 @@ from arena.ratings.standings import Ratings, Standing, rate
 from arena.store.read import Stored
 from arena.text import count, listing
 from arena.tournament.workers import Workers
-from arena.uploads.template import starter_code
+from arena.uploads.cells import read_cells
+from arena.uploads.notebook import is_python
+from arena.uploads.sources import runs_whole
+from arena.uploads.starter import starter_code
 
 MAX_PAIRS, FEWEST_MASTERS = 6400, 12
 MAX_COMPARED = 200
@@ -86,9 +89,9 @@ def audit_store(
 def _compare_code(entrants: Sequence[Entrant], found: Findings) -> None:
     codes = {
         entrant.name: read_code(
-            (f"{entrant.name}: {file}", data)
+            (f"{entrant.name}: {file}", _plain_python(file, data))
             for file, data in code.files.items()
-            if file.lower().endswith(".py")
+            if is_python(file)
         )
         for entrant in entrants
         if isinstance(code := entrant.code, Submission)
@@ -96,6 +99,13 @@ def _compare_code(entrants: Sequence[Entrant], found: Findings) -> None:
     found.copies += [*copies.by_code(codes), *copies.borrowed(codes)]
     if unread := [file for code in codes.values() for file in code.unread]:
         found.remarks.append(f"Too large or broken to compare as code: {listing(unread)}.")
+
+
+def _plain_python(file: str, data: bytes) -> bytes:
+    """Return a file's code, or a notebook's cells as one text, without IPython's lines."""
+    if runs_whole(file, data):
+        return data
+    return "\n".join(cell.python for cell in read_cells(file, data)).encode(errors="replace")
 
 
 def _find_rings(

@@ -17,6 +17,7 @@ from arena.console import Console
 from arena.engine.game_fields import span_of_points
 from arena.errors import InputError
 from arena.hosting.entrant import Entrant, sparring_key
+from arena.hosting.pickled_agent import copied
 from arena.matches.faults import FaultReport
 from arena.matches.setup import MatchSetup
 from arena.ratings import noise, settling
@@ -54,7 +55,8 @@ def compare(
     if within is not None and not 0 < within < math.inf:
         raise InputError(f"within must be a number above 0, such as 0.01, not {within}.")
     checked = config_or_default(config, unconfined, seed=seed)
-    versions, field, options = comparison_lineup(checked, listed(*agents), param or {}, trust)
+    uses = [*map(copied, listed(*agents))]
+    versions, field, options = comparison_lineup(checked, uses, param or {}, trust)
     setup = checked.seeded([*versions, *field])
     within = within or default_within(setup)
     with Workers(jobs) as workers:

@@ -8,7 +8,7 @@ from typing import Any
 from arena.config.load import Config
 from arena.config.schedule_options import ScheduleOptions
 from arena.errors import InputError
-from arena.hosting.entrant import Entrant, Submission, named_apart, without_rivals
+from arena.hosting.entrant import Entrant, named_apart, without_rivals
 
 MAX_VERSIONS = 200
 
@@ -36,7 +36,7 @@ def comparison_lineup(
     names = [version.name for version in versions]
     versions = [
         replace(each, name=each.use)
-        if names.count(each.name) > 1 and isinstance(each.code, Submission) and not sweep
+        if names.count(each.name) > 1 and each.path and not sweep
         else each
         for each in versions
     ]

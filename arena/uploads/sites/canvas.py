@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from arena.uploads.notebook import NOTEBOOK
 from arena.uploads.person import Person
 from arena.uploads.place import UploadFolder
 from arena.uploads.upload import ExportedFile
@@ -38,15 +39,15 @@ def _dated(files: list[ExportedFile], place: UploadFolder) -> Iterator[ExportedF
     """
     newest = {_stem(each): each for each in files}
     late = [each.path for each in newest.values() if each.late]
-    late_work = any(
-        place.source(path).has_agent or path.suffix in (".ipynb", ".zip") for path in late
-    )
+    late_work = any(place.source(path).has_agent or path.suffix == ".zip" for path in late)
     loaded = {name for path in late for name in place.source(path).loads}
     for each in files:
         assert each.own_name
         outdone = late_work and not each.late and each.own_name.stem not in loaded
         replaced = newest[_stem(each)] is not each or (
-            outdone and each.own_name.suffix == ".py" and place.source(each.path).has_agent
+            outdone
+            and each.own_name.suffix in (".py", NOTEBOOK)
+            and place.source(each.path).has_agent
         )
         yield each._replace(attempt=EARLIER) if replaced else each
 

@@ -81,6 +81,19 @@ function refresh() {
   return look("/api/me", draw, headers);
 }
 
+// Only a notebook's code is sent. One that cannot be read goes as it is, and the server says why.
+function withoutOutputs(bytes) {
+  try {
+    const { cells, metadata } = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+    return JSON.stringify({
+      cells: cells.map(({ cell_type, source }) => ({ cell_type, source: cell_type === "code" ? source : "" })),
+      metadata: { kernelspec: metadata?.kernelspec, language_info: metadata?.language_info },
+    });
+  } catch {
+    return bytes;
+  }
+}
+
 form.onsubmit = async (event) => {
   event.preventDefault();
   const [file] = form.elements.file.files;
@@ -88,10 +101,14 @@ form.onsubmit = async (event) => {
   button.disabled = true;
   Object.assign($("news"), { textContent: "Uploading…", className: "" });
   try {
-    if (file.size > state.most_bytes) throw new Error(`${file.name} is over ${state.most_bytes / 2 ** 20} MB. Leave some out.`);
+    const isNotebook = /\.ipynb$/i.test(file.name);
+    const tooLarge = new Error(`${file.name} is over ${state.most_bytes / 2 ** 20} MB. Leave some out.`);
+    if (file.size > state.most_bytes && !isNotebook) throw tooLarge;
     // Read first, since a browser will not send a file that has been saved again since it was chosen.
     const bytes = await file.arrayBuffer().catch(() => Promise.reject(new Error(`${file.name} has changed, or is a folder. Choose a file again.`)));
-    awaited = (await request(`/api/me/versions?${new URLSearchParams({ file: file.name })}`, new Blob([bytes]), headers)).version;
+    const body = new Blob([isNotebook ? withoutOutputs(bytes) : bytes]);
+    if (body.size > state.most_bytes) throw tooLarge;
+    awaited = (await request(`/api/me/versions?${new URLSearchParams({ file: file.name })}`, body, headers)).version;
     $("news").textContent = `Stored as version ${awaited}. It is being checked.`;
   } catch (error) {
     Object.assign($("news"), { textContent: error.message, className: "warning" });

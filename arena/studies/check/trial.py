@@ -1,9 +1,9 @@
-"""An author's self-test: a submission plays as it would in a tournament, but briefly."""
+"""Plays an agent as a tournament would, but briefly."""
 
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,40 +13,19 @@ from arena.engine.batch import Batch
 from arena.engine.recorders import Recorder, Scores
 from arena.games.game import Choices, Outcome
 from arena.hosting.entrant import Entrant, Submission
-from arena.hosting.host import Usage
-from arena.hosting.state_scope import Separation
 from arena.matches.batches import most_matches, most_rows
 from arena.matches.play import play_matches
 from arena.matches.setup import MatchSetup
 from arena.matches.sitting import Sitting
 from arena.sandbox.sandbox import Sandbox
+from arena.studies.check.result import CheckResult
+from arena.uploads.cells import read_cells
+from arena.uploads.preview import MAX_PARSED_KB, preview
 
 OPPONENTS = ("random", "cycle", "markov", "nash")
 SCORED_MATCHES = 48  # roughly; the same for every agent, however slow
 FULL_BATCH_S = 10.0  # a batch of the real size is cut short rather than take longer
-DRAWS = re.compile(rb"\s*return\b[^#]*\.(choices?|randint|randrange)\(")
-
-
-@dataclass
-class CheckResult:
-    """What a check found. It has a `log` if the agent failed."""
-
-    log: str = ""
-    usage: Usage | None = None
-    separation: Separation = field(default_factory=Separation)
-    scores: dict[str, float] = field(default_factory=dict)
-    matches: int = 0
-    """How many matches the agent played to their end."""
-    rounds: int = 0
-    ends_by_chance: bool = False
-    end_fault: str = ""
-    """The log of an error in `match_over`, which costs nothing."""
-    could_mix: str = ""
-    """The file and line where the agent draws a move, if a mix would take luck out of its score."""
-
-    @property
-    def passed(self) -> bool:
-        return not self.log
+DRAWS = re.compile(r"\s*return\b[^#]*\.(choices?|randint|randrange)\(")
 
 
 def check_entrant(
@@ -62,7 +41,11 @@ def check_entrant(
         for number, other in enumerate(others)
         for match in Sitting((name, *[other] * (players - 1)), number).matches(range(players))
     ]
-    result = CheckResult(rounds=setup.rounds, ends_by_chance=bool(setup.conditions.end_chance))
+    left_out = preview(entrant.code).left_out if isinstance(entrant.code, Submission) else []
+    unplayed = CheckResult(setup.limits, name, left_out=left_out)
+    result = replace(
+        unplayed, rounds=setup.rounds, ends_by_chance=bool(setup.conditions.end_chance)
+    )
     # Under --trust the author reads every line that the agent prints, so one sitting is enough.
     for sittings in sorted({1, scored, most}) if entrant.isolated else [1]:
         size = sittings * players
@@ -71,7 +54,7 @@ def check_entrant(
         scores, mixes = Scores(players, size, setup.rounds), _Mixes(name)
         faults = play_matches(setup, present, matches[:size], [scores, mixes], sandbox, rounds)
         if name in faults.logs:
-            return CheckResult(faults.logs[name])
+            return replace(unplayed, log=faults.logs[name])
         result.separation = faults.separations.get(name, result.separation)
         result.usage = faults.usage.get(name)
         result.end_fault = result.end_fault or faults.end_faults.get(name, "")
@@ -113,9 +96,15 @@ def _drawing_line(entrant: Entrant) -> str:
     """
     if not isinstance(code := entrant.code, Submission):
         return ""
-    lines = enumerate(code.files[code.main].splitlines(), 1)
-    numbers = [number for number, line in lines if DRAWS.match(line[:200])]
-    return f"{Path(code.main).name} line {numbers[-1]}" if numbers else ""
+    if len(data := code.files[code.main]) > MAX_PARSED_KB * 2**10:
+        return ""
+    places = [
+        cell.place(number)
+        for cell in read_cells(code.main, data)
+        for number, line in enumerate(cell.python.split("\n"), 1)
+        if DRAWS.match(line[:200])
+    ]
+    return f"{Path(code.main).name} {places[-1]}" if places else ""
 
 
 def _affordable_rounds(so_far: CheckResult, matches: int, setup: MatchSetup) -> int:
