@@ -14,55 +14,16 @@ import arena
 
 FLIP, ROUNDS, REPETITIONS = 0.05, 100, 400
 GAME = {"name": "matrix", "payoffs": [[3, 0], [5, 1]], "column_payoffs": [[3, 5], [0, 1]]}
-
-
-def theirs(view) -> list[int]:
-    return [past.moves[1 - view.seat] for past in view.history[-2:]]
-
-
-def cooperator(view) -> int:
-    return 0
-
-
-def defector(view) -> int:
-    return 1
-
-
-def alternator(view) -> int:
-    return 1 - view.history[-1].moves[view.seat] if view.history else 0
-
-
-def tit_for_tat(view) -> int:
-    return theirs(view)[-1] if view.history else 0
-
-
-def tit_for_two_tats(view) -> int:
-    return int(theirs(view) == [1, 1])
-
-
-def win_stay_lose_shift(view) -> int:
-    return sum(view.history[-1].moves) % 2 if view.history else 0
-
-
-def grudger(view) -> int:
-    return int(any(past.moves[1 - view.seat] for past in view.history))
-
-
-PEERS = {
-    cooperator: axelrod.Cooperator,
-    defector: axelrod.Defector,
-    alternator: axelrod.Alternator,
-    tit_for_tat: axelrod.TitForTat,
-    tit_for_two_tats: axelrod.TitFor2Tats,
-    win_stay_lose_shift: axelrod.WinStayLoseShift,
-    grudger: axelrod.Grudger,
-}
+PEERS = [
+    *(axelrod.Cooperator, axelrod.Defector, axelrod.Alternator, axelrod.TitForTat),
+    *(axelrod.TitFor2Tats, axelrod.WinStayLoseShift, axelrod.Grudger),
+]
 
 if __name__ == "__main__":
     config = {"seed": 1, "rounds": ROUNDS, "repetitions": REPETITIONS, "noise": 2 * FLIP}
-    results = arena.run(config | {"game": GAME}, [*PEERS], quiet=True)
+    results = arena.run(config | {"game": GAME}, PEERS, quiet=True)
     ours = {each["agent"]: each for each in results.standings}
-    players = [peer() for peer in PEERS.values()]
+    players = [peer() for peer in PEERS]
     tournament = axelrod.Tournament(
         players, turns=ROUNDS, repetitions=REPETITIONS, noise=FLIP, seed=1
     )

@@ -39,7 +39,10 @@ _HEADER = re.compile(r"\s*(\[\[?)\s*([^\[\],]+?)\s*\]\]?\s*(#.*)?$")
 
 
 def read_toml(path: Path) -> tuple[dict[str, Any], str]:
-    """Read a TOML file, and return its tables and its text."""
+    """Return a TOML file's tables and its text, or raise `InputError`.
+
+    Line ends, backslashes in paths and stray no-break spaces are mended first.
+    """
     text = _decode(_read(path), path).replace("\r\n", "\n").replace("\r", "\n")
     text = _PATH.sub(lambda m: (m[1] or "") + _as_meant(m[2] or m[3], path.parent), text)
     text = re.sub("(?m)^[^\"'#\n]*", lambda match: match[0].replace("\u00a0", " "), text)
@@ -133,6 +136,7 @@ def _read(path: Path) -> bytes:
 
 
 def _decode(data: bytes, path: Path) -> str:
+    """Decode Unicode text. Bytes that cannot be decoded are allowed only in comments."""
     encoding = unicode_encoding(data)
     try:
         return data.decode(encoding).lstrip("\ufeff")

@@ -44,10 +44,16 @@ class PersonGame:
         sandbox: Sandbox | None = None,
         watching: Watching = Watching(),  # noqa: B008
     ) -> Session:
+        """Return a session of one match, on a random seed if `seed` is None.
+
+        If `watching` names the seats, identical house agents share one entrant, for speed.
+        """
         setup = replace(self.setup, seed=secrets.randbits(63) if seed is None else seed)
         seated = [*self.opponents]
         if watching.names:  # a house agent answers for several seats in the time of one
-            seated = [next(one for one in seated if _alike(one, each)) for each in seated]
+            seated = [
+                next(one for one in seated if _can_share_player(one, each)) for each in seated
+            ]
         seating = [entrant.name for entrant in seated]
         seating.insert(self.seat, YOU)
         entrants = {entrant.name: entrant for entrant in seated}
@@ -64,7 +70,10 @@ class Rulebook:
         self._solved: tuple[MatchSetup, list[float]] | None = None
 
     def game(self, against: Sequence[str], seat: int = 0, rounds: int | None = None) -> PersonGame:
-        """Set up a person's game, with the agents `against` filling the other seats in turn."""
+        """Set up a person's game, repeating the agents `against` to fill the other seats.
+
+        The config's random opening rounds are turned off.
+        """
         config = self._config
         others = config.rules.game.players - 1
         rounds = config.setup.rounds if rounds is None else rounds
@@ -83,12 +92,17 @@ class Rulebook:
         return PersonGame(self._title, setup, config.rules.fields, opponents, seat, fair[seat])
 
     def _solve(self) -> tuple[MatchSetup, list[float]]:
+        """Return the solved set-up, and each seat's fair points a round.
+
+        If the solution's values are not by seat, every seat gets their mean.
+        """
         setup = self._config.setup.solved()
         values = (solution := setup.solution()).values
         return setup, [fmean(values)] * len(values) if solution.places else values
 
 
-def _alike(one: Entrant, other: Entrant) -> bool:
+def _can_share_player(one: Entrant, other: Entrant) -> bool:
+    """Say whether they are one entrant, or the same house agent with the same params."""
     return one is other or (one.house and (one.code, one.params) == (other.code, other.params))
 
 

@@ -1,1 +1,1 @@
-"""Ratings as people read them: terminal, CSV, JSON, HTML and notebooks."""
+"""What all results and pages share: tables, files, the page frame, charts and the match viewer."""

@@ -62,7 +62,11 @@ def shade(value: float, middle: float, reach: float) -> str:
 def of_standings(
     standings: Sequence[Standing], against: Mapping[str, Mapping[str, float]], fair: float
 ) -> dict[str, Any]:
-    """Return the values that the leaderboard's and the head-to-head map's templates need."""
+    """Return the template's values for the leaderboard and the head-to-head map.
+
+    The map's columns are the unranked opponents, if there are any. It stops at `MAX_HEAT_MAP` rows
+    and columns.
+    """
     ranked = [standing.agent for standing in standings]
     panel = sorted({other for scores in against.values() for other in scores}.difference(ranked))
     scores = [score for each in against.values() for score in each.values()]

@@ -27,6 +27,7 @@ class SeatMixes(Policy):
         self._mixes, self._solution = mixes, solution
 
     def act(self, view: BatchView) -> Array:
+        """Return each row's mix: its seat's chance of every move. No move is drawn here."""
         return self._mixes.T.take(view.seat, axis=1).T
 
     def solution(self, rounds: int) -> Solution:
@@ -35,7 +36,10 @@ class SeatMixes(Policy):
 
 @register_solver(Game)
 def solve(game: Game) -> Policy | None:
-    """Solve a game from its table of points, or return None if it has no table."""
+    """Return an equilibrium of the game's table of points, or None if it has no table.
+
+    If none is found, return the least exploitable mixes, marked as not exact.
+    """
     table = game._table
     if table is None:
         return None

@@ -12,6 +12,7 @@ from arena.uploads.experiments import agent_names, find_experiments
 from arena.uploads.notebook import is_notebook
 from arena.uploads.sources import SourceText
 from arena.uploads.statements import Statement
+from arena.uploads.submission import normalised_code
 
 MAGIC = "a shell line or magic"
 MAIN_FILES = ("agent.py", "submission.py", "main.py")
@@ -93,7 +94,8 @@ def read_program(file: str, data: bytes, named: bool = False) -> Program:
 
 
 def _source(cells: Sequence[Cell]) -> SourceText:
-    return SourceText("\n".join(cell.python for cell in cells).encode(errors="replace"))
+    code = "\n".join(cell.python for cell in cells).encode(errors="replace")
+    return SourceText(normalised_code(code))
 
 
 def _main_module(name: str, sources: dict[str, SourceText]) -> str:

@@ -23,7 +23,7 @@ from arena.hosting.installed import registry
 from tests.agents.selector_bots.bots import Selectors
 from tests.agents.selector_bots.kinds import TUNING
 
-from .contest_bots import ContestBots
+from .contest_bots import contest_bots
 from .field import MAGIC, ROUNDS
 from .matches import SEED, mean_of, parser
 from .rivals import TUNING_FILES, expected_wins
@@ -89,9 +89,7 @@ def main() -> None:
             wins = [
                 net_wins(Mentalist, BOTS, range(matches), seed),
                 expected_wins(Mentalist, partial(Selectors, TUNING), len(TUNING), matches, seed),
-                expected_wins(
-                    Mentalist, partial(ContestBots, files, seed), len(files), matches, seed
-                ),
+                expected_wins(Mentalist, contest_bots(files, seed), len(files), matches, seed),
             ]
         print(f"{part:26}" + "".join(f"{mean_of(each, 1):>16}" for each in wins), flush=True)
     print("\nMagic for three, against the house agents")

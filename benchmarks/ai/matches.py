@@ -1,14 +1,19 @@
 """Plays batches through the engine, and reports means."""
 
 import argparse
+import random
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from arena import BatchAgent, Game
+from arena import Agent, BatchAgent, Game
 from arena.arrays import Floats
 from arena.engine.batch import Batch
 from arena.engine.players.batch_agent import BatchPlayer
+from arena.engine.players.plain import PlainPlayer, build_agent
+from arena.engine.players.plain_views import GameInfo
+from arena.engine.players.player import Player, Seats
 from arena.engine.recorders import Scores, record
 from arena.engine.seeds import Match
 
@@ -23,9 +28,27 @@ def parser(description: str | None, matches: int | None = None) -> argparse.Argu
     return arguments
 
 
-def play(
-    game: Game, agents: Sequence[Callable[[], BatchAgent]], rounds: int, matches: range, seed: int
-) -> Scores:
+@dataclass(frozen=True)
+class ByRow:
+    """Seats a different plain agent in each row."""
+
+    class_of: Callable[[int], type[Agent]]
+
+    def player(self, seats: Seats) -> Player:
+        def build(row: int) -> Agent:
+            return build_agent(self.class_of(row), {}, random.Random(seats.seeds[row]))
+
+        return PlainPlayer(build, GameInfo.of(seats), seats.rounds, len(seats.seeds))
+
+
+Maker = Callable[[], BatchAgent] | ByRow
+
+
+def _seat(maker: Maker, seats: Seats) -> Player:
+    return maker.player(seats) if isinstance(maker, ByRow) else BatchPlayer(maker, {}, seats)
+
+
+def play(game: Game, agents: Sequence[Maker], rounds: int, matches: range, seed: int) -> Scores:
     """One batch with the agents by seat. A forfeit would spoil a figure, so it is an error."""
     seated = {str(seat): agent for seat, agent in enumerate(agents)}
     batch = Batch(
@@ -33,7 +56,7 @@ def play(
         rounds,
         seed,
         [Match(tuple(seated), number) for number in matches],
-        lambda name, seats: BatchPlayer(seated[name], {}, seats),
+        lambda name, seats: _seat(seated[name], seats),
     )
     scores = Scores(game.players, batch.matches, rounds)
     record(batch, [scores], np.arange(batch.matches))

@@ -3,21 +3,19 @@
 With no folder, it plays one half of the selector bots.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from agents.mentalist import Mentalist
-from arena import BatchAgent
 from arena.arrays import Floats
 from tests.agents.selector_bots.bots import Selectors
 from tests.agents.selector_bots.kinds import SET_ASIDE, TUNING
 
-from .contest_bots import ContestBots
-from .matches import mean_of, parser, play
+from .contest_bots import contest_bots
+from .matches import Maker, mean_of, parser, play
 from .roshambo import RULES, THROWS
 
-Maker = Callable[[], BatchAgent]
 TUNING_FILES = [
     "dllu1.py",
     "IOU2.py",
@@ -47,7 +45,7 @@ def main() -> None:
     options = arguments.parse_args()
     if options.folder:
         names = options.files
-        bots: Maker = partial(ContestBots, [options.folder / name for name in names], options.seed)
+        bots: Maker = contest_bots([options.folder / name for name in names], options.seed)
     else:
         names = list(SET_ASIDE if options.set_aside else TUNING)
         bots = partial(Selectors, names)

@@ -2,6 +2,7 @@
 
 from tests.contest.live import Holder, confined, contest_config, live, playing
 from tests.helpers import command
+from tests.notebooks import BOT, notebook
 from tests.web.serving import fits_a_phone, watched_page
 
 pytestmark = confined
@@ -77,3 +78,12 @@ def test_the_organiser_adds_a_student_who_climbs_the_ladder(browser):
         page.click("text=Your page")
         page.wait_for_selector("text=has been replaced")
         assert not any(link.partition("#")[2] in each for each in sent)
+
+
+def test_the_page_takes_a_notebook_whose_outputs_are_over_the_limit(browser):
+    with live(contest_config()) as contest, watched_page(browser, contest.url) as page:
+        page.goto(contest.students[0].link)
+        page.wait_for_selector("text=Ann Abel")
+        upload(page, "bot.ipynb", notebook("!ls", BOT.format(0), image="A" * 21 * 2**20).encode())
+        page.wait_for_selector("text=Version 1 passed")
+        assert "cell 1 line 1" in contest.students[0].state["versions"][0]["verdict"]

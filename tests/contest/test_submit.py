@@ -1,12 +1,16 @@
 """`arena submit`."""
 
+import io
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 
 from tests.contest.live import confined, contest_config, live
 from tests.helpers import command, write
+from tests.notebooks import BOT, IMAGE, notebook
 
 TOKEN = "t" * 43
 
@@ -67,3 +71,23 @@ def test_it_follows_no_redirect():
         server.shutdown()
     assert done.status == 2 and "redirects" in done.err
     assert asked == [("/api/me", f"Bearer {TOKEN}")]
+
+
+@confined
+def test_only_the_code_of_a_notebook_is_stored():
+    text = notebook("## Notes", "!pip install x", BOT.format(0))
+    write("big.ipynb", notebook("!pip install x", BOT.format(0), image=IMAGE * 2**21))
+    with zipfile.ZipFile("bot.zip", "w") as archive:
+        archive.writestr("bot.ipynb", text)
+        archive.writestr("table.txt", "")
+    with live(contest_config()) as contest:
+        ann = contest.students[0]
+        sent = command("submit", "big.ipynb", ann.link)
+        assert sent.status == 0 and "cell 1 line 1, '!pip install x'" in sent.out
+        assert ann.hand_in(text.encode(), "bot.ipynb")["status"] == "passed"
+        assert ann.hand_in(Path("bot.zip").read_bytes(), "bot.zip")["status"] == "passed"
+        *notebooks, zipped = (ann.get(f"/api/me/versions/{n}").content for n in (1, 2, 3))
+        notebooks.append(zipfile.ZipFile(io.BytesIO(zipped)).read("bot.ipynb"))
+        assert all(b"class Bot" in each and IMAGE.encode() not in each for each in notebooks)
+        assert "cut short" in ann.upload(text[:-9].encode(), "bot.ipynb").text
+        assert "written in Python" in ann.upload(b"class A {}", "Agent.java").text
