@@ -28,6 +28,8 @@ from arena.sandbox.limits import Limits
 from arena.store.read import find_store, open_stored
 from arena.store.records import Course
 from arena.text import canonical, one_line, respell
+from arena.uploads.given import code_of, read_given
+from arena.uploads.overrides import Override, read_overrides
 from arena.uploads.person import Entry, Person
 from arena.uploads.roster import read_roster
 
@@ -80,9 +82,23 @@ class Config:
             unconfined=unconfined,
         )
         file = None if isinstance(source, Mapping) else Path(source)
-        self.setup = setup.hiding(
-            file, origin.folder / settings.roster if settings.roster else None
-        )
+        lists = (origin.folder / each for each in (settings.roster, settings.overrides) if each)
+        self.setup = setup.hiding(file, *lists)
+
+    @cached_property
+    def given(self) -> dict[str, bytes]:
+        """The files that every student got, by their paths in the `given` folder."""
+        if self._settings.given is None:
+            return {}
+        with self._origin.at("given"):
+            return read_given(self._origin.find(self._settings.given))
+
+    @cached_property
+    def overrides(self) -> list[Override]:
+        if self._settings.overrides is None:
+            return []
+        with self._origin.at("overrides"):
+            return read_overrides(self._origin.find(self._settings.overrides))
 
     def entrants(self, extra: Sequence[Any] = (), trust: bool = False) -> list[Entrant]:
         return self.lineup(extra, trust).entrants
@@ -297,7 +313,15 @@ class Config:
         return Lineup(
             sorted([*entrants, *(entrant for entrant, _ in scale)], key=lambda each: each.name),
             options,
-            Course(self.title, entries, has_roster, grades),
+            Course(
+                self.title,
+                entries,
+                has_roster,
+                grades,
+                settings.grades.late_penalty,
+                code_of(self.given),
+                str(origin.find(settings.overrides).absolute()) if settings.overrides else "",
+            ),
         )
 
 

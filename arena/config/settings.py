@@ -60,6 +60,8 @@ class GradesTable(_TomlTable):
     """The [grades] table."""
 
     scale: dict[str, Annotated[float, Field(ge=0, le=1_000_000)]] = {}
+    late_penalty: float = Field(default=0, ge=0, le=1_000_000)
+    due: datetime | None = None
 
 
 class ContestTable(_TomlTable):
@@ -87,6 +89,10 @@ class Settings(_TomlTable):
     max_repetitions: int = Field(default=ScheduleOptions.max_repetitions, ge=2, le=1_000_000)
     challengers: list[str] | str | None = None
     roster: str | None = None
+    overrides: str | None = None
+    given: str | None = None
+    house_imports: bool | None = None
+    packages: list[str] | None = None
     grades: GradesTable = GradesTable()
     contest: ContestTable = ContestTable()
     game: dict[str, Any]
@@ -135,7 +141,10 @@ def read_settings(source: ConfigSource, replaced: Mapping[str, object]) -> tuple
     if (deadline := top["contest"].get("deadline")) is not None:
         with origin.at("contest", "deadline"):
             top["contest"]["deadline"] = moment(deadline)
-    for key in ("roster", "seed_of"):
+    if (due := top["grades"].get("due")) is not None:
+        with origin.at("grades", "due"):
+            top["grades"]["due"] = _site_time(due)
+    for key in ("roster", "seed_of", "overrides", "given"):
         if isinstance(top.get(key), os.PathLike):
             top[key] = os.fspath(top[key])
     if isinstance(word := top.get("challengers"), str) and canonical(word) != SUBMISSIONS:
@@ -169,6 +178,18 @@ def moment(deadline: object) -> datetime:
     raise InputError(
         "deadline must have a date, a time and a zone, as in 2027-03-01T17:00:00Z or "
         f"2027-03-01T18:00:00+01:00, not {one_line(str(deadline), 60)}."
+    )
+
+
+def _site_time(due: object) -> datetime:
+    """Parse `due`. It has no zone, since the times in an export's file names have none."""
+    with suppress(ValueError):
+        found = datetime.fromisoformat(due) if isinstance(due, str) and ":" in due else due
+        if isinstance(found, datetime) and not found.tzinfo:
+            return found
+    raise InputError(
+        "due must have a date and a time as your course site shows them, with no zone, as in "
+        f"2027-03-01T17:00:00, not {one_line(str(due), 60)}."
     )
 
 

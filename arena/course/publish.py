@@ -8,7 +8,8 @@ from typing import Any
 from arena.config.load import SAFE_SEED
 from arena.course import handouts
 from arena.course.anonymiser import Anonymiser
-from arena.course.grades import FORMATS, Graded, grade_class, scale_of
+from arena.course.gradebooks import FORMATS
+from arena.course.grades import Graded, grade_class, scale_of
 from arena.errors import InputError, suggest
 from arena.ratings.standings import rate
 from arena.report.disk import csv_text, write_whole

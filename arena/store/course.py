@@ -9,7 +9,7 @@ from typing import Any
 from arena.errors import InputError
 from arena.store.database import connect, read_meta
 from arena.store.records import Course
-from arena.uploads.person import Entry, Person
+from arena.uploads.person import Decision, Entry, Person
 
 
 def course_as_meta(course: Course) -> dict[str, Any]:
@@ -29,11 +29,13 @@ def _entry_as_meta(entry: Entry) -> dict[str, Any]:
     """Flatten the entry, as the store's format has it."""
     flat = entry._asdict()
     person = flat.pop("person")
+    flat["decision"] = entry.decision._asdict()
     return flat | {"student": person.name, "id": person.id, "columns": person.columns}
 
 
 def _entry_of_meta(student: str, id: str, columns: Mapping[str, str], **rest: Any) -> Entry:
-    return Entry(person=Person(student, id, columns=columns), **rest)
+    decision = Decision(**rest.pop("decision", {}))
+    return Entry(person=Person(student, id, columns=columns), decision=decision, **rest)
 
 
 def stored_entries(path: Path) -> list[Entry]:

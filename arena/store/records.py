@@ -17,6 +17,11 @@ class Course(NamedTuple):
     has_roster: bool = False
     scale: Mapping[str, float] = {}
     """By unranked challenger, the grade for scoring as it does."""
+    late_penalty: float = 0.0
+    given: Mapping[str, str] = {}
+    """The code of the Python files and notebooks that every student got, by file name."""
+    overrides: str = ""
+    """The path of the teacher's overrides. In a store, it is relative to the result's folder."""
 
 
 class Eligibility(NamedTuple):

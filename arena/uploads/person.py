@@ -39,6 +39,18 @@ class Person:
         return [self.columns[key] for key in IDS if self.columns.get(key)]
 
 
+class Decision(NamedTuple):
+    """What the teacher's overrides say of one student."""
+
+    team: str = ""
+    use: str = ""
+    """The attempt, file or 'file:Class' that plays, in place of Arena's choice."""
+    late: bool | None = None
+    add: float = 0.0
+    grade: float | None = None
+    reason: str = ""
+
+
 class Entry(NamedTuple):
     """One line of a class: a student, or an upload that is no student's."""
 
@@ -53,3 +65,18 @@ class Entry(NamedTuple):
     missing: bool = False
     enrolled: bool = True
     """False for an upload that cannot be matched for certain to a student on the roster."""
+    plays_as: str = ""
+    """The entrant that plays for this student's team, if that has another member's name."""
+    in_doubt: bool = False
+    """Whether an upload that has no certain author may be this missing student's."""
+    decision: Decision = Decision()
+
+    @property
+    def entrant(self) -> str:
+        """The name of the entrant whose score counts for this student."""
+        return self.plays_as or self.name
+
+    @property
+    def is_late(self) -> bool:
+        """Whether the entry counts as late, once the teacher's decision is applied."""
+        return self.late if self.decision.late is None else self.decision.late

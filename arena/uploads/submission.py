@@ -12,6 +12,7 @@ from pathlib import Path
 from arena.engine.players.player import Excluded
 from arena.text import one_line
 from arena.uploads.notebook import is_python, python_text
+from arena.uploads.person import Person
 from arena.uploads.sources import imported_names
 from arena.uploads.upload import Upload
 
@@ -54,6 +55,11 @@ class Submission:
 
     It is False only for a file or an author's folder that the user named.
     """
+
+    @property
+    def handed_in(self) -> Upload:
+        """Its `upload`, or for a submission that has none, one by an author of its own name."""
+        return self.upload or Upload(Person(self.name), self.label)
 
     @cached_property
     def source_hash(self) -> str:

@@ -17,6 +17,10 @@ class ExportedFile(NamedTuple):
     """A key for the attempt that the file belongs to. The latest attempt sorts last."""
     late: bool = False
     note: str = ""
+    time: str = ""
+    """When the attempt was handed in, as the site shows it, in the form '2027-03-01 17:00:00'."""
+    group: str = ""
+    """The name that the site gives to the group that handed it in, if it may be a group's."""
 
 
 class Upload(NamedTuple):
@@ -28,3 +32,6 @@ class Upload(NamedTuple):
     late: bool = False
     notes: tuple[str, ...] = ()
     """Notes on what was passed over. They name no other student."""
+    time: str = ""
+    group: str = ""
+    """These two are as in `ExportedFile`."""
