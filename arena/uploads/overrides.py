@@ -82,7 +82,7 @@ def _merged(earlier: Decision, later: Decision, place: str) -> Decision:
                 raise InputError(f"{place}: an earlier line gives them another {key}. Remove one.")
             merged[key] = value
     reason = "; ".join(dict.fromkeys(filter(None, [earlier.reason, later.reason])))
-    return Decision(**merged | {"add": earlier.add + later.add, "reason": reason})
+    return Decision(**merged)._replace(add=earlier.add + later.add, reason=reason)
 
 
 def _number(row: dict[str, str], column: str, place: str) -> float | None:
