@@ -16,6 +16,7 @@ LOCK, RECORD, OWNER = ".lock", ".arena-written.json", ".arena-config"
 CSV, JSON, PAGE, LOGS = "leaderboard.csv", "leaderboard.json", "report.html", "logs"
 GRADES, FEEDBACK, PUBLIC, ALIASES = "grades.csv", "feedback", "public", "aliases.csv"
 AUDIT, EVOLUTION = "audit.html", "evolution"
+AUDIT_NOTES = ".arena-audit.json"
 CONTEST, FINAL = "contest.sqlite", "final"  # in a live contest's folder
 LOG_HEADER, FEEDBACK_HEADER = "Arena log for ", "<!doctype html><!-- Arena feedback -->"
 
@@ -58,7 +59,7 @@ def set_aside(folder: Path) -> Path:
     if (folder / RECORD).is_file():
         shutil.copyfile(folder / RECORD, aside / RECORD)
     # The store goes last: until it has gone, an interrupted run would set it aside again.
-    made_later = (GRADES, ALIASES, AUDIT, PUBLIC, EVOLUTION, f"{EVOLUTION}.html")
+    made_later = (GRADES, ALIASES, AUDIT, AUDIT_NOTES, PUBLIC, EVOLUTION, f"{EVOLUTION}.html")
     last = [
         folder / name for name in (*made_later, CSV, JSON, PAGE, OWNER, f"{FILE}-journal", FILE)
     ]

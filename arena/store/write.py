@@ -208,7 +208,11 @@ class Writer:
             "(1, ?, ?, ?, ?, ?, '') WHERE id = ?",
             (printable(entrant.use), normalised, limits, reason, FRESH_IMPORTS, number),
         )
-        if isinstance(entrant.code, Submission) and not (reason or (stored and stored[-1])):
+        if (
+            isinstance(entrant.code, Submission)
+            and entrant.code.files
+            and not (stored and stored[-1])
+        ):
             code = keep_submission(database, entrant.code)
             database.execute("UPDATE entrants SET code = ? WHERE id = ?", (code, number))
         if not reason:

@@ -8,13 +8,14 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.course.audit import copies
-from arena.course.audit.code_shapes import read_code
+from arena.course.audit import borrowing, copies
+from arena.course.audit.code_shapes import GivenCode, read_code
 from arena.hosting.installed import house_code
 from arena.uploads.starter import starter_code
 from tests.course import generated_class
 from tests.helpers import MULTIPLES, agent_file, by_name, command, run, write
 
+STARTER = GivenCode({})
 CODE = [2, 0, 1, 1, 3, 0, 2, 2]
 FEEDER = f"""
 for seat in range(view.players):
@@ -90,8 +91,8 @@ def test_a_hidden_house_agent_is_known_by_its_play_and_challengers_form_no_ring(
 
 def test_pasted_house_code_is_found_under_other_names():
     (source,) = house_code("markov")
-    codes = {"me": read_code([("a.py", re.sub(rb"Markov|counts", b"other", source))])}
-    assert [each.agents for each in copies.borrowed(codes)] == [["me", "markov"]]
+    codes = {"me": read_code([("a.py", re.sub(rb"Markov|counts", b"other", source))], STARTER)}
+    assert [each.agents for each in borrowing.borrowed(codes, STARTER, {})] == [["me", "markov"]]
 
 
 def test_disguises_seldom_hide_a_copy():
@@ -100,7 +101,9 @@ def test_disguises_seldom_hide_a_copy():
         luck = random.Random(seed)
         sources = [generated_class.honest(luck, simple=0) for _ in range(20)]
         sources.append(generated_class.disguised(sources[0], luck))
-        codes = {f"s{n}": read_code([("a.py", each.encode())]) for n, each in enumerate(sources)}
+        codes = {
+            f"s{n}": read_code([("a.py", each.encode())], STARTER) for n, each in enumerate(sources)
+        }
         groups = [each.agents for each in copies.by_code(codes)]
         found += any({"s0", "s20"} <= {*group} for group in groups)
         flagged += sum(map(len, groups))
@@ -109,4 +112,4 @@ def test_disguises_seldom_hide_a_copy():
 
 def test_code_that_cannot_be_parsed_stops_nothing():
     for hostile in (b"(" * 100_000, b"x = " + b"1+" * 50_000 + b"1", b"\0", b"#" * 400_000):
-        assert read_code([("a.py", hostile)]).unread == ["a.py"]
+        assert read_code([("a.py", hostile)], STARTER).unread == ["a.py"]

@@ -8,8 +8,10 @@ from statistics import fmean
 from arena.config.stored import house_entrant, stored_entrants, stored_setup
 from arena.console import Console
 from arena.course.audit import behaviour, copies, rings
-from arena.course.audit.code_shapes import read_code
+from arena.course.audit.class_code import stored_code
+from arena.course.audit.code_shapes import GivenCode
 from arena.course.audit.copies import Copies
+from arena.course.audit.flags import flag_code
 from arena.course.audit.probes import Prober
 from arena.course.audit.rings import Ring
 from arena.engine.seeds import derive
@@ -19,9 +21,6 @@ from arena.ratings.standings import Ratings, Standing, rate
 from arena.store.read import Stored
 from arena.text import count, listing
 from arena.tournament.workers import Workers
-from arena.uploads.cells import read_cells
-from arena.uploads.notebook import is_python
-from arena.uploads.sources import runs_whole
 from arena.uploads.starter import starter_code
 
 MAX_PAIRS, FEWEST_MASTERS = 6400, 12
@@ -62,12 +61,14 @@ def audit_store(
     entrants = sorted(
         stored_entrants(stored, names, trust), key=lambda e: rank.get(e.name, math.inf)
     )
-    found = Findings(stored.course.title, len(entrants), ratings.standings)
-    if left := [e.name for e in stored.entrants if not e.house and e.name not in names]:
+    found = Findings(
+        stored.course.title, sum(bool(e.code) for e in stored.entrants), ratings.standings
+    )
+    if left := [e.name for e in stored.entrants if not (e.house or e.code)]:
         found.remarks.append(f"Not audited, since their code is not stored: {listing(left, 20)}.")
     # One file that was entered twice on purpose is no news.
     distinct = [*{entrant.use: entrant for entrant in reversed(entrants)}.values()][::-1]
-    _compare_code(distinct, found)
+    _compare_code(stored, found)
     if entrants:
         setup = stored_setup(stored, trust, unconfined)
         if setup.game.open().payoffs is None:
@@ -86,26 +87,12 @@ def audit_store(
     return found
 
 
-def _compare_code(entrants: Sequence[Entrant], found: Findings) -> None:
-    codes = {
-        entrant.name: read_code(
-            (f"{entrant.name}: {file}", _plain_python(file, data))
-            for file, data in code.files.items()
-            if is_python(file)
-        )
-        for entrant in entrants
-        if isinstance(code := entrant.code, Submission)
-    }
-    found.copies += [*copies.by_code(codes), *copies.borrowed(codes)]
-    if unread := [file for code in codes.values() for file in code.unread]:
+def _compare_code(stored: Stored, found: Findings) -> None:
+    given = GivenCode(stored.course.given)
+    codes = stored_code(stored, given)
+    found.copies += flag_code(stored, codes, given, {})
+    if unread := [f"{name}: {file}" for name, code in codes.items() for file in code.unread]:
         found.remarks.append(f"Too large or broken to compare as code: {listing(unread)}.")
-
-
-def _plain_python(file: str, data: bytes) -> bytes:
-    """Return a file's code, or a notebook's cells as one text, without IPython's lines."""
-    if runs_whole(file, data):
-        return data
-    return "\n".join(cell.python for cell in read_cells(file, data)).encode(errors="replace")
 
 
 def _find_rings(

@@ -29,7 +29,10 @@ class AuditResult(Shown):
             }
             for ring in found.rings
         ]
-        self.copies = [each._asdict() for each in found.copies]
+        self.copies = [
+            {key: value for key, value in each._asdict().items() if key != "phrases"}
+            for each in found.copies
+        ]
         self.standings_without_rings = [each._asdict() for each in found.without_rings] or None
         self.remarks = found.remarks
         rings = count(len(found.rings), "ring") if found.probed_for_rings else "no search for rings"
