@@ -29,6 +29,7 @@ _MAY_BE_CUT = re.compile(
 # At the top level, and taking either `view` first or just one argument.
 _FUNCTION = re.compile(rb"(?m)^def\s{1,9}act\s{0,9}\(\s{0,99}(?:view\b|\w[^,)]{0,99}[,\s]{0,99}\))")
 _ANY_ACT = re.compile(rb"(?m)^(?:def\s{1,9}act\s{0,9}\(|act\s{0,9}[:=])")
+_QUOTED = re.compile(rb"""["'/\\]([^"'/\\\n]{1,200}+)(?=["'])""")
 _LOADS = [
     re.compile(r"(?m)^[ \t]{0,99}from[ \t]{1,9}([\w.]{1,500})"),
     re.compile(r"(?m)^[ \t]{0,99}(?:from \.{1,9} )?import[ \t]([^#\n]{1,500})"),
@@ -128,6 +129,11 @@ class SourceText:
         text = self._text.decode(errors="replace")
         found = " ".join(name for pattern in _LOADS for name in pattern.findall(text))
         return set(re.findall(r"\w+", re.sub(r"\bas[ \t]+\w+", "", found))) - NOT_HELPERS
+
+    @cached_property
+    def quoted(self) -> set[str]:
+        """The texts in quotes, without any folders before them, as each could name a file."""
+        return {each.decode(errors="replace") for each in _QUOTED.findall(self._text)}
 
 
 def _argument_names(typed: bytes) -> list[str]:

@@ -13,6 +13,7 @@ NAME = re.compile(
     r"(?P<date>(?:[^\W\d]+\.? \d\d?|\d\d? [^\W\d]+\.?),? \d{4}|\d{4}-\d\d-\d\d) "
     r"(?P<hour>\d\d?)[_.:-]?(?P<minute>\d\d)(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?(?: - (?P<file>.+))?"
 )
+ID = re.compile(r"[A-Z]{0,3}\d+|[a-z\d._@-]+")
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 UNDATED = "?"
 
@@ -20,12 +21,15 @@ UNDATED = "?"
 def read(place: UploadFolder) -> Iterator[ExportedFile]:
     for path in place.tree:
         if match := NAME.fullmatch(path.parts[0]):
-            # Some sites put a student number or a username before the name.
+            # A group's name may come before the name, and so may a student number or a username.
             *numbers, name = match["name"].split(" - ")
             others = (*numbers, *(word for word in name.split()[:1] if not word.istitle()))
             author = Person(name, match["user"], others, id_is_internal=True)
             own = PurePosixPath(match["file"] or "", *path.parts[1:])
-            yield ExportedFile(path, author, own, _moment(match))
+            moment = _moment(match)
+            time = "" if moment.startswith(UNDATED) else f"{moment}:00"
+            group = " - ".join(each for each in numbers if not ID.fullmatch(each))
+            yield ExportedFile(path, author, own, moment, time=time, group=group)
 
 
 def _moment(match: re.Match[str]) -> str:

@@ -1,57 +1,87 @@
-"""Canvas: abelann_LATE_41001_950_agent-1.py has the user's id, and then the attachment's."""
+"""Canvas: abelann_LATE_41001_950_agent-1.py has the user's id, and then the attachment's.
+
+A group's upload has the group's name and one member's id. With anonymous grading, the same file
+is LATE_anon_Qx7Lp_950_agent-1.py.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from math import log1p
 from pathlib import PurePosixPath
+from statistics import median
+from typing import NamedTuple
 
-from arena.uploads.notebook import NOTEBOOK
 from arena.uploads.person import Person
 from arena.uploads.place import UploadFolder
+from arena.uploads.sites.canvas_attempts import attempts
 from arena.uploads.upload import ExportedFile
 
-SURE = re.compile(r"[^_]+(?:_LATE|_late)?_\d{3,}_\d{3,}_.+")
-# This would also fit an author's own file name, so it counts only if some file fits `SURE`.
-FILE = re.compile(r"(.*?)(_LATE|_late)?_(\d+)_(?:(\d{1,30})_(.+)|((?:text|link)\.html))")
-REPEATED = re.compile(r"-(?:\d+|[0-9a-f]{8}-[0-9a-f-]{27})(?=\.\w+$)")
-EARLIER, LATEST = "0", "1"
+_END = r"_(?:(?P<attachment>\d{1,30})_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
+_IDS = rf"(?P<late>_LATE|_late)?_(?P<user>\d{{1,30}}){_END}"
+ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>anon_(?P<user>[A-Za-z0-9]{{5}})){_END}")
+# Canvas takes the underscores off a number inside a name, but not off one at its end.
+PLAIN = re.compile(rf"(?P<name>.*?){_IDS}")
+NUMBERED = re.compile(rf"(?P<name>(?>.*?_\d+(?=_))){_IDS}")
+LIKELY = re.compile(r"(.*?)(?:_LATE|_late)?_\d{3,}_\d{3,}_.+")
+
+
+class _Reading(NamedTuple):
+    """One way to split a file's name."""
+
+    file: ExportedFile
+    user: int
+    attachment: int
 
 
 def read(place: UploadFolder) -> Iterator[ExportedFile]:
-    if not any(SURE.fullmatch(path.parts[0]) for path in place.tree):
+    """Yield each file under every attempt that it belongs to."""
+    if not _is_export({path.parts[0] for path in place.tree}):
         return
+    found = [readings for path in place.tree if (readings := _readings(path))]
     by_user = defaultdict(list)
-    for path in place.tree:
-        if match := FILE.fullmatch(path.parts[0]):
-            name, late, user, attachment, file, typed = match.groups()
-            own = PurePosixPath(REPEATED.sub("", file or typed), *path.parts[1:])
-            handed = ExportedFile(path, Person(name or user, user), own, LATEST, bool(late))
-            by_user[user].append((int(attachment or 0), handed))
+    for each in sorted(_likeliest(found), key=lambda each: (each.attachment, each.file.late)):
+        by_user[each.file.author.id].append(each.file)
     for files in by_user.values():
-        yield from _dated([handed for _, handed in sorted(files, key=lambda f: f[0])], place)
+        yield from attempts(files, place)
 
 
-def _dated(files: list[ExportedFile], place: UploadFolder) -> Iterator[ExportedFile]:
-    """Yield one author's files, marking the replaced ones as `EARLIER`.
+def _is_export(names: set[str]) -> bool:
+    """Say whether these names are Canvas's, since an author's own name may hold two numbers too."""
+    authors = [match[1] for name in names if (match := LIKELY.fullmatch(name))]
+    return (
+        any(re.fullmatch(r"[^_]+(?:_\d+)?", author) for author in authors)
+        or len(authors) > max(1, len(names) / 2)
+        or any(map(ANONYMOUS.fullmatch, names))
+    )
 
-    Canvas does not number attempts. A later file replaces one of the same name, and late work
-    replaces the agents that came in time, but not their helpers.
+
+def _readings(path: PurePosixPath) -> list[_Reading]:
+    name, found = path.parts[0], []
+    anonymous, plain = ANONYMOUS.fullmatch(name), PLAIN.fullmatch(name)
+    numbered = None if plain and plain["late"] else NUMBERED.fullmatch(name)
+    for match in filter(None, [anonymous] if anonymous else [numbered, plain]):
+        user, own = match["user"], PurePosixPath(match["file"] or match["typed"], *path.parts[1:])
+        author, group = Person(match["name"] or user, user), "" if anonymous else match["name"]
+        file = ExportedFile(path, author, own, late=bool(match["late"]), group=group)
+        found.append(_Reading(file, 0 if anonymous else int(user), int(match["attachment"] or 0)))
+    return found
+
+
+def _likeliest(found: Sequence[Sequence[_Reading]]) -> Iterator[_Reading]:
+    """Choose a reading of each name, as of team_1_41001_950_a.py or abelann_41001_950_1_a.py.
+
+    One course's ids are of like size, so the names that have only one reading decide. Without any,
+    the ids are the longer numbers.
     """
-    newest = {_stem(each): each for each in files}
-    late = [each.path for each in newest.values() if each.late]
-    late_work = any(place.source(path).has_agent or path.suffix == ".zip" for path in late)
-    loaded = {name for path in late for name in place.source(path).loads}
-    for each in files:
-        assert each.own_name
-        outdone = late_work and not each.late and each.own_name.stem not in loaded
-        replaced = newest[_stem(each)] is not each or (
-            outdone
-            and each.own_name.suffix in (".py", NOTEBOOK)
-            and place.source(each.path).has_agent
-        )
-        yield each._replace(attempt=EARLIER) if replaced else each
+    plain = [each for each, *others in found if not others and each.attachment]
+    user = median([log1p(each.user) for each in plain] or [0])
+    attachment = median([log1p(each.attachment) for each in plain] or [0])
 
+    def oddness(each: _Reading) -> float:
+        if not plain:
+            return -len(str(min(each.user, each.attachment or each.user)))
+        apart = abs(log1p(each.attachment) - attachment) if each.attachment else 0
+        return abs(log1p(each.user) - user) + apart
 
-def _stem(file: ExportedFile) -> str:
-    """Return a key that is the same for 'agent.py' and for a browser's 'Agent (1).py'."""
-    return re.sub(r" ?\(\d+\)(?=\.\w+$)", "", str(file.own_name)).casefold()
+    return (min(readings, key=oddness) for readings in found)

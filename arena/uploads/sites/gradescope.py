@@ -12,6 +12,7 @@ from arena.uploads.place import UploadFolder
 from arena.uploads.upload import ExportedFile
 
 METADATA = PurePosixPath("submission_metadata.yml")
+TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)")
 
 
 def read(place: UploadFolder) -> Iterator[ExportedFile]:
@@ -27,9 +28,11 @@ def read(place: UploadFolder) -> Iterator[ExportedFile]:
         authors = [_author(each) for each in people if isinstance(each, dict)]
         note = f"handed in by a group of {len(authors)}" if len(authors) > 1 else ""
         attempt, late = f"{facts.get(':created_at')} {name}", facts.get(":late") == "true"
+        clock = TIME.match(attempt)
+        time, group = " ".join(clock.groups()) if clock else "", name if len(authors) > 1 else ""
         for author in (each for each in authors if each.name):
             for path in folder.tree:
-                yield ExportedFile(name / path, author, path, attempt, late, note)
+                yield ExportedFile(name / path, author, path, attempt, late, note, time, group)
 
 
 def _author(facts: dict[str, Any]) -> Person:

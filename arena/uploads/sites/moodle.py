@@ -1,22 +1,62 @@
-"""Moodle: Bo Chen_123_assignsubmission_file_/ is a folder, or the start of a file's name."""
+"""Moodle: Bo Chen_123_assignsubmission_file_/ is a folder, or the start of a file's name.
+
+A group's folder has the group's name and number, and the default group has no number. Before
+Moodle 4.1, each member had a copy, such as Red-Bo Chen_123_assignsubmission_file_/.
+"""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
+from arena.text import shared_start
 from arena.uploads.person import Person
 from arena.uploads.place import UploadFolder
 from arena.uploads.upload import ExportedFile
 
-NAME = re.compile(r"(.+?)_(\d+)_assignsubmission_[a-z]+_?(.*)")
+NAME = re.compile(r"(.+?)(?:_(\d+))?_assignsubmission_[a-z]+_?(.*)")
+# What Moodle calls an anonymous author, in its most used languages.
+PARTICIPANT = (
+    r"(?i:Participante?|Teilnehmer[/:*_]?(?:in)?|Partecipante|Deelnemer|Uczestnik|Deltagare|"
+    r"Deltager|Deltaker|Osallistuja|Účastník|Участник|参加者)"
+)
 
 
 def read(place: UploadFolder) -> Iterator[ExportedFile]:
     """Yield each file with its author.
 
-    The id is Moodle's number for the assignment's participant. Only the grading worksheet has it.
+    The id is Moodle's number for the assignment's participant, which only the grading worksheet
+    has, or else for the group.
     """
-    for path in place.tree:
-        if match := NAME.fullmatch(path.parts[0]):
-            author = Person(match[1], match[2], id_is_internal=True)
-            yield ExportedFile(path, author, PurePosixPath(match[3], *path.parts[1:]))
+    found = {path: match for path in place.tree if (match := NAME.fullmatch(path.parts[0]))}
+    contents = defaultdict(set)
+    for path, match in found.items():
+        contents[match[1], match[2]].add((match[3], path.parts[1:], place.tree[path].size))
+    groups = _groups_of_copies({key: frozenset(files) for key, files in contents.items()})
+    for path, match in found.items():
+        name, number = match[1], match[2] or ""
+        if group := groups.get((name, number), ""):
+            name = name.removeprefix(f"{group}-")
+        if re.fullmatch(PARTICIPANT, name):
+            name = f"{name} {number}"
+        else:
+            group = group or name
+        own = PurePosixPath(match[3], *path.parts[1:])
+        yield ExportedFile(path, Person(name, number, id_is_internal=True), own, group=group)
+
+
+def _groups_of_copies(contents: Mapping[tuple[str, str], object]) -> dict[tuple[str, str], str]:
+    """Return each folder's group, if the names are like 'Red-Bo Chen' and members hold alike."""
+    copies = defaultdict(list)
+    for (name, _), files in contents.items():
+        copies[name.partition("-")[0], files].append(name)
+    if not all("-" in name for name, _ in contents) or len(copies) == len(contents):
+        return {}
+    groups = {}
+    for (name, number), files in contents.items():
+        first = name.partition("-")[0]
+        members = {*copies[first, files]}
+        groups[name, number] = (
+            shared_start(members).rpartition("-")[0] if members - {name} else first
+        )
+    return groups
