@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,7 +33,10 @@ from arena.uploads.overrides import Override, read_overrides
 from arena.uploads.person import Entry, Person
 from arena.uploads.roster import read_roster
 
-DEFAULT_CONFIG = str(files("arena.configs") / "multiples.toml")
+# Found without importing that package, which a submission with `from arena import *` may not read.
+_CONFIGS = find_spec("arena.configs")
+assert _CONFIGS and _CONFIGS.origin
+DEFAULT_CONFIG = str(Path(_CONFIGS.origin).with_name("multiples.toml"))
 SAFE_SEED = 2**32  # a class could try all seeds below it
 
 

@@ -1,9 +1,7 @@
 """Makes an agent class of a function in Kaggle's form, `def agent(observation, configuration)`."""
 
 import inspect
-import sys
 from collections.abc import Callable
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -11,10 +9,9 @@ from arena.agent import Agent
 from arena.engine.players.player import Refused
 from arena.engine.players.signatures import signature
 from arena.errors import InputError
-from arena.uploads.sources import is_kaggle_form
+from arena.uploads.sources import KAGGLE_FIELDS, is_kaggle_form
 from arena.view import View
 
-HELPER = "kaggle_environments.envs.rps.utils"
 ONLY_MATRIX = (
     "an agent in Kaggle's form plays only matrix games. Choose such a config, as in --config "
     "configs/rock_paper_scissors.toml, or write 'def act(view):' for this game."
@@ -65,13 +62,6 @@ def get_score(mine: int, theirs: int) -> int:
     return 1 if (mine > theirs) == bool((mine - theirs) % 2) else -1
 
 
-def offer_kaggle_helper(folder: Path) -> None:
-    """Let a submission in `folder` import `get_score`, without Kaggle's package."""
-    helper = sys.modules[HELPER] = ModuleType(HELPER)
-    helper.__file__ = str(folder / "utils.py")  # so it is the submission's own, and goes with it
-    vars(helper)["get_score"] = get_score
-
-
 def class_of_kaggle(name: str, function: Callable[..., Any]) -> type[Agent]:
     members = {
         "function": staticmethod(function),
@@ -99,14 +89,15 @@ def find_kaggle_function(module: ModuleType, source: bytes, label: str) -> str |
     }
     fitting = [name for name, arguments in own.items() if is_kaggle_form(name, arguments)]
     last = [*own][-1] if own else ""
-    if last in fitting:
+    lines = {name: _first_line(vars(module)[name]) for name in fitting}
+    if last in fitting and lines[last] in (0, max(lines.values())):  # none was defined again later
         return last
     if not fitting:  # its arguments may have any name
-        return last if last and len(own[last]) <= 2 and b"lastOpponentAction" in source else None
+        return last if last and len(own[last]) <= 2 and KAGGLE_FIELDS.search(source) else None
     if len(fitting) > 1:
         raise InputError(
             f"{label} has several functions that could be the agent ({', '.join(fitting[:5])}). "
-            "Put the agent last, as Kaggle asks."
+            "Define the agent once, and last, as Kaggle asks."
         )
     return fitting[0]
 
@@ -121,3 +112,10 @@ def _arguments(value: object) -> list[str]:
         return []
     positional = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
     return [each.name for each in parameters if each.kind in positional]
+
+
+def _first_line(value: object) -> int:
+    """Return where a function is defined in a .py file, or 0 for anything else."""
+    is_plain = inspect.isfunction(value) and value.__qualname__ == value.__code__.co_name
+    code = getattr(value, "__code__", None)
+    return code.co_firstlineno if code and is_plain and code.co_filename.endswith(".py") else 0

@@ -15,13 +15,12 @@ from arena.errors import InputError, suggest
 from arena.hosting.axelrod_agent import class_of_player, player_base
 from arena.hosting.function_agent import class_of_functions, place_of
 from arena.hosting.kaggle_agent import (
-    HELPER,
     class_of_kaggle,
     find_kaggle_function,
-    offer_kaggle_helper,
     takes_observation,
 )
 from arena.hosting.main_file import compile_main_file, run_module
+from arena.hosting.stand_ins import offer_stand_ins
 from arena.uploads.program import no_agent, several_agents
 
 PACKAGE = "_submission"
@@ -191,8 +190,7 @@ def load_agent(path: Path, class_name: str | None, params: Mapping[str, Any]) ->
     package = sys.modules[PACKAGE] = ModuleType(PACKAGE)  # for `from . import helper`
     package.__path__ = [str(path.parent)]
     source = path.read_bytes()
-    if f"from {HELPER} import".encode() in source and HELPER not in sys.modules:
-        offer_kaggle_helper(path.parent)
+    offer_stand_ins(source, path.parent)
     try:
         main, helpers = compile_main_file(str(path), source, bool(class_name))
     except InputError as error:

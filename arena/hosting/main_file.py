@@ -5,12 +5,13 @@ import __future__
 import ast
 import linecache
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby
 from types import CodeType, ModuleType
 
+from arena.hosting.stand_ins import show_nothing
 from arena.uploads.cells import decoded
 from arena.uploads.program import cell_file, read_program
 from arena.uploads.sources import runs_whole
@@ -26,6 +27,8 @@ def run_module(name: str, filename: str, codes: Sequence[CodeType]) -> ModuleTyp
     """Run code as a new module. Under a name of our own, a `random.py` shadows nothing."""
     module = sys.modules[name] = ModuleType(name)
     module.__file__, module.__package__ = filename, name.rpartition(".")[0]
+    if any("display" in _names(code) for code in codes):  # a notebook has it without an import
+        vars(module)["display"] = show_nothing
     for code in codes:
         exec(code, vars(module))
     return module
@@ -66,3 +69,10 @@ def _compile_cells(filename: str, statements: Sequence[Statement]) -> list[CodeT
         codes.append(compile(tree, shown, "exec", flags, dont_inherit=True))
         flags |= codes[-1].co_flags & __future__.annotations.compiler_flag
     return codes
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _names(inner)

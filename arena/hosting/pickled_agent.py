@@ -9,6 +9,7 @@ import io
 import pickle
 import re
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,8 @@ def copied(use: Any, isolated: bool = False, quiet: bool = True, always: bool = 
 
     With `always`, mark one from any module. Return anything else, such as a path, as it is.
     """
+    if isinstance(use, Mapping) and "use" in use:
+        return {**use, "use": copied(use["use"], isolated, quiet, always)}
     is_code = inspect.isclass(use) or inspect.isfunction(use)
     return (
         Copied(use, isolated, quiet)

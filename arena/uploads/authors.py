@@ -9,7 +9,7 @@ from arena.errors import InputError
 from arena.text import listing, one_line
 from arena.uploads.notebook import is_notebook
 from arena.uploads.other_files import LANGUAGES, UNUSABLE, not_python
-from arena.uploads.place import MAX_SUBMISSION_MB, TEST, Paths, UploadFolder, reach
+from arena.uploads.place import GENERIC_STEMS, MAX_SUBMISSION_MB, TEST, Paths, UploadFolder, reach
 from arena.uploads.sites.export import Attempt
 from arena.uploads.submission import Submission
 from arena.uploads.template import own_work, template_files
@@ -138,6 +138,8 @@ def _main_file(place: UploadFolder) -> PurePosixPath:
         raise InputError(f"{place.name} holds no .py file or notebook. Save the agent as one.")
     depth = min(len(path.parts) for path in candidates)
     candidates = [path for path in candidates if len(path.parts) == depth][:50]
+    if rivals := [path for path in place.agents if _rivals_all(place, path, candidates)]:
+        raise _unclear([*candidates, *rivals])
     imported = {other for path in candidates for other in place.may_import(path)}
     used = {other for path in candidates for other in place.uses(path)}
     for likely in (
@@ -147,8 +149,27 @@ def _main_file(place: UploadFolder) -> PurePosixPath:
     ):
         if len(likely) == 1:
             return likely[0]
-    names = ", ".join(map(str, candidates[:5]))
-    raise InputError(f"several files could be the agent ({names}). Call one of them agent.py.")
+    raise _unclear(candidates)
+
+
+def _unclear(paths: Sequence[PurePosixPath]) -> InputError:
+    names = ", ".join(map(str, paths[:5]))
+    mend = "Keep only one" if any(map(is_notebook, paths)) else "Call one of them agent.py"
+    return InputError(f"several files could be the agent ({names}). {mend}.")
+
+
+def _rivals_all(place: UploadFolder, path: PurePosixPath, scripts: list[PurePosixPath]) -> bool:
+    """Say whether `path` is a notebook whose agent has as good a claim as that of any script.
+
+    It has not if a script is called agent.py or the like, or seems to be its export.
+    """
+    return is_notebook(path) and not any(
+        is_notebook(each)
+        or len(each.parts) < len(path.parts)
+        or each.stem.lower() in (*GENERIC_STEMS, path.stem.lower())
+        or place.source(each).classes & place.source(path).classes
+        for each in scripts
+    )
 
 
 def leading_agents(place: UploadFolder) -> list[PurePosixPath]:

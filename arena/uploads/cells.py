@@ -15,9 +15,12 @@ MOST_WRITTEN_FILES = 50
 # `!ls`, `%cd`, `x = !ls`, `?len`, `len?`, `pip install x`, and nbconvert's form of these.
 _MAGIC = re.compile(
     r"[!%?]|[\w, \t]{1,200}=[ \t]*[!%]|[\w.]{1,200}\?\??\s*$|(?:ls|pwd)\s*$"
+    r"|(?:cd|ls|cat|cp|mv|rm|mkdir)[ \t]+[\w./~'\"-][^=(]*$"
     r"|(?:pip3?|conda)[ \t]+(?:-q[ \t]+)?(?:install|list|show)\b|get_ipython\(\)\.\w+\(.*\)\s*$"
 )
 _TIMED = re.compile(r"^([\w, \t]{1,200}=[ \t]*)?%time[ \t]+(?=\S)")
+_ASSIGNED = re.compile(r"\w{1,200}[ \t]*=")
+_RUN = re.compile(r"%run[ \t]+(?:-i[ \t]+)?(?:\./)?(\w+)(?:\.py)?[ \t]*$")
 _CELL_MAGIC = re.compile(r"(?:[ \t]*+(?:#.*+)?\n)*+[ \t]*%%(\w+)(.*)")
 _RUNS_ITS_CELL = ("time", "capture", "prun")
 # Colab's export turns a whole cell into comments if it starts with a cell magic.
@@ -113,11 +116,15 @@ def _without_magics(text: str) -> tuple[str, list[int]]:
             magic.append(read)
             if _TIMED.match(code):
                 lines[at] = indent + _TIMED.sub(r"\1", code)
+            elif script := _RUN.match(code):
+                lines[at] = f"{indent}from {script[1]} import *\n"
+                magic.pop()
             else:
                 last = at
                 while lines[last].endswith("\\\n") and last + 1 < len(lines):
                     last += 1
-                lines[at : last + 1] = [f"{indent}pass\n", *["\n"] * (last - at)]
+                instead = f"{name[0]} []" if (name := _ASSIGNED.match(code)) else "pass"
+                lines[at : last + 1] = [f"{indent}{instead}\n", *["\n"] * (last - at)]
         starts_statement = False
         return lines[at]
 

@@ -58,15 +58,17 @@ class _TopLevel:
             why = self._reason(each.paths, results) if not each.is_import else ""
             own = each.binds | (each.changes - self._imports.keys() - self._definitions.keys())
             if each.is_definition and not each.binds & self._read_in_play:
+                why = "" if why == IS_TOOL else why  # it may train the agent, and show progress
                 for name in each.reads:
                     readers[name] |= each.binds
-            elif each.is_definition or (why == IS_TOOL and own & self._needed):
+            elif each.is_definition or (why == IS_TOOL and self._may_train(each, own)):
                 why = ""
             if not why:
                 results -= each.binds
                 continue
             left[each] = why
             self._require_no_result_in_play(each, results)
+            self._require_no_training(each)
             new = own - self._read_in_play - self._imports.keys() - results
             results |= _closure(new, lambda name: readers.pop(name, ()))
         return left
@@ -95,6 +97,27 @@ class _TopLevel:
 
         _closure({name for each in kept for name in each.reads}, rescue)
         return [each for each in self._statements if each in spare]
+
+    def _may_train(self, statement: Statement, changed: set[str]) -> bool:
+        """Say whether a statement changes what the agent needs, or calls the author's function."""
+        calls = (node.func for node in own_scope(statement.node) if isinstance(node, ast.Call))
+        called = {function.id for function in calls if isinstance(function, ast.Name)}
+        own = (self._definitions[name].node for name in called & self._definitions.keys())
+        return bool(changed & self._needed) or any(isinstance(n, ast.FunctionDef) for n in own)
+
+    def _require_no_training(self, statement: Statement) -> None:
+        """Refuse a left-out statement that also builds up a value that the agent plays by."""
+        if statement.is_definition:
+            return
+        unseen = self._definitions.keys() - self._read_in_play
+        reached = _closure(statement.reads & unseen, lambda n: self._read_by_definition(n) & unseen)
+        for each in (statement, *(self._definitions[name] for name in sorted(reached))):
+            for name in sorted(each.builds_up & self._read_in_play - self._imports.keys()):
+                raise InputError(
+                    f"{statement.place}: this changes {name}, which the agent uses, but it also "
+                    "needs Arena's commands, which do not run when the agent plays. Train without "
+                    "them, and try the agent in a separate statement, or write the value itself."
+                )
 
     def _may_matter(self, statement: Statement) -> bool:
         """Say whether a statement defines something, or could change how the agent plays."""

@@ -98,6 +98,8 @@ def _damage(data: bytes, error: Exception) -> str:
         return "it is a web page"
     if b"\n<<<<<<< " in data:
         return "it holds the marks of a merge conflict"
+    if not data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \r\n").startswith(b"{"):
+        return "it is plain text. If that is Python, end its name in .py instead"
     if isinstance(error, json.JSONDecodeError):
         return f"it is cut short or damaged at line {error.lineno}"
     return "it is not in Jupyter's format 4"

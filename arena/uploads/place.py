@@ -14,6 +14,7 @@ from arena.uploads.trees import Tree
 
 MAX_SUBMISSION_MB = 20
 MAX_SUBMISSION_FILES = 2000
+GENERIC_STEMS = {"agent", "main", "bot", "my_agent", "myagent", "submission", "__init__"}
 TEST = re.compile(r"test_.*|.*_tests?|tests|conftest")
 
 Paths = set[PurePosixPath]

@@ -67,7 +67,7 @@ def _problem(code: Submission, statements: Sequence[Statement]) -> str:
     packages = {full.partition(".")[0] for full in imported.values()}
     might_be_agent = (
         source.has_kaggle_function
-        or any("act" in each.binds for each in statements)
+        or any(each.binds & {"act", "agent"} for each in statements)
         or ("*" in imported and len(code.files) > 1)
         or any(
             each.reads & {"exec", "globals", "type"} for each in statements if "arena" in packages

@@ -1,7 +1,7 @@
 """Decides which parts of an agent's main file run. Playing and listing both read a file here."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -54,8 +54,7 @@ def no_agent(name: str) -> str:
 def several_agents(name: str, agents: Sequence[str]) -> str:
     return (
         f"{name} defines {' and '.join(agents[:9])}. Pick one, as in '{name}:{agents[-1]}'. "
-        "In a file that you hand in, keep only one, or start the other names with an underscore, "
-        f"as in '_{agents[0]}'."
+        "In a file that you hand in, keep only one, or start the other names with an underscore."
     )
 
 
@@ -88,6 +87,8 @@ def read_program(file: str, data: bytes, named: bool = False) -> Program:
             raise InputError(f"{name} {error}") from None
         kept[key] = [each for each in statements if each not in experiments]
         left_out += _listed(experiments)
+        if key == main and not named:
+            _require_called_act(name, statements, experiments)
     if is_notebook(name) and not (main or named):
         _require_one_form(name, kept[main])
     return Program(kept.pop(main), {k.removesuffix(".py"): v for k, v in kept.items()}, left_out)
@@ -130,6 +131,33 @@ def _require_one_form(name: str, statements: Sequence[Statement]) -> None:
     unused = [key for key in last if key in agents and not key.startswith("_")]
     if len(unused) > 1 and any(isinstance(last[key], ast.FunctionDef) for key in unused):
         raise InputError(several_agents(name, unused))
+
+
+def _require_called_act(
+    name: str, statements: Sequence[Statement], experiments: Iterable[Statement]
+) -> None:
+    """Refuse a file whose author's agent is a function that has another name than `act`."""
+    functions = [
+        node.name
+        for each in statements
+        if isinstance(node := each.node, ast.FunctionDef) and not node.name.startswith("_")
+        if [argument.arg for argument in node.args.args[:1]] == ["view"]
+    ]
+    agents = {each for each in agent_names(statements) if not each.startswith("_")}
+    checked = [
+        ast.unparse(node.args[0])
+        for each in experiments
+        for node in ast.walk(each.node)
+        if isinstance(node, ast.Call) and node.args
+        if ast.unparse(node.func).rpartition(".")[2] in ("check", "exploit")
+    ]
+    tried = {read for each in experiments for read in each.reads}
+    for meant in checked[-1:] if agents else [each for each in functions if each in tried]:
+        if meant in functions and meant not in agents:
+            raise InputError(
+                f"{name} tries out {meant}, but a function plays only if it is called act. "
+                "Rename it, and keep no other agent."
+            )
 
 
 def _parse(file: str, cell: Cell) -> list[Statement]:

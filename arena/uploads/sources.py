@@ -13,11 +13,12 @@ COMMANDS = (
     *("audit", "check", "compare", "entries", "evolve", "exploit"),
     *("grades", "load", "match", "replay", "run"),
 )
-_IMPORT = re.compile(rb"^[ \t]{0,99}(?:from|import)[ \t]([^#\n]{1,500})", re.MULTILINE)
+_IMPORT = re.compile(rb"^[ \t]{0,99}(?:from|import|%run)[ \t]([^#\n]{1,500})", re.MULTILINE)
 _BOM = re.compile(rb"\A(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)")
 _CLASS = re.compile(rb"class\s{1,9}\w{1,200}\s{0,9}\([^)]{0,200}Agent|[ \t:]def\s{1,9}act\s{0,9}\(")
 _STRATEGY = re.compile(rb"[ \t]def\s{1,9}strategy\s{0,9}\(\s{0,99}\w")
 _SIGNATURE = re.compile(rb"def\s{1,9}(\w{1,200})\s{0,9}\(([^()]{1,300})|lambda ([^:]{1,99}):")
+KAGGLE_FIELDS = re.compile(rb"lastOpponentAction|episodeSteps|\bc(?:onf\w*|fg)?\.signs\b")
 _CLASS_LINE = re.compile(rb"(?m)^class\s{1,9}(\w{1,200})\s{0,9}(?:\(([^)]{0,200}))?")
 # Any sign that a .py file has lines of IPython's, or experiments.
 _MAY_BE_CUT = re.compile(
@@ -93,16 +94,19 @@ class SourceText:
 
     @cached_property
     def has_kaggle_function(self) -> bool:
-        return b"lastOpponentAction" in self._text or any(
+        return bool(KAGGLE_FIELDS.search(self._text)) or any(
             is_kaggle_form(name.decode(), _argument_names(of_function or of_lambda))
             for name, of_function, of_lambda in _SIGNATURE.findall(self._text)
         )
 
+    @cached_property
+    def classes(self) -> set[bytes]:
+        return {name for name, _ in _CLASS_LINE.findall(self._text)}
+
     def extends(self, other: "SourceText") -> bool:
         """Say whether one of its classes has a class of `other` as a base."""
         bases = b" ".join(bases for _, bases in _CLASS_LINE.findall(self._text))
-        theirs = {name for name, _ in _CLASS_LINE.findall(other._text)}
-        return not theirs.isdisjoint(re.findall(rb"\w+", bases))
+        return not other.classes.isdisjoint(re.findall(rb"\w+", bases))
 
     @cached_property
     def has_agent(self) -> bool:

@@ -8,6 +8,7 @@ from arena.uploads.cells import Cell
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_MUTATORS = {"append", "extend", "insert", "add", "update", "setdefault", "fit", "partial_fit"}
 
 
 class Statement:
@@ -47,6 +48,26 @@ class Statement:
             elif isinstance(node, ast.Attribute | ast.Subscript):
                 changed.add("" if isinstance(node.ctx, ast.Load) else root_name(node))
         return changed - {""}
+
+    @cached_property
+    def builds_up(self) -> set[str]:
+        """The top-level names that it adds to, also in its functions, as `table[key] += 1` does.
+
+        Giving a name a new value, as a sweep over settings does, is not among them.
+        """
+        names, declared = set(), set()
+        for node in ast.walk(self.node):
+            if isinstance(node, ast.AugAssign):
+                names.add(root_name(node.target))
+            elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
+                names.add("" if isinstance(node.slice, ast.Constant) else root_name(node))
+            elif isinstance(node, ast.Call) and getattr(node.func, "attr", "") in _MUTATORS:
+                names.add(root_name(node.func))
+            elif isinstance(node, ast.Call) and root_name(node.func) == "setattr" and node.args:
+                names.add(root_name(node.args[0]))
+            elif isinstance(node, ast.Global):
+                declared.update(node.names)
+        return names & self.reads | declared
 
     @property
     def is_main_guard(self) -> bool:

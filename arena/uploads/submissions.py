@@ -10,14 +10,12 @@ from arena.uploads.authors import bundle, leading_agents, of_authors, passed_ove
 from arena.uploads.notebook import NOTEBOOK, is_notebook
 from arena.uploads.other_files import LANGUAGES, UNUSABLE, not_python
 from arena.uploads.person import Person
-from arena.uploads.place import Paths, UploadFolder, reach
+from arena.uploads.place import GENERIC_STEMS, Paths, UploadFolder, reach
 from arena.uploads.sites import github
 from arena.uploads.sites.export import Attempt, read_export
 from arena.uploads.submission import Submission
 from arena.uploads.trees import Allowance, File, Overdrawn, Tree, file_at, read_folder, read_zip
 from arena.uploads.upload import Upload
-
-GENERIC_STEMS = {"agent", "main", "bot", "my_agent", "myagent", "submission", "__init__"}
 
 IsStudent = Callable[[str], bool]
 """Says whether a file or folder of this name belongs to a student on the roster."""

@@ -106,3 +106,9 @@ def test_the_starter_notebook_runs_and_can_be_handed_in():
     assert "Tested the notebook my bot.ipynb" in outputs[-1][-1].data["text/plain"]
     nbformat.write(starter, "my bot.ipynb")
     assert arena.check("my bot.ipynb", CONFIG).passed
+
+
+def test_a_cell_may_cache_a_function(kernel):
+    cached = "import functools\n@functools.cache\ndef f(n):\n    return f(n - 1) if n else 0\n"
+    exec(cached + BOT.format("f(3)"), vars(kernel))
+    assert arena.check({"use": kernel.Bot}, CONFIG).passed

@@ -63,6 +63,13 @@ PLAYS_SEVEN = {
     "a written file": ["%%writefile agent.py\n" + SEVEN, "!arena check agent.py\nimport missing"],
     "a written helper": ["%%writefile tools.py\nN = 7", "import tools", BOT.format("tools.N")],
     "future annotations": ["from __future__ import annotations", "def f(x: No): ...", SEVEN],
+    "training that shows progress": [
+        "from IPython.display import clear_output\nfrom tqdm.notebook import trange\nQ = [0]",
+        "def train():\n    for _ in trange(7):\n        Q[0] += 1\n        clear_output()",
+        "display(train())", BOT.format("Q[0]"),
+    ],
+    "a shell's answer": ["gpu = !nvidia-smi\nprint(gpu)", "cd /content", "cd ..", SEVEN],
+    "all of arena": ["from arena import *", SEVEN, "match(Bot, 'nash')"],
     "a function": ["## Notes", "def act(view):\n    return 7", "import arena\narena.check(act)"],
 }  # fmt: skip
 
@@ -105,6 +112,13 @@ UNCLEAR = {
     "cell 3 line 2: the agent uses N": [
         "import arena\nN = 1", BOT.format("N"), f"r = {MATCH}\nN = len(r.scores)",
     ],
+    "cell 3 line 1: this changes Q": [
+        "import arena\nQ = [0]", BOT.format("Q[0]"), f"for _ in 'ab':\n    Q[0] += 1\n    {MATCH}",
+    ],
+    "cell 4 line 1: this changes Q": [
+        "import arena\nQ = []", BOT.format("Q[0]"), f"def f():\n    Q.append({MATCH})", "f()",
+    ],
+    "tries out mine": [SEVEN, "import arena\ndef mine(view): return 1", "arena.check(mine)"],
     "cell 3 line 2: SyntaxError": [SEVEN, "## Notes", "x = 1\ndef f(:"],
     "defines no subclass of Agent": ["import arena", "print(1)"],
 }  # fmt: skip
@@ -234,3 +248,15 @@ def test_outputs_are_not_held_in_memory(zipped_alone):
         assert tracemalloc.get_traced_memory()[1] < 10e6  # the export has 40 MB
     finally:
         tracemalloc.stop()
+
+
+def test_a_script_that_a_cell_runs_comes_along():
+    write("tools.py", "N = 7")
+    assert move_of(write("bot.ipynb", notebook("%run tools.py", BOT.format("N")))) == 7
+
+
+def test_a_notebook_and_another_agents_script_are_not_guessed_between():
+    for name in "ann", "bo":
+        write(f"in/{name}/hw.ipynb", notebook(f"# {name}", BOT.format(len(name))))
+    write("in/ann/opponent.py", SEVEN.replace("Bot", "Sparring"))
+    assert "(opponent.py, hw.ipynb)" in arena.entries("in")[0]["note"]
