@@ -127,6 +127,10 @@ def _serve(player: SubmissionPlayer, start: StartMessage, down: IO[bytes], up: I
             player.look()
             reply = wire.encode_note()
             continue
+        if method == wire.MODULES:
+            names = [name for name in [*sys.modules] if str(name).startswith(f"{question}.")]
+            reply = wire.encode_note(modules=" ".join(names))
+            continue
         for last in finished:
             player.observe(unpacker.finished(last))
         reply = wire.encode_reply(player.answer(method, unpacker.question(question)))

@@ -138,6 +138,11 @@ class RemotePlayer(Host):
             self._send((None, [], None))
             self._receive(wire.decode_note)
 
+    def loaded_modules(self, package: str) -> list[str]:
+        """Ask the process which of a package's modules it has imported."""
+        self._send((wire.MODULES, [], package))
+        return self._receive(wire.decode_note).get("modules", "").split()
+
     def finish(self) -> Usage:
         """Check the whole batch against the limits one last time, and return what it used."""
         meter = self._meter
