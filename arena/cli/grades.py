@@ -28,6 +28,6 @@ def grades(
     from arena.course import publish
 
     grading = publish.grades(results, form)
-    print(grading)
     for line in grading.warnings:
         print(printable(f"Warning: {line}"), file=sys.stderr)
+    print(grading)

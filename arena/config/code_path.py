@@ -70,7 +70,7 @@ class CodePath:
         return [
             (
                 f"{path}#{_member(code)}{suffix}" if several else path + suffix,
-                replace(code, class_name=self.class_name),
+                _naming(code, self.class_name),
             )
             for code in found
         ]
@@ -104,6 +104,11 @@ class CodePath:
             path = self.path.name
         plain = "/" in path or path.lower().endswith(_ENDINGS)
         return path if plain and path[0] not in "~ " else f"./{path}"
+
+
+def _naming(code: Submission, class_name: str | None) -> Submission:
+    earlier = tuple(replace(each, class_name=class_name) for each in code.earlier)
+    return replace(code, class_name=class_name, earlier=earlier)
 
 
 def _member(code: Submission) -> str:

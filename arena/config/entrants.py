@@ -2,13 +2,14 @@
 
 import inspect
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.agent import Agent, BatchAgent
+from arena.config.attempts import with_attempts
 from arena.config.code_path import CodePath
 from arena.config.origin import Origin
 from arena.config.settings import MAX_ENTRANTS, AgentEntry, read_entry
@@ -23,6 +24,8 @@ from arena.hosting.pickled_agent import Copied, submission_of
 from arena.text import canonical, printable
 from arena.uploads.authors import MAX_NAME
 from arena.uploads.class_list import list_class, student_test
+from arena.uploads.given import normalised, with_given
+from arena.uploads.overrides import Override
 from arena.uploads.person import Entry, Person
 from arena.uploads.submissions import SubmissionFinder
 
@@ -55,6 +58,15 @@ class Entered(NamedTuple):
     entries: list[Entry]
 
 
+class ClassTerms(NamedTuple):
+    """What a config says about the class whose uploads it enters."""
+
+    roster: Sequence[Person] | None = None
+    overrides: Sequence[Override] = ()
+    given: Mapping[str, bytes] = {}
+    due: str = ""
+
+
 class _Request(NamedTuple):
     """An entry, with where it was asked for."""
 
@@ -75,7 +87,7 @@ def enter_all(
     origin: Origin,
     extra: Sequence[Any],
     trust: bool,
-    roster: Sequence[Person] | None = None,
+    terms: ClassTerms = ClassTerms(),  # noqa: B008
     earlier: Sequence[Entry] = (),
 ) -> Entered:
     """Build all entrants with unique names, and the class list.
@@ -85,7 +97,7 @@ def enter_all(
     requests = [_Request(entry, origin, ("agents", index)) for index, entry in enumerate(entries)]
     added = Origin("added agent")
     requests += [_Request(read_entry(use, added), added, ()) for use in extra]
-    finder = SubmissionFinder(student_test(roster or ()))
+    finder = SubmissionFinder(student_test(terms.roster or ()), normalised(terms.given))
     named: dict[str, Entrant] = {}
     renamable = []
     for request in requests:
@@ -97,7 +109,8 @@ def enter_all(
                     renamable.append(candidate)
                 if len(named) + len(renamable) > MAX_ENTRANTS:
                     raise InputError(f"there are over {MAX_ENTRANTS:,} entrants. Enter fewer.")
-    renamable, listed = _with_students(renamable, roster, earlier)
+    renamable, listed = _with_students(renamable, terms, earlier)
+    renamed: dict[str, str] = {}
     # Authors do not know each other's names, so a clash here must not stop the tournament.
     taken = named.keys() | {candidate.entrant.name for candidate in renamable}
     for entrant, *_, entry in sorted(renamable, key=lambda c: (c.claim, c.entrant.name, c.label)):
@@ -108,14 +121,27 @@ def enter_all(
             entrant = replace(entrant, name=name)
         with origin.at():
             _enter(entrant, named)
-        listed += [entry._replace(name=entrant.name)] if entry else []
+        if entry:
+            listed.append(entry._replace(name=entrant.name))
+            renamed.setdefault(entry.name, entrant.name)
+    listed = [e._replace(plays_as=renamed[e.plays_as]) if e.plays_as else e for e in listed]
     listed.sort(key=lambda entry: (not entry.enrolled, entry.name.casefold(), entry.name))
     entrants = [named[name] for name in sorted(named)]
-    return Entered(without_rivals(entrants, entrants), listed)
+    return Entered(given_to(without_rivals(entrants, entrants), terms.given), listed)
+
+
+def given_to(entrants: Sequence[Entrant], given: Mapping[str, bytes]) -> list[Entrant]:
+    """Put the `given` files beside each submission that came from a path."""
+    codes = {
+        each.name: with_given(each.code, given)
+        for each in entrants
+        if given and each.path and isinstance(each.code, Submission)
+    }
+    return with_attempts(entrants, (), codes)[0]
 
 
 def _with_students(
-    candidates: list[_Unnamed], roster: Sequence[Person] | None, earlier: Sequence[Entry]
+    candidates: list[_Unnamed], terms: ClassTerms, earlier: Sequence[Entry]
 ) -> tuple[list[_Unnamed], list[Entry]]:
     """Pair each submission with its class entry. Also return the entries that lack a submission."""
     others, uploads, codes, missing = [], [], [], []
@@ -133,14 +159,12 @@ def _with_students(
             codes.append(replace(code, name=name))
         else:
             others.append(candidate)
-    for entry, own, place in list_class(codes, roster):
+    for entry, own, place in list_class(codes, terms.roster, terms.overrides, terms.due):
         if own is None or place is None:
             missing.append(entry)
             continue
         entrant, claim, label, _ = uploads[place]
-        entrant = replace(entrant, name=own.name)
-        if own.problem != codes[place].problem:
-            entrant = replace(entrant, code=own, source_hash=own.source_hash)
+        entrant = replace(entrant, name=own.name, code=own, source_hash=own.source_hash)
         claim = claim if entry.enrolled else _Claim.NOBODYS
         others.append(_Unnamed(entrant, claim, label, entry))
     return others, missing

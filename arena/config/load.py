@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from arena.config.code_path import CodePath
 from arena.config.contest import ContestTerms, join_students
-from arena.config.entrants import build_entrants, enter_all
+from arena.config.entrants import ClassTerms, build_entrants, enter_all, given_to
 from arena.config.grading import find_challengers, scale_entrants
 from arena.config.origin import Origin
 from arena.config.rules import build_rules
@@ -115,7 +115,8 @@ class Config:
             for entry in self._settings.agents
             if entry.name and canonical(entry.name) == canonical(str(use))
         ]
-        return build_entrants(named, self._origin, [] if named else [use], trust)
+        found = build_entrants(named, self._origin, [] if named else [use], trust)
+        return given_to(found, self.given)
 
     def agent(
         self, use: Any, trust: bool = False, params: Mapping[str, Any] | None = None
@@ -136,7 +137,7 @@ class Config:
                 f"{use} holds {len(found)} agents. Name one, as in '{found[0].use}'. "
                 "If they are one agent's files, call the main one agent.py."
             )
-        return found[0]
+        return given_to(found, self.given)[0]
 
     def table_of(self, uses: Sequence[Any], trust: bool = False) -> list[Entrant]:
         """Find the entrant for each of `uses`, as rivals who play each other."""
@@ -207,20 +208,20 @@ class Config:
         `extra` holds `use` values or whole entries. `earlier` is the class as the last run into the
         same folder found it.
         """
-        settings, origin, roster = self._settings, self._origin, self._roster()
-        entrants, entries = enter_all(settings.agents, origin, extra, trust, roster, earlier)
+        settings, origin, terms = self._settings, self._origin, self._class_terms()
+        entrants, entries = enter_all(settings.agents, origin, extra, trust, terms, earlier)
         challengers = find_challengers(settings.challengers, entrants, entries, origin)
-        return self._with_scale(entrants, challengers, entries, roster is not None)
+        return self._with_scale(entrants, challengers, entries, terms.roster is not None)
 
     def field_lineup(self, trust: bool = False) -> Lineup:
         """Return the lineup for a study, whose own agents may be the only challengers."""
-        settings, origin, roster = self._settings, self._origin, self._roster()
-        entrants, entries = enter_all(settings.agents, origin, (), trust, roster)
+        settings, origin, terms = self._settings, self._origin, self._class_terms()
+        entrants, entries = enter_all(settings.agents, origin, (), trust, terms)
         wanted, names = settings.challengers or [], [entrant.name for entrant in entrants]
         if isinstance(wanted, str):
             wanted = [entry.name for entry in entries if not entry.missing]
         challengers = sorted({respell(name, names) for name in wanted}.intersection(names))
-        return self._with_scale(entrants, challengers, entries, roster is not None)
+        return self._with_scale(entrants, challengers, entries, terms.roster is not None)
 
     def lineup_for_one(self, entrant: Entrant) -> tuple[Lineup, str]:
         """Return a lineup in which `entrant` alone challenges the panel, and its name there.
@@ -282,6 +283,10 @@ class Config:
             wanted = [name for name in wanted if respell(name, absent) not in absent] or wanted
         challengers = find_challengers(wanted, entrants, [*found, *entries], origin)
         return self._with_scale(entrants, challengers, entries, has_roster=True)
+
+    def _class_terms(self) -> ClassTerms:
+        due = self._settings.grades.due
+        return ClassTerms(self._roster(), self.overrides, self.given, str(due) if due else "")
 
     def _roster(self) -> list[Person] | None:
         if self._settings.roster is None:

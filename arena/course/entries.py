@@ -5,11 +5,13 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from arena.config.entrants import enter_all
+from arena.config.attempts import with_attempts
+from arena.config.entrants import ClassTerms, enter_all
 from arena.config.load import Config
 from arena.config.origin import Origin
 from arena.hosting.entrant import Submission
 from arena.report.sections import Section, Shown
+from arena.uploads.attempts import latest_that_works
 from arena.uploads.person import Entry
 from arena.uploads.preview import Preview, preview
 from arena.uploads.roster import read_roster
@@ -44,10 +46,17 @@ def entries(path: str | os.PathLike[str], roster: str | os.PathLike[str] | None 
         found = course.entries
     else:
         people = read_roster(Path(roster)) if roster else None
-        entrants, found = enter_all([], Origin(), [Path(path)], False, people)
-    codes = {each.name: each.code for each in entrants if isinstance(each.code, Submission)}
+        entrants, found = enter_all([], Origin(), [Path(path)], False, ClassTerms(people))
+    codes = {
+        each.name: latest_that_works(each.code, lambda attempt: preview(attempt).problem)
+        if each.code.earlier
+        else each.code
+        for each in entrants
+        if isinstance(each.code, Submission)
+    }
+    _, found = with_attempts((), found, codes)
     return Entries(
-        _row(each, Preview([]) if each.missing else preview(codes[each.name])) for each in found
+        _row(each, Preview([]) if each.missing else preview(codes[each.entrant])) for each in found
     )
 
 
@@ -57,8 +66,8 @@ def _row(entry: Entry, seen: Preview) -> dict[str, Any]:
         "name": entry.name,
         "id": entry.person.id or None,
         "file": entry.file or None,
-        "late": entry.late,
-        "note": " Also: ".join(filter(None, [problem, entry.note])),
+        "late": entry.is_late,
+        "note": " Also: ".join(filter(None, [problem, entry.team_note, entry.note])),
         "status": "missing" if entry.missing else "excluded" if problem else "ready",
         "left_out": seen.left_out,
     }

@@ -1,13 +1,18 @@
 """A grade for every student."""
 
+import os
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.errors import InputError
 from arena.ratings.grading import Scale
 from arena.ratings.standings import Ratings, Standing
 from arena.store.read import Stored, StoredEntrant
+from arena.store.records import Course
 from arena.text import count
-from arena.uploads.person import Entry
+from arena.uploads.overrides import decisions_by_student, read_overrides
+from arena.uploads.person import Decision, Entry
 
 
 class Graded(NamedTuple):
@@ -17,7 +22,12 @@ class Graded(NamedTuple):
     entrant: StoredEntrant | None
     standing: Standing | None
     grade: float | None
-    """The grade, or None if the run has no scale."""
+    """The grade. It is None if the run has no scale, or if it is unclear whose upload is theirs."""
+    earned: float | None = None
+    """What the score alone is worth on the scale."""
+    penalty: float = 0.0
+    flag: str = ""
+    """What the audit has to say of the code. Only the teacher may see it."""
 
     @property
     def name(self) -> str:
@@ -32,9 +42,23 @@ class Graded(NamedTuple):
             f"excluded: {entrant.reason}" if entrant and entrant.reason else "",
             f"forfeited {count(forfeits, 'match')}" if forfeits else "",
             entrant.caveat if entrant else "",
+            self.entry.team_note,
             self.entry.note,
+            *self.changes,
+            self.flag,
         ]
         return "; ".join(part.removesuffix(".") for part in parts if part)
+
+    @property
+    def changes(self) -> list[str]:
+        """Phrases on how the grade differs from the score's worth, and the teacher's reason."""
+        decision = self.entry.decision
+        if decision.grade is not None:
+            steps = ["the grade was set by the teacher"]
+        else:
+            steps = [f"{self.penalty:g} points off for being late"] * bool(self.penalty)
+            steps += [f"{decision.add:+g} points from the teacher"] * bool(decision.add)
+        return [*steps, decision.reason] if decision.reason else steps
 
     def as_dict(self) -> dict[str, Any]:
         standing = self.standing
@@ -42,9 +66,9 @@ class Graded(NamedTuple):
             "id": self.entry.person.id,
             "name": self.name,
             "grade": self.grade,
-            "score": standing.score if standing else None,
+            "score": round(standing.score, 4) if standing else None,
             "rank": standing.rank if standing else None,
-            "late": self.entry.late,
+            "late": self.entry.is_late,
             "note": self.note,
         }
 
@@ -56,19 +80,29 @@ def scale_of(stored: Stored, ratings: Ratings) -> Scale | None:
     return Scale(grades, ratings.scale, stored.game["lowest"]) if grades else None
 
 
-def grade_class(stored: Stored, ratings: Ratings, scale: Scale | None) -> list[Graded]:
+def grade_class(
+    stored: Stored, ratings: Ratings, scale: Scale | None, flags: Mapping[str, str]
+) -> list[Graded]:
+    """Grade every student. `flags` has the audit's remarks by entrant."""
     entrants = {entrant.name: entrant for entrant in stored.entrants}
     standings, graded = {each.agent: each for each in ratings.standings}, []
     for entry in _students(stored):
-        entrant = None if entry.missing else entrants[entry.name]
-        standing = standings.get(entry.name) if entrant else None
+        entrant = None if entry.missing else entrants[entry.entrant]
+        standing = standings.get(entry.entrant) if entrant else None
         if entrant and not entrant.reason and not standing:
             raise InputError(
                 f"{entry.name} is not ranked, so has no grade. "
                 'Set challengers = "submissions", and run the config again.'
             )
-        grade = None if not scale else scale.grade(standing.score) if standing else 0.0
-        graded.append(Graded(entry, entrant, standing, grade))
+        earned = None
+        if scale and not entry.in_doubt:
+            earned = scale.grade(standing.score) if standing else 0.0
+        penalty = stored.course.late_penalty if entry.is_late and standing else 0.0
+        grade = entry.decision.grade
+        if grade is None and earned is not None:
+            grade = round(max(0.0, max(0.0, earned - penalty) + entry.decision.add), 2)
+        flag = flags.get(entrant.name, "") if entrant else ""
+        graded.append(Graded(entry, entrant, standing, grade, earned, penalty, flag))
     if not graded:
         raise InputError("this run has only house agents, so there is nobody to grade.")
     return graded
@@ -81,4 +115,27 @@ def _students(stored: Stored) -> list[Entry]:
         return [entry for entry in course.entries if entry.enrolled]
     entries = {entry.name: entry for entry in course.entries}
     names = [each.name for each in stored.entrants if not each.house]
-    return [entries.get(name, Entry(name)) for name in names if name in (challengers or [name])]
+    ranked = [entries.get(name, Entry(name)) for name in names if name in (challengers or [name])]
+    return ranked + [entry for entry in course.entries if entry.plays_as]
+
+
+def with_current_overrides(course: Course, folder: Path) -> Course:
+    """Read the overrides of the result in `folder` again, so that no edit is missed.
+
+    Raise `InputError` if they now ask for other code to play.
+    """
+    path = Path(os.path.normpath(folder.resolve() / course.overrides))
+    if not (course.overrides and path.is_file()):
+        return course
+    places = [place for place, entry in enumerate(course.entries) if entry.enrolled]
+    students = [course.entries[place].person for place in places]
+    decisions, entries = decisions_by_student(read_overrides(path), students), [*course.entries]
+    for number, place in enumerate(places):
+        old, new = entries[place].decision, decisions.get(number, Decision())
+        if (old.team, old.use) != (new.team, new.use):
+            raise InputError(
+                f"{path.name} has changed the team or use of {entries[place].name} since the run. "
+                "Run the config again, and then grade it."
+            )
+        entries[place] = entries[place]._replace(decision=new)
+    return course._replace(entries=entries)

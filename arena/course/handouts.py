@@ -43,18 +43,22 @@ def _feedback_pages(
 ) -> Iterator[tuple[str, str]]:
     """Yield each student's file name and page."""
     board, stems = anonymiser.board(), file_names([each.entry.name for each in graded])
-    for entry, entrant, _, grade in graded:
+    for each in graded:
+        entry, entrant = each.entry, each.entrant
         own = anonymiser.own(entrant) if entrant else Own("", None, "", "", None, {}, [])
         html = page.render(
             "feedback.html",
             "arena.course",
-            **own._asdict() | {"matches": [viewer.own(*each) for each in own.matches]},
+            **own._asdict() | {"matches": [viewer.own(*match) for match in own.matches]},
             board=board,
             name=entry.name,
-            late=entry.late,
+            late=entry.is_late,
             note=entrant and entry.note,
             file=entrant and entry.file.rpartition("/")[2],
-            grade=grade,
+            grade=each.grade,
+            earned=each.earned,
+            changes=each.changes,
+            in_team=bool(entry.plays_as),
             scale=scale,
         )
         yield f"{FEEDBACK}/{stems[entry.name]}.html", html

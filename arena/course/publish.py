@@ -1,6 +1,7 @@
 """Writes a result's grades and students' pages, and its public leaderboard."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,9 @@ from typing import Any
 from arena.config.load import SAFE_SEED
 from arena.course import handouts
 from arena.course.anonymiser import Anonymiser
+from arena.course.audit.flags import code_flags
 from arena.course.gradebooks import FORMATS
-from arena.course.grades import Graded, grade_class, scale_of
+from arena.course.grades import Graded, grade_class, scale_of, with_current_overrides
 from arena.errors import InputError, suggest
 from arena.ratings.standings import rate
 from arena.report.disk import csv_text, write_whole
@@ -17,7 +19,8 @@ from arena.report.results import Results
 from arena.report.sections import Section, Shown
 from arena.store.folder import FEEDBACK, GRADES, locked
 from arena.store.read import find_store, open_stored
-from arena.text import count, listing
+from arena.text import count
+from arena.uploads.person import Entry
 
 
 @dataclass(repr=False)
@@ -27,6 +30,8 @@ class Grades(Shown):
     folder: Path
     graded: list[Graded]
     warnings: list[str]
+    without_row: list[Entry]
+    """The uploads that fit no student."""
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -39,13 +44,31 @@ class Grades(Shown):
                 each.entry.name,
                 "" if each.grade is None else f"{each.grade:.2f}",
                 f"{each.standing.score:.4f}" if each.standing else "",
-                "; ".join(filter(None, ["late" * each.entry.late, each.note])),
+                "; ".join(filter(None, ["late" * each.entry.is_late, each.note])),
             ]
             for each in self.graded
         ]
         pages = count(len(self.graded), "private page")
         wrote = f"Wrote {self.folder / GRADES}, and {pages} in {self.folder / FEEDBACK}."
-        return [Section("", ["name", "grade", "score", "note"], rows, [wrote], [0, 3])]
+        return [
+            Section("", ["name", "grade", "score", "note"], rows, [wrote], [0, 3]),
+            *self._without_points(),
+        ]
+
+    def _without_points(self) -> Iterator[Section]:
+        """Yield a section on everyone who got 0, a blank or no row, if there is any."""
+        lines = []
+        for each in self.graded:
+            if each.grade == 0:
+                lines.append(f"{each.entry.name} got 0: {each.note or 'the lowest score'}.")
+            elif each.grade is None and each.entry.in_doubt:
+                lines.append(
+                    f"{each.entry.name} has no grade yet: {each.entry.note}. In the overrides, "
+                    "give them that upload under use, their team under team, or a grade of 0."
+                )
+        lines += [f"No row for an upload: {each.problem}" for each in self.without_row]
+        if lines:
+            yield Section("Check these before you hand the grades out:", [], [], lines)
 
 
 def grades(results: Results | str | os.PathLike[str], format: str = "csv") -> Grades:
@@ -59,13 +82,14 @@ def grades(results: Results | str | os.PathLike[str], format: str = "csv") -> Gr
         raise InputError("these results were not kept in a folder. Give arena.run an out folder.")
     path = find_store(folder)
     with locked(path.parent), open_stored(path) as stored:
-        ratings, course, warnings = rate(stored), stored.course, []
+        stored.course = course = with_current_overrides(stored.course, path.parent)
+        ratings, warnings = rate(stored), []
         if not (scale := scale_of(stored, ratings)):
             lack = "This run has no scale, so no grades. Add [grades] as in configs/graded.toml"
             if form != "csv":
                 raise InputError(f"{lack}, and run the config again.")
             warnings.append(f"{lack}, or grade by the scores yourself.")
-        graded = grade_class(stored, ratings, scale)
+        graded = grade_class(stored, ratings, scale, code_flags(stored))
         write_whole(path.parent / GRADES, csv_text(FORMATS[form](graded, course)))
         handouts.write_feedback(path.parent, Anonymiser(stored, ratings), graded, scale)
         if abs(stored.meta["seed"]) < SAFE_SEED:
@@ -73,12 +97,7 @@ def grades(results: Results | str | os.PathLike[str], format: str = "csv") -> Gr
                 "This run was given a seed that a student could guess, and so foresee the "
                 "opponents' moves. Run it again with --fresh, and without --seed."
             )
-    if strays := [entry.file for entry in course.entries if not entry.enrolled]:
-        warnings.append(
-            f"No student is known for {listing(strays, 20)}, so whoever handed those in counts as "
-            "missing. arena entries says how to mend that."
-        )
-    return Grades(path.parent, graded, warnings)
+    return Grades(path.parent, graded, warnings, [e for e in course.entries if not e.enrolled])
 
 
 def write_public(results: Path) -> Path:

@@ -98,6 +98,12 @@ class Tournament:
             self._setup = self._setup.solved()
         meta = self._meta_after(earlier.meta)
         meta["folder"] = self._path_from_config(folder)
+        if overrides := meta["course"]["overrides"]:
+            with suppress(ValueError):  # on another drive
+                overrides = Path(
+                    os.path.relpath(Path(overrides).resolve(), folder.resolve())
+                ).as_posix()
+            meta["course"] = meta["course"] | {"overrides": overrides}
         if meta["replaced_seed"] is not None:
             console.warn(
                 f"A class could guess seed = {meta['replaced_seed']}, so it plays on a secret "

@@ -12,33 +12,47 @@ from arena.uploads.other_files import LANGUAGES, UNUSABLE, not_python
 from arena.uploads.place import GENERIC_STEMS, MAX_SUBMISSION_MB, TEST, Paths, UploadFolder, reach
 from arena.uploads.sites.export import Attempt
 from arena.uploads.submission import Submission
-from arena.uploads.template import own_work, template_files
+from arena.uploads.template import own_work, template_test
 from arena.uploads.trees import read_inner_zip
 from arena.uploads.upload import Upload
 
 MAX_NAME = 80
+MOST_OTHER_FILES = 20
 
 
-def of_authors(folders: Sequence[tuple[UploadFolder, Attempt]]) -> Iterator[Submission]:
-    """Yield a submission for each author's folder. One that cannot play has a `problem`."""
+def of_authors(
+    folders: Sequence[tuple[UploadFolder, Attempt]], given: Collection[bytes] = ()
+) -> Iterator[Submission]:
+    """Yield a submission for each author's folder. One that cannot play has a `problem`.
+
+    `given` has the code of the teacher's hand-outs, as `normalised_code` returns it.
+    """
     opened = [_opened(place, attempt) for place, attempt in folders]
-    templates = template_files([place for place, _ in opened])
-    for (place, attempt), template in zip(opened, templates, strict=True):
-        try:
-            if attempt.problem:
-                raise InputError(attempt.problem)
-            main = PurePosixPath(attempt.main)
-            if main not in place.tree:
-                main = _own_main_file(place, template)
-            found = bundle(place, place.name, main, place.tree)
-            upload = attempt.upload._replace(
-                file=str(attempt.paths.get(main, f"{attempt.upload.file}/{main}")),
-                notes=(*attempt.upload.notes, *passed_over(place, main, template)),
-            )
-            yield replace(found, upload=upload)
-        except (InputError, OSError) as error:
-            name, problem = tidy_name(place.name), _problem(error)
-            yield Submission(name, place.label, problem=problem, upload=attempt.upload)
+    is_template = template_test([place for place, _ in opened], given)
+    for place, attempt in opened:
+        before = (_opened(replace(place, tree=tree), each) for each, tree in attempt.earlier)
+        earlier = tuple(_of_attempt(*each, is_template(each[0])) for each in before)
+        yield replace(_of_attempt(place, attempt, is_template(place)), earlier=earlier)
+
+
+def _of_attempt(place: UploadFolder, attempt: Attempt, template: Paths) -> Submission:
+    def with_main(main: PurePosixPath) -> Submission:
+        upload = attempt.upload._replace(
+            file=str(attempt.paths.get(main, f"{attempt.upload.file}/{main}")),
+            notes=(*attempt.upload.notes, *passed_over(place, main, template)),
+        )
+        return replace(bundle(place, place.name, main, place.tree), upload=upload)
+
+    try:
+        if attempt.problem:
+            raise InputError(attempt.problem)
+        main = PurePosixPath(attempt.main)
+        found = with_main(main if main in place.tree else _own_main_file(place, template))
+    except (InputError, OSError) as error:
+        name, problem = tidy_name(place.name), _problem(error)
+        found = Submission(name, place.label, problem=problem, upload=attempt.upload)
+    others = [path for path in place.agents if str(path) != found.main][:MOST_OTHER_FILES]
+    return replace(found, other_files=tuple(map(with_main, others)))
 
 
 def bundle(

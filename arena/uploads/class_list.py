@@ -1,63 +1,187 @@
 """Says whose each upload is, and lists the class: who plays, who cannot, and who is missing."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from arena.errors import InputError
 from arena.text import listing
+from arena.uploads.attempts import chosen_by, latest_that_works, marked_late, unknown_use
 from arena.uploads.authors import tidy_name
-from arena.uploads.person import Entry, Person
-from arena.uploads.roster_index import RosterIndex
+from arena.uploads.overrides import Override, decisions_by_student
+from arena.uploads.person import Decision, Entry, Person
+from arena.uploads.roster_index import RosterIndex, path_key
 from arena.uploads.submission import Submission
 from arena.uploads.submissions import IsStudent
+from arena.uploads.teams import Authors, Team, find_authors, find_teams
 from arena.uploads.upload import Upload
 
 
 class Listed(NamedTuple):
-    """An entry of the class, and the submission that stands for it unless it is missing."""
+    """An entry of the class, and its submission unless it is missing or a teammate's plays."""
 
     entry: Entry
     code: Submission | None
     place: int | None
-    """The index of `code` among the submissions that were given."""
+    """The index, among the submissions that were given, of the one that `code` came from."""
 
 
-def list_class(codes: Sequence[Submission], roster: Sequence[Person] | None) -> list[Listed]:
+def list_class(
+    codes: Sequence[Submission],
+    roster: Sequence[Person] | None,
+    overrides: Sequence[Override] = (),
+    due: str = "",
+) -> list[Listed]:
     """Match the submissions to the roster, if there is one, and list the whole class.
 
     Each submission is then named for its student. A submission without a student cannot play.
     """
-    if roster is None:
-        return [Listed(_entry(code), code, place) for place, code in enumerate(codes)]
-    finder = RosterIndex(roster, [code.handed_in for code in codes])
-    handed, doubtful, strays = defaultdict(list), defaultdict(list), []
-    for place, code in enumerate(codes):
-        fits, sure = finder.students(code)
-        if sure:
-            handed[fits[0]].append(place)
-            continue
-        for index in fits:
-            doubtful[index].append(code.handed_in.file)
-        stray = replace(code, problem=_whose(code.handed_in, [roster[index] for index in fits]))
-        strays.append(Listed(_entry(stray)._replace(enrolled=False), stray, place))
-    listed = []
-    for index, (student, name) in enumerate(zip(roster, entrant_names(roster), strict=True)):
-        if not handed[index]:
-            note = f"{listing(doubtful[index])} may be theirs" if doubtful[index] else ""
-            if not note and (file := student.columns.get("file")):
-                note = f"the roster names {file}, which is not there"
-            listed.append(Listed(_of(student, Entry(name, note=note, missing=True)), None, None))
-            continue
-        first, *more = handed[index]
-        code = replace(codes[first], name=name)
-        if more:
-            files = listing([codes[place].handed_in.file for place in handed[index]])
-            problem = f"several uploads are theirs ({files}), with no dates. Keep only one."
-            code = replace(code, problem=problem)
-        listed.append(Listed(_of(student, _entry(code)), code, first))
-    return listed + strays
+    return _ClassList([marked_late(code, due) for code in codes], roster, overrides).listed()
+
+
+class _ClassList:
+    """The students and uploads of one class. Without a roster, each upload is a student."""
+
+    def __init__(
+        self,
+        codes: Sequence[Submission],
+        roster: Sequence[Person] | None,
+        overrides: Sequence[Override],
+    ) -> None:
+        self._codes, self._has_roster = codes, roster is not None
+        if roster is None:
+            self._students = [*map(_author, codes)]
+            self._names = [code.name for code in codes]
+        else:
+            self._students, self._names = [*roster], entrant_names(roster)
+        self._decisions = decisions_by_student(overrides, self._students)
+        if roster is None:
+            self._authors = [Authors([place], True) for place in range(len(codes))]
+        else:
+            self._authors = find_authors(codes, roster, self._decisions)
+        self._claim_strays()
+
+    def listed(self) -> list[Listed]:
+        teams = find_teams(self._codes, self._authors, len(self._students), self._decisions)
+        listed = [each for team in teams for each in self._of_team(team)]
+        for place, (fits, sure, *_) in enumerate(self._authors):
+            if not sure:
+                code = self._codes[place]
+                problem = _whose(code.handed_in, [self._students[number] for number in fits])
+                stray = replace(code, problem=problem, earlier=())
+                entry = Entry(code.name, _author(code), enrolled=False)
+                listed.append(Listed(showing(entry, stray), stray, place))
+        return listed
+
+    def _claim_strays(self) -> None:
+        """Give an upload that has no certain author to the students whose `use` names it."""
+        for place, authors in enumerate(self._authors):
+            if not authors.sure:
+                file = self._codes[place].handed_in.file
+                # Every author may have an agent.py, so only its name in the export will do.
+                named = [
+                    number
+                    for number, decision in self._decisions.items()
+                    if decision.use and path_key(decision.use.partition(":")[0]) in _starts(file)
+                ]
+                self._authors[place] = Authors(named, True) if named else authors
+
+    def _of_team(self, team: Team) -> Iterator[Listed]:
+        if not team.uploads:
+            if use := self._use_of(team):
+                raise unknown_use(use, self._names[team.members[0]], [])
+            yield from (Listed(self._missing(number), None, None) for number in team.members)
+            return
+        place, code = self._choose(team)
+        authors = self._authors[place]
+        player = authors.students[0]
+        code = replace(code, name=self._names[player], other_files=())
+        if authors.unknown_group:
+            note = (
+                f"handed in as {authors.unknown_group!r}, which is not their name. If that is a "
+                "team, give each member that team in the overrides"
+            )
+            upload = code.handed_in
+            code = replace(code, upload=upload._replace(notes=(*upload.notes, note)))
+        yield Listed(showing(self._entry(player, place), code), code, place)
+        for number in team.members:
+            if number != player:
+                entry = self._entry(number, None)._replace(plays_as=code.name)
+                yield Listed(showing(entry, code), None, None)
+
+    def _choose(self, team: Team) -> tuple[int, Submission]:
+        """Return the code that plays for a team, after the place of the upload that it is from."""
+        codes = {place: self._codes[place] for place in team.uploads}
+        first, name = team.uploads[0], self._names[team.members[0]]
+        use = self._use_of(team)
+        if wanted := use or self._students[team.members[0]].columns.get("file", ""):
+            for place, code in codes.items():
+                chosen = chosen_by(wanted, [code])
+                # The roster's file only says whose an upload is, unless it is an earlier attempt.
+                if chosen and (use or chosen.handed_in.file != code.handed_in.file):
+                    return place, chosen
+            if use:
+                raise unknown_use(use, name, [*codes.values()])
+        times = [code.handed_in.time for code in codes.values()]
+        if len({code.source_hash for code in codes.values()}) == 1 and len(team.members) > 1:
+            first = min(codes, key=lambda place: codes[place].handed_in.late)
+        elif len(codes) > 1 and not (all(times) and len({*times}) == len(times)):
+            files = listing([code.handed_in.file for code in codes.values()])
+            problem = (
+                f"several uploads are theirs ({files}), with no dates. "
+                "Keep only one, or name it under use in the overrides."
+            )
+            return first, replace(codes[first], problem=problem, earlier=())
+        elif len(codes) > 1:
+            attempts = [(place, each) for place in codes for each in codes[place].attempts]
+            (first, last), *rest = sorted(attempts, key=lambda e: e[1].handed_in.time, reverse=True)
+            codes[first] = replace(last, earlier=tuple(each for _, each in rest))
+        return first, latest_that_works(codes[first], lambda attempt: attempt.problem)
+
+    def _use_of(self, team: Team) -> str:
+        uses = {self._decisions[n].use for n in team.members if n in self._decisions} - {""}
+        if len(uses) > 1:
+            members = listing([self._names[number] for number in team.members])
+            raise InputError(f"the overrides give one team ({members}) several uses. Keep one.")
+        return uses.pop() if uses else ""
+
+    def _entry(self, number: int, place: int | None) -> Entry:
+        """Start a student's entry. It keeps the site's id if the upload at `place` is their own."""
+        student = self._students[number]
+        site_id = self._codes[place].handed_in.author.id if place is not None else ""
+        if site_id and self._has_roster:
+            student = replace(student, columns={**student.columns, "site id": site_id})
+        return Entry(self._names[number], student, decision=self._decisions.get(number, Decision()))
+
+    def _missing(self, number: int) -> Entry:
+        """Return the entry of a student with no upload, saying which ones may be theirs."""
+        doubtful = [file for file, fits in self._unclear if number in fits]
+        doubtful = doubtful or [file for file, fits in self._unclear if not fits]
+        note = f"{listing(doubtful)} may be theirs" if doubtful else ""
+        if file := self._students[number].columns.get("file"):
+            note = note or f"the roster names {file}, which is not there"
+        return self._entry(number, None)._replace(note=note, missing=True, in_doubt=bool(note))
+
+    @cached_property
+    def _unclear(self) -> list[tuple[str, list[int]]]:
+        """The files whose authors are not all known, each with who it may be: empty for anyone."""
+        return [
+            (code.handed_in.file, [] if authors.sure else authors.students)
+            for code, authors in zip(self._codes, self._authors, strict=True)
+            if authors.unknown_group or not (authors.sure or authors.stranger)
+        ]
+
+
+def showing(entry: Entry, code: Submission) -> Entry:
+    """Return the entry with the file, lateness, notes and problem of the code that plays for it."""
+    upload = code.handed_in
+    return entry._replace(
+        file=upload.file, late=upload.late, note="; ".join(upload.notes), problem=code.problem
+    )
 
 
 def student_test(roster: Sequence[Person]) -> IsStudent:
@@ -65,7 +189,7 @@ def student_test(roster: Sequence[Person]) -> IsStudent:
     finder = RosterIndex(roster, ())
 
     def is_student(file: str) -> bool:
-        name = re.sub(r"(?i)\.(py|zip)$", "", file)
+        name = re.sub(r"(?i)\.(py|ipynb|zip)$", "", file)
         return bool(finder.students(Submission(name, file))[0])
 
     return is_student
@@ -81,17 +205,13 @@ def entrant_names(roster: Sequence[Person]) -> list[str]:
     ]
 
 
-def _entry(code: Submission) -> Entry:
-    author, file, late, notes, *_ = code.handed_in
-    return Entry(
-        code.name, Person(author.name, author.id), file, late, "; ".join(notes), code.problem
-    )
+def _author(code: Submission) -> Person:
+    return Person(code.handed_in.author.name, code.handed_in.author.id)
 
 
-def _of(student: Person, entry: Entry) -> Entry:
-    """Return the entry with the roster's student as its person, keeping the course site's id."""
-    site_id = {"site id": entry.person.id} if entry.person.id else {}
-    return entry._replace(person=replace(student, columns={**student.columns, **site_id}))
+def _starts(file: str) -> set[str]:
+    path = PurePosixPath(path_key(file))
+    return {str(path), *map(str, path.parents[:-1])}
 
 
 def _whose(upload: Upload, fits: Sequence[Person]) -> str:

@@ -6,9 +6,9 @@ from pathlib import Path, PurePosixPath
 
 from arena.errors import InputError
 from arena.uploads.cells import read_cells
-from arena.uploads.notebook import is_notebook, is_python
+from arena.uploads.notebook import is_notebook, is_python, python_text
 from arena.uploads.place import UploadFolder
-from arena.uploads.submission import Submission
+from arena.uploads.submission import Submission, normalised_code
 from arena.uploads.trees import File, read_folder
 
 
@@ -39,8 +39,16 @@ def code_of(given: Mapping[str, bytes]) -> dict[str, str]:
 
 def with_given(code: Submission, given: Mapping[str, bytes]) -> Submission:
     """Put the given files beside a submission's main file, unless it has its own of that name."""
-    if code.problem or not given:
+    if not given:
+        return code
+    code = replace(code, earlier=tuple(with_given(each, given) for each in code.earlier))
+    if code.problem:
         return code
     home = PurePosixPath(code.main).parent
     added = {str(home / name): data for name, data in given.items() if not is_notebook(name)}
     return replace(code, files=added | dict(code.files))
+
+
+def normalised(given: Mapping[str, bytes]) -> frozenset[bytes]:
+    """Return the code of the given files, in the form in which uploads are compared with it."""
+    return frozenset(normalised_code(python_text(n, d)) for n, d in given.items() if is_python(n))

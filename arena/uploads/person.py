@@ -77,6 +77,10 @@ class Entry(NamedTuple):
         return self.plays_as or self.name
 
     @property
+    def team_note(self) -> str:
+        return f"in a team with {self.plays_as}" if self.plays_as else ""
+
+    @property
     def is_late(self) -> bool:
         """Whether the entry counts as late, once the teacher's decision is applied."""
         return self.late if self.decision.late is None else self.decision.late

@@ -22,12 +22,12 @@ class RosterIndex:
         self._by_file, self._by_id, self._by_name = (defaultdict(set) for _ in range(3))
         for index, student in enumerate(roster):
             if file := student.columns.get("file"):
-                self._by_file[_path_key(file)].add(index)
+                self._by_file[path_key(file)].add(index)
             for key in _id_keys(
                 filter(None, [*student.ids, student.id, student.columns.get("site id")])
             ):
                 self._by_id[key].add(index)
-            for key in _name_keys(student):
+            for key in name_keys(student):
                 self._by_name[key].add(index)
         found = [(up.author, *self._look_up(up.author)) for up in uploads if up.author.id]
         # A site's own counter may equal a student's number by chance.
@@ -37,12 +37,13 @@ class RosterIndex:
         )
 
     def students(self, code: Submission) -> tuple[list[int], bool]:
-        """Return the roster indices of the possible authors, and whether the first is certain."""
-        author, file, *_ = code.handed_in
-        path = PurePosixPath(_path_key(file))
-        ways = {str(path), *map(str, path.parents), _path_key(code.label), _path_key(code.name)}
+        """Return the roster indices of the possible authors, and whether they are certain."""
+        author, ways = code.handed_in.author, {path_key(code.label), path_key(code.name)}
+        for attempt in (code, *code.earlier):
+            path = PurePosixPath(path_key(attempt.handed_in.file))
+            ways |= {str(path), *map(str, path.parents)}
         if filed := {index for way in ways for index in self._by_file.get(way, ())}:
-            return sorted(filed), len(filed) == 1
+            return sorted(filed), True  # several students who name one file are a team
         numbered, named = self._look_up(author)
         if author.id and self._has_site_ids and not numbered:
             # A namesake who is not on the roster must not take a student's place.
@@ -52,6 +53,10 @@ class RosterIndex:
             numbered = (numbered & named) | self._with_id(author.other_ids)
         fits = sorted(numbered & named or numbered | named)
         return fits, len(fits) == 1 and not self._roster[fits[0]].columns.get("file")
+
+    def knows_all_ids(self, author: Person) -> bool:
+        """Say whether this author, if a student, would have been found by their id."""
+        return bool(author.id) and self._has_site_ids and all(each.ids for each in self._roster)
 
     def meant_by(self, typed: Person) -> list[int]:
         """Return the students that a typed id or name fits. If both are given, both count."""
@@ -68,14 +73,14 @@ class RosterIndex:
         """
         ids = (author.id or author.name, *author.other_ids)
         names = (author.name, *ids)
-        named = {index for name in names for index in self._by_name.get(_letters(name), ())}
+        named = {index for name in names for index in self._by_name.get(letters(name), ())}
         return self._with_id(ids), named
 
     def _with_id(self, ids: Iterable[str]) -> set[int]:
         return {index for each in ids for index in self._by_id.get(_id_key(each), ())}
 
 
-def _path_key(path: str) -> str:
+def path_key(path: str) -> str:
     return unicodedata.normalize("NFC", path).casefold().replace("\\", "/").strip("./ ")
 
 
@@ -89,7 +94,7 @@ def _id_keys(ids: Iterable[str]) -> set[str]:
     return {_id_key(way) for each in ids for way in (each, each.partition("@")[0])}
 
 
-def _name_keys(student: Person) -> set[str]:
+def name_keys(student: Person) -> set[str]:
     """Return the student's name in each rotation of its words, as letters and digits only.
 
     Sites put the family name first or last, and Canvas runs the words together.
@@ -97,9 +102,9 @@ def _name_keys(student: Person) -> set[str]:
     names = [student.name, student.columns.get("identifier", "")]
     words = [re.split(r"[\s,]+", name) for name in names]
     turned = ["".join(each[n:] + each[:n]) for each in words for n in range(len(each))]
-    return {*map(_letters, turned)} - {""}
+    return {*map(letters, turned)} - {""}
 
 
-def _letters(name: str) -> str:
+def letters(name: str) -> str:
     plain = unicodedata.normalize("NFKD", name.casefold().translate(PLAIN))
     return "".join(filter(str.isalnum, plain))

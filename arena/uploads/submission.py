@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -55,6 +55,20 @@ class Submission:
 
     It is False only for a file or an author's folder that the user named.
     """
+
+    earlier: tuple["Submission", ...] = field(default=(), repr=False)
+    """The author's earlier attempts, latest first."""
+    other_files: tuple["Submission", ...] = field(default=(), repr=False)
+    """This attempt with each of its other agent files as the main one, for a teacher to choose."""
+
+    @property
+    def attempts(self) -> list["Submission"]:
+        """This attempt and the earlier ones, each without those before it."""
+        return [replace(self, earlier=()), *self.earlier]
+
+    def __getstate__(self) -> dict[str, object]:
+        """Send only this attempt to a worker."""
+        return vars(self) | {"earlier": (), "other_files": ()}
 
     @property
     def handed_in(self) -> Upload:

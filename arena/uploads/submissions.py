@@ -1,19 +1,19 @@
 """Tells submissions apart in a file, a folder or a zip, without running or parsing any code."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from arena.errors import InputError
 from arena.text import shared_start
 from arena.uploads.authors import bundle, leading_agents, of_authors, passed_over, tidy_name
-from arena.uploads.notebook import NOTEBOOK, is_notebook
+from arena.uploads.notebook import NOTEBOOK, is_notebook, python_text
 from arena.uploads.other_files import LANGUAGES, UNUSABLE, not_python
 from arena.uploads.person import Person
 from arena.uploads.place import GENERIC_STEMS, Paths, UploadFolder, reach
 from arena.uploads.sites import github
 from arena.uploads.sites.export import Attempt, read_export
-from arena.uploads.submission import Submission
+from arena.uploads.submission import Submission, normalised_code
 from arena.uploads.trees import Allowance, File, Overdrawn, Tree, file_at, read_folder, read_zip
 from arena.uploads.upload import Upload
 
@@ -28,15 +28,17 @@ def _nobody(name: str) -> bool:
 class SubmissionFinder:
     """Finds the submissions at the paths of one tournament, and reads each path only once."""
 
-    def __init__(self, is_student: IsStudent = _nobody) -> None:
-        self._is_student = is_student
+    def __init__(self, is_student: IsStudent = _nobody, given: Collection[bytes] = ()) -> None:
+        self._is_student, self._given = is_student, given
         self._found: dict[Path, list[Submission]] = {}
         self._beside: dict[Path, UploadFolder] = {}
 
     def find(self, path: Path) -> list[Submission]:
         if path not in self._found:
             many = path.is_dir() or path.suffix.lower() == ".zip"
-            self._found[path] = find_many(path, self._is_student) if many else [self._file(path)]
+            self._found[path] = (
+                find_many(path, self._is_student, self._given) if many else [self._file(path)]
+            )
         return self._found[path]
 
     def _file(self, path: Path) -> Submission:
@@ -62,14 +64,16 @@ def _modules_in(folder: Path) -> UploadFolder:
     return UploadFolder(tree, folder.name, folder.name, folder)
 
 
-def find_many(path: Path, is_student: IsStudent = _nobody) -> list[Submission]:
+def find_many(
+    path: Path, is_student: IsStudent = _nobody, given: Collection[bytes] = ()
+) -> list[Submission]:
     """Find every submission in a folder or zip. One author's own folder gives a single one."""
     if path.is_dir():
         place = UploadFolder(read_folder(path), path.name, path.name, path)
     else:
         place = UploadFolder(read_zip(path, path.name, Allowance()), path.stem, path.name, None)
     try:
-        return _submissions(place, path.name, is_student)
+        return _submissions(place, path.name, is_student, given)
     except Overdrawn as error:
         raise InputError(
             f"{path.name} unpacks to more than {error}, counting the zips in it, so it is refused. "
@@ -84,11 +88,13 @@ def one_upload(tree: Tree, name: str, main: str = "") -> Submission:
     return found
 
 
-def _submissions(place: UploadFolder, given: str, is_student: IsStudent) -> list[Submission]:
+def _submissions(
+    place: UploadFolder, typed: str, is_student: IsStudent, given: Collection[bytes]
+) -> list[Submission]:
     while True:
         if export := read_export(place):
             regrouped = replace(place, tree=export.tree, origin=None)
-            return list(_collection(regrouped, export.attempts, is_student))
+            return list(_collection(regrouped, export.attempts, is_student, given))
         if len(place.folders) != 1 or place.loose(".py", NOTEBOOK, ".zip"):
             break
         (place,) = place.folders.values()
@@ -100,8 +106,8 @@ def _submissions(place: UploadFolder, given: str, is_student: IsStudent) -> list
         upload = Upload(Person(found.name), str(main), notes=notes)
         return [replace(found, upload=upload, of_class=False)]
     if not place.ending(".py", NOTEBOOK, ".zip", *UNUSABLE, *LANGUAGES):
-        raise InputError(f"{given} holds no .py file or notebook. Check the path.")
-    found_all = list(_collection(place, {}, is_student))
+        raise InputError(f"{typed} holds no .py file or notebook. Check the path.")
+    found_all = list(_collection(place, {}, is_student, given))
     return [replace(each, of_class=len(found_all) > 1) for each in found_all]
 
 
@@ -155,10 +161,16 @@ def _sole_script(place: UploadFolder) -> PurePosixPath | None:
 
 
 def _collection(
-    place: UploadFolder, attempts: Mapping[str, Attempt], is_student: IsStudent
+    place: UploadFolder,
+    attempts: Mapping[str, Attempt],
+    is_student: IsStudent,
+    given: Collection[bytes],
 ) -> Iterator[Submission]:
     """Yield the submissions in a class's folder: its loose files, its folders and its zips."""
-    yield from _loose_files(place, is_student)
+    for each in _loose_files(place, is_student):
+        code = python_text(each.main, each.files[each.main]) if each.files else None
+        if not code or is_student(each.main) or normalised_code(code) not in given:
+            yield each
     folders, shared = [], shared_start(place.folders)
     for name, folder in place.folders.items():
         plain = Attempt(Upload(github.author_of(name, place.name, shared), name), {})
@@ -166,7 +178,7 @@ def _collection(
     for path in place.loose(".zip"):
         folder = UploadFolder({path: place.tree[path]}, path.stem, f"{place.label}/{path}", None)
         folders.append((folder, Attempt(Upload(Person(path.stem), str(path)), {path: path})))
-    yield from of_authors(folders)
+    yield from of_authors(folders, given)
     for path in place.loose(*UNUSABLE, *LANGUAGES):
         name = tidy_name(path.name.partition(".")[0])
         upload = Upload(Person(name), str(path))

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from pathlib import PurePosixPath
 
-from arena.uploads.notebook import NOTEBOOK
+from arena.uploads.notebook import NOTEBOOK, is_python, python_text
 from arena.uploads.other_files import LANGUAGES, UNUSABLE
 from arena.uploads.place import TEST, Paths, UploadFolder
 from arena.uploads.starter import starter_code
@@ -15,30 +15,31 @@ from arena.uploads.submission import normalised_code
 FEWEST_UNEDITED = 3
 
 
-def template_files(authors: Sequence[UploadFolder]) -> list[Paths]:
-    """Return, for each author, the files that are the class's template and not their own work.
+def template_test(
+    authors: Sequence[UploadFolder], given: Collection[bytes]
+) -> Callable[[UploadFolder], Paths]:
+    """Make a function that lists a folder's files that are the class's template, not own work.
 
-    A file counts if most of the class has its text, or if it is the starter. It also counts if most
-    have a file at that path, and several still have the same text.
+    A file counts if it is `given` or the starter, or if most of the class has its text. It also
+    counts if most have a file at that path, and several still have the same text.
     """
-    contents = [
-        {path: _content(place, path) for path in _work(place) if place.readable(path)}
-        for place in authors
-    ]
+    contents = [*map(_contents, authors)]
     holders = Counter(text for files in contents for text in {*files.values()})
     paths = Counter(path for files in contents for path in files)
     most = max(1, sum(map(bool, contents)) / 2)
     several = max(FEWEST_UNEDITED, most / 5)
-    return [
-        {
-            path
-            for path, text in files.items()
-            if holders[text] > most
-            or (paths[path] > most and holders[text] >= several)
-            or _nameless(text) == _starter()
-        }
-        for files in contents
-    ]
+    return lambda place: {
+        path
+        for path, text in _contents(place).items()
+        if holders[text] > most
+        or (paths[path] > most and holders[text] >= several)
+        or text in given
+        or _nameless(text) == _starter()
+    }
+
+
+def _contents(place: UploadFolder) -> dict[PurePosixPath, bytes]:
+    return {path: _content(place, path) for path in _work(place) if place.readable(path)}
 
 
 def own_work(place: UploadFolder, template: Paths) -> list[PurePosixPath]:
@@ -69,4 +70,4 @@ def _work(place: UploadFolder) -> list[PurePosixPath]:
 
 def _content(place: UploadFolder, path: PurePosixPath) -> bytes:
     data = place.tree[path].data
-    return normalised_code(data) if path.suffix.lower() == ".py" else data
+    return normalised_code(python_text(path.name, data)) if is_python(path) else data

@@ -1,7 +1,7 @@
 """Gives each author of an export one folder, which holds their latest attempt."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from arena.uploads.upload import ExportedFile, Upload
 
 # Canvas's names are the least distinctive, so it comes last.
 SITES = (gradescope, moodle, blackboard, brightspace, canvas)
+MOST_ATTEMPTS = 20  # of one author
 
 
 class Attempt(NamedTuple):
@@ -24,6 +25,8 @@ class Attempt(NamedTuple):
     problem: str = ""
     main: str = ""
     """The agent's file, if the author has said which it is."""
+    earlier: Sequence[tuple["Attempt", Tree]] = ()
+    """The attempts before it, latest first, each with its files."""
 
 
 class Export(NamedTuple):
@@ -47,7 +50,10 @@ def read_export(place: UploadFolder) -> Export | None:
     if not by_id:
         return None
     tree = {path: file for path, file in place.tree.items() if path not in claimed}
-    latest, attempts = [*map(_latest, by_id.values())], dict[str, Attempt]()
+    latest, attempts = (
+        [_latest(files, place.tree) for files in by_id.values()],
+        dict[str, Attempt](),
+    )
     names = Counter(each.upload.author.name for each in latest)
     names.update({path.parts[0] for path in tree})
     for attempt in latest:
@@ -66,16 +72,27 @@ def _usable(file: ExportedFile) -> bool:
     return own is None or (bool(own.parts) and ".." not in own.parts)
 
 
-def _latest(files: list[ExportedFile]) -> Attempt:
-    """Build the latest attempt from all of one author's files."""
-    moments = {each.attempt for each in files}
-    last = [each for each in files if each.attempt == max(moments)]
-    paths = {each.own_name: each.path for each in last if each.own_name}
-    passed = [each.path for each in files if each.own_name and each.path not in paths.values()]
-    notes = [*dict.fromkeys(each.note for each in last if each.note)]
+def _latest(files: list[ExportedFile], tree: Tree) -> Attempt:
+    """Build the latest attempt, with the earlier ones in it, from all of one author's files."""
+    by_moment = defaultdict(list)
+    for each in files:
+        by_moment[each.attempt].append(each)
+    moments = sorted(by_moment, reverse=True)[:MOST_ATTEMPTS]
+    latest, *earlier = (_attempt(by_moment[moment], files) for moment in moments)
+    if earlier and any(moment.startswith(brightspace.UNDATED) for moment in moments):
+        problem = "its attempts' dates are not in English. Keep only the latest in the export."
+        return latest._replace(problem=problem)
+    trees = [{own: tree[path] for own, path in each.paths.items()} for each in earlier]
+    return latest._replace(earlier=[*zip(earlier, trees, strict=True)])
+
+
+def _attempt(own: list[ExportedFile], everything: list[ExportedFile]) -> Attempt:
+    """Build the attempt that has the files `own`, out of `everything` that its author sent."""
+    first, paths = own[0], {each.own_name: each.path for each in own if each.own_name}
+    before = {each.path for each in everything if each.own_name and each.attempt < first.attempt}
+    passed = sorted(before.difference(paths.values()))
+    notes = [*dict.fromkeys(each.note for each in own if each.note)]
     notes += [f"passed over the earlier {listing(passed)}"] if passed else []
-    undated = len(moments) > 1 and any(m.startswith(brightspace.UNDATED) for m in moments)
-    problem = "its attempts' dates are not in English. Keep only the latest in the export."
-    late = any(each.late for each in last)
-    upload = Upload(last[0].author, last[0].path.parts[0], late, tuple(notes))
-    return Attempt(upload, paths or {PurePosixPath("receipt.txt"): last[0].path}, problem * undated)
+    late, time = any(each.late for each in own), max(each.time for each in own)
+    upload = Upload(first.author, first.path.parts[0], late, tuple(notes), time, first.group)
+    return Attempt(upload, paths or {PurePosixPath("receipt.txt"): first.path})
