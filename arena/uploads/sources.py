@@ -103,6 +103,14 @@ class SourceText:
     def classes(self) -> set[bytes]:
         return {name for name, _ in _CLASS_LINE.findall(self._text)}
 
+    def names_file(self, path: str) -> bool:
+        """Say whether it imports the module at this path, or has the file's name in it."""
+        name = path.rpartition("/")[2]
+        is_imported = name.endswith(".py") and name.removesuffix(".py") in self.loads
+        return is_imported or any(
+            f"{name}{quote}".encode(errors="replace") in self._text for quote in "'\""
+        )
+
     def extends(self, other: "SourceText") -> bool:
         """Say whether one of its classes has a class of `other` as a base."""
         bases = b" ".join(bases for _, bases in _CLASS_LINE.findall(self._text))

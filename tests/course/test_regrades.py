@@ -188,3 +188,16 @@ def test_the_audits_flag_is_for_the_teacher_alone():
     graded()
     assert "audit: identical to Bo Chen" in notes()["Ann Abel"]
     assert "Bo Chen" not in page("Ann Abel") and "audit" not in page("Ann Abel")
+
+
+def test_files_that_were_uploaded_one_by_one_play_together():
+    agent = "from tools import pick\ndef act(view):\n    return pick(view)\n"
+    tools = WINS.replace("act", "pick")
+    files = {
+        "41001-7 - Ann Abel - Mar 1, 2027 400 PM/agent.py": agent,
+        "41001-7 - Ann Abel - Mar 1, 2027 401 PM/tools.py": tools,
+        "41002-7 - Bo Chen - Mar 1, 2027 400 PM/tools.py": tools,
+        "41002-7 - Bo Chen - Mar 1, 2027 401 PM/agent.py": agent,
+    }
+    course(files)
+    assert graded() == {"Ann Abel": 90, "Bo Chen": 90, "Cy Dorn": 0}

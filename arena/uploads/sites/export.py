@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from arena.text import listing
+from arena.uploads.notebook import is_python
 from arena.uploads.place import UploadFolder
 from arena.uploads.sites import blackboard, brightspace, canvas, gradescope, moodle
 from arena.uploads.trees import Tree
@@ -51,7 +53,7 @@ def read_export(place: UploadFolder) -> Export | None:
         return None
     tree = {path: file for path, file in place.tree.items() if path not in claimed}
     latest, attempts = (
-        [_latest(files, place.tree) for files in by_id.values()],
+        [_latest(files, place) for files in by_id.values()],
         dict[str, Attempt](),
     )
     names = Counter(each.upload.author.name for each in latest)
@@ -72,18 +74,39 @@ def _usable(file: ExportedFile) -> bool:
     return own is None or (bool(own.parts) and ".." not in own.parts)
 
 
-def _latest(files: list[ExportedFile], tree: Tree) -> Attempt:
+def _latest(files: list[ExportedFile], place: UploadFolder) -> Attempt:
     """Build the latest attempt, with the earlier ones in it, from all of one author's files."""
     by_moment = defaultdict(list)
     for each in files:
         by_moment[each.attempt].append(each)
     moments = sorted(by_moment, reverse=True)[:MOST_ATTEMPTS]
+    for later, before in reversed([*pairwise(moments)]):
+        by_moment[later] = _completed(by_moment[later], by_moment[before], place)
     latest, *earlier = (_attempt(by_moment[moment], files) for moment in moments)
     if earlier and any(moment.startswith(brightspace.UNDATED) for moment in moments):
         problem = "its attempts' dates are not in English. Keep only the latest in the export."
         return latest._replace(problem=problem)
-    trees = [{own: tree[path] for own, path in each.paths.items()} for each in earlier]
+    trees = [{own: place.tree[path] for own, path in each.paths.items()} for each in earlier]
     return latest._replace(earlier=[*zip(earlier, trees, strict=True)])
+
+
+def _completed(
+    own: list[ExportedFile], before: list[ExportedFile], place: UploadFolder
+) -> list[ExportedFile]:
+    """Add to an attempt what it needs of the one before, as when files were uploaded one by one.
+
+    An agent takes the files that it names. A file that the earlier agent names takes that agent.
+    """
+
+    def named_by(files: list[ExportedFile], file: ExportedFile) -> bool:
+        name, sources = file.own_name, (place.source(f.path) for f in files if is_python(f.path))
+        return bool(name) and any(source.names_file(str(name)) for source in sources)
+
+    names = {each.own_name for each in own}
+    lacking = [each for each in before if each.own_name not in names]
+    if any(place.source(each.path).could_play for each in own if is_python(each.path)):
+        return own + [each for each in lacking if named_by(own, each)]
+    return own + lacking if any(named_by(lacking, each) for each in own) else own
 
 
 def _attempt(own: list[ExportedFile], everything: list[ExportedFile]) -> Attempt:
