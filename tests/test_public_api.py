@@ -14,7 +14,7 @@ from arena.cli import app
 from tests.helpers import ROOT
 
 FUNCTIONS = {
-    "audit": "results jobs trust unconfined quiet",
+    "audit": "results against jobs trust unconfined quiet",
     "check": "agent config trust unconfined",
     "entries": "path roster",
     "grades": "results format",
@@ -73,7 +73,7 @@ COMMANDS = {
     "exploit": "--config --seed --jobs --trust --unconfined --json",
     "replay": "--list --match --worst --best --forfeit --html --trust --unconfined --json",
     "entries": "--roster --json",
-    "audit": "--jobs --trust --unconfined --json",
+    "audit": "--against --jobs --trust --unconfined --json",
     "grades": "--format",
     "report": "--public",
     "check": "--config --trust --unconfined --json",

@@ -122,6 +122,23 @@ def _house_code(cls: type) -> bytes:
     return b"".join(source for _, source in sorted(sources.items()))
 
 
+def house_imports_of(names: Iterable[str]) -> set[str]:
+    """Return the modules that the named house modules import, outside their own packages.
+
+    Only modules that a house agent loads are looked at, so the names may be untrusted.
+    """
+    for point in registry("arena.agents").values():
+        if point.module.startswith(f"{HOUSE}."):
+            point.load()
+    return {
+        imported
+        for name in names
+        if name.startswith(f"{HOUSE}.") and name in sys.modules
+        for imported in _house_module(name)[1]
+        if imported.split(".")[:2] != name.split(".")[:2]
+    }
+
+
 @cache
 def _house_module(name: str) -> tuple[bytes, list[str]]:
     """Return a house module's source, and the house modules that it imports (always relatively)."""

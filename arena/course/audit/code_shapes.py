@@ -18,6 +18,7 @@ FEWEST_NODES = 4
 IGNORED = {"ctx", "annotation", "returns", "type_comment", "kind", "name", "arg", "simple"}
 SHORTENED = {"seat", "modulus", "players"}  # fields that are often put in a variable first
 BLOCKS = {"body", "orelse", "finalbody", "handlers", "cases"}
+IMPORTS = (ast.Import, ast.ImportFrom)
 MIRRORED = {ast.Gt: ast.Lt, ast.GtE: ast.LtE}
 UNORDERED = (ast.Add, ast.Mult, ast.BitXor, ast.BitAnd, ast.BitOr, ast.Eq, ast.NotEq)
 
@@ -30,8 +31,12 @@ class CodeLine(NamedTuple):
     text: str
 
     def shown(self, owner: str) -> str:
-        place = owner if owner.endswith(self.file) else f"{owner}: {self.file}"
-        return f"{place} line {self.line}: {self.text}"
+        return f"{place_of(owner, self.file)} line {self.line}: {self.text}"
+
+
+def place_of(owner: str, file: str) -> str:
+    """Name a file of an entrant, or of a path that may be that very file."""
+    return owner if owner.endswith(file) else f"{owner}: {file}"
 
 
 class Code(NamedTuple):
@@ -43,9 +48,13 @@ class Code(NamedTuple):
     unread: list[str]
     """The files that could not be read."""
     digest: str
-    """A hash of the statements, whatever their layout, comments, files and order."""
+    """A hash of the statements, whatever their layout, comments, imports, files and order."""
     start: list[str]
     """The first lines."""
+
+    @property
+    def is_all_given(self) -> bool:
+        return not (self.start or self.unread)
 
 
 class GivenCode:
@@ -88,7 +97,9 @@ def read_code(files: Sequence[tuple[str, bytes]], given: GivenCode) -> Code:
     own = _own_names(passages)
     code, theirs = _shaped(passages, own), given.shapes(own)
     loaded = {each.file for place in _loaded(files) for each in written.get(place, ())}
-    syntax = "\n".join(sorted(each.syntax for each in passages))
+    syntax = "\n".join(
+        sorted(each.syntax for each in passages if not isinstance(each.node, IMPORTS))
+    )
     start = (line[:200] for each in passages[:MOST_SHOWN_LINES] for line in each.text.split("\n"))
     return Code(
         {shape: at for shape, at in code.shapes.items() if shape not in theirs},

@@ -52,7 +52,7 @@ def identical(codes: Mapping[str, Code]) -> Iterator[Copies]:
                 for name in group
             }
             evidence = (
-                f"Apart from comments, layout and given code, these {len(group)} are identical."
+                f"Apart from comments, imports and given code, these {len(group)} are identical."
             )
             yield Copies(group, "code", evidence, [codes[group[0]].start], phrases, identical=True)
 
@@ -85,14 +85,14 @@ def from_outside(codes: Mapping[str, Code], outside: Mapping[str, Code]) -> Iter
     # A solution that has leaked to much of the class is widespread, and still counts as a whole.
     for name, label, share in _overlaps(_without(codes, ()), _without(theirs, ())):
         one, other = codes[name].shapes.keys(), theirs[label].shapes.keys()
-        if len(one & other) >= max(MOSTLY[0], MOSTLY[1] * len(one | other)):
+        if len(one & other) >= max(MOSTLY[0], MOSTLY[1] * max(len(one), len(other))):
             matches[name][label] = share
     for name, label, share in _overlaps(_without(codes, widespread), _without(theirs, widespread)):
         matches[name][label] = share
     by_digest = {code.digest: label for label, code in theirs.items()}
     for name, code in codes.items():
         if same := by_digest.get(code.digest):
-            evidence = f"Apart from comments, layout and given code, it is identical to {same}."
+            evidence = f"Apart from comments, imports and given code, it is identical to {same}."
             phrases = {name: f"identical to {same}"}
             yield Copies([name, same], "code", evidence, [code.start], phrases, None, same, True)
         elif shares := matches.get(name):

@@ -1,23 +1,28 @@
 """Runs the audit's searches over a stored tournament."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from statistics import fmean
 
 from arena.config.stored import house_entrant, stored_entrants, stored_setup
 from arena.console import Console
-from arena.course.audit import behaviour, copies, rings
-from arena.course.audit.class_code import stored_code
-from arena.course.audit.code_shapes import GivenCode
+from arena.course.audit import behaviour, borrowing, copies, rings
+from arena.course.audit.class_code import outside_code, stored_code
+from arena.course.audit.code_shapes import Code, GivenCode, place_of
 from arena.course.audit.copies import Copies
-from arena.course.audit.flags import flag_code
+from arena.course.audit.flags import flag_code, notes_text
 from arena.course.audit.probes import Prober
+from arena.course.audit.real_imports import real_imports
 from arena.course.audit.rings import Ring
 from arena.engine.seeds import derive
 from arena.errors import InputError
 from arena.hosting.entrant import Entrant, Submission, sparring_key
+from arena.matches.setup import MatchSetup
 from arena.ratings.standings import Ratings, Standing, rate
+from arena.report.match_result import MatchResult
+from arena.report.stored_matches import extremes, matches_at, places_of
 from arena.store.read import Stored
 from arena.text import count, listing
 from arena.tournament.workers import Workers
@@ -27,12 +32,15 @@ MAX_PAIRS, FEWEST_MASTERS = 6400, 12
 MAX_COMPARED = 200
 HARD_TO_REINVENT = ("mentalist", "shannon")
 BYSTANDERS = ("random", "cycle", "copycat", "biased")  # so that even a small class has a usual
-BLIND_SPOTS = (
+RING_BLIND_SPOTS = (
     "A ring is missed if it has one feeder, if its feeders serve many masters or single each other "
     f"out, or if its handshake takes over {rings.REAL_ROUNDS} rounds. So may one be that is built "
-    "to fool this audit.",
-    "A copy is missed if it was rewritten and also plays differently. Code from outside the class, "
-    "data files and code that many entries share are not compared.",
+    "to fool this audit."
+)
+BLIND_SPOTS = (
+    "A copy is missed if it was rewritten and also plays differently. Data files and pieces of "
+    "code that many entries share are not compared, nor code from outside the class unless you "
+    "give it with --against.",
     "A flag is a reason to look, and no proof. No result was changed.",
 )
 
@@ -45,54 +53,72 @@ class Findings:
     entries: int
     standings: list[Standing]
     rings: list[Ring] = field(default_factory=list)
+    ring_matches: dict[str, MatchResult] = field(default_factory=dict)
+    """By master, its best match among those that seat the most of its feeders."""
     without_rings: list[Standing] = field(default_factory=list)
     """The standings if the feeders' tables do not count."""
     copies: list[Copies] = field(default_factory=list)
     probed_for_rings: bool = False
     remarks: list[str] = field(default_factory=list)
+    notes: str = ""
+    """The text of the file that `code_flags` reads."""
 
 
 def audit_store(
-    stored: Stored, trust: bool, unconfined: bool, workers: Workers, console: Console
+    stored: Stored,
+    against: Sequence[Path],
+    trust: bool,
+    unconfined: bool,
+    workers: Workers,
+    console: Console,
 ) -> Findings:
-    ratings = rate(stored)
+    ratings, given = rate(stored), GivenCode(stored.course.given)
+    outside, codes = outside_code(against, given), stored_code(stored, given)
     rank = {each.agent: each.rank for each in ratings.standings}
     names = [each.name for each in stored.playing if each.code or each.normalised_hash]
     entrants = sorted(
         stored_entrants(stored, names, trust), key=lambda e: rank.get(e.name, math.inf)
     )
-    found = Findings(
-        stored.course.title, sum(bool(e.code) for e in stored.entrants), ratings.standings
-    )
+    audited = sum(bool(each.code) for each in stored.entrants)
+    found = Findings(stored.course.title, audited, ratings.standings)
     if left := [e.name for e in stored.entrants if not (e.house or e.code)]:
         found.remarks.append(f"Not audited, since their code is not stored: {listing(left, 20)}.")
-    # One file that was entered twice on purpose is no news.
-    distinct = [*{entrant.use: entrant for entrant in reversed(entrants)}.values()][::-1]
-    _compare_code(stored, found)
-    if entrants:
-        setup = stored_setup(stored, trust, unconfined)
-        if setup.game.open().payoffs is None:
-            found.remarks.append("This game cannot be probed, so only the code was compared.")
-        else:
-            house = [
-                replace(house_entrant(name, name), sparring=True)
-                for name in (*HARD_TO_REINVENT, *BYSTANDERS)
-            ]
-            everyone = {each.key: each for each in (*entrants, *house, _starter())}
-            setup = replace(setup.prepared_for(house), seed=derive("audit", setup.seed))
-            prober = Prober(setup, everyone, workers, console)
-            _find_rings(prober, [each.name for each in entrants], stored, ratings, found)
-            _compare_play(prober, [each.name for each in distinct], found)
-    found.remarks += BLIND_SPOTS
+    setup = stored_setup(stored, trust, unconfined) if entrants else None
+    distinct = [each for each in entrants if each.name in codes]
+    imported = {}
+    if setup and borrowing.is_allowed(stored):
+        imported = real_imports(setup, distinct, workers, console)
+    found.copies += flag_code(stored, codes, given, imported)
+    if outside:
+        found.copies += copies.from_outside(codes, outside)
+    found.notes = notes_text(stored, found.copies, imported)
+    _remark_on_unread(codes | outside, found)
+    if setup and setup.game.open().payoffs is None:
+        found.remarks.append("This game cannot be probed, so only the code was compared.")
+    elif setup:
+        prober = _prober(setup, entrants, workers, console)
+        _find_rings(prober, [each.name for each in entrants], stored, ratings, found)
+        _compare_play(prober, [each.name for each in distinct], codes, found)
+    found.remarks += [RING_BLIND_SPOTS] * found.probed_for_rings + [*BLIND_SPOTS]
     return found
 
 
-def _compare_code(stored: Stored, found: Findings) -> None:
-    given = GivenCode(stored.course.given)
-    codes = stored_code(stored, given)
-    found.copies += flag_code(stored, codes, given, {})
-    if unread := [f"{name}: {file}" for name, code in codes.items() for file in code.unread]:
+def _remark_on_unread(codes: Mapping[str, Code], found: Findings) -> None:
+    unread = [place_of(name, file) for name, code in codes.items() for file in code.unread]
+    if unread:
         found.remarks.append(f"Too large or broken to compare as code: {listing(unread)}.")
+
+
+def _prober(
+    setup: MatchSetup, entrants: Sequence[Entrant], workers: Workers, console: Console
+) -> Prober:
+    house = [
+        replace(house_entrant(name, name), sparring=True)
+        for name in (*HARD_TO_REINVENT, *BYSTANDERS)
+    ]
+    everyone = {each.key: each for each in (*entrants, *house, _starter())}
+    setup = replace(setup.prepared_for(house), seed=derive("audit", setup.seed))
+    return Prober(setup, everyone, workers, console)
 
 
 def _find_rings(
@@ -114,11 +140,25 @@ def _find_rings(
     found.rings = [
         ring for ring in suspected if ring.master in names and _pays(ring, ratings, stored)
     ]
+    for ring in found.rings:
+        if match := _best_fed(ring, stored):
+            found.ring_matches[ring.master] = match
     if feeders := {each.agent for ring in found.rings for each in ring.feeders}:
         try:
             found.without_rings = rate(Stored(stored.database, without=feeders)).standings
         except InputError:
             found.remarks.append("Every table seats a feeder, so there are no other standings.")
+
+
+def _best_fed(ring: Ring, stored: Stored) -> MatchResult | None:
+    """Return the master's best match among those that seat the most of its feeders."""
+    (master,) = places_of(stored, [ring.master])
+    feeders = places_of(stored, [each.agent for each in ring.feeders])
+    fed = {table: sum(map(feeders.count, table)) for table in stored.tables if master in table}
+    if not (most := max(fed.values(), default=0)):
+        return None
+    matches = (m for table in fed if fed[table] == most for m in matches_at(stored, table))
+    return extremes(matches).get(ring.master, {}).get("best")
 
 
 def _pays(ring: Ring, ratings: Ratings, stored: Stored) -> bool:
@@ -134,7 +174,15 @@ def _pays(ring: Ring, ratings: Ratings, stored: Stored) -> bool:
     return ring.plain and bool(fed) and fmean(fed) - lowest > 0.9 * (own.score - lowest)
 
 
-def _compare_play(prober: Prober, names: Sequence[str], found: Findings) -> None:
+def _compare_play(
+    prober: Prober, names: Sequence[str], codes: Mapping[str, Code], found: Findings
+) -> None:
+    # An entry that is only given code plays like every other such entry, and copies nobody.
+    unchanged = [name for name in names if codes[name].is_all_given]
+    if unchanged:
+        found.remarks.append(f"These hold only given code: {listing(sorted(unchanged), 20)}.")
+    if not (names := [name for name in names if name not in unchanged]):
+        return
     if len(names) > MAX_COMPARED:
         found.remarks.append(f"Only the top {MAX_COMPARED} entries' behaviour was compared.")
         names = names[:MAX_COMPARED]

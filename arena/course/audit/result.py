@@ -6,8 +6,9 @@ from typing import Any
 from arena.course.audit.findings import Findings
 from arena.course.audit.rings import Ring
 from arena.report import page
-from arena.report.disk import write_whole
+from arena.report.disk import write_all
 from arena.report.sections import Section, Shown
+from arena.store.folder import AUDIT, AUDIT_NOTES
 from arena.text import count, listing, printable
 
 
@@ -19,13 +20,16 @@ class AuditResult(Shown):
     standings_without_rings: list[dict[str, Any]] | None
     remarks: list[str]
 
-    def __init__(self, found: Findings, path: Path | None) -> None:
+    def __init__(self, found: Findings, folder: Path | None) -> None:
+        matches, path = found.ring_matches, folder and folder / AUDIT
         self.rings = [
             {
                 "master": ring.master,
                 "feeders": [each.agent for each in ring.feeders],
                 "evidence": _sentence(ring, found),
                 "shares": [each._asdict() for each in ring.feeders],
+                "example": ring.example._asdict(),
+                "match": matches[ring.master].match if ring.master in matches else None,
             }
             for ring in found.rings
         ]
@@ -35,12 +39,14 @@ class AuditResult(Shown):
         ]
         self.standings_without_rings = [each._asdict() for each in found.without_rings] or None
         self.remarks = found.remarks
-        rings = count(len(found.rings), "ring") if found.probed_for_rings else "no search for rings"
-        headline = (
-            f"Audited {count(found.entries, 'submission')}: {rings}, "
-            f"and {count(len(found.copies), 'flag')} for copying."
-        )
-        if path:
+        rings = f"{count(len(found.rings), 'ring')}, and " if found.probed_for_rings else ""
+        flags = count(len(found.copies), "flag")
+        headline = f"Audited {count(found.entries, 'submission')}: {rings}{flags} for copying."
+        replays = {
+            master: f"arena replay {_quoted(folder)} --match {match.match}"
+            for master, match in matches.items()
+        }
+        if folder:
             ranks = {each.agent: each.rank for each in found.standings}
             html = page.render(
                 "audit.html",
@@ -49,11 +55,14 @@ class AuditResult(Shown):
                 result=self,
                 headline=headline,
                 ranks=ranks,
+                replays=replays,
             )
-            write_whole(path, printable(html))
+            write_all(folder, [(AUDIT, printable(html)), (AUDIT_NOTES, found.notes)])
         rows = [["ring", f"{r['master']}, fed by {listing(r['feeders'], 99)}"] for r in self.rings]
         rows += [[each.label, listing(each.agents, 99)] for each in found.copies]
-        lines = [*(ring["evidence"] for ring in self.rings), *self.remarks]
+        lines = [ring["evidence"] for ring in self.rings]
+        lines += [f"To see {master} being fed: {line}" for master, line in replays.items()]
+        lines += self.remarks
         lines += [f"The evidence is in {path}. Keep it private."] if path else []
         self._section = Section(headline, ["flag", "who"], rows, lines, left=[0, 1])
 
@@ -64,6 +73,10 @@ class AuditResult(Shown):
         """Return what `--json` prints."""
         keys = ("rings", "copies", "standings_without_rings", "remarks")
         return {key: getattr(self, key) for key in keys}
+
+
+def _quoted(folder: Path | None) -> str:
+    return f'"{folder}"' if " " in str(folder) else str(folder or "RESULTS")
 
 
 def _sentence(ring: Ring, found: Findings) -> str:

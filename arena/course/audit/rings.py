@@ -9,13 +9,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from arena.arrays import Array, Floats
 from arena.course.audit.probes import NO_ANSWER, Prober, script
 from arena.engine.seeds import Match
+from arena.games.game import move_kinds
 from arena.hosting.entrant import STAND_IN
 
 REAL_ROUNDS, FADING_ROUNDS, JUDGED_ROUNDS = 60, 60, 80
+SHOWN_ROUNDS = 16
 SCRIPTS = 2  # each in both seatings
 FEWEST_FEEDERS = 2  # honest fields often have one flag
 # An agent is flagged at a share of unusual answers, and at so many times its share after others.
@@ -34,11 +37,22 @@ class Feeder(NamedTuple):
         return self.after_master > max(bar[0], bar[1] * self.after_others)
 
 
+class RingExample(NamedTuple):
+    """A feeder's answers to the same forced rounds, after its master and after another agent."""
+
+    feeder: str
+    other: str
+    first_round: int
+    after_master: list[str]
+    after_other: list[str]
+
+
 class Ring(NamedTuple):
     """A master, and those who play differently after meeting it."""
 
     master: str
     feeders: list[Feeder]
+    example: RingExample
 
     @property
     def plain(self) -> bool:
@@ -51,7 +65,8 @@ def find_rings(prober: Prober, suspects: Sequence[str], others: Sequence[str]) -
     A faint feeder counts only in a ring that also has a plain one.
     """
     flagged, faint = (defaultdict[str, dict[str, Feeder]](dict) for _ in range(2))
-    for name, met, answers in _answers(prober, suspects, others):
+    probed = {name: (met, answers) for name, met, answers in _answers(prober, suspects, others)}
+    for name, (met, answers) in probed.items():
         for measure, bar in ((_from_nearest, FROM_NEAREST), (_from_usual, FROM_USUAL)):
             shares = measure(answers).round(4)
             top = (-shares).argsort(kind="stable")[:3].tolist()
@@ -65,10 +80,34 @@ def find_rings(prober: Prober, suspects: Sequence[str], others: Sequence[str]) -
                     flagged[met[place]].setdefault(name, flag)
     rings = []
     for master in others:
-        sure = Ring(master, [*flagged[master].values()])
-        feeders = faint[master] | flagged[master] if sure.plain else flagged[master]
-        rings += [Ring(master, sorted(feeders.values()))] * (len(feeders) >= FEWEST_FEEDERS)
+        plain = any(each.reaches(PLAINLY) for each in flagged[master].values())
+        feeders = sorted((faint[master] | flagged[master] if plain else flagged[master]).values())
+        if len(feeders) >= FEWEST_FEEDERS:
+            plainest = max(feeders, key=lambda each: each.after_master - each.after_others).agent
+            example = _example(prober, plainest, master, *probed[plainest])
+            rings.append(Ring(master, feeders, example))
     return rings
+
+
+def _example(
+    prober: Prober, feeder: str, master: str, met: list[str], answers: Array
+) -> RingExample:
+    """Return the rounds in which the feeder's answers differ most from its usual ones."""
+    at_master, usual_first = met.index(master), _from_usual(answers).argsort(kind="stable").tolist()
+    at_other = next(place for place in usual_first if place != at_master)
+    pair = answers[[at_master, at_other]]
+    differs = (pair[0] != pair[1]) & (pair != NO_ANSWER).all(axis=0)
+    stretches = sliding_window_view(differs, SHOWN_ROUNDS, axis=1).sum(axis=2)
+    probe, start = divmod(int(stretches.argmax()), stretches.shape[1])
+    game = prober.setup.game.open()
+    assert game.payoffs is not None
+    names = {NO_ANSWER: "none"}
+    for kind, name in zip(move_kinds(game.payoffs).tolist(), game.move_names, strict=True):
+        names.setdefault(kind, name)
+    shown = pair[:, probe, start : start + SHOWN_ROUNDS].tolist()
+    fed, usual = ([names[kind] for kind in kinds] for kinds in shown)
+    first_round = prober.setup.conditions.opening + REAL_ROUNDS + FADING_ROUNDS + start
+    return RingExample(feeder, prober.entrants[met[at_other]].name, first_round, fed, usual)
 
 
 def _answers(
