@@ -11,25 +11,25 @@ Array: TypeAlias = NDArray[Any]
 
 
 def earnings(payoffs: Array, forecast: Array) -> Array:
-    """Return what each move earns (moves, rows) against `forecast`, weights (rests, rows)."""
+    """(moves, rows), from a view's `payoffs` and weights (rests, rows) on the rest's play."""
     return ordered_sum(payoffs.T * forecast[:, None])
 
 
 def best(earned: Array, legal: Array) -> Array:
-    """Return a mask (moves, rows) of the legal moves that earn the most."""
+    """(moves, rows): a mask of the legal moves that earn the most."""
     earned = np.where(legal, earned, -np.inf)
     top = earned.max(axis=0)
     return np.asarray(earned >= top - 1e-12 * np.abs(top))
 
 
 def legal_or_any(mix: Array, legal: Array) -> Array:
-    """Return the legal part of `mix` (moves, rows), or any legal move where that is empty."""
+    """(moves, rows): the legal part of `mix`, or any legal move where that part is empty."""
     mix = mix * legal
     return np.asarray(mix + (legal & ~mix.any(axis=0)))
 
 
 def nth_legal(count: Array, legal: Array) -> Array:
-    """Return the move (rows,) reached by counting round and round a view's `legal` moves."""
+    """(rows,): the move reached by counting round and round a view's `legal` moves."""
     if legal.all():
         return np.asarray(count - count // legal.shape[1] * legal.shape[1])
     so_far = legal.cumsum(axis=1)
@@ -37,7 +37,7 @@ def nth_legal(count: Array, legal: Array) -> Array:
 
 
 def next_legal(move: Array, legal: Array) -> Array:
-    """Return the first `legal` move (rows,) from `move` on, going round after the last."""
+    """(rows,): the first of a view's `legal` moves from `move` on, going round after the last."""
     if legal.all():
         return move
     onward = legal & (np.arange(legal.shape[1]) >= move[:, None])
@@ -45,6 +45,6 @@ def next_legal(move: Array, legal: Array) -> Array:
 
 
 def by_move(weights: Array, moves: int) -> Array:
-    """Turn weights (plays, rows) into (rows, moves). Hands of one remainder share its weight."""
+    """(rows, moves) from weights (plays, rows). Hands with the same remainder share its weight."""
     play = np.arange(moves) % len(weights)
     return np.asarray((weights[play] / np.bincount(play)[play, None]).T)

@@ -15,19 +15,18 @@ class Learner(Nash):
     """
 
     def prepare(self, rows: int, moves: int, rests: int) -> None:
-        """Set up the arrays that hold what is learnt."""
+        """Set up what is learnt."""
         raise NotImplementedError
 
     def learn(self, last: BatchView) -> None:
-        """Update what is learnt from a finished round."""
         raise NotImplementedError
 
     def choose(self, view: BatchView) -> Array:
-        """Return the mix (moves, rows) to play in this round."""
+        """The mix, (moves, rows)."""
         raise NotImplementedError
 
     def forecast(self, view: BatchView) -> Array | None:
-        """Return weights (rests, rows) for the others' next play, or None if none are kept."""
+        """(rests, rows): weights for what the rest of the table will play, if it keeps any."""
         return None
 
     def start(self, view: BatchView) -> None:

@@ -54,6 +54,6 @@ class Shannon(Learner):
         return np.where(sure, reply, self.policy.act(view).T)
 
     def _expected(self) -> tuple[Array, Array]:
-        """Return the others' expected play, and whether that reaction has been seen twice."""
+        """The others' next play, and whether it has seen that reaction twice."""
         cell = (self.situation, self.rows)
         return (self.rest + self.reaction[cell]) % self.rests, self.repeated[cell]

@@ -44,7 +44,7 @@ class Spellcaster:
         return np.asarray(worth.argmax(axis=0))
 
     def chances(self, view: BatchView) -> Array:
-        """Return the chance (casts, rows) that the call is right after each cast."""
+        """(casts, rows): the chance that the call is right after each cast."""
         held, rows = np.arange(self.counts.shape[1])[:, None], np.arange(view.rows)
         hands = self.counts / ordered_sum(self.counts.swapaxes(0, 1))[:, None]
         hands = np.where(view.playing.T[:, None], hands, held == 0)
@@ -65,7 +65,7 @@ class Spellcaster:
 
 
 def _add(remainders: Array, hand: Array) -> Array:
-    """Return the chances of each remainder once `hand` is added."""
+    """The chances of each remainder once `hand` is added."""
     return ordered_sum(
         np.array([np.roll(remainders, held, axis=0) * p for held, p in enumerate(hand)])
     )

@@ -73,7 +73,7 @@ def test_a_cluster_gives_the_same_bytes_even_when_a_worker_is_killed(cluster, tm
         families = [psutil.Process(worker.pid).children(recursive=True) for worker in workers]
         return next((pair for pair in zip(workers, families, strict=True) if len(pair[1]) > 1), 0)
 
-    arguments = [*ARENA, "run", config, "--out", "far", "--cluster", address]
+    arguments = [*ARENA, "run", config, "--out", "far", "--cluster", address, "--seed", "1"]
     with subprocess.Popen(arguments, stderr=subprocess.PIPE) as main:
         wait_until(Path("far/matches.sqlite").exists)
         Path("class").rename("moved")  # the workers never needed the files
