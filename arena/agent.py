@@ -57,7 +57,7 @@ class BatchAgent:
     """The most rows that the agent would like in a batch. Lower it if a row takes much memory."""
 
     def start(self, view: BatchView) -> None:
-        """Set up state. The view has only `game`, `rows`, `seat`, `players` and `rounds`."""
+        """Set up state. The view has only `game`, `rows`, `seat`, `seeds`, `players`, `rounds`."""
 
     def observe(self, last: BatchView) -> None:
         """Take note of the round just finished: `last` has the fields of a `Round`."""

@@ -79,7 +79,7 @@ class Batch:
         conditions: Conditions = Conditions(),  # noqa: B008
     ) -> None:
         """Seat the entrants. `seed_names` renames them for seeding, so that two can share luck."""
-        self.conditions = conditions
+        self.conditions, self.seed_names = conditions, seed_names
         self.game, self.rounds, self.round, self.matches = game, rounds, 0, len(matches)
         self._shape = (game.players, self.matches)
         self._forced: dict[int, tuple[Mapping[str, Ints], list[int]]] = {}  # matches share scripts

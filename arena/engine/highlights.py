@@ -115,7 +115,8 @@ class _ScriptedBatch(Batch):
         self, original: Batch, seed: int, matches: Sequence[Match], script: Iterator[Array]
     ) -> None:
         game, rounds, conditions = original.game, original.rounds, original.conditions
-        super().__init__(game, rounds, seed, matches, lambda *_: Player(), None, conditions)
+        names = original.seed_names
+        super().__init__(game, rounds, seed, matches, lambda *_: Player(), names, conditions)
         self.seated, self._script = {}, script
 
     def ask(self, method: str, *, asked: Bools | None = None, **question: Any) -> Choices:

@@ -1,6 +1,6 @@
 """An entrant: an agent with its name and params."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -52,6 +52,11 @@ class Entrant:
         return isinstance(self.code, type) and self.code.__module__.startswith("arena_agents.")
 
     @property
+    def draws_habits(self) -> bool:
+        """Whether it is the house agent `pattern`, whose luck decides how hard a match is."""
+        return isinstance(self.code, type) and self.code.__module__ == "arena_agents.pattern"
+
+    @property
     def batched(self) -> bool:
         """Whether it is known, without running it, to be a `BatchAgent`."""
         return isinstance(self.code, type) and issubclass(self.code, BatchAgent)
@@ -69,6 +74,12 @@ def sparring_key(name: str) -> str:
 def seed_names(entrants: Mapping[str, Entrant]) -> dict[str, str]:
     """Map the key of each entrant that shares its luck to the common name that seeds it."""
     return {key: sparring_key("") for key, entrant in entrants.items() if entrant.shares_luck}
+
+
+def with_same_draws(entrants: Sequence[Entrant], challengers: Container[str]) -> list[Entrant]:
+    """Return the entrants, with the challengers sharing their luck if the panel draws habits."""
+    drawn = any(each.draws_habits and each.name not in challengers for each in entrants)
+    return [replace(each, shares_luck=drawn and each.name in challengers) for each in entrants]
 
 
 def named_apart(entrants: Iterable[Entrant]) -> list[Entrant]:

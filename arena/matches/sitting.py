@@ -22,9 +22,12 @@ class Sitting(NamedTuple):
         if len(self.table) == 3 and len(set(self.table)) < 3:  # its mirror image is the same
             return [0, 1, 2]
         pair, mirrored = divmod(self.repetition, 2 if len(self.table) == 3 else 1)
-        names = [seed_names.get(name, name) for name in self.table] if seed_names else self.table
-        keys = digest(8 * len(self.table), "seating", seed, names, pair)
-        order = sorted(range(len(self.table)), key=lambda place: keys[8 * place : 8 * place + 8])
+        shared = seed_names or {}
+        # Whoever shares its luck goes first, wherever its name puts it in the table.
+        places = sorted(range(len(self.table)), key=lambda place: self.table[place] not in shared)
+        names = [shared.get(self.table[place], self.table[place]) for place in places]
+        keys = digest(8 * len(places), "seating", seed, names, pair)
+        order = [places[n] for n in sorted(range(len(places)), key=lambda n: keys[8 * n :][:8])]
         return order[::-1] if mirrored else order
 
     def matches(self, order: Sequence[int]) -> list[Match]:

@@ -23,6 +23,7 @@ FORMAT = 2
 APPLICATION_ID = 0x41524E41  # "ARNA"
 FRESH_IMPORTS = 4  # as an entrant's `apart`: each of its matches played as if freshly imported
 END_CHUNK = "~"  # starts a log's `chunk` if the log is of an error in `match_over`
+SAME_DRAWS = ["same_draws", True]  # among the `rules`, if the challengers shared their luck
 DISK_ERRORS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
 # Scores, rounds and files have checksums of their own.
 SUMMED = ("entrants", "logs", "tables", "sittings")
@@ -158,6 +159,7 @@ def _check_meta(meta: dict[str, Any]) -> None:
     _, options, _, rounds, *conditions = json.loads(meta["rules"])
     stated = {"game": options, "rounds": rounds, **dict(conditions)}
     stated.pop("self_play", None)  # evolution adds that to the rules of a store that it copies
+    stated.pop("same_draws", None)  # it follows from the entrants
     if any(config.get(key) != value for key, value in stated.items()):
         raise sqlite3.DatabaseError("its config and its rules disagree")
     if min(config["repetitions"], config["max_tables"], *config["limits"].values()) <= 0:

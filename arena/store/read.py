@@ -17,7 +17,15 @@ from arena.arrays import Array, Bools, Floats, Ints
 from arena.engine.conditions import Conditions
 from arena.errors import InputError
 from arena.store.course import course_of_meta
-from arena.store.database import END_CHUNK, FILE, checksums, connect, format_of, read_meta
+from arena.store.database import (
+    END_CHUNK,
+    FILE,
+    SAME_DRAWS,
+    checksums,
+    connect,
+    format_of,
+    read_meta,
+)
 from arena.store.folder import CONTEST, FINAL
 
 BLOCK = 20_000  # scores
@@ -97,6 +105,13 @@ class Stored:
         self._place = {entrant.id: place for place, entrant in enumerate(self.playing)}
         if any(entrant.log for entrant in self.playing):
             self._drop_outdated_logs()
+
+    @cached_property
+    def sharing_luck(self) -> set[str]:
+        """The challengers, if they all met the same draws, and otherwise nobody."""
+        return (
+            {*self.config["challengers"]} if SAME_DRAWS in json.loads(self.meta["rules"]) else set()
+        )
 
     @cached_property
     def tables(self) -> dict[tuple[int, ...], int]:

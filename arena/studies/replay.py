@@ -113,7 +113,10 @@ def see(stored: Stored, found: MatchResult, trust: bool, unconfined: bool) -> Ma
 def _play_again(stored: Stored, found: MatchResult, trust: bool, unconfined: bool) -> MatchResult:
     assert found.row
     setup = stored_setup(stored, trust, unconfined)
-    entrants = stored_entrants(stored, found.agents, trust)
+    entrants = [
+        replace(each, shares_luck=each.name in stored.sharing_luck)
+        for each in stored_entrants(stored, found.agents, trust)
+    ]
     with Sandbox() as sandbox:
         seen = watch(setup, entrants, found.row.match, sandbox)
     agrees = seen.forfeits == found.forfeits and all(

@@ -16,12 +16,12 @@ from arena.config.rules import Rules
 from arena.config.schedule_options import ScheduleOptions
 from arena.console import Console
 from arena.errors import InputError
-from arena.hosting.entrant import Entrant, Submission
+from arena.hosting.entrant import Entrant, Submission, with_same_draws
 from arena.matches.setup import MatchSetup
 from arena.ratings.standings import Standing, rate
 from arena.solvers import plays_at_random
 from arena.store.course import course_as_meta
-from arena.store.database import FILE, FORMAT, connect, format_of, read_meta
+from arena.store.database import FILE, FORMAT, SAME_DRAWS, connect, format_of, read_meta
 from arena.store.folder import set_aside
 from arena.store.read import open_stored
 from arena.store.records import Course, Eligibility
@@ -72,6 +72,7 @@ class Tournament:
         quiet: bool,
     ) -> None:
         self._rules, self._setup, self._options = rules, setup, options
+        entrants = with_same_draws(entrants, {*(options.challengers or ())})
         self._entrants, self._console = entrants, Console(quiet)
         self._seatable([entrant.name for entrant in entrants], {})
         self._class = [entrant for entrant in entrants if entrant.of_class]
@@ -281,6 +282,7 @@ class Tournament:
         # Only the conditions in use, so that a store that does not list the others still resumes.
         conditions = setup.conditions.in_use | ({"self_play": True} if options.self_play else {})
         same = [ENGINE, rules.options, rules.source_hashes, setup.rounds, *conditions.items()]
+        same += [SAME_DRAWS] * any(each.shares_luck for each in self._entrants)
         return {
             "config": {
                 "rounds": setup.rounds,

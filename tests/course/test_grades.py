@@ -5,6 +5,7 @@ import html
 import json
 import re
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -131,12 +132,19 @@ def test_the_reports_config_repeats_a_graded_run():
     assert arena.run(write("again.toml", config), jobs=1, quiet=True).standings == first.standings
 
 
-def test_the_bundled_panel_parts_agents_that_adapt_from_those_that_do_not():
-    results = panel.play(repetitions=1)
-    scores = {name: row["score"] for name, row in by_name(results).items()}
-    adapting = [score for name, score in scores.items() if name.startswith("order")]
-    assert max(scores["coin"], scores["starter"]) + 0.2 < min(adapting)
-    assert max(adapting) + 0.05 < results._ratings.scale["mentalist (scale)"]
+def test_the_bundled_panel_pays_for_learning_and_not_for_knowing_it():
+    kinds = panel.known_kinds()
+    kinds = {name: kinds[name] for name in ("knows cycles", "lag 12", "order 1", "order 2")}
+    results = panel.play(kinds, repetitions=2)
+    scores, scale = [by_name(results)[name]["score"] for name in kinds], results._ratings.scale
+    assert scores == sorted(scores) and scores[-1] < scale["mentalist (scale)"]
+    # A grade of 60 is a third of the way from the 50 of nash to the 80 of markov.
+    assert scores[0] < (2 * scale["nash (scale)"] + scale["markov (scale)"]) / 3
+
+
+def test_the_bundled_contest_has_the_opening_that_the_manual_states():
+    config = tomllib.loads((ROOT / "configs" / "contest.toml").read_text("utf-8"))
+    assert config["opening"] == 20
 
 
 def test_opponents_are_listed_by_alias_so_that_their_order_names_nobody():

@@ -32,11 +32,11 @@ class BatchPlayer(Player):
         self._seats, self._options = seats, options_by_method(seats.game)
         self._fault = ""
         seats.seat.setflags(write=False)
-        nothing: dict[str, Array] = {}
+        at_start: dict[str, Array] = {"seeds": np.array(seats.seeds, np.uint64)}
         try:
             self._agent = cls(**deepcopy(params))
             self._agent.start(
-                BatchView(seats.game, 0, seats.rounds, seats.seat, nothing.__getitem__)
+                BatchView(seats.game, 0, seats.rounds, seats.seat, at_start.__getitem__)
             )
         except BaseException as error:
             raise cannot("while being built", error) from error
