@@ -31,8 +31,9 @@ def test_the_examples_run_in_order(page, monkeypatch):
     """A block that begins with a file's name is saved. The bundled configs are cut short."""
     command("init")
     for config in Path("configs").glob("*.toml"):
-        rounds = 20 if config.stem == "graded" else 6  # its scale's agents need time to learn
+        rounds = 40 if config.stem == "graded" else 6  # its scale's agents need time to learn
         short = re.sub(r"rounds = \d+", f"rounds = {rounds}", text_of(config))
+        short = re.sub(r"opening = \d+", "opening = 2", short)
         write(config, re.sub(r"repetitions = \d+", "repetitions = 2", short))
     monkeypatch.setattr("arena.config.load.DEFAULT_CONFIG", "configs/multiples.toml")
     script = {"__name__": "__main__"}
@@ -89,6 +90,7 @@ def test_every_house_agent_and_config_is_in_the_manual():
 def test_a_bundled_config_plays_without_a_fault(path, monkeypatch):
     monkeypatch.chdir(path.parent)
     config = tomllib.loads(text_of(path)) | {"rounds": 6, "repetitions": 1}
+    config["rounds"] += config.get("opening", 0)
     results = arena.run(config, jobs=1, quiet=True)
     assert not results.excluded and not any(row["forfeits"] for row in results.standings)
     assert len({name for match in results.matches() for name in match["agents"]}) >= (

@@ -67,7 +67,7 @@ CASTING: dict[str, Removal] = {
 
 
 def magic_standing(seed: int) -> dict[str, Any]:
-    house = [name for name in registry("arena.agents") if name != "mentalist"]
+    house = [name for name in registry("arena.agents") if name not in ("mentalist", "pattern")]
     agents = [{"use": "agents.mentalist:Mentalist", "name": "ablated"}, *house]
     config = {"seed": seed, "rounds": ROUNDS, "repetitions": 3, "game": MAGIC, "agents": agents}
     results = arena.run(config | {"challengers": ["ablated"]}, jobs=1, quiet=True)

@@ -28,7 +28,7 @@ def field(set_aside: bool) -> list[dict[str, Any]]:
     kinds = list(SET_ASIDE if set_aside else TUNING)[:SELECTORS]
     bots = "tests.agents.selector_bots.bots:Selectors"
     return [
-        *({"use": name} for name in registry("arena.agents")),
+        *({"use": name} for name in registry("arena.agents") if name != "pattern"),
         *({"use": bots, "name": kind, "params": {"kinds": [kind]}} for kind in kinds),
     ]
 
