@@ -23,6 +23,11 @@ class InGlobal(Agent):
         count += 1
         print("thinking")
         return view.calls[view.seat] if count <= 3 else 1 - view.calls[view.seat]
+class InClass(Agent):
+    count = 0
+    def act(self, view):
+        InClass.count += 1
+        return view.calls[view.seat] if self.count <= 3 else 1 - view.calls[view.seat]
 class InSelf(Agent):
     def act(self, view):
         return view.calls[view.seat] if view.round < 3 else 1 - view.calls[view.seat]
@@ -38,8 +43,8 @@ def kernel(monkeypatch):
 
 def test_a_cells_class_plays_each_match_afresh_and_quietly(kernel, capfd):
     exec(TWINS, vars(kernel))
-    compared = arena.compare(kernel.InSelf, kernel.InGlobal, config=CONFIG, jobs=1)
-    assert compared.candidates[0]["difference"] == 0
+    compared = arena.compare(kernel.InSelf, kernel.InGlobal, kernel.InClass, config=CONFIG, jobs=1)
+    assert [each["difference"] for each in compared.candidates] == [0, 0]
     assert "thinking" not in capfd.readouterr().out and kernel.count == 0
     checked = arena.check(kernel.InGlobal, CONFIG)
     assert checked.passed and "each match gets its own import" in repr(checked)
