@@ -261,3 +261,13 @@ def test_a_solution_that_leaked_to_most_of_the_class_is_found():
     sources = {f"s{n}": f"{BY_SEARCH}\nextra = 5 {op} 2" for n, op in enumerate("+-*/%&|^")}
     found = copies.from_outside(codes_of(sources), codes_of({"leak.py": BY_SEARCH}))
     assert [each.agents for each in found] == [[name, "leak.py"] for name in sources]
+
+
+def test_a_run_s_given_files_are_nobody_s_copy():
+    write("handout/helper.py", f"import arena_agents.nash\n{HELPER}")
+    template = "from helper import favourite\ndef act(view): return favourite(view, 0) % 3"
+    write("handout/agent.py", template)
+    sources = {f"{name}.py": f"# {name}\n{template}" for name in ("ann", "bo")}
+    sources |= {"cy.py": HELPER + BY_SEARCH, "di.py": BY_SEARCH, "ed.py": HELPER + BY_COUNTS}
+    run_class(sources, given="handout")
+    assert flags() == {"cy": "audit: identical to di", "di": "audit: identical to cy"}
