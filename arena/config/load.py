@@ -25,6 +25,7 @@ from arena.hosting import installed
 from arena.hosting.entrant import Entrant, Submission, named_apart, without_rivals
 from arena.matches.setup import MatchSetup
 from arena.sandbox.limits import Limits
+from arena.sandbox.packages import missing_packages
 from arena.store.read import find_store, open_stored
 from arena.store.records import Course
 from arena.text import canonical, one_line, respell
@@ -83,6 +84,7 @@ class Config:
             0,
             settings.conditions,
             unconfined=unconfined,
+            imports=settings.imports,
         )
         file = None if isinstance(source, Mapping) else Path(source)
         lists = (origin.folder / each for each in (settings.roster, settings.overrides) if each)
@@ -294,6 +296,15 @@ class Config:
         with self._origin.at("roster"):
             return read_roster(self._origin.find(self._settings.roster))
 
+    def _require_packages(self) -> None:
+        """Refuse to play a class on a machine that lacks a package that its students may use."""
+        if missing := missing_packages(self.setup.imports.packages or ()):
+            raise self._origin.error(
+                f"packages lists {', '.join(missing)}, which this machine lacks. Install with pip, "
+                "or mend the list. It takes pip's names, such as scikit-learn for sklearn.",
+                "packages",
+            )
+
     def _with_scale(
         self,
         entrants: list[Entrant],
@@ -303,6 +314,8 @@ class Config:
     ) -> Lineup:
         """Build a lineup, adding the grade scale's agents as entrants and challengers."""
         settings, origin = self._settings, self._origin
+        if entries and any(entrant.of_class for entrant in entrants):
+            self._require_packages()
         scale = scale_entrants(settings, origin, entrants)
         options = ScheduleOptions(
             settings.repetitions,

@@ -1,6 +1,7 @@
 """A config's keys, checked. The game's own are checked by `rules`, and params by `entrants`."""
 
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import fields
@@ -20,7 +21,9 @@ from arena.games.magic import MagicOptions
 from arena.hosting.installed import registry
 from arena.hosting.loading import parameters
 from arena.hosting.options import wrong_value
+from arena.sandbox.import_guard import ImportRules
 from arena.sandbox.limits import Limits
+from arena.sandbox.packages import package_name
 from arena.text import canonical, one_line
 
 ConfigSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
@@ -91,7 +94,7 @@ class Settings(_TomlTable):
     roster: str | None = None
     overrides: str | None = None
     given: str | None = None
-    house_imports: bool | None = None
+    house_imports: bool = True
     packages: list[str] | None = None
     grades: GradesTable = GradesTable()
     contest: ContestTable = ContestTable()
@@ -102,6 +105,11 @@ class Settings(_TomlTable):
     @property
     def conditions(self) -> Conditions:
         return Conditions(self.opening, float(self.noise), float(self.end_chance))
+
+    @property
+    def imports(self) -> ImportRules:
+        names = tuple(sorted({*map(package_name, self.packages or ())}))
+        return ImportRules(self.house_imports, None if self.packages is None else names)
 
 
 def homes_of_keys() -> dict[str, set[str]]:
@@ -134,6 +142,7 @@ def read_settings(source: ConfigSource, replaced: Mapping[str, object]) -> tuple
     top |= options
     if "game" not in top:
         raise origin.error('there is no [game] table. Add one, with name = "multiples" or another.')
+    top.setdefault("house_imports", top.keys().isdisjoint({"grades", "contest"}))
     top["game"] = origin.table(top["game"], ["name", "**"], "game")
     top["limits"] = origin.table(top.get("limits", {}), LimitsTable.model_fields, "limits")
     top["grades"] = origin.table(top.get("grades", {}), GradesTable.model_fields, "grades")
@@ -161,6 +170,12 @@ def read_settings(source: ConfigSource, replaced: Mapping[str, object]) -> tuple
             "Lower the one or raise the other.",
             "max_repetitions" if "max_repetitions" in top else "repetitions",
         )
+    for name in settings.packages or ():
+        if not re.fullmatch(r"\w[\w.-]*", name.strip()):
+            raise origin.error(
+                f'packages takes names with no version, such as "scikit-learn", not {name!r}.',
+                "packages",
+            )
     if settings.opening >= settings.rounds:
         raise origin.error(
             f"opening must be below rounds, which is {settings.rounds:,}, or nothing is scored.",

@@ -17,6 +17,7 @@ from arena.errors import InputError
 from arena.hosting import installed
 from arena.hosting.entrant import Entrant
 from arena.matches.setup import MatchSetup
+from arena.sandbox.import_guard import ImportRules
 from arena.sandbox.limits import Limits
 from arena.store.code import read_files, read_submission
 from arena.store.read import Stored, StoredEntrant
@@ -25,6 +26,7 @@ from arena.store.read import Stored, StoredEntrant
 def stored_setup(stored: Stored, trust: bool, unconfined: bool) -> MatchSetup:
     config = {key: stored.config[key] for key in ("rounds", "game", "limits")}
     config |= stored.conditions.in_use
+    config |= {key: stored.config[key] for key in ImportRules._fields if key in stored.config}
     settings, _ = read_settings(json.loads(json.dumps(config), object_hook=_without_nulls), {})
     _, _, own_code, *_ = json.loads(stored.meta["rules"])
     if own_code and not trust:
@@ -39,7 +41,9 @@ def stored_setup(stored: Stored, trust: bool, unconfined: bool) -> MatchSetup:
     setup = MatchSetup(
         rules.pickled, settings.rounds, limits, stored.meta["seed"], settings.conditions
     )
-    return replace(setup.hiding(stored.path), unconfined=trust or unconfined)
+    return replace(
+        setup.hiding(stored.path), unconfined=trust or unconfined, imports=settings.imports
+    )
 
 
 def stored_entrants(stored: Stored, names: Sequence[str], trust: bool) -> list[Entrant]:

@@ -165,7 +165,9 @@ class PlayerFactory(ExitStack):
         if entrant.isolated:
             seems_slow = partial(self._seems_slow, entrant)
             slow = not SLOW_LIBRARIES.isdisjoint(code.imported)
-            spec = SandboxSpec(setup.limits, setup.game, seems_slow, setup.keeps_prints, slow)
+            spec = SandboxSpec(
+                setup.limits, setup.game, seems_slow, setup.keeps_prints, slow, setup.imports
+            )
             host = RemotePlayer(spec, root, self._sandbox, self._watchdog, cleanup)
         load = LoadSpec(
             folders=folders,

@@ -12,6 +12,7 @@ from arena.errors import InputError
 from arena.hosting.entrant import Entrant
 from arena.hosting.pickled_game import PickledGame, blame_the_rules
 from arena.hosting.trusted import seat_class
+from arena.sandbox.import_guard import ImportRules
 from arena.sandbox.limits import Limits
 from arena.solvers import equilibrium
 from arena.solvers.policy import Solution
@@ -36,6 +37,7 @@ class MatchSetup:
     """Whether a class's code may run on a machine that cannot confine it."""
     private: frozenset[Path] = frozenset()
     """What no submission may be able to read: the config, the results and its rivals."""
+    imports: ImportRules = ImportRules()  # noqa: RUF009
 
     def hiding(self, *paths: Path | None) -> "MatchSetup":
         """Return a copy with `paths` added to the `private` ones."""

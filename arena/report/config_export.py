@@ -20,6 +20,7 @@ def config_text(stored: Stored) -> str:
     ]
     config = {"title": stored.course.title or None} | stored.config | {"agents": agents}
     if scale:
+        config.setdefault("house_imports", True)  # [grades] would otherwise forbid them
         config["challengers"] = [name for name in stored.config["challengers"] if name not in scale]
         config["grades"] = {
             "scale": {e.use: scale[e.name] for e in stored.entrants if e.name in scale}

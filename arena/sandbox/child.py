@@ -22,6 +22,7 @@ from arena.hosting.submission_player import LoadSpec, SubmissionPlayer
 from arena.sandbox import wire
 from arena.sandbox.attempts import Targets, try_to_escape
 from arena.sandbox.confine import confine
+from arena.sandbox.import_guard import guard_imports, house_folders
 
 MAX_OUTPUT = 16_000  # bytes
 MAX_WATCHED_OUTPUT = 2_000_000  # in a match that someone watches
@@ -36,6 +37,9 @@ class StartMessage(NamedTuple):
     pulse_s: float
     worker: int
     most_output: int
+    house_imports: bool = True
+    modules: frozenset[str] | None = None
+    """The modules of the course's packages, or None if it may import whatever is installed."""
 
 
 def main() -> NoReturn:
@@ -91,7 +95,8 @@ def _move_in(start: StartMessage) -> None:
     faulthandler.enable(2, all_threads=False, **no_c_stack)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, 2, False)  # the watchdog asks where it is stuck
-    confine(start.scratch, start.memory_mb)
+    confine(start.scratch, start.memory_mb, () if start.house_imports else house_folders())
+    guard_imports(start.house_imports, start.modules, start.scratch)
 
 
 def _serve(player: SubmissionPlayer, start: StartMessage, down: IO[bytes], up: IO[bytes]) -> None:

@@ -8,6 +8,7 @@ import site
 import struct
 import sys
 import sysconfig
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -49,8 +50,11 @@ _FILE_RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}  # and 16 from then on
 _SET_PDEATHSIG, _GET_SECCOMP, _SET_SECCOMP, _SET_NO_NEW_PRIVS = 1, 21, 22, 38
 
 
-def confine(scratch: Path, memory_mb: int) -> None:
-    """Limit this process as far as the system allows. It must have only one thread."""
+def confine(scratch: Path, memory_mb: int, hidden: Sequence[str] = ()) -> None:
+    """Limit this process as far as the system allows. It must have only one thread.
+
+    The `hidden` folders cannot be read, even if they lie among Python's packages.
+    """
     if sys.platform == "win32":
         return
     import resource
@@ -65,14 +69,14 @@ def confine(scratch: Path, memory_mb: int) -> None:
         with suppress(ValueError):  # the limit is already lower
             resource.setrlimit(kind, (value, value))
     if sys.platform == "linux":
-        guarded = _confine_linux(scratch)
+        guarded = _confine_linux(scratch, hidden)
     else:
-        guarded = sys.platform == "darwin" and seatbelt.restrict(_readable(), scratch)
+        guarded = sys.platform == "darwin" and seatbelt.restrict(_readable(), scratch, hidden)
     if guarded:
         explain_refusals()
 
 
-def _confine_linux(scratch: Path) -> bool:
+def _confine_linux(scratch: Path, hidden: Sequence[str]) -> bool:
     """Apply Landlock and the filter, and return whether this kernel has either."""
     libc = ctypes.CDLL(None, use_errno=True)
     # Root without its capabilities cannot raise the limits again.
@@ -80,7 +84,7 @@ def _confine_linux(scratch: Path) -> bool:
     die_with_parent()
     _check(libc.prctl(_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
     if version := _landlock_version():
-        _landlock(libc, version, scratch)
+        _landlock(libc, version, scratch, hidden)
     if version == 1:
         move_by_copying(scratch)
     if can_filter():
@@ -119,13 +123,34 @@ def _readable() -> list[str]:
     return [*installation(), *READABLE]
 
 
-def _landlock(libc: ctypes.CDLL, version: int, scratch: Path) -> None:
+def _rights_around(path: str, hidden: Sequence[str]) -> Iterator[tuple[str, int]]:
+    """Yield the rights to read all of `path` but the `hidden` folders, given by their real paths.
+
+    Landlock can only grant, so a folder above a hidden one is granted entry by entry.
+    """
+    real = os.path.realpath(path) if hidden else path
+    if not any(f"{each}/".startswith(f"{real}/") for each in hidden):
+        yield path, _READ_FILE | _READ_DIR
+    elif real not in hidden:
+        yield real, _READ_DIR
+        with suppress(PermissionError), os.scandir(real) as entries:
+            for entry in entries:
+                if entry.is_symlink():
+                    continue  # a grant would go to its target
+                if any(each.startswith(entry.path) for each in hidden):
+                    yield from _rights_around(entry.path, hidden)
+                else:
+                    yield entry.path, _READ_FILE | _READ_DIR
+
+
+def _landlock(libc: ctypes.CDLL, version: int, scratch: Path, hidden: Sequence[str]) -> None:
     handled = (1 << _FILE_RIGHTS_BY_VERSION.get(version, 16)) - 1
     tcp, signals_and_sockets = 3 * (version >= 4), 3 * (version >= 6)
     attributes = struct.pack("QQQ", handled, tcp, signals_and_sockets)
     ruleset = _check(libc.syscall(_CREATE_RULESET, attributes, len(attributes), 0))
     read, write = _READ_FILE | _READ_DIR, _WRITE_FILE | _TRUNCATE
-    allowed = dict.fromkeys(_readable(), read)
+    hidden = [*map(os.path.realpath, hidden)]
+    allowed = dict(rule for path in _readable() for rule in _rights_around(path, hidden))
     allowed[os.devnull] = read | write
     allowed[str(scratch)] = read | write | _REMOVE | _MAKE_DIR_OR_FILE | _REFER
     for path, rights in allowed.items():

@@ -25,8 +25,10 @@ from arena.hosting.state_scope import StateScope, StateShared
 from arena.hosting.submission_player import LoadSpec
 from arena.sandbox import wire
 from arena.sandbox.child import MAX_OUTPUT, MAX_WATCHED_OUTPUT, StartMessage
+from arena.sandbox.import_guard import ImportRules
 from arena.sandbox.limits import AVERAGED_ROUNDS, IMPORT_MOVES, SLOW_LIBRARY_S, Limits
 from arena.sandbox.meter import Meter
+from arena.sandbox.packages import modules_of_packages
 from arena.sandbox.sandbox import Sandbox
 from arena.sandbox.watchdog import Watchdog
 from arena.solvers import equilibrium
@@ -46,6 +48,7 @@ class SandboxSpec(NamedTuple):
     keeps_prints: bool = False
     imports_slowly: bool = False
     """Whether it imports one of the `SLOW_LIBRARIES`."""
+    imports: ImportRules = ImportRules()
 
 
 class RemotePlayer(Host):
@@ -76,6 +79,7 @@ class RemotePlayer(Host):
     def load(self, spec: LoadSpec, seats: Seats) -> None:
         limits, meter, self._seats = self._spec.limits, self._meter, seats
         self._imports_left = len(spec.seeds) if spec.scope else 0
+        house_imports, packages = self._spec.imports
         self._send(
             StartMessage(
                 self._scratch,
@@ -84,6 +88,8 @@ class RemotePlayer(Host):
                 limits.pulse_s,
                 os.getpid(),
                 self._most_output,
+                house_imports,
+                None if packages is None else modules_of_packages(packages),
             )
         )
         try:

@@ -5,6 +5,7 @@ much that a shell would need. `RULES` come after those grants, and the last rule
 Only its rules for the network come later still, and they leave the name resolver's socket open.
 """
 
+import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -37,7 +38,7 @@ RULES = (
 )
 
 
-def restrict(readable: Iterable[str], scratch: Path) -> bool:
+def restrict(readable: Iterable[str], scratch: Path, hidden: Iterable[str] = ()) -> bool:
     """Confine this process for good, and return whether that could be done."""
     try:
         nono = _load_library()
@@ -48,6 +49,9 @@ def restrict(readable: Iterable[str], scratch: Path) -> bool:
             with suppress(OSError):  # this machine lacks it, or hides it from this user
                 if Path(path).exists():
                     (allowed.allow_path if Path(path).is_dir() else allowed.allow_file)(path, mode)
+        for path in hidden:
+            quoted = json.dumps(os.path.realpath(path), ensure_ascii=False)
+            allowed.platform_rule(f"(deny file-read* (subpath {quoted}))")
         for rule in RULES:
             allowed.platform_rule(rule)
         allowed.platform_rule(f'(allow sysctl-read (sysctl-name "kern.proc.pid.{os.getpid()}"))')

@@ -145,7 +145,7 @@ def _check_meta(meta: dict[str, Any]) -> None:
     damage.check_keys(
         config,
         "rounds repetitions max_tables challengers game limits",
-        "opening noise end_chance self_play settle max_repetitions",
+        "opening noise end_chance self_play settle max_repetitions house_imports packages",
     )
     damage.check_keys(config["limits"], "move_ms hang_s memory_mb")
     damage.check_keys(

@@ -14,6 +14,7 @@ from arena.arrays import Bools
 from arena.engine.seeds import Match, twin_of
 from arena.hosting.entrant import Entrant, Submission
 from arena.hosting.installed import value_hash
+from arena.sandbox.import_guard import ImportRules
 from arena.store.code import keep_files, keep_submission
 from arena.store.database import END_CHUNK, FRESH_IMPORTS, checksums
 from arena.store.records import Admission, ChunkResult, Eligibility, Table, Wave
@@ -195,11 +196,13 @@ class Writer:
         database, identity = self.database, _identity(entrant)
         limits, reason = admission.eligibility[entrant.name]
         normalised = entrant.code.normalised_hash if isinstance(entrant.code, Submission) else None
-        query = f"SELECT id, apart, code FROM entrants {BY_IDENTITY}"
+        query = f"SELECT id, apart, limits, code FROM entrants {BY_IDENTITY}"
         if stored := database.execute(query, identity).fetchone():
-            number, apart, _ = stored
+            number, apart, earlier_limits, _ = stored
             if apart != FRESH_IMPORTS and isinstance(entrant.code, Submission):
                 self._forget(number)  # its matches may have affected each other
+            elif entrant.isolated and _import_rules(earlier_limits) != _import_rules(limits):
+                self._forget(number)  # it may catch a refused import, and play otherwise
         else:
             insert = f"INSERT INTO entrants ({IDENTITY}) VALUES (?, ?, ?, ?)"
             number = database.execute(insert, identity).lastrowid
@@ -255,6 +258,11 @@ class Writer:
             "(SELECT chunk FROM logs WHERE entrant = :n ORDER BY chunk LIMIT :kept)",
             {"n": number, "kept": LOGS_KEPT},
         )
+
+
+def _import_rules(limits: str | None) -> list[object]:
+    """Return the rules on imports that are among an entrant's stored limits."""
+    return [json.loads(limits or "{}").get(key) for key in ImportRules._fields]
 
 
 def _identity(entrant: Entrant) -> tuple[str, str, str, bool]:

@@ -31,7 +31,7 @@ def admit(
     console: Console,
 ) -> Admission:
     """Decide who may play, trying out each submission with no stored verdict for these limits."""
-    limits = json.dumps(asdict(setup.limits))
+    limits = json.dumps(asdict(setup.limits) | setup.imports.in_use)
     known = {
         name: earlier
         for name, earlier in stored.items()

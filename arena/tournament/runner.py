@@ -291,6 +291,7 @@ class Tournament:
                 "max_tables": options.max_tables,
                 **(settling if options.settle else {}),
                 "challengers": options.challengers,
+                **setup.imports.in_use,
                 "game": rules.options,
                 "limits": asdict(setup.limits),
             },

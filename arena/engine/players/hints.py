@@ -29,7 +29,7 @@ def hint(error: BaseException) -> str:
         return ". A view's fields are read with a dot, as in view.legal."
     if isinstance(error, FileNotFoundError):
         return ". To bring data files, submit a folder that holds them and agent.py."
-    if isinstance(error, ModuleNotFoundError):
+    if type(error) is ModuleNotFoundError:
         return (
             ". It must be installed, or be this submission's own and not another entrant. "
             "Isolation ignores PYTHONPATH."
