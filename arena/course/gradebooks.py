@@ -1,12 +1,14 @@
 """The rows of grades.csv, in each of the formats that gradebooks import."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from arena.course.grades import Graded
 from arena.errors import InputError
 from arena.store.records import Course
 from arena.text import listing
+from arena.uploads.worksheet import WORKSHEETS
 
 Rows = Iterator[Sequence[object]]
 # Canvas takes no assignment of such a name.
@@ -14,6 +16,12 @@ RESERVED = re.compile(
     r"^(Student|LastName|FirstName|ID|Section|SIS .*|Integration ID|Root Account)$"
     r"|(Current|Final|Override) (Score|Points|Grade|Status)"
 )
+# Moodle's user fields, and the roster's columns that may hold each.
+MOODLE = {
+    "ID number": ("id number", "student id", "sid", "org id", "sis user id"),
+    "Email address": ("email",),
+    "Username": ("username", "sis login id"),
+}
 
 
 def _plain(graded: Sequence[Graded], course: Course) -> Rows:
@@ -28,43 +36,82 @@ def _canvas(graded: Sequence[Graded], course: Course) -> Rows:
     Only Canvas's own number goes under ID, since any other could be a stranger's.
     """
     title = course.title if course.title and not RESERVED.search(course.title) else "Arena"
-    its_own = not course.has_roster or any(
-        "section" in columns or columns.get("site id") == columns.get("id", "")
-        for columns in (each.entry.person.columns for each in graded)
+    # If the roster's ids are those in the export's names, they are Canvas's.
+    its_own = any(
+        re.search(rf"_{number}_(?:\d+_|text\.html|link\.html)", each.entry.file.partition("/")[0])
+        for each in graded
+        if (number := each.entry.person.id).isdecimal()
     )
     yield "Student", "ID", "SIS User ID", "SIS Login ID", "Section", title
     yield "Points Possible", "", "", "", "", max(course.scale.values())
     for each in graded:
-        number, columns = each.entry.person.id, each.entry.person.columns
-        user = columns.get("sis user id", "" if its_own else number)
-        login, section = columns.get("sis login id", ""), columns.get("section", "")
-        yield each.name, number if its_own else "", user, login, section, each.grade
+        person, columns = each.entry.person, each.entry.person.columns
+        ids = {key: columns.get(key, "") for key in ("sis user id", "sis login id")}
+        if _is_from_canvas(columns):
+            number = columns.get("id", "")
+        elif not (number := person.id if its_own and person.id.isdecimal() else ""):
+            is_login = "@" in person.id or person.id == columns.get("username")
+            ids["sis login id" if is_login else "sis user id"] = person.id
+        yield each.name, number, *ids.values(), columns.get("section", ""), each.grade
+
+
+def _is_from_canvas(columns: Mapping[str, str]) -> bool:
+    """Say whether a row is from Canvas's gradebook, in which ID is Canvas's own number."""
+    return "sis user id" in columns or "sis login id" in columns
 
 
 def _moodle(graded: Sequence[Graded], course: Course) -> Rows:
-    """Yield the rows of a Moodle import.
+    """Yield a Moodle import's rows. They also fill in a roster that is a grading worksheet.
 
-    One blank in a column that identifies users spoils the import, so only full columns go in.
+    One blank in the column that identifies users stops an import, so the fullest comes first.
     """
-    known = [dict(each.entry.person.columns) for each in graded]
-    for columns in known:
-        if "section" not in columns:  # in Canvas's gradebook, ID is its own counter
-            columns.setdefault("id number", columns.get("id", ""))
-    headings = {"id number": "ID number", "email": "Email address", "username": "Username"}
-    full = [key for key in headings if all(columns.get(key) for columns in known)]
-    if not full:
-        unknown = [
-            g.name for g, columns in zip(graded, known, strict=True) if not columns.get("email")
-        ]
+    rows = [each.entry.person.columns for each in graded]
+    known = _moodle_ids(rows)
+    filled = Counter(heading for ids in known for heading in ids if ids[heading])
+    full = [heading for heading, times in filled.most_common() if times == len(graded)]
+    headings = full or [heading for heading, _ in filled.most_common()]
+    words = next((WORKSHEETS[row["worksheet"]] for row in rows if "worksheet" in row), None)
+    if not (headings or words):
         raise InputError(
-            "Moodle needs everyone's ID number, email address or username, but there is no email "
-            f"for {listing(unknown)}. Give Moodle's gradebook export as roster, and run again."
+            "Moodle needs an ID number, email address or username, but there is none for "
+            f"{listing([each.name for each in graded])}. Give Moodle's gradebook export or grading "
+            "worksheet as roster, and run again."
         )
-    yield *(headings[key] for key in full), "Full name", "Grade", "Feedback"
-    for each, columns in zip(graded, known, strict=True):
-        lack = f"Excluded: {each.entrant.reason}" if each.entrant else "No entry was found."
-        score = f"Score {each.standing.score:.4f}." if each.standing else lack
-        yield *(columns[key] for key in full), each.name, each.grade, score
+    # Moodle takes no worksheet without the time of the last grade, which may be a dash.
+    own = [words.grade, words.feedback, words.identifier, words.modified] if words else []
+    yield *headings, "Full name", *(own or ["Grade", "Feedback"])
+    for each, ids, row in zip(graded, known, rows, strict=True):
+        more = [row.get("participant", ""), "-"] if words else []
+        yield *map(ids.get, headings), each.name, each.grade, _feedback(each), *more
+
+
+def _moodle_ids(rows: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
+    """Return each student's ids under Moodle's headings.
+
+    A plain id, as of a student who was added by hand, counts as the kind that the others have.
+    """
+    known = [
+        {heading: next(filter(None, map(row.get, keys)), "") for heading, keys in MOODLE.items()}
+        for row in rows
+    ]
+    kinds = [heading for heading in ("ID number", "Username") if any(ids[heading] for ids in known)]
+    for row, ids in zip(rows, known, strict=True):
+        if (plain := row.get("id")) and not _is_from_canvas(row) and plain not in ids.values():
+            typed = kinds[0] if kinds and not any(ids.values()) else "ID number"
+            heading = "Email address" if "@" in plain else typed
+            ids[heading] = ids[heading] or plain
+    return known
+
+
+def _feedback(graded: Graded) -> str:
+    """Return what Moodle shows a student beside their grade. It names no other student."""
+    if graded.standing:
+        result = f"Score {graded.standing.score:.4f}."
+    elif graded.grade is None:
+        result = ""
+    else:
+        result = f"Excluded: {graded.entrant.reason}" if graded.entrant else "No entry was found."
+    return f"{result} {graded.entry.decision.reason}".strip()
 
 
 FORMATS: dict[str, Callable[[Sequence[Graded], Course], Rows]] = {

@@ -37,7 +37,7 @@ def read_overrides(path: Path) -> list[Override]:
     found = []
     for line, row in read_table(path, COLUMNS, refuse_misspelt):
         place, ids = f"{path} line {line}", [row[key] for key in IDS if row.get(key)]
-        name = row.get("name") or f"{row.get('first name', '')} {row.get('last name', '')}".strip()
+        name = roster.full_name(row)
         if (late := row.get("late", "").casefold()) and late not in ANSWERS:
             raise InputError(f"{place}: late must be yes or no, not {row['late']!r}.")
         decision = Decision(

@@ -4,18 +4,43 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-# The headings that each id column may have, without case, spaces or signs.
+# The headings that each id column may have, without case, accents, spaces or signs.
 IDS = {
     "id": ("id",),
-    "id number": ("idnumber",),
+    "id number": (
+        "idnumber",
+        "idnummer",
+        "numerodidentification",
+        "numerodeid",
+        "codiceidentificativo",
+    ),
     "org id": ("orgdefinedid",),
     "sid": ("sid",),
-    "username": ("username", "login", "userid"),
-    "student id": ("studentid", "studentnumber"),
+    "username": (
+        *("username", "login", "userid"),
+        *("anmeldename", "benutzername", "nomdutilisateur", "nombredeusuario"),
+    ),
+    "student id": (
+        "studentid",
+        "studentnumber",
+        "studentno",
+        "matrikelnummer",
+        "matrikelnr",
+        "matricola",
+    ),
     "sis user id": ("sisuserid",),
     "sis login id": ("sisloginid",),
-    "email": ("email", "emailaddress"),
-    "identifier": ("identifier", "rosteridentifier"),
+    "email": (
+        *("email", "emailaddress", "emailadresse", "emailadres", "adressedecourriel", "courriel"),
+        *("direcciondecorreo", "correoelectronico", "indirizzoemail", "enderecodeemail"),
+    ),
+    "identifier": (
+        "identifier",
+        "rosteridentifier",
+        "identifiant",
+        "identificador",
+        "identificativo",
+    ),
     "github": ("githubusername", "github"),
 }
 

@@ -90,7 +90,7 @@ def test_names_are_read_in_their_own_encoding(encoding, names):
     assert [each.name for each in read_roster(Path("r.csv"))] == names
 
 
-def workbook(cells):
+def workbook(cells, merged=""):
     """Write r.xlsx from the values by cell, behind a hidden sheet."""
     main, package = "spreadsheetml/2006/main", "package/2006/relationships"
     site, links = "http://schemas.openxmlformats.org", "officeDocument/2006/relationships"
@@ -100,7 +100,9 @@ def workbook(cells):
             f'<row><c r="{at}" t="{"str" if isinstance(v, str) else "n"}"><v>{v}</v></c></row>'
             for at, v in values.items()
         )
-        return f'<worksheet xmlns="{site}/{main}"><sheetData>{rows}</sheetData></worksheet>'
+        merges = f'<mergeCells><mergeCell ref="{merged}"/></mergeCells>' * bool(merged)
+        inner = f"<sheetData>{rows}</sheetData>{merges}"
+        return f'<worksheet xmlns="{site}/{main}">{inner}</worksheet>'
 
     def relations(kind, *targets):
         each = f'<Relationship Id="{{0}}" Type="{site}/{links}/{kind}" Target="{{0}}"/>'

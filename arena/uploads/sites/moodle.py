@@ -13,13 +13,9 @@ from arena.text import shared_start
 from arena.uploads.person import Person
 from arena.uploads.place import UploadFolder
 from arena.uploads.upload import ExportedFile
+from arena.uploads.worksheet import PARTICIPANT
 
 NAME = re.compile(r"(.+?)(?:_(\d+))?_assignsubmission_[a-z]+_?(.*)")
-# What Moodle calls an anonymous author, in its most used languages.
-PARTICIPANT = (
-    r"(?i:Participante?|Teilnehmer[/:*_]?(?:in)?|Partecipante|Deelnemer|Uczestnik|Deltagare|"
-    r"Deltager|Deltaker|Osallistuja|Účastník|Участник|参加者)"
-)
 
 
 def read(place: UploadFolder) -> Iterator[ExportedFile]:
