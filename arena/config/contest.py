@@ -1,6 +1,7 @@
 """What a config says of a live contest, and how its students join the config's own entrants."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from arena.hosting.entrant import Entrant, Submission, unused_name
@@ -8,7 +9,7 @@ from arena.uploads.person import Entry, Person
 
 
 class ContestTerms(NamedTuple):
-    """A config's settings for a live contest. `deadline` is in seconds since 1970."""
+    """A config's settings for a live contest. Times are in seconds since 1970."""
 
     title: str
     deadline: float | None
@@ -17,7 +18,15 @@ class ContestTerms(NamedTuple):
     """The least time from the end of one ladder run to the start of the next."""
     roster: Sequence[Person]
     fingerprint: str
-    """A hash of the config's text."""
+    """A hash of the config's text and the given files."""
+    due: float | None
+    """The time after which an upload is late."""
+    overrides: Path | None
+
+    def is_late(self, uploaded: float, extended: bool) -> bool:
+        """Say whether an upload is late. One after the deadline was made in an extension."""
+        excused = extended or (self.deadline is not None and uploaded > self.deadline)
+        return self.due is not None and uploaded > self.due and not excused
 
 
 def join_students(
@@ -25,13 +34,15 @@ def join_students(
 ) -> tuple[list[Entrant], list[Entry]]:
     """Add the students to the config's own entrants, and return all entrants and the entries.
 
-    A student whose name is taken gets a number after it.
+    A student whose name is taken gets a number after it. One who `plays_as` another has no code.
     """
     entrants, entries, taken = [*own], [], {entrant.name for entrant in own}
+    renamed = {}
     for entry, code in students:
         name = unused_name(entry.name, taken)
         taken.add(name)
-        entries.append(entry._replace(name=name, missing=code is None))
+        entries.append(entry._replace(name=name, missing=not (code or entry.plays_as)))
         if code:
+            renamed[entry.name] = name
             entrants.append(Entrant(name, entry.file, {}, code, code.source_hash, isolated=True))
-    return entrants, entries
+    return entrants, [each._replace(plays_as=renamed.get(each.plays_as, "")) for each in entries]

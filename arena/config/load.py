@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from datetime import UTC
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -264,14 +265,21 @@ class Config:
                 f"their rivals' random moves from the last one. Remove {key}.",
                 key,
             )
-        deadline = settings.contest.deadline
+        deadline, due = settings.contest.deadline, settings.grades.due
+        digest = hashlib.sha256(self._origin.text.encode())
+        for name, data in sorted(self.given.items()):
+            digest.update(ascii(name).encode() + hashlib.sha256(data).digest())
+        with self._origin.at("overrides"):
+            overrides = settings.overrides and self._origin.find(settings.overrides).absolute()
         return ContestTerms(
             self.title,
             deadline.timestamp() if deadline else None,
             settings.contest.uploads_per_day,
             60 * settings.contest.every_minutes,
             self._roster() or [],
-            hashlib.sha256(self._origin.text.encode()).hexdigest(),
+            digest.hexdigest(),
+            due.replace(tzinfo=deadline.tzinfo if deadline else UTC).timestamp() if due else None,
+            overrides or None,
         )
 
     def live_lineup(self, students: Sequence[tuple[Entry, Submission | None]]) -> Lineup:
@@ -281,9 +289,10 @@ class Config:
         entrants, entries = join_students(own, students)
         wanted = settings.challengers
         if isinstance(wanted, list):  # a challenger may not have handed in yet
-            absent = [entry.name for entry in entries if entry.missing]
+            absent = [entry.name for entry in entries if entry.missing or entry.plays_as]
             wanted = [name for name in wanted if respell(name, absent) not in absent] or wanted
-        challengers = find_challengers(wanted, entrants, [*found, *entries], origin)
+        playing = [entry for entry in entries if not entry.plays_as]
+        challengers = find_challengers(wanted, entrants, [*found, *playing], origin)
         return self._with_scale(entrants, challengers, entries, has_roster=True)
 
     def _class_terms(self) -> ClassTerms:

@@ -185,11 +185,11 @@ def read_settings(source: ConfigSource, replaced: Mapping[str, object]) -> tuple
 
 
 def moment(deadline: object) -> datetime:
-    """Parse a deadline into UTC. It must have a zone, or each machine would read it differently."""
+    """Parse a deadline. It must have a zone, or each machine would read it differently."""
     with suppress(ValueError, OverflowError):
         found = datetime.fromisoformat(deadline) if isinstance(deadline, str) else deadline
         if isinstance(found, datetime) and found.tzinfo:
-            return found.astimezone(UTC)
+            return found.astimezone(UTC).astimezone(found.tzinfo)  # or it overflows
     raise InputError(
         "deadline must have a date, a time and a zone, as in 2027-03-01T17:00:00Z or "
         f"2027-03-01T18:00:00+01:00, not {one_line(str(deadline), 60)}."

@@ -1,5 +1,6 @@
 """Reads and checks a live contest's uploads. None of this runs in the server's process."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path, PurePosixPath
 
@@ -9,6 +10,7 @@ from arena.hosting.entrant import Entrant, Submission
 from arena.matches.setup import MatchSetup
 from arena.sandbox.sandbox import Sandbox
 from arena.studies.check.trial import OPPONENTS, check_entrant
+from arena.uploads.given import with_given
 from arena.uploads.submissions import one_upload
 from arena.uploads.trees import File
 
@@ -17,7 +19,8 @@ def read_version(store: ContestStore, version: Version) -> Submission:
     with store.reading() as records:
         data = records.data(version.id)
     tree = {PurePosixPath(version.file): File(len(data), lambda: data)}
-    return one_upload(tree, "the upload", version.main)
+    code = one_upload(tree, "the upload", version.main)
+    return replace(code, class_name=version.class_name or code.class_name)
 
 
 def check_version(config: Path, store: Path, version: Version, scratch: Path) -> tuple[str, str]:
@@ -28,8 +31,9 @@ def check_version(config: Path, store: Path, version: Version, scratch: Path) ->
     code = read_version(ContestStore(store), version)
     if code.problem:
         return FAILED, f"Failed: {code.problem}"
-    setup, opponents, sandbox = _checker(config, scratch)
-    entrant = Entrant("your agent", version.file, {}, code, code.source_hash, isolated=True)
+    setup, opponents, sandbox, given = _checker(config, scratch)
+    whole = with_given(code, given)
+    entrant = Entrant("your agent", version.file, {}, whole, whole.source_hash, isolated=True)
     result = check_entrant(entrant, opponents, setup, sandbox)
     notes = [f"Note: {note}." for note in (code.upload.notes if code.upload else ())]
     notes += [f"The agent's file is {code.main}."] * (len(code.files) > 1)
@@ -38,11 +42,13 @@ def check_version(config: Path, store: Path, version: Version, scratch: Path) ->
 
 
 @cache
-def _checker(config: Path, scratch: Path) -> tuple[MatchSetup, list[Entrant], Sandbox]:
-    """Return the set-up, opponents and sandbox for checks.
+def _checker(
+    config: Path, scratch: Path
+) -> tuple[MatchSetup, list[Entrant], Sandbox, dict[str, bytes]]:
+    """Return the set-up, opponents, sandbox and given files for checks.
 
     They are kept for the life of this process, with which the sandbox's own processes end.
     """
     checked = Config(config)
     opponents = checked.sparring_partners(OPPONENTS)
-    return checked.setup.prepared_for(opponents), opponents, Sandbox(str(scratch))
+    return checked.setup.prepared_for(opponents), opponents, Sandbox(str(scratch)), checked.given

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from starlette.exceptions import HTTPException
 
-from arena.contest.enrolment import enrol
+from arena.contest.decisions import decide, team_news
+from arena.contest.enrolment import columns_for, enrol, has_id
 from arena.contest.info import ContestInfo
 from arena.contest.store import PASSED, ContestStore, Participant, Records, new_token
 from arena.errors import InputError
@@ -22,6 +23,7 @@ from arena.sandbox.sandbox import Sandbox
 from arena.store.folder import CONTEST
 from arena.text import count, one_line
 from arena.uploads.other_files import LANGUAGES, MISNAMED, not_python
+from arena.uploads.overrides import Override, read_overrides
 
 LINKS, ORGANISER = "links.csv", "organiser.txt"
 DAY_S = 86_400
@@ -40,7 +42,10 @@ class Contest:
         self.store = ContestStore(folder / CONTEST)
         self.listeners: list[Callable[[], None]] = []
         self.news: list[str] = []
-        """How the roster has changed since the last start."""
+        """How the roster has changed since the last start, and who is in a team."""
+        self.trouble = ""
+        """Why the overrides cannot be followed as they now are."""
+        self._followed: object = None
         self._links_lock = threading.Lock()
         with Sandbox() as sandbox:
             gap = confinement_gap(sandbox).replace("your", "its")
@@ -59,7 +64,27 @@ class Contest:
                 records.set("config", self.terms.fingerprint)
                 records.changed()
             self.news = enrol(records, self.terms.roster)
+            decide(records, self._overrides())
+            self.news += team_news(records)
         self._write_links()
+
+    def follow_overrides(self) -> None:
+        """Take in an edit of the overrides. While they have a mistake, the earlier ones hold."""
+        if not (path := self.terms.overrides):
+            return
+        try:
+            with self.store.reading() as records:
+                state = path.read_bytes(), len(records.tokens())
+            if state != self._followed:
+                overrides = self._overrides()
+                with self.changing() as records:
+                    decide(records, overrides)
+            self._followed, self.trouble = state, ""
+        except (InputError, OSError) as error:
+            self.trouble = f"The overrides cannot be followed, so the earlier ones hold: {error}"
+
+    def _overrides(self) -> list[Override]:
+        return read_overrides(self.terms.overrides) if self.terms.overrides else []
 
     @contextmanager
     def changing(self) -> Iterator[Records]:
@@ -120,7 +145,10 @@ class Contest:
     def make_current(self, student: int, number: int) -> None:
         with self.changing() as records:
             self.require_open(*records.students(student))
-            good = [each for each in records.versions(student, PASSED) if each.number == number]
+            versions = records.versions(student)
+            if picked := [each.number for each in versions if each.picked]:
+                raise InputError(f"The organiser has put version {picked[0]} in play. Ask them.")
+            good = [each for each in versions if (each.number, each.status) == (number, PASSED)]
             if not good:
                 raise InputError("Only a version that has passed can play.")
             records.prefer(*good)
@@ -132,12 +160,13 @@ class Contest:
             raise InputError("A student needs a name.")
         with self.changing() as records:
             students = records.students()
-            if any(each.id == id if id else each.name == name for each in students):
+            if any(has_id(each, id) if id else each.name == name for each in students):
                 taken = f"the id {id}" if id else "that name"
                 raise InputError(f"Another student has {taken}. Give this one an id of their own.")
             if len(students) >= MAX_STUDENTS:
                 raise InputError(f"A contest takes at most {MAX_STUDENTS:,} students.")
-            number = records.add_student(id, name, {"id": id, "name": name})
+            number = records.add_student(id, name, columns_for(id, name, self.terms.roster))
+            records.changed()
         self._write_links()
         return number
 
@@ -154,8 +183,13 @@ class Contest:
         return token
 
     def extend(self, student: int, deadline: float | None) -> None:
-        if deadline and not (self.terms.deadline and deadline > self.terms.deadline):
-            raise InputError("An extension must be later than the contest's own deadline.")
+        if deadline is not None:
+            if not self.terms.deadline:
+                raise InputError("The contest has no deadline to extend. Set one in its config.")
+            if deadline <= self.terms.deadline:
+                raise InputError("An extension must be later than the contest's own deadline.")
+            if deadline <= time.time():
+                raise InputError(f"{utc(deadline)} has already passed. Give a later time.")
         with self.changing() as records:
             records.update_student(student, deadline=deadline)
 

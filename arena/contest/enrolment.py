@@ -2,12 +2,13 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from arena.contest.store import Participant, Records
 from arena.errors import InputError
 from arena.text import listing
-from arena.uploads.person import Person
+from arena.uploads.person import IDS, Person
 
 Roster = Sequence[Person]
 
@@ -46,17 +47,64 @@ def off_roster(students: list[Participant], roster: Roster) -> list[Participant]
     return [each for each in students if roster and each.number not in listed]
 
 
+def columns_for(id: str, name: str, roster: Roster) -> dict[str, str]:
+    """Return a roster's row for a student whom the organiser adds by hand.
+
+    The id goes in the column whose ids look like it, where a gradebook will look for it.
+    """
+
+    def shape(text: str) -> str:
+        return re.sub(r"\d", "0", re.sub(r"[^\W\d]+", "a", text))
+
+    if re.fullmatch(r"[^@\s]+@[^@\s]+", id):
+        return {"email": id, "name": name}
+    used = [key for key in IDS if key != "email" and any(row.columns.get(key) for row in roster)]
+    alike = [k for k in used if any(shape(row.columns.get(k, "")) == shape(id) for row in roster)]
+    return {[*alike, *used, "id"][0]: id, "name": name}
+
+
+def has_id(student: Person, id: str) -> bool:
+    """Say whether `id` is any of the student's ids."""
+    return _id_key(id) in map(_id_key, [student.id, *student.ids])
+
+
+def _id_key(id: str) -> str:
+    return id.casefold().lstrip("0") or id  # a spreadsheet drops leading zeros
+
+
 def _paired(students: list[Participant], roster: Roster) -> list[tuple[Person, Participant | None]]:
-    """Pair each roster row with its student: by id, or by name if either has no id."""
+    """Pair each roster row with its student: by any of their ids, or by name if either has none."""
     by_id, ids = {each.id: each for each in students if each.id}, {row.id for row in roster}
     left = [each for each in students if not (each.id and each.id in ids)]
-    pairs = []
-    for row in roster:
+    known = {place: by_id[row.id] for place, row in enumerate(roster) if row.id in by_id}
+    known |= _by_other_ids(left, roster, {*known})
+    taken, pairs = {each.number for each in known.values()}, []
+    left = [each for each in left if each.number not in taken]
+    for place, row in enumerate(roster):
         named = (each for each in left if each.name == row.name and not (row.id and each.id))
-        known = by_id.get(row.id) or next(named, None)
-        left = [each for each in left if each is not known]
-        pairs.append((row, known))
+        student = known.get(place) or next(named, None)
+        left = [each for each in left if each is not student]
+        pairs.append((row, student))
     return pairs
+
+
+def _by_other_ids(
+    students: list[Participant], roster: Roster, taken: set[int]
+) -> dict[int, Participant]:
+    """Return the students who share an id with just one row, by that row's place."""
+    places, found = defaultdict(set), dict[int, Participant]()
+    for place, row in enumerate(roster):
+        for column in filter(row.columns.get, IDS):
+            for key in (column, "any"):
+                places[key, _id_key(row.columns[column])].add(place)
+    for student in students:
+        # Two columns may hold one number by chance, so only a lone id is sought in all of them.
+        own = [(key, student.columns[key]) for key in IDS if student.columns.get(key)]
+        rows = [places[key if len(own) > 1 else "any", _id_key(id)] for key, id in own]
+        fits = {place for each in rows if len(each) == 1 for place in each} - taken
+        if len(fits) == 1:
+            found.setdefault(fits.pop(), student)
+    return found
 
 
 def _require_same_person(

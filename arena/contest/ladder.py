@@ -12,18 +12,19 @@ from pathlib import Path
 from arena.contest.child import Child, JobFailed
 from arena.contest.contest import Contest
 from arena.contest.ladder_run import LadderResult, audit_page, play_ladder
-from arena.contest.store import EXCLUDED, PASSED, WAITING, Records, Run, Version
+from arena.contest.store import EXCLUDED, FAILED, PASSED, WAITING, Records, Run, Version
 from arena.report.disk import discard_result
 from arena.store.database import FILE
 from arena.store.folder import AUDIT, FINAL, place_aside
 from arena.text import printable
 
 RUNS = "runs"
+NEXT_FINAL = f"{FINAL}.new"  # beside the final, so that relative paths hold once it moves there
 KEPT_RUNS = 2
 RETRY_S = 30
 BACKLOG, RUSH = 3, 10  # students waiting for checks: enough to delay a run, and to interrupt one
 PATIENCE_S = 300  # the longest that a run gives way to checks
-LOOK_S = 30  # between looks at the clock, which may jump if the machine sleeps or is reset
+LOOK_S = 5  # between looks at the overrides, and at the clock, which jumps if the machine sleeps
 
 
 class Ladder:
@@ -66,6 +67,7 @@ class Ladder:
 
     def _work(self) -> None:
         while not self._stopping:
+            self._contest.follow_overrides()
             self._news.clear()
             with self._contest.store.reading() as records:
                 runs, changes = records.runs(), records.get("changes", 0)
@@ -84,15 +86,21 @@ class Ladder:
         now, closes, changes = time.time(), self._contest.closes(records), records.get("changes", 0)
         versions = records.versions()
         statuses = {version.status for version in versions}
-        if statuses.isdisjoint((PASSED, EXCLUDED)):
+        if statuses.isdisjoint((PASSED, EXCLUDED)) and not any(each.picked for each in versions):
             return None, False
         outdated = not runs or runs[-1].changes != changes
         earliest = self._failed[1] + RETRY_S * (self._failed[0] == changes)
         if closes and now > closes:
             wanted = WAITING not in statuses and (outdated or not runs[-1].final)
             return (earliest if wanted else None), True
-        if runs and runs[-1].final:  # the contest has been opened again
-            return earliest, False
+        if runs and runs[-1].final:
+            if not closes or now <= (self._contest.terms.deadline or now):
+                return earliest, False  # the contest has been opened again for everyone
+            # The final stands during an extension. New uploads wait for its end, or their author
+            # could try one after another on the final's seed.
+            if _uploaded_since(versions, runs[-1]):
+                return closes + 0.01, True
+            return (earliest if outdated else None), True
         after_pause = runs[-1].finished + self._contest.terms.pause_s if runs else 0
         due = max(earliest, after_pause)
         if outdated and due <= now and _students_waiting(versions) >= BACKLOG:
@@ -132,9 +140,11 @@ class Ladder:
         Return why it has no result, or "" if it has one.
         """
         contest, number = self._contest, runs[-1].number + 1 if runs else 1
-        folder = contest.folder / RUNS / str(number)
-        if final and runs and runs[-1].final and not folder.exists():
-            self._start_from_final(runs[-1], folder)
+        folder = contest.folder / (NEXT_FINAL if final else f"{RUNS}/{number}")
+        if not final:
+            shutil.rmtree(contest.folder / NEXT_FINAL, ignore_errors=True)
+        elif not (folder / FILE).exists():
+            self._start_from_final(runs, folder)
         result = self._child.call(play_ladder, contest.info.config, contest.store.path, folder)
         run = Run(number, time.time(), result.changes, final)
         if result.board:
@@ -143,21 +153,28 @@ class Ladder:
             _record(records, run, result)
         if result.board:
             kept = {str(each.number) for each in [*runs, run][-KEPT_RUNS:]}
-            for old in (contest.folder / RUNS).iterdir():
+            for old in (contest.folder / RUNS).glob("*"):
                 if re.fullmatch(r"\d+(\.old-\d+)?", old.name) and old.name not in kept:
                     with suppress(OSError):
                         discard_result(old, contest.folder / f"run-{old.name}")
+            for old in contest.folder.glob(f"{NEXT_FINAL}.old-*"):  # a copy that could not resume
+                shutil.rmtree(old, ignore_errors=True)
         return result.problem
 
-    def _start_from_final(self, last: Run, folder: Path) -> None:
-        """Start the new run from the last final run's store, if nothing was uploaded since.
+    def _start_from_final(self, runs: list[Run], folder: Path) -> None:
+        """Start a final run from the last one's store, so that scores need not move.
 
-        The seed is then still safe, and scores need not move.
+        If the contest was opened again for everyone and took uploads, it needs a new seed.
         """
+        if not (finals := [run for run in runs if run.final]):
+            return
         with self._contest.store.reading() as records:
-            uploaded = any(version.time > last.finished for version in records.versions())
-        if not uploaded and (source := self.folder_of(last) / FILE).is_file():
-            folder.mkdir(parents=True)
+            if not runs[-1].final and _uploaded_since(records.versions(), finals[-1]):
+                return
+            places = FINAL, records.get("final_aside", FINAL)
+        stores = (self._contest.folder / place / FILE for place in places)
+        if source := next(filter(Path.is_file, stores), None):
+            folder.mkdir(exist_ok=True)
             shutil.copy(source, draft := folder / f".{FILE}.new")
             draft.replace(folder / FILE)
 
@@ -168,7 +185,10 @@ class Ladder:
         """
         final = self._contest.folder / FINAL
         if final.exists():
-            _say(f"The earlier final run is set aside as {final.rename(place_aside(final))}.")
+            aside = place_aside(final)
+            with self._contest.store.writing() as records:
+                records.set("final_aside", aside.name)
+            _say(f"The earlier final run is set aside as {final.rename(aside)}.")
         if new:
             new.rename(final)
             _say(f"The final run is in {final}.")
@@ -186,6 +206,10 @@ class Ladder:
 def _say(line: str) -> None:
     with suppress(OSError):  # the terminal may be long gone
         print(printable(line), flush=True)
+
+
+def _uploaded_since(versions: list[Version], run: Run) -> bool:
+    return any(each.time > run.finished and each.status != FAILED for each in versions)
 
 
 def _students_waiting(versions: list[Version]) -> int:

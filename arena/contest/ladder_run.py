@@ -1,15 +1,14 @@
 """One run of a live contest's ladder. It reads the contest's records, and never writes them."""
 
 import json
-from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from arena.config.load import Config, Lineup
 from arena.contest.check_upload import read_version
-from arena.contest.store import ContestStore, Participant, Version, in_order_of_play
+from arena.contest.store import ContestStore, Participant, Version, in_order_of_play, plays_for
 from arena.course.anonymiser import Anonymiser, Board, Own, without_match_ids
 from arena.course.audit.run import audit
 from arena.errors import InputError
@@ -18,13 +17,15 @@ from arena.ratings.standings import rate
 from arena.report import viewer
 from arena.report.disk import write_whole
 from arena.report.files import write_files, write_logs
-from arena.store.database import FILE
+from arena.store.course import stored_entries
+from arena.store.database import FILE, connect, read_meta
 from arena.store.folder import AUDIT, locked
 from arena.store.read import open_stored
 from arena.tournament.runner import Tournament, Unseatable
 from arena.tournament.workers import Workers
 from arena.uploads.class_list import entrant_names
-from arena.uploads.person import Entry
+from arena.uploads.given import with_given
+from arena.uploads.person import Decision, Entry
 
 SAMPLE_TABLES = 6  # how many of a student's tables they are shown a match from
 
@@ -51,14 +52,16 @@ class _LadderRun:
 
     def __init__(self, config: Path, store: ContestStore) -> None:
         self._config, self._store = Config(config), store
-        self._config.contest()  # the file may have been edited
+        self._terms = self._config.contest()  # the file may have been edited
         self._codes: dict[int, Submission] = {}
         with store.reading() as records:
             self.result = LadderResult(records.get("changes", 0))
             self._students, self._aliases = records.students(), records.get("aliases", {})
-            self._uploads: dict[int, list[Version]] = defaultdict(list)
-            for version in records.versions():
-                self._uploads[version.student].append(version)
+            self._uploads, self._decisions = records.versions_by_student(), records.decisions()
+            teams, by_number = records.teams(), {each.number: each for each in self._students}
+        self._teams = {n: [by_number[each] for each in teams.get(n, [n])] for n in by_number}
+        self._players = {n: plays_for(self._teams[n], self._uploads[n]).number for n in by_number}
+        """By student, the member under whose name their team plays."""
         self._left = {
             each.number: [] if each.withdrawn else in_order_of_play(self._uploads[each.number])
             for each in self._students
@@ -71,9 +74,12 @@ class _LadderRun:
         """
         config = self._config
         with locked(folder):
+            names, seed = self._names(stored_entries(folder / FILE)), _seed_in(folder / FILE)
             with Workers(None) as workers:
                 while True:
-                    entrants, options, course = lineup = self._lineup()
+                    entrants, options, course = lineup = self._lineup(names)
+                    if seed is not None:  # kept even if so much changes that all is played again
+                        options = replace(options, seed=seed, seed_is_secret=True)
                     try:
                         tournament = Tournament(
                             config.rules, config.setup, entrants, options, course, quiet=True
@@ -89,26 +95,42 @@ class _LadderRun:
                         break
             self._publish(folder, lineup)
 
-    def _lineup(self) -> Lineup:
+    def _names(self, earlier: list[Entry]) -> dict[int, str]:
+        """Name each student's entrant. A new namesake renames nobody whose matches are stored."""
+        kept = {(each.person.id, each.person.name): each.name for each in earlier}
         named = zip(self._students, entrant_names(self._students), strict=True)
-        return self._config.live_lineup([self._entry(student, name) for student, name in named])
+        return {each.number: kept.get((each.id, each.name), name) for each, name in named}
 
-    def _entry(self, student: Participant, name: str) -> tuple[Entry, Submission | None]:
-        entry = Entry(name, student)
-        if not (left := self._left[student.number]):
-            failed = "no upload passed the check" if self._uploads[student.number] else ""
+    def _lineup(self, names: Mapping[int, str]) -> Lineup:
+        return self._config.live_lineup([self._entry(each, names) for each in self._students])
+
+    def _entry(
+        self, student: Participant, names: Mapping[int, str]
+    ) -> tuple[Entry, Submission | None]:
+        number, player = student.number, self._players[student.number]
+        entry = Entry(names[number], student, decision=self._decisions.get(number, Decision()))
+        if not self._left[number]:
+            failed = "no upload passed the check" if self._uploads[number] else ""
             return entry._replace(note="withdrawn" if student.withdrawn else failed), None
-        version = left[0]
+        version = self._left[player][0]
+        late = self._terms.is_late(version.time, version.extended)
+        entry = entry._replace(file=version.file, late=late, note=f"version {version.number}")
+        if player != number:
+            return entry._replace(plays_as=names[player]), None
         if version.id not in self._codes:
-            self._codes[version.id] = read_version(self._store, version)
-        note = f"version {version.number}"
-        return entry._replace(file=version.file, note=note), self._codes[version.id]
+            code = read_version(self._store, version)
+            self._codes[version.id] = with_given(code, self._config.given)
+        return entry, self._codes[version.id]
 
     def _fall_back(self, lineup: Lineup, logs: Mapping[str, str]) -> bool:
-        """Record the exclusions, and say whether any of those students has another version."""
+        """Record the exclusions, and say whether any of those students has another version.
+
+        A picked version keeps its status, since the fault may lie in the class that was picked.
+        """
         again = False
         for student, entry in zip(self._students, lineup.course.entries, strict=True):
-            if entry.name in logs and (left := self._left[student.number]):
+            left = self._left[student.number]
+            if entry.name in logs and left and not left[0].picked:
                 self.result.exclusions[left[0].id] = without_match_ids(logs[entry.name])
                 if len(left) > 1:
                     del left[0]
@@ -130,7 +152,8 @@ class _LadderRun:
                 if student := students.get(entrant.name):
                     version = self._left[student.number][0]
                     own = anonymiser.own(entrant, SAMPLE_TABLES)
-                    result.own[student.number] = _as_json(own, version)
+                    members = [s.number for s in self._teams[student.number] if not s.withdrawn]
+                    result.own |= dict.fromkeys(members, _as_json(own, version))
                     if own.standing:
                         standing = own.standing._replace(agent=own.alias)._asdict()
                         result.standings[version.id] = standing | {"of": len(ratings.standings)}
@@ -144,6 +167,13 @@ def play_ladder(config: Path, store: Path, folder: Path) -> LadderResult:
     except InputError as error:
         ladder.result.problem = str(error)
     return ladder.result
+
+
+def _seed_in(path: Path) -> int | None:
+    if not path.is_file():
+        return None
+    with connect(path, thorough=False) as database:
+        return read_meta(database).get("seed")
 
 
 def _as_json(own: Own, version: Version) -> str:

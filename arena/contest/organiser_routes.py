@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from collections import defaultdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,7 +16,7 @@ from arena.contest.enrolment import off_roster
 from arena.contest.info import read_moment
 from arena.contest.ladder import Ladder
 from arena.contest.sign_in import ORGANISER, SignIn, bearer
-from arena.contest.store import PASSED, WAITING, Participant, Version, number_in_play
+from arena.contest.store import PASSED, WAITING, Participant, Version, number_in_play, plays_for
 from arena.errors import InputError
 from arena.store.folder import AUDIT, PAGE
 from arena.text import count
@@ -63,7 +62,9 @@ def organiser_routes(
 
     Named = Annotated[Participant, Depends(find)]
 
-    def row(student: Participant, versions: list[Version], run: int) -> Any:
+    def row(
+        student: Participant, team: list[Participant], versions: list[Version], run: int
+    ) -> Any:
         ranked = [v.standing for v in versions if v.standing and v.standing["run"] == run]
         last = versions[-1] if versions else None
         fault = ""
@@ -71,8 +72,10 @@ def organiser_routes(
             fault = f"version {last.number} {last.status}"
         elif ranked and ranked[0]["forfeits"]:
             fault = f"forfeited {count(ranked[0]['forfeits'], 'match')}"
-        shown = {key: getattr(student, key) for key in ("number", "id", "name", "alias")}
+        shown = {key: getattr(student, key) for key in ("number", "id", "name")}
         return shown | {
+            "alias": plays_for(team, versions).alias,
+            "teammates": [each.name for each in team if each is not student],
             "withdrawn": student.withdrawn,
             "deadline": student.deadline,
             "versions": len(versions),
@@ -97,20 +100,23 @@ def organiser_routes(
     @private.get("")
     def state() -> Response:
         with store.reading() as records:
-            runs, students, by_student = records.runs(), records.students(), defaultdict(list)
-            for version in records.versions():
-                by_student[version.student].append(version)
-            last, names = runs[-1] if runs else None, {s.number: s.name for s in students}
+            runs, students, teams = records.runs(), records.students(), records.teams()
+            last, by_number = runs[-1] if runs else None, {s.number: s for s in students}
+            names, uploads = {s.number: s.name for s in students}, records.versions_by_student()
             running = [*checks.running.values()]
             queue = [
                 {"name": names[each.student], "version": each.number, "running": each in running}
                 for each in checks.in_turn(records.versions(status=WAITING))
             ]
-            rows = [row(s, by_student[s.number], last.number if last else 0) for s in students]
+            run = last.number if last else 0
+            rows = [
+                row(student, [by_number[each] for each in teams.get(n, [n])], uploads[n], run)
+                for n, student in by_number.items()
+            ]
             closes = contest.closes(records)
         unlisted = {each.number for each in off_roster(students, contest.terms.roster)}
         rows = [each | {"unlisted": each["number"] in unlisted} for each in rows]
-        troubles = [contest.unsafe, checks.trouble]
+        troubles = [contest.unsafe, contest.trouble, checks.trouble]
         troubles += [
             ladder.trouble and f"The ladder could not run, and will try again: {ladder.trouble}"
         ]

@@ -4,7 +4,8 @@ import json
 import secrets
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ from arena.errors import InputError
 from arena.store import damage
 from arena.store.database import DISK_ERRORS, format_of
 from arena.text import one_line
-from arena.uploads.person import Person
+from arena.uploads.person import Decision, Person
 
 FORMAT = 1
 APPLICATION_ID = 0x41524E43  # "ARNC"
@@ -59,11 +60,13 @@ class Participant(Person):
 
 
 class Version(NamedTuple):
-    """One upload. Of a student's versions that have passed, the most preferred one plays."""
+    """One upload. Of a team's versions that have passed, the most preferred one plays."""
 
     id: int
     student: int
+    """Who uploaded it."""
     number: int
+    """Its place among the uploads of that student's whole team, from 1."""
     time: float
     file: str
     main: str
@@ -72,6 +75,12 @@ class Version(NamedTuple):
     status: str
     standing: dict[str, Any] | None
     """The version's standing in the last run that it played in."""
+    picked: bool = False
+    """Whether the overrides put it in play, whatever its status."""
+    class_name: str = ""
+    """The class that the overrides name."""
+    extended: bool = False
+    """Whether its team had an extension when it was uploaded."""
 
 
 class Run(NamedTuple):
@@ -106,6 +115,7 @@ class Records:
             )
         for student in self.students():
             json.loads(self.last_run_of(student.number))
+        self.decisions()
         for run in self.runs():
             self.standings(run.number)
         if {each.status for each in self.versions()} - {WAITING, PASSED, FAILED, EXCLUDED}:
@@ -157,26 +167,76 @@ class Records:
         query = "SELECT coalesce(last_run, 'null') FROM students WHERE number = ?"
         return str(self._execute(query, (student,)).fetchone()[0])
 
+    def decisions(self) -> dict[int, Decision]:
+        """Return what the overrides say, by student."""
+        return {int(key): Decision(**each) for key, each in self.get("decisions", {}).items()}
+
+    def teams(self) -> dict[int, list[int]]:
+        """Return all members of the team of each student who has teammates."""
+        return {member: team for team in self.get("teams", []) for member in team}
+
+    def team_of(self, student: int) -> list[int]:
+        """Return the student and any teammates, in the order of their numbers."""
+        return self.teams().get(student, [student])
+
+    def members(self, student: int) -> list[Participant]:
+        return [each for number in self.team_of(student) for each in self.students(number)]
+
     def versions(self, student: int | None = None, status: str | None = None) -> list[Version]:
-        """Return the versions, oldest first, optionally of one student or status."""
-        wanted = {key: v for key, v in {"student": student, "status": status}.items() if v}
-        where = "".join(f" AND {key} = :{key}" for key in wanted)
-        rows = self._execute(f"SELECT * FROM versions WHERE 1{where} ORDER BY id", wanted)
-        return [Version._make((*row[:-1], row[-1] and json.loads(row[-1]))) for row in rows]
+        """Return the versions, oldest first, optionally of one student's team or of one status."""
+        where = f" AND student IN ({','.join(map(str, self.team_of(student)))})" if student else ""
+        query = f"SELECT * FROM versions WHERE ? IN (status, ''){where} ORDER BY id"
+        rows, picked = self._execute(query, (status or "",)).fetchall(), self.get("picked", {})
+        numbers, extended = self._numbers_in_teams() if rows else {}, {*self.get("extended", [])}
+        return [
+            Version(id, author, numbers.get(id, number), *rest)._replace(
+                standing=rest[-1] and json.loads(rest[-1]),
+                extended=id in extended,
+                picked=str(id) in picked,
+                class_name=picked.get(str(id), ""),
+            )
+            for id, author, number, *rest in rows
+        ]
+
+    def versions_by_student(self) -> dict[int, list[Version]]:
+        """Return the versions of each student's team, oldest first."""
+        teams = self.teams()
+        found: dict[int, list[Version]] = {number: [] for number, _ in self.tokens()}
+        for version in self.versions():
+            for member in teams.get(version.student, [version.student]):
+                found[member].append(version)
+        return found
+
+    def _numbers_in_teams(self) -> dict[int, int]:
+        """Number each team's versions, by id. Rows keep their author's count, as teams change."""
+        counts, numbers = Counter[int](), {}
+        if teams := self.teams():
+            for id, student in self._execute("SELECT id, student FROM versions ORDER BY id"):
+                if team := teams.get(student):
+                    counts[team[0]] += 1
+                    numbers[id] = counts[team[0]]
+        return numbers
 
     def add_version(self, student: int, time: float, file: str, main: str, data: bytes) -> int:
-        """Store an upload as a waiting version, and return its number among the student's."""
+        """Store an upload as a waiting version, and return its number among the team's."""
         earlier = self.versions(student)
-        number, preference = len(earlier) + 1, _next_preference(earlier)
+        own = sum(each.student == student for each in earlier)
         added = self._execute(
             "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-            (student, number, time, file, main, len(data), preference, WAITING),
+            (student, own + 1, time, file, main, len(data), self._next_preference(), WAITING),
         )
         self._execute("INSERT INTO files VALUES (?, ?)", (added.lastrowid, data))
-        return number
+        if any(each.deadline for each in self.members(student)):
+            self.set("extended", [*self.get("extended", []), added.lastrowid])
+        return len(earlier) + 1
 
     def prefer(self, version: Version) -> None:
-        self.update_version(version.id, preference=_next_preference(self.versions(version.student)))
+        self.update_version(version.id, preference=self._next_preference())
+
+    def _next_preference(self) -> int:
+        """Return a preference above everyone's, so that it holds if students later team up."""
+        query = "SELECT coalesce(max(preference), 0) + 1 FROM versions"
+        return int(self._execute(query).fetchone()[0])
 
     def update_version(self, id: int, **values: object) -> None:
         self._update("versions", "id", id, values)
@@ -312,19 +372,27 @@ def new_token() -> str:
 
 
 def in_order_of_play(versions: list[Version]) -> list[Version]:
-    """Return one student's passed versions, the most preferred first.
+    """Return the version that the overrides picked, or else the passed ones, most preferred first.
 
     If none has passed, return the most preferred excluded version, to be tried again.
     """
-    ranked = sorted(versions, key=lambda version: -version.preference)
+    ranked = sorted(versions, key=lambda version: (-version.preference, -version.id))
+    picked = [version for version in ranked if version.picked]
     passed = [version for version in ranked if version.status == PASSED]
-    return passed or [version for version in ranked if version.status == EXCLUDED][:1]
+    return picked or passed or [version for version in ranked if version.status == EXCLUDED][:1]
 
 
 def number_in_play(versions: list[Version]) -> int | None:
-    """Return the number of one student's current version, or None if none has passed."""
-    return next((each.number for each in in_order_of_play(versions) if each.status == PASSED), None)
+    """Return the number of a team's current version, or None if it has none."""
+    playing = (each for each in in_order_of_play(versions) if each.picked or each.status == PASSED)
+    return next((each.number for each in playing), None)
 
 
-def _next_preference(versions: list[Version]) -> int:
-    return max((version.preference for version in versions), default=0) + 1
+def plays_for(team: Sequence[Participant], versions: list[Version]) -> Participant:
+    """Return the member under whose name and alias a team plays: the first who uploaded.
+
+    A student who has played alone thus keeps their matches when another joins them.
+    """
+    present = {each.number: each for each in team if not each.withdrawn}
+    authors = (present[each.student] for each in versions if each.student in present)
+    return next(authors, next(iter(present.values()), team[0]))

@@ -12,7 +12,7 @@ from arena.contest.check_queue import Checks
 from arena.contest.contest import Contest, upload_name
 from arena.contest.packing import without_outputs
 from arena.contest.sign_in import STUDENT, SignIn, bearer
-from arena.contest.store import WAITING, Participant, Records, Version, number_in_play
+from arena.contest.store import WAITING, Participant, Records, Version, number_in_play, plays_for
 from arena.errors import InputError
 from arena.text import one_line
 from arena.uploads.place import MAX_SUBMISSION_FILES, MAX_SUBMISSION_MB
@@ -40,6 +40,7 @@ def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRout
         verdict = records.verdict(version.id)
         shown = {key: getattr(version, key) for key in ("number", "time", "file", "size")}
         shown |= {"status": version.status, "standing": version.standing}
+        shown["late"] = contest.terms.is_late(version.time, version.extended)
         shown["verdict"] = verdict if full else one_line(verdict.rpartition("\n")[2])
         if version.status == WAITING and version not in [*checks.running.values()]:
             shown["ahead"] = checks.in_turn(records.versions(status=WAITING)).index(version)
@@ -66,6 +67,7 @@ def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRout
     def state(student: Me) -> Response:
         with store.reading() as records:
             versions, refusal = records.versions(student.number), None
+            team = records.members(student.number)
             try:
                 contest.require_upload(records, student.number)
             except HTTPException as error:
@@ -74,6 +76,10 @@ def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRout
                 {
                     "name": student.name,
                     "alias": student.alias,
+                    "board_alias": plays_for(team, versions).alias,
+                    "teammates": [each.name for each in team if each.number != student.number],
+                    "due": None if any(each.deadline for each in team) else contest.terms.due,
+                    "picked": any(each.picked for each in versions),
                     "run": records.last_run(),
                     "final": records.is_final(),
                     "deadline": contest.deadline_of(student),

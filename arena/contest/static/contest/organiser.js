@@ -16,6 +16,7 @@ function line(student) {
   const notes = [
     student.withdrawn && "withdrawn",
     student.unlisted && "not on the roster",
+    student.teammates.length > 0 && `with ${student.teammates.join(", ")}`,
     !versions && "nothing yet",
     student.fault && html("span", { class: "bad" }, student.fault),
     student.deadline && `until ${when(student.deadline)}`,
@@ -96,6 +97,10 @@ $("withdraw").onclick = () =>
 $("extend").onsubmit = (event) => {
   event.preventDefault();
   const { value } = event.target.elements.deadline;
+  if (value && !/^\d{4}-/.test(value)) {
+    Object.assign($("dialog-news"), { textContent: "The year must have four digits.", className: "warning" });
+    return;
+  }
   change("deadline", { deadline: value ? new Date(value).toISOString() : null }, "The deadline is set.");
 };
 $("add").onsubmit = (event) => {

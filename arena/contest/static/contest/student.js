@@ -17,8 +17,8 @@ function versionCard(version, place) {
   const choose = () => act(() => request("/api/me/current", { version: number }, headers));
   return html("div", { class: "version", id: `version-${number}` },
     html("p", { class: "row spread" },
-      html("span", {}, html("b", {}, `Version ${number}`), tag(status, status === "waiting" ? waiting : status), number === state.current && tag("current", "in play")),
-      status === "passed" && number !== state.current && !state.closed && html("button", { onclick: choose }, "Make it current")),
+      html("span", {}, html("b", {}, `Version ${number}`), tag(status, status === "waiting" ? waiting : status), version.late && tag("failed", "late"), number === state.current && tag("current", "in play")),
+      status === "passed" && number !== state.current && !state.closed && !state.picked && html("button", { onclick: choose }, "Make it current")),
     html("p", { class: "soft small" }, html("a", { href: `/api/me/versions/${number}`, download: "" }, version.file), `, ${when(version.time)}`),
     standing && html("p", {}, `Score ${score(standing.score)} (${score(standing.low)} to ${score(standing.high)}), rank ${standing.rank} of ${standing.of} in run ${standing.run}.`),
     verdict && html("details", { open: !place && status !== "passed" }, html("summary", {}, status === "passed" ? "Its check" : "What went wrong"), html("pre", { tabindex: 0 }, verdict)));
@@ -27,7 +27,7 @@ function versionCard(version, place) {
 const drawVersions = onChange(([versions, current]) => {
   $("versions").replaceChildren(...versions.map(versionCard));
   $("in-play").textContent = current
-    ? `Version ${current} plays for you.${state.closed ? "" : " If a newer one fails, your last good one stays in play."}`
+    ? `Version ${current} plays for you.${state.picked ? " The organiser picked it." : state.closed ? "" : " If a newer one fails, your last good one stays in play."}`
     : versions.length ? "None of them is in play." : "You have not handed in anything yet.";
 });
 
@@ -56,14 +56,17 @@ function drawLastRun(own) {
 
 async function draw(next) {
   state = next;
-  remember("alias", (headers["X-Student"] = state.alias));
-  $("who").replaceChildren(html("b", {}, state.name), `, on the board you are ${state.alias}.`);
+  headers["X-Student"] = state.alias;
+  remember("alias", state.board_alias);
+  const team = state.teammates.length ? ` You share your versions and your uploads a day with ${state.teammates.join(", ")}.` : "";
+  $("who").replaceChildren(html("b", {}, state.name), `, on the board you are ${state.board_alias}.${team}`);
   const deadline = state.deadline ? `Your deadline is ${whenExactly(state.deadline)}. ` : "";
-  $("terms").textContent = state.closed ? "" : `${deadline}You have ${counted(state.uploads_left, "upload")} left for now.`;
+  const due = state.due ? `A version uploaded after ${whenExactly(state.due)} is late. ` : "";
+  $("terms").textContent = state.closed ? "" : `${deadline}${due}You have ${counted(state.uploads_left, "upload")} left for now.`;
   $("last-run").firstElementChild.textContent = state.final ? "Your final result" : "Your last run";
   $("refusal").textContent = state.refusal;
   $("refusal").hidden = !(form.hidden = Boolean(state.refusal));
-  drawVersions([state.versions, state.current, state.closed]);
+  drawVersions([state.versions, state.current, state.closed, state.picked]);
   const status = state.versions.find((version) => version.number === awaited)?.status;
   if (status && status !== "waiting") {
     $("news").textContent = `Version ${awaited} ${status === "passed" ? "passed, and plays in the next run." : "failed. See what went wrong below."}`;
