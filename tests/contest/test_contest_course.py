@@ -17,10 +17,11 @@ pytestmark = confined
 OPEN = {"deadline": "2999-01-01T00:00:00Z"}
 CANVAS = "Student,ID,SIS User ID,SIS Login ID,Section\nAnn Abel,41001,20260101,aabel,A\n"
 TWO_CLASSES = b"""
-class Half:
+from arena import Agent
+class Half(Agent):
     def act(self, view):
         return 0
-class Whole:
+class Whole(Agent):
     def act(self, view):
         return view.calls[view.seat]
 """
@@ -117,7 +118,7 @@ def test_a_team_shares_its_versions_its_quota_and_its_result():
         OPEN | {"uploads_per_day": 3, "every_minutes": 60},
         given="handout",
         overrides="overrides.csv",
-        grades={"scale": {"fixed": 40}, "due": "2001-01-01T00:00:00"},
+        grades={"scale": {"fixed": 40}, "due": "2001-01-01T00:00:00", "late_penalty": 10},
     )
     write("class.csv", "id,name,group\n101,Ann,Red\n102,Bo,Red\n103,Cy,\n104,Di,\n")
     with live(config) as contest:
@@ -146,6 +147,8 @@ def test_a_team_shares_its_versions_its_quota_and_its_result():
         ("Bo", False, True, "red"),
         ("Di", True, False, ""),
     ]
+    write("overrides.csv", "id,team,add\n103,red,3\n")
+    assert [float(row["grade"]) for row in grades()] == [30, 30, 33, 0]
 
 
 def test_nothing_after_the_final_changes_another_students_grade():
