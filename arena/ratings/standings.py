@@ -15,7 +15,10 @@ from arena.ratings.assessment import assess
 from arena.ratings.bounds import score_bounds
 from arena.ratings.intervals import Estimate
 from arena.ratings.tally import Tally
-from arena.store.read import Stored
+from arena.store.code import python_files
+from arena.store.read import Stored, StoredEntrant
+from arena.uploads.given import code_of
+from arena.uploads.submission import normalised_code
 
 DIGITS = 12
 
@@ -262,7 +265,7 @@ def _nash_ratings(names: list[str], cross: Floats) -> list[NashRating] | None:
 
 
 def _identical(stored: Stored) -> list[list[str]]:
-    """Group submissions with the same code, except one file entered twice on purpose."""
+    """Group submissions with the same code, except given code and one file entered twice."""
     groups = defaultdict(list)
     for entrant in stored.entrants:
         if entrant.normalised_hash:
@@ -270,8 +273,22 @@ def _identical(stored: Stored) -> list[list[str]]:
     return [
         [entrant.name for entrant in group]
         for group in groups.values()
-        if len({entrant.use for entrant in group}) > 1
+        if len({entrant.use for entrant in group}) > 1 and not _is_given(stored, group[0])
     ]
+
+
+def _is_given(stored: Stored, entrant: StoredEntrant) -> bool:
+    """Say whether all of an entrant's Python files are the teacher's own."""
+    if not (stored.course.given and entrant.code):
+        return False
+    given = {
+        normalised_code(text.encode(errors="replace")) for text in stored.course.given.values()
+    }
+    try:
+        texts = code_of(dict(python_files(stored.database, entrant.code))).values()
+    except InputError:
+        return False
+    return all(normalised_code(text.encode(errors="replace")) in given for text in texts)
 
 
 def _tidy(value: float) -> float:

@@ -6,6 +6,7 @@ import re
 import sqlite3
 from collections.abc import Mapping
 
+from arena.uploads.notebook import is_python
 from arena.uploads.submission import Submission
 
 
@@ -50,3 +51,14 @@ def read_submission(database: sqlite3.Connection, name: str, described: str) -> 
     except (ValueError, KeyError, TypeError, AttributeError):
         raise sqlite3.DatabaseError("a stored submission cannot be read") from None
     return Submission(name, name, files, code["main"], code["class"])
+
+
+def python_files(database: sqlite3.Connection, described: str) -> list[tuple[str, bytes]]:
+    """Read a submission's Python files, main one first. The names may be unsafe as paths."""
+    try:
+        code = json.loads(described)
+        names = sorted(filter(is_python, code["files"]), key=lambda name: name != code["main"])
+        hashes = {str(place): code["files"][name] for place, name in enumerate(names)}
+    except (ValueError, KeyError, TypeError):
+        raise sqlite3.DatabaseError("a stored submission cannot be read") from None
+    return [*zip(names, read_files(database, hashes).values(), strict=True)]

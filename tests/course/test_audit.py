@@ -267,7 +267,8 @@ def test_a_run_s_given_files_are_nobody_s_copy():
     write("handout/helper.py", f"import arena_agents.nash\n{HELPER}")
     template = "from helper import favourite\ndef act(view): return favourite(view, 0) % 3"
     write("handout/agent.py", template)
-    sources = {f"{name}.py": f"# {name}\n{template}" for name in ("ann", "bo")}
+    sources = {f"{name}/agent.py": f"# {name}\n{template}" for name in ("ann", "bo")}
     sources |= {"cy.py": HELPER + BY_SEARCH, "di.py": BY_SEARCH, "ed.py": HELPER + BY_COUNTS}
     run_class(sources, given="handout")
+    assert json.loads(Path("out/leaderboard.json").read_bytes())["identical"] == []
     assert flags() == {"cy": "audit: identical to di", "di": "audit: identical to cy"}

@@ -1,37 +1,27 @@
 """Reads the code that the audit compares: a store's, and whatever it is compared against."""
 
-import json
-import sqlite3
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from arena.course.audit.code_shapes import Code, GivenCode, read_code
 from arena.errors import InputError
-from arena.store.code import read_files
+from arena.store.code import python_files
 from arena.store.database import FILE
-from arena.store.read import Stored, StoredEntrant, open_stored
+from arena.store.read import Stored, open_stored
 from arena.uploads.notebook import is_python
 from arena.uploads.trees import Tree, file_at, read_folder, read_inner_zip, read_zip
 
 
 def stored_code(stored: Stored, given: GivenCode) -> dict[str, Code]:
     """Read every stored submission, excluded or not. One that was entered twice counts once."""
-    distinct: dict[tuple[str, str | None], StoredEntrant] = {}
+    distinct: dict[tuple[str, str], str] = {}
     for entrant in stored.entrants:
         if entrant.code:
-            distinct.setdefault((entrant.use, entrant.code), entrant)
-    return {each.name: read_code(_files(stored, each), given) for each in distinct.values()}
-
-
-def _files(stored: Stored, entrant: StoredEntrant) -> list[tuple[str, bytes]]:
-    """Return the Python files, with the main one first. Their names are only ever shown."""
-    try:
-        code = json.loads(entrant.code or "")
-        names = sorted(filter(is_python, code["files"]), key=lambda name: name != code["main"])
-        hashes = {str(place): code["files"][name] for place, name in enumerate(names)}
-    except (ValueError, KeyError, TypeError):
-        raise sqlite3.DatabaseError("a stored submission cannot be read") from None
-    return [*zip(names, read_files(stored.database, hashes).values(), strict=True)]
+            distinct.setdefault((entrant.use, entrant.code), entrant.name)
+    return {
+        name: read_code(python_files(stored.database, described), given)
+        for (_, described), name in distinct.items()
+    }
 
 
 def outside_code(paths: Sequence[Path], given: GivenCode) -> dict[str, Code]:
