@@ -272,3 +272,9 @@ def test_a_run_s_given_files_are_nobody_s_copy():
     run_class(sources, given="handout")
     assert json.loads(Path("out/leaderboard.json").read_bytes())["identical"] == []
     assert flags() == {"cy": "audit: identical to di", "di": "audit: identical to cy"}
+
+
+def test_an_import_that_the_run_refuses_borrows_nothing():
+    tries = "try:\n    import arena_agents.markov\nexcept ImportError:\n    pass\n"
+    run_class({"ann.py": tries + BY_SEARCH, "bo.py": BY_COUNTS}, house_imports=False)
+    assert not flags()
