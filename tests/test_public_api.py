@@ -75,6 +75,7 @@ COMMANDS = {
     "entries": "--roster --json",
     "audit": "--against --jobs --trust --unconfined --json",
     "grades": "--format",
+    "kit": "--out",
     "report": "--public",
     "check": "--config --trust --unconfined --json",
     "solve": "--json",

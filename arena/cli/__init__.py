@@ -25,6 +25,7 @@ from arena.cli import (
     exploit,
     grades,
     init,
+    kit,
     listing,
     match,
     new,
@@ -57,6 +58,7 @@ GROUPS: dict[str, dict[str, Any]] = {
         "evolve": evolve.evolve,
     },
     "Teach a class": {
+        "kit": kit.kit,
         "entries": entries.entries,
         "audit": audit.audit,
         "grades": grades.grades,

@@ -18,6 +18,7 @@ from arena.config.contest import ContestTerms, join_students
 from arena.config.entrants import ClassTerms, build_entrants, enter_all, given_to
 from arena.config.grading import find_challengers, scale_entrants
 from arena.config.origin import Origin
+from arena.config.practice import Practice, make_practice
 from arena.config.rules import build_rules
 from arena.config.schedule_options import ScheduleOptions
 from arena.config.settings import AgentEntry, ConfigSource, GradesTable, read_entry, read_settings
@@ -254,6 +255,12 @@ class Config:
         changes = {"challengers": None, "grades": GradesTable(), "settle": None}
         plain._settings = self._settings.model_copy(update=changes)
         return plain
+
+    def practice(self) -> Practice:
+        """Return the config for students. Raise for what would stop it, or the real run."""
+        self._require_packages()
+        scale_entrants(self._settings, self._origin, self._without_uploads())
+        return make_practice(self._settings, self._origin, self.rules, self.given)
 
     def contest(self) -> ContestTerms:
         """Return the terms for `arena serve`. A config with a fixed seed is refused."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from arena.config.contest import ContestTerms
 from arena.config.load import Config
 from arena.config.settings import moment
+from arena.course.kit import kit_files
 from arena.hosting.entrant import Submission
-from arena.report.config_export import practice_config
 from arena.report.match_text import rules_in_full
 from arena.sandbox.limits import Limits
 from arena.tournament.runner import Tournament
@@ -22,8 +22,8 @@ class ContestInfo(NamedTuple):
     rules: str
     rounds: int
     limits: Limits
-    practice: str
-    """A config with the game and the limits alone. It is empty if the game needs a file."""
+    kit: dict[str, bytes]
+    """The files of the students' kit."""
     others: list[str]
     """The config's own entrants that come from a folder or zip."""
 
@@ -41,12 +41,11 @@ def read_contest_info(path: Path) -> ContestInfo:
         setup.prepared_for(entrants)
     students = {entry.name for entry in course.entries}
     others = [e.name for e in entrants if e.isolated and not e.place and e.name not in students]
-    practice = "" if setup.game.foreign else practice_config(rules.options, setup)
     described = rules_in_full(
         setup.conditions.described(rules.game.describe()), setup.conditions.opening
     )
     return ContestInfo(
-        path.resolve(), terms, described, setup.rounds, setup.limits, practice, others
+        path.resolve(), terms, described, setup.rounds, setup.limits, kit_files(config), others
     )
 
 

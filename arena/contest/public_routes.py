@@ -5,12 +5,11 @@ from functools import lru_cache
 from importlib.resources import files
 
 from fastapi import APIRouter
-from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 
 from arena.contest.contest import Contest
 from arena.contest.ladder import Ladder
-from arena.uploads.starter import starter_code
+from arena.course.kit import AGENT, PRACTICE, zip_kit
 from arena.web.server import download, page
 
 CHARTED_RUNS = 60
@@ -25,6 +24,7 @@ NO_BOARD: dict[str, object] = {
 
 def public_routes(contest: Contest, ladder: Ladder) -> APIRouter:
     router, info = APIRouter(), contest.info
+    zipped_kit = zip_kit(info.kit)
 
     def last_run() -> int:
         with contest.store.reading() as records:
@@ -67,13 +67,15 @@ def public_routes(contest: Contest, ladder: Ladder) -> APIRouter:
 
     @router.get("/starter/agent.py")
     def starter() -> Response:
-        return download(starter_code("MyAgent"), "agent.py")
+        return download(info.kit[AGENT], AGENT)
 
     @router.get("/starter/practice.toml")
     def practice() -> Response:
-        if not info.practice:
-            raise HTTPException(404, "This game has files of its own. Ask the organiser for them.")
-        return download(info.practice, "practice.toml")
+        return download(info.kit[PRACTICE], PRACTICE)
+
+    @router.get("/starter/kit.zip")
+    def kit() -> Response:
+        return download(zipped_kit, "kit.zip")
 
     @router.get("/viewer.js")
     def viewer() -> Response:

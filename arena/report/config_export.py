@@ -1,11 +1,9 @@
 """A stored tournament written out as a config again."""
 
-from dataclasses import asdict
 from typing import Any
 
 import tomli_w
 
-from arena.matches.setup import MatchSetup
 from arena.store.read import Stored
 from arena.store.write import stored_class
 
@@ -28,7 +26,7 @@ def config_text(stored: Stored) -> str:
     lines = [
         "# Save this beside the first config, since its paths start from there.",
         _seed_lines(stored),
-        tomli_w.dumps(_without_nulls(config)),
+        tomli_w.dumps(without_nulls(config)),
         "# The source hashes:",
         *(f"# {entrant.source_hash[:16]}  {entrant.name}" for entrant in stored.entrants),
     ]
@@ -48,17 +46,10 @@ def _seed_lines(stored: Stored) -> str:
     return f"# {note}, and is read from the result.\n{tomli_w.dumps({'seed_of': folder}).strip()}"
 
 
-def practice_config(game: dict[str, Any], setup: MatchSetup) -> str:
-    """Return a config for a student's own checks: the rules and limits, but no opponents."""
-    config = {"rounds": setup.rounds, **setup.conditions.in_use}
-    tables = {"game": game, "limits": asdict(setup.limits)}
-    return tomli_w.dumps(_without_nulls(config | tables))
-
-
-def _without_nulls(value: Any) -> Any:
+def without_nulls(value: Any) -> Any:
     """Drop keys whose value is None: TOML has no null, and a missing key has its default."""
     if isinstance(value, dict):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
     if isinstance(value, list):
-        return ["None" if item is None else _without_nulls(item) for item in value]
+        return ["None" if item is None else without_nulls(item) for item in value]
     return value

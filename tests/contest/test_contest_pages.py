@@ -1,5 +1,7 @@
 """The organiser's and a student's way through a live contest, in Chromium on a phone."""
 
+import zipfile
+
 from tests.contest.live import Holder, confined, contest_config, live, playing
 from tests.helpers import command
 from tests.notebooks import BOT, notebook
@@ -41,10 +43,11 @@ def test_the_organiser_adds_a_student_who_climbs_the_ladder(browser):
         page.goto(link)
         page.wait_for_selector("text=<b>Cyrus Vale</b>")
         assert "#" not in page.url and "Jan 2, 2999, 12:00:00" in page.inner_text("#terms")
-        for name in ("agent.py", "practice.toml"):
+        for name in ("agent.py", "kit.zip"):
             with page.expect_download() as download:
                 page.click(f"a[href$='{name}']")
             download.value.save_as(name)
+        zipfile.ZipFile("kit.zip").extract("practice.toml")
         assert command("match", "agent.py", "fixed", "--config", "practice.toml").status == 0
         upload(page, "first.py", playing("view.calls[view.seat]"))
         page.wait_for_selector("text=Version 1 passed")
