@@ -49,6 +49,6 @@ def with_given(code: Submission, given: Mapping[str, bytes]) -> Submission:
     return replace(code, files=added | dict(code.files))
 
 
-def normalised(given: Mapping[str, bytes]) -> frozenset[bytes]:
-    """Return the code of the given files, in the form in which uploads are compared with it."""
-    return frozenset(normalised_code(python_text(n, d)) for n, d in given.items() if is_python(n))
+def normalised(given: Mapping[str, bytes]) -> dict[bytes, str]:
+    """Map the code of each given file, in the form in which uploads are compared, to its name."""
+    return {normalised_code(python_text(n, data)): n for n, data in given.items() if is_python(n)}

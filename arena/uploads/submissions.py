@@ -1,6 +1,6 @@
 """Tells submissions apart in a file, a folder or a zip, without running or parsing any code."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -20,6 +20,10 @@ from arena.uploads.upload import Upload
 IsStudent = Callable[[str], bool]
 """Says whether a file or folder of this name belongs to a student on the roster."""
 
+Given = Mapping[bytes, str]
+"""The names of the teacher's hand-outs, by their normalised code."""
+NOTHING_GIVEN: Given = {}
+
 
 def _nobody(name: str) -> bool:
     return False
@@ -28,7 +32,7 @@ def _nobody(name: str) -> bool:
 class SubmissionFinder:
     """Finds the submissions at the paths of one tournament, and reads each path only once."""
 
-    def __init__(self, is_student: IsStudent = _nobody, given: Collection[bytes] = ()) -> None:
+    def __init__(self, is_student: IsStudent = _nobody, given: Given = NOTHING_GIVEN) -> None:
         self._is_student, self._given = is_student, given
         self._found: dict[Path, list[Submission]] = {}
         self._beside: dict[Path, UploadFolder] = {}
@@ -65,7 +69,7 @@ def _modules_in(folder: Path) -> UploadFolder:
 
 
 def find_many(
-    path: Path, is_student: IsStudent = _nobody, given: Collection[bytes] = ()
+    path: Path, is_student: IsStudent = _nobody, given: Given = NOTHING_GIVEN
 ) -> list[Submission]:
     """Find every submission in a folder or zip. One author's own folder gives a single one."""
     if path.is_dir():
@@ -89,7 +93,7 @@ def one_upload(tree: Tree, name: str, main: str = "") -> Submission:
 
 
 def _submissions(
-    place: UploadFolder, typed: str, is_student: IsStudent, given: Collection[bytes]
+    place: UploadFolder, typed: str, is_student: IsStudent, given: Given
 ) -> list[Submission]:
     while True:
         if export := read_export(place):
@@ -164,12 +168,12 @@ def _collection(
     place: UploadFolder,
     attempts: Mapping[str, Attempt],
     is_student: IsStudent,
-    given: Collection[bytes],
+    given: Given,
 ) -> Iterator[Submission]:
     """Yield the submissions in a class's folder: its loose files, its folders and its zips."""
     for each in _loose_files(place, is_student):
         code = python_text(each.main, each.files[each.main]) if each.files else None
-        if not code or is_student(each.main) or normalised_code(code) not in given:
+        if not code or given.get(normalised_code(code)) != each.main:  # the teacher's own copy
             yield each
     folders, shared = [], shared_start(place.folders)
     for name, folder in place.folders.items():
