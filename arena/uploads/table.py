@@ -131,8 +131,9 @@ def _find_headings(path: Path, known: Set[str]) -> tuple[_Sheet | _Separated, in
     if not found:
         seen = max((cells for _, line, cells, _ in tops if line == tops[0][1]), key=len, default=[])
         start = listing([repr(one_line(cell, 40)) for cell in seen if cell.strip()]) or "nothing"
+        sheet = "the first sheet of " * any(isinstance(each, _Sheet) for *_, each in tops)
         raise InputError(
-            f"{path} has no heading that Arena knows, but starts with {start}. Call the columns "
+            f"{sheet}{path} has no heading that Arena knows, but starts with {start}. Call the columns "
             "id, name or email, or start the file with the line: id,name"
         )
     _, line, cells, reading = max(found, key=lambda each: (each[0], -each[1]))
@@ -150,6 +151,9 @@ def _readings(path: Path) -> list[_Sheet | _Separated]:
         raise _too_large(path)
     if data.startswith(WORKBOOK_STARTS):
         return [_Sheet(_first_sheet(data, path))]
+    # Decoding is slow, so a file that is far too long is refused before it.
+    if any(islice(re.finditer(rb"\w[^\r\n]*", data), 2 * MAX_ROWS, None)):
+        raise _too_large(path)
     # A spreadsheet may save any number of empty rows at the end.
     text = re.sub(r"\r\n?", "\n", decode(data, path).rstrip(f"{SEPARATORS} \r\n"))
     if text.count("\n") >= MAX_ROWS:

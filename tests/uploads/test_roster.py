@@ -131,6 +131,8 @@ def test_a_workbook_is_read_with_its_numbers_as_ids():
         ("Zoë 李", "202641001234"),
         ("Bo", "007"),
     ]
+    with pytest.raises(InputError, match="first sheet of .* starts with 'Read me'"):
+        read_roster(workbook({"A1": "Read me"}))
     with pytest.raises(InputError, match="lines 4 and 5 both have '007'"):
         read_roster(workbook(cells | {"B5": "007", "C5": "Cy"}))
     with pytest.raises(InputError, match="10,000 rows"):
@@ -147,6 +149,9 @@ def test_a_roster_over_the_limit_is_refused_before_any_row_is_read(monkeypatch):
     monkeypatch.delattr("csv.reader")
     with pytest.raises(InputError, match=r"r\.csv is too large .* 10,000 rows"):
         read_roster(Path(write("r.csv", full + "x,One More")))
+    monkeypatch.delattr("chardet.detect_all")
+    with pytest.raises(InputError, match="10,000 rows"):
+        read_roster(Path(write("r.csv", full * 3)))
 
 
 def test_the_readers_are_not_imported_without_a_roster():
