@@ -27,7 +27,7 @@ MOODLE = {
 def _plain(graded: Sequence[Graded], course: Course) -> Rows:
     yield [*graded[0].as_dict()]
     for each in graded:
-        yield [*(each.as_dict() | {"late": "true" if each.entry.late else "false"}).values()]
+        yield [*(each.as_dict() | {"late": "true" if each.entry.is_late else "false"}).values()]
 
 
 def _canvas(graded: Sequence[Graded], course: Course) -> Rows:
@@ -77,11 +77,11 @@ def _moodle(graded: Sequence[Graded], course: Course) -> Rows:
             f"{listing([each.name for each in graded])}. Give Moodle's gradebook export or grading "
             "worksheet as roster, and run again."
         )
-    # Moodle takes no worksheet without the time of the last grade, which may be a dash.
+    # Moodle takes no worksheet without a column for the time of the last grade.
     own = [words.grade, words.feedback, words.identifier, words.modified] if words else []
     yield *headings, "Full name", *(own or ["Grade", "Feedback"])
     for each, ids, row in zip(graded, known, rows, strict=True):
-        more = [row.get("participant", ""), "-"] if words else []
+        more = [row.get("participant", ""), ""] if words else []
         yield *map(ids.get, headings), each.name, each.grade, _feedback(each), *more
 
 
@@ -104,14 +104,15 @@ def _moodle_ids(rows: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
 
 
 def _feedback(graded: Graded) -> str:
-    """Return what Moodle shows a student beside their grade. It names no other student."""
+    """Return what Moodle shows a student beside their grade."""
     if graded.standing:
         result = f"Score {graded.standing.score:.4f}."
     elif graded.grade is None:
         result = ""
     else:
         result = f"Excluded: {graded.entrant.reason}" if graded.entrant else "No entry was found."
-    return f"{result} {graded.entry.decision.reason}".strip()
+    changes = [each[0].upper() + each[1:].removesuffix(".") + "." for each in graded.changes]
+    return " ".join([result, *changes]).strip()
 
 
 FORMATS: dict[str, Callable[[Sequence[Graded], Course], Rows]] = {

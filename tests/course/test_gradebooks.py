@@ -15,11 +15,14 @@ from tests.helpers import write
 COURSE = SimpleNamespace(title="Bots", scale={"nash": 100}, has_roster=True)
 
 
-def book(form, roster, added="", file="", grade=50.0, reason=""):
+def book(form, roster, added="", file="", grade=50.0, **decided):
     people = read_roster(Path(write("r.csv", roster)))
     people += [Person("Cy", added, columns={"id": added, "name": "Cy"})] * bool(added)
-    entries = [Entry(each.name, each, file, decision=Decision(reason=reason)) for each in people]
-    graded = [Graded(each, None, SimpleNamespace(score=0.5), grade) for each in entries]
+    entries = [Entry(each.name, each, file, decision=Decision(**decided)) for each in people]
+    graded = [
+        Graded(each, None, SimpleNamespace(score=0.5, rank=1, forfeits=0), grade)
+        for each in entries
+    ]
     return [[*row] for row in FORMATS[form](graded, COURSE)]
 
 
@@ -64,12 +67,12 @@ def test_moodle_needs_some_id():
 
 def test_a_blind_worksheet_is_filled_in():
     roster = 'Identifier,Status,Grade,"Maximum Grade"\n"Participant 301",Submitted,,100.00'
-    assert dict(zip(*book("moodle", roster, reason="Regraded."), strict=True)) == {
+    assert dict(zip(*book("moodle", roster, add=5, reason="Regraded."), strict=True)) == {
         "Identifier": "Participant 301",
         "Full name": "Participant 301",
         "Grade": 50,
-        "Last modified (grade)": "-",
-        "Feedback comments": "Score 0.5000. Regraded.",
+        "Last modified (grade)": "",
+        "Feedback comments": "Score 0.5000. +5 points from the teacher. Regraded.",
     }
 
 
@@ -82,3 +85,7 @@ def test_a_worksheet_goes_back_in_its_own_language():
         None,
     )
     assert "Zuletzt geändert (Bewertung)" in row and "ID number" not in row
+
+
+def test_the_plain_file_shows_lateness_as_the_teacher_decided_it():
+    assert dict(zip(*book("csv", "name\nAnn", late=True), strict=True))["late"] == "true"
