@@ -66,7 +66,7 @@ def _moodle(graded: Sequence[Graded], course: Course) -> Rows:
     One blank in the column that identifies users stops an import, so the fullest comes first.
     """
     rows = [each.entry.person.columns for each in graded]
-    known = _moodle_ids(rows)
+    known = [*map(_moodle_ids, rows)]
     filled = Counter(heading for ids in known for heading in ids if ids[heading])
     full = [heading for heading, times in filled.most_common() if times == len(graded)]
     headings = full or [heading for heading, _ in filled.most_common()]
@@ -85,22 +85,13 @@ def _moodle(graded: Sequence[Graded], course: Course) -> Rows:
         yield *map(ids.get, headings), each.name, each.grade, _feedback(each), *more
 
 
-def _moodle_ids(rows: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
-    """Return each student's ids under Moodle's headings.
-
-    A plain id, as of a student who was added by hand, counts as the kind that the others have.
-    """
-    known = [
-        {heading: next(filter(None, map(row.get, keys)), "") for heading, keys in MOODLE.items()}
-        for row in rows
-    ]
-    kinds = [heading for heading in ("ID number", "Username") if any(ids[heading] for ids in known)]
-    for row, ids in zip(rows, known, strict=True):
-        if (plain := row.get("id")) and not _is_from_canvas(row) and plain not in ids.values():
-            typed = kinds[0] if kinds and not any(ids.values()) else "ID number"
-            heading = "Email address" if "@" in plain else typed
-            ids[heading] = ids[heading] or plain
-    return known
+def _moodle_ids(row: Mapping[str, str]) -> dict[str, str]:
+    """Return a student's ids under Moodle's headings."""
+    ids = {heading: next(filter(None, map(row.get, keys)), "") for heading, keys in MOODLE.items()}
+    if (plain := row.get("id")) and not _is_from_canvas(row):
+        heading = "Email address" if "@" in plain else "ID number"
+        ids[heading] = ids[heading] or plain
+    return ids
 
 
 def _feedback(graded: Graded) -> str:

@@ -133,8 +133,8 @@ def _find_headings(path: Path, known: Set[str]) -> tuple[_Sheet | _Separated, in
         start = listing([repr(one_line(cell, 40)) for cell in seen if cell.strip()]) or "nothing"
         sheet = "the first sheet of " * any(isinstance(each, _Sheet) for *_, each in tops)
         raise InputError(
-            f"{sheet}{path} has no heading that Arena knows, but starts with {start}. Call the columns "
-            "id, name or email, or start the file with the line: id,name"
+            f"{sheet}{path} has no heading that Arena knows, but starts with {start}. "
+            "Call the columns id, name or email, or start the file with the line: id,name"
         )
     _, line, cells, reading = max(found, key=lambda each: (each[0], -each[1]))
     return reading, line, cells

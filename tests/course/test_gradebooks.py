@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from arena import InputError
+from arena.contest.enrolment import columns_for
 from arena.course.gradebooks import FORMATS
 from arena.course.grades import Graded
 from arena.uploads.person import Decision, Entry, Person
@@ -17,7 +18,7 @@ COURSE = SimpleNamespace(title="Bots", scale={"nash": 100}, has_roster=True)
 
 def book(form, roster, added="", file="", grade=50.0, **decided):
     people = read_roster(Path(write("r.csv", roster)))
-    people += [Person("Cy", added, columns={"id": added, "name": "Cy"})] * bool(added)
+    people += [Person("Cy", added, columns=columns_for(added, "Cy", people))] * bool(added)
     entries = [Entry(each.name, each, file, decision=Decision(**decided)) for each in people]
     graded = [
         Graded(each, None, SimpleNamespace(score=0.5, rank=1, forfeits=0), grade)

@@ -131,7 +131,7 @@ def test_a_workbook_is_read_with_its_numbers_as_ids():
         ("Zoë 李", "202641001234"),
         ("Bo", "007"),
     ]
-    with pytest.raises(InputError, match="first sheet of .* starts with 'Read me'"):
+    with pytest.raises(InputError, match=r"first sheet of .* starts with 'Read me'"):
         read_roster(workbook({"A1": "Read me"}))
     with pytest.raises(InputError, match="lines 4 and 5 both have '007'"):
         read_roster(workbook(cells | {"B5": "007", "C5": "Cy"}))
