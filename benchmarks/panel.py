@@ -8,7 +8,9 @@ import os
 import re
 import sys
 import tempfile
+import tomllib
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import mean, stdev
 
@@ -85,13 +87,19 @@ GAMING = {
 }
 
 
+def scores_on(seed: int) -> dict[str, float]:
+    results = panel.play(panel.known_kinds() | GAMING, seed=seed)
+    return results._ratings.scale | {each["agent"]: each["score"] for each in results.standings}
+
+
 def show_grades(seeds: int) -> None:
+    marks = tomllib.loads(panel.CONFIG.read_text("utf-8"))["grades"]["scale"]
     scores, grades = defaultdict(list), defaultdict(list)
-    for seed in range(1, seeds + 1):
-        results = panel.play(panel.known_kinds() | GAMING, seed=seed)
-        marks = results._ratings.scale
-        scale = Scale(dict(zip(sorted(marks, key=marks.get), (50, 80, 100), strict=True)), marks, 0)
-        for name, score in (marks | {s["agent"]: s["score"] for s in results.standings}).items():
+    with ProcessPoolExecutor(2) as pool:
+        runs = [*pool.map(scores_on, range(1, seeds + 1))]
+    for run in runs:
+        scale = Scale({f"{name} (scale)": grade for name, grade in marks.items()}, run, 0)
+        for name, score in run.items():
             scores[name].append(score)
             grades[name].append(scale.grade(score))
     print(f"{'agent':20} score  grade   s.d.  least   most")
@@ -111,7 +119,9 @@ def show_time() -> None:
         Path(name, "t.toml").write_text(panel.CONFIG.read_text("utf-8"))
         cost = measure.run(Path(name), "--jobs", "2")
     used = os.times()
-    print(f"{cost.seconds:.0f} s, and {used.children_user + used.children_system:.0f} s of CPU")
+    print(
+        f"{cost.rounds:,} rounds in {cost.seconds:.0f} s, and {used.children_user + used.children_system:.0f} s of CPU"
+    )
 
 
 if __name__ == "__main__":

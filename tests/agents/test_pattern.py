@@ -1,11 +1,14 @@
 """The house agent `pattern`, and the draws that all challengers meet."""
 
 from collections import Counter, defaultdict
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import arena
+from arena.store.read import open_stored
+from arena.studies.replay import kept_rounds
 from tests.agents.test_house import game_for
 from tests.forms import FORMS
 from tests.helpers import MULTIPLES, agent_file, by_name, game_of, play, run, write
@@ -91,7 +94,10 @@ def test_a_late_challenger_meets_the_same_draws_and_its_matches_replay():
     agent_file("class/zoe.py", act)
     rows = by_name(run(["class", *PANEL], MULTIPLES, **settings))
     assert rows["ann"]["raw_score"] == pytest.approx(rows["zoe"]["raw_score"], abs=1e-12)
-    assert arena.replay("out", "zoe", worst=True, trust=True).agrees
+    again = arena.replay("out", "zoe", worst=True, trust=True)
+    assert again.agrees and not again.remarks
+    with open_stored(Path("out/matches.sqlite")) as stored:
+        assert kept_rounds(stored, again)
 
 
 def test_a_submitted_batch_agent_gets_a_seed_for_each_row():
