@@ -118,10 +118,8 @@ def show_time() -> None:
             (folder / f"student{number}.py").write_text(f"{source}\nNUMBER = {number}\n")
         Path(name, "t.toml").write_text(panel.CONFIG.read_text("utf-8"))
         cost = measure.run(Path(name), "--jobs", "2")
-    used = os.times()
-    print(
-        f"{cost.rounds:,} rounds in {cost.seconds:.0f} s, and {used.children_user + used.children_system:.0f} s of CPU"
-    )
+    cpu = os.times().children_user + os.times().children_system
+    print(f"{cost.rounds:,} rounds in {cost.seconds:.0f} s, and {cpu:.0f} s of CPU")
 
 
 if __name__ == "__main__":
