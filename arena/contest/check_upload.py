@@ -1,5 +1,6 @@
 """Reads and checks a live contest's uploads. None of this runs in the server's process."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -10,16 +11,17 @@ from arena.hosting.entrant import Entrant, Submission
 from arena.matches.setup import MatchSetup
 from arena.sandbox.sandbox import Sandbox
 from arena.studies.check.trial import OPPONENTS, check_entrant
-from arena.uploads.given import with_given
+from arena.uploads.given import normalised, with_given
 from arena.uploads.submissions import one_upload
 from arena.uploads.trees import File
 
 
-def read_version(store: ContestStore, version: Version) -> Submission:
+def read_version(store: ContestStore, version: Version, given: Mapping[str, bytes]) -> Submission:
+    """Read an upload's own files. A given agent among them gives way to the student's."""
     with store.reading() as records:
         data = records.data(version.id)
     tree = {PurePosixPath(version.file): File(len(data), lambda: data)}
-    code = one_upload(tree, "the upload", version.main)
+    code = one_upload(tree, "the upload", version.main, normalised(given))
     return replace(code, class_name=version.class_name or code.class_name)
 
 
@@ -28,10 +30,10 @@ def check_version(config: Path, store: Path, version: Version, scratch: Path) ->
 
     A fault of the machine raises OSError.
     """
-    code = read_version(ContestStore(store), version)
+    setup, opponents, sandbox, given = _checker(config, scratch)
+    code = read_version(ContestStore(store), version, given)
     if code.problem:
         return FAILED, f"Failed: {code.problem}"
-    setup, opponents, sandbox, given = _checker(config, scratch)
     whole = with_given(code, given)
     entrant = Entrant("your agent", version.file, {}, whole, whole.source_hash, isolated=True)
     result = check_entrant(entrant, opponents, setup, sandbox)

@@ -9,9 +9,10 @@ from arena.errors import InputError
 from arena.text import count, listing, one_line
 from arena.uploads.overrides import Override, decisions_by_student
 from arena.uploads.person import Decision
+from arena.uploads.roster_index import letters
 
 USE = re.compile(r"(?i)(?:version|v)?\s*(\d{1,9})(?:\.0)?\s*(?::\s*(\w+))?")
-NO_TEAM = ("", "default group", "no group")  # Moodle's words for a student who is in none
+NO_TEAM = ("", "defaultgroup", "nogroup")  # Moodle's words for a student who is in none
 
 
 def decide(records: Records, overrides: Sequence[Override]) -> None:
@@ -45,7 +46,7 @@ def _teams(students: list[Participant], decisions: Mapping[int, Decision]) -> li
     teams = defaultdict(list)
     for student in students:
         team = decisions.get(student.number, Decision()).team or student.columns.get("group", "")
-        if (key := " ".join(team.casefold().split())) not in NO_TEAM:
+        if (key := letters(team) or team) not in NO_TEAM:
             teams[key].append(student.number)
     return [members for members in teams.values() if len(members) > 1]
 

@@ -118,7 +118,7 @@ class _LadderRun:
         if player != number:
             return entry._replace(plays_as=names[player]), None
         if version.id not in self._codes:
-            code = read_version(self._store, version)
+            code = read_version(self._store, version, self._config.given)
             self._codes[version.id] = with_given(code, self._config.given)
         return entry, self._codes[version.id]
 

@@ -135,7 +135,7 @@ def with_current_overrides(course: Course, folder: Path) -> Course:
         if (old.team, old.use) != (new.team, new.use):
             raise InputError(
                 f"{path.name} has changed the team or use of {entries[place].name} since the run. "
-                "Run the config again, and then grade it."
+                "Run the config again, or let its live server catch up, and then grade it."
             )
         entries[place] = entries[place]._replace(decision=new)
     return course._replace(entries=entries)

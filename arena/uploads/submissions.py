@@ -85,10 +85,11 @@ def find_many(
         ) from None
 
 
-def one_upload(tree: Tree, name: str, main: str = "") -> Submission:
+def one_upload(tree: Tree, name: str, main: str = "", given: Given = NOTHING_GIVEN) -> Submission:
     """Make a submission of one author's files. `main` is the agent's file, if they named it."""
     attempt = Attempt(Upload(Person(name), name), {path: path for path in tree})
-    (found,) = of_authors([(UploadFolder(tree, name, name, None), attempt._replace(main=main))])
+    place = UploadFolder(tree, name, name, None)
+    (found,) = of_authors([(place, attempt._replace(main=main))], given)
     return found
 
 

@@ -1,7 +1,9 @@
 """A live contest as part of a course: its roster, teams, lateness and regrades."""
 
 import csv
+import io
 import time
+import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -92,7 +94,9 @@ def test_an_added_id_is_stored_in_the_column_that_it_belongs_in():
             add(contest, id, "Cy")
         with contest.contest.store.reading() as records:
             stored = [each.columns for each in records.students()[1:]]
-    assert stored == [{column: id, "name": "Cy"} for column, id in typed.items()]
+    filled = [{key: value for key, value in row.items() if value} for row in stored]
+    assert filled == [{column: id, "name": "Cy"} for column, id in typed.items()]
+    assert stored[1]["sis user id"] == "", "which marks it as a row of Canvas's"
 
 
 def test_an_extension_that_cannot_be_used_is_refused():
@@ -113,6 +117,7 @@ def test_due_is_read_in_the_deadlines_zone(deadline, hour):
 
 def test_a_team_shares_its_versions_its_quota_and_its_result():
     write("handout/course_tools.py", "def own_call(view):\n    return view.calls[view.seat]\n")
+    write("handout/agent.py", playing(1).decode())
     write("overrides.csv", "id,team\n103,red\n")
     config = contest_config(
         OPEN | {"uploads_per_day": 3, "every_minutes": 60},
@@ -125,7 +130,10 @@ def test_a_team_shares_its_versions_its_quota_and_its_result():
         ann, bo, cy, di = contest.students
         assert "Ann + Bo + Cy" in contest.contest.news[-1]
         helped = playing("own_call(view)", top="from course_tools import own_call")
-        assert bo.hand_in(helped)["status"] == "passed"
+        with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+            archive.writestr("mine.py", helped)
+            archive.write("handout/agent.py", "agent.py")
+        assert bo.hand_in(buffer.getvalue(), "all.zip")["status"] == "passed"
         extend(contest, 3, 10**11)
         assert ann.upload(playing(0)).json() == {"version": 2}
         extend(contest, 3, None)
@@ -134,7 +142,7 @@ def test_a_team_shares_its_versions_its_quota_and_its_result():
         assert [each["late"] for each in ann.state["versions"]] == [True, False, True]
         assert ann.state["current"] == 2 and ann.state["teammates"] == ["Bo", "Cy"]
         assert cy.post("/api/me/current", json={"version": 1}).status_code == 200
-        assert ann.get("/api/me/versions/1").content == helped
+        assert ann.get("/api/me/versions/1").content == buffer.getvalue()
         assert di.get("/api/me/versions/1").status_code == 404
 
         contest.set_deadline(time.time())
@@ -151,6 +159,7 @@ def test_a_team_shares_its_versions_its_quota_and_its_result():
     assert [float(row["grade"]) for row in grades()] == [30, 30, 33, 0]
 
 
+@pytest.mark.slow
 def test_nothing_after_the_final_changes_another_students_grade():
     write("overrides.csv", "id,use\n")
     config = contest_config(
