@@ -219,7 +219,7 @@ def test_nothing_after_the_final_changes_another_students_grade():
         contest.set_deadline(closed)
         assert scores(contest.final()) == expected
 
-        override(contest, "email,team\na@x.org,1\nb@x.org,1\nann2@x.org,1\n")
-        assert scores(contest.final()) == {ann.state["alias"]: 0.5}
+        override(contest, "email,team,use\na@x.org,1,1\nb@x.org,1,\nann2@x.org,1,\n")
+        assert scores(contest.final()) == {(alias := ann.state["alias"]): expected[alias]}
         assert seed_of("live/final") == seed
         assert not [*Path("live").glob("final.new*")]
