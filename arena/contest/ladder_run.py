@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from arena.report import viewer
 from arena.report.disk import write_whole
 from arena.report.files import write_files, write_logs
 from arena.store.course import stored_entries
-from arena.store.database import FILE, connect, read_meta
+from arena.store.database import FILE
 from arena.store.folder import AUDIT, locked
 from arena.store.read import open_stored
 from arena.tournament.runner import Tournament, Unseatable
@@ -74,12 +74,10 @@ class _LadderRun:
         """
         config = self._config
         with locked(folder):
-            names, seed = self._names(stored_entries(folder / FILE)), _seed_in(folder / FILE)
+            names = self._names(stored_entries(folder / FILE))
             with Workers(None) as workers:
                 while True:
                     entrants, options, course = lineup = self._lineup(names)
-                    if seed is not None:  # kept even if so much changes that all is played again
-                        options = replace(options, seed=seed, seed_is_secret=True)
                     try:
                         tournament = Tournament(
                             config.rules, config.setup, entrants, options, course, quiet=True
@@ -167,13 +165,6 @@ def play_ladder(config: Path, store: Path, folder: Path) -> LadderResult:
     except InputError as error:
         ladder.result.problem = str(error)
     return ladder.result
-
-
-def _seed_in(path: Path) -> int | None:
-    if not path.is_file():
-        return None
-    with connect(path, thorough=False) as database:
-        return read_meta(database).get("seed")
 
 
 def _as_json(own: Own, version: Version) -> str:
