@@ -9,8 +9,7 @@ from starlette.responses import JSONResponse, Response
 
 from arena.contest.contest import Contest
 from arena.contest.ladder import Ladder
-from arena.course.kit import AGENT, PRACTICE, zip_kit
-from arena.web.server import download, page
+from arena.web.server import page
 
 CHARTED_RUNS = 60
 NO_BOARD: dict[str, object] = {
@@ -24,7 +23,6 @@ NO_BOARD: dict[str, object] = {
 
 def public_routes(contest: Contest, ladder: Ladder) -> APIRouter:
     router, info = APIRouter(), contest.info
-    zipped_kit = zip_kit(info.kit)
 
     def last_run() -> int:
         with contest.store.reading() as records:
@@ -64,18 +62,6 @@ def public_routes(contest: Contest, ladder: Ladder) -> APIRouter:
         return JSONResponse(
             {"run": last_run(), "playing": playing, "deadline": info.terms.deadline}
         )
-
-    @router.get("/starter/agent.py")
-    def starter() -> Response:
-        return download(info.kit[AGENT], AGENT)
-
-    @router.get("/starter/practice.toml")
-    def practice() -> Response:
-        return download(info.kit[PRACTICE], PRACTICE)
-
-    @router.get("/starter/kit.zip")
-    def kit() -> Response:
-        return download(zipped_kit, "kit.zip")
 
     @router.get("/viewer.js")
     def viewer() -> Response:

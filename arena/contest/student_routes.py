@@ -13,6 +13,7 @@ from arena.contest.contest import Contest, upload_name
 from arena.contest.packing import without_outputs
 from arena.contest.sign_in import STUDENT, SignIn, bearer
 from arena.contest.store import WAITING, Participant, Records, Version, number_in_play, plays_for
+from arena.course.kit import AGENT, zip_kit
 from arena.errors import InputError
 from arena.text import one_line
 from arena.uploads.place import MAX_SUBMISSION_FILES, MAX_SUBMISSION_MB
@@ -33,6 +34,7 @@ class VersionRequest(Body):
 def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRouter:
     router, store = APIRouter(), contest.store
     Me = Annotated[Participant, Depends(sign_in.student)]
+    zipped_kit = zip_kit(contest.info.kit)
     changes = RateLimit(0.2, 30, "uploads and changes")
     arriving: dict[int, int] = {}  # by student; only the event loop's thread touches it
 
@@ -54,6 +56,13 @@ def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRout
     def own_page() -> Response:
         limits = {"megabytes": MAX_SUBMISSION_MB, "files": MAX_SUBMISSION_FILES}
         return page("arena.contest", "contest/student.html", info=contest.info, **limits)
+
+    @router.get("/api/me/kit/{name}")
+    def kit_file(student: Me, name: str) -> Response:
+        """Send the zipped kit, or its starter. It has the teacher's files, so is not public."""
+        if name == AGENT:
+            return download(contest.info.kit[AGENT], AGENT)
+        return download(zipped_kit, "kit.zip")
 
     @router.post("/api/me/sign-in")
     def trade_token(request: Request, student: Me) -> Response:

@@ -16,7 +16,6 @@ from tests.helpers import command, wait_until
 from tests.web.serving import visitor
 
 OPEN = {"/", "/me", "/organiser", "/standings.json", "/history.json", "/api/status", "/viewer.js"}
-OPEN |= {"/starter/agent.py", "/starter/practice.toml", "/starter/kit.zip"}
 
 
 def routes(app):
