@@ -45,7 +45,8 @@ def _teams(students: list[Participant], decisions: Mapping[int, Decision]) -> li
     """Return the members' numbers for each team of two or more."""
     teams = defaultdict(list)
     for student in students:
-        team = decisions.get(student.number, Decision()).team or student.columns.get("group", "")
+        # A Group may be a tutorial group, whose members must not see each other's code.
+        team = decisions.get(student.number, Decision()).team or student.columns.get("team", "")
         if (key := letters(team) or team) not in NO_TEAM:
             teams[key].append(student.number)
     return [members for members in teams.values() if len(members) > 1]

@@ -41,7 +41,7 @@ def read_overrides(path: Path) -> list[Override]:
         if (late := row.get("late", "").casefold()) and late not in ANSWERS:
             raise InputError(f"{place}: late must be yes or no, not {row['late']!r}.")
         decision = Decision(
-            row.get("group", ""),
+            row.get("team") or row.get("group", ""),
             row.get("use", ""),
             ANSWERS.get(late),
             _number(row, "add", place) or 0.0,

@@ -63,6 +63,10 @@ class Person:
         """All ids that the roster has for them."""
         return [self.columns[key] for key in IDS if self.columns.get(key)]
 
+    @property
+    def team_or_group(self) -> str:
+        return self.columns.get("team") or self.columns.get("group", "")
+
 
 class Decision(NamedTuple):
     """What the teacher's overrides say of one student."""

@@ -24,11 +24,10 @@ COLUMNS = IDS | {
     ),
     "section": ("section",),
     "file": ("file", "filename"),
+    "team": ("team", "teamname"),
     "group": (
         "group",
-        "team",
         "groupname",
-        "teamname",
         "gruppe",
         "groupe",
         "grupo",

@@ -36,7 +36,7 @@ def find_authors(
     index = RosterIndex(roster, [code.handed_in for code in codes])
     groups: dict[str, list[int]] = defaultdict(list)
     for number, student in enumerate(roster):
-        team = decisions.get(number, Decision()).team or student.columns.get("group", "")
+        team = decisions.get(number, Decision()).team or student.team_or_group
         groups[letters(team)] += [number] if letters(team) else []
     found, uploads_of = [], Counter(code.handed_in.group for code in codes)
     for code in codes:

@@ -125,7 +125,7 @@ def test_a_team_shares_its_versions_its_quota_and_its_result():
         overrides="overrides.csv",
         grades={"scale": {"fixed": 40}, "due": "2001-01-01T00:00:00", "late_penalty": 10},
     )
-    write("class.csv", "id,name,group\n101,Ann,Red\n102,Bo,Red\n103,Cy,\n104,Di,\n")
+    write("class.csv", "id,name,team,group\n101,Ann,Red,T\n102,Bo,Red,T\n103,Cy,,T\n104,Di,,T\n")
     with live(config) as contest:
         ann, bo, cy, di = contest.students
         assert "Ann + Bo + Cy" in contest.contest.news[-1]
