@@ -12,6 +12,7 @@ from arena.config.origin import Origin
 from arena.hosting.entrant import Submission
 from arena.report.sections import Section, Shown
 from arena.uploads.attempts import latest_that_works
+from arena.uploads.class_list import with_team_lateness
 from arena.uploads.person import Entry
 from arena.uploads.preview import Preview, preview
 from arena.uploads.roster import read_roster
@@ -55,6 +56,7 @@ def entries(path: str | os.PathLike[str], roster: str | os.PathLike[str] | None 
         if isinstance(each.code, Submission)
     }
     _, found = with_attempts((), found, codes)
+    found = with_team_lateness(found)
     return Entries(
         _row(each, Preview([]) if each.missing else preview(codes[each.entrant])) for each in found
     )

@@ -11,6 +11,7 @@ from arena.ratings.standings import Ratings, Standing
 from arena.store.read import Stored, StoredEntrant
 from arena.store.records import Course
 from arena.text import count
+from arena.uploads.class_list import with_team_lateness
 from arena.uploads.overrides import decisions_by_student, read_overrides
 from arena.uploads.person import Decision, Entry
 
@@ -57,7 +58,7 @@ class Graded(NamedTuple):
             steps = ["the grade was set by the teacher"]
         else:
             steps = [f"{self.penalty:g} points off for being late"] * bool(self.penalty)
-            steps += [f"{decision.add:+g} points from the teacher"] * bool(decision.add)
+            steps += [f"the teacher gave {decision.add:+g} points"] * bool(decision.add)
         return [*steps, decision.reason] if decision.reason else steps
 
     def as_dict(self) -> dict[str, Any]:
@@ -86,7 +87,7 @@ def grade_class(
     """Grade every student. `flags` has the audit's remarks by entrant."""
     entrants = {entrant.name: entrant for entrant in stored.entrants}
     standings, graded = {each.agent: each for each in ratings.standings}, []
-    for entry in _students(stored):
+    for entry in with_team_lateness(_students(stored)):
         entrant = None if entry.missing else entrants[entry.entrant]
         standing = standings.get(entry.entrant) if entrant else None
         if entrant and not entrant.reason and not standing:
@@ -99,6 +100,8 @@ def grade_class(
             earned = scale.grade(standing.score) if standing else 0.0
         penalty = stored.course.late_penalty if entry.is_late and standing else 0.0
         grade = entry.decision.grade
+        if grade and scale:
+            _require_plausible(grade, scale.marks[-1].grade, entry.name)
         if grade is None and earned is not None:
             grade = round(max(0.0, max(0.0, earned - penalty) + entry.decision.add), 2)
         flag = flags.get(entrant.name, "") if entrant else ""
@@ -106,6 +109,15 @@ def grade_class(
     if not graded:
         raise InputError("this run has only house agents, so there is nobody to grade.")
     return graded
+
+
+def _require_plausible(grade: float, top: float, student: str) -> None:
+    """Refuse a slip such as 850, or the 0.85 that a workbook holds for a cell that shows 85%."""
+    if grade > 2 * top or (grade < 1 and top >= 20):
+        raise InputError(
+            f"the overrides give {student} the grade {grade:g}, on a scale up to {top:g}. "
+            "Write it in points, and not as a percentage."
+        )
 
 
 def _students(stored: Stored) -> list[Entry]:

@@ -63,7 +63,7 @@ class Grades(Shown):
                 lines.append(f"{each.entry.name} got 0: {each.note or 'the lowest score'}.")
             elif each.grade is None and each.entry.in_doubt:
                 lines.append(
-                    f"{each.entry.name} has no grade yet: {each.entry.note}. In the overrides, "
+                    f"{each.entry.name} has no grade yet: {each.note}. In the overrides, "
                     "give them that upload under use, their team under team, or a grade of 0."
                 )
         lines += [f"No row for an upload: {each.problem}" for each in self.without_row]
@@ -92,6 +92,11 @@ def grades(results: Results | str | os.PathLike[str], format: str = "csv") -> Gr
         graded = grade_class(stored, ratings, scale, code_flags(stored))
         write_whole(path.parent / GRADES, csv_text(FORMATS[form](graded, course)))
         handouts.write_feedback(path.parent, Anonymiser(stored, ratings), graded, scale)
+        if course.late_penalty and not any(each.entry.is_late for each in graded):
+            warnings.append(
+                "late_penalty is set, but no entry is late. If the site marks none, add due under "
+                "[grades], or say who is late in the overrides."
+            )
         if abs(stored.meta["seed"]) < SAFE_SEED:
             warnings.append(
                 "This run was given a seed that a student could guess, and so foresee the "

@@ -42,36 +42,46 @@ def marked_late(code: Submission, due: str) -> Submission:
     )
 
 
-def chosen_by(use: str, codes: Sequence[Submission]) -> Submission | None:
-    """Return what the teacher's `use` picks from one student's uploads, or None if nothing fits.
+def chosen_by(use: str, code: Submission) -> Submission | None:
+    """Return what the teacher's `use` picks from an upload, or None if nothing fits.
 
     It is a file, or an attempt's number from 1. ':Class' may follow, or 'Class' may stand alone.
+    If several attempts have a file of that name, the older ones become the result's `earlier`.
     """
     wanted, colon, class_name = (part.strip() for part in use.rpartition(":"))
     if not (colon and class_name.isidentifier()):
         wanted, class_name = use, ""
-    attempts = [attempt for code in codes for attempt in code.attempts]
+    attempts = code.attempts
     choices = [each for attempt in attempts for each in (attempt, *attempt.other_files)]
-    found = next((each for each in choices if path_key(wanted) in _names_of(each)), None)
+    found = [each for each in choices if path_key(wanted) in _names_of(each)]
     number = re.fullmatch(r"(?i)(?:attempt ?)?(\d{1,4})(?:\.0)?", wanted)
-    if not found and number and len(codes) == 1 and 1 <= int(number[1]) <= len(attempts):
-        found = attempts[-int(number[1])]
-    if not found and len(codes) == 1 and (not wanted or _defines(codes[0], wanted)):
-        found, class_name = codes[0], class_name or wanted
-    return found and replace(found, class_name=class_name or None, earlier=())
+    if not found and number and 1 <= int(number[1]) <= len(attempts):
+        found = [attempts[-int(number[1])]]
+    if not found and (not wanted or _defines(code, wanted)):
+        found, class_name = attempts, class_name or wanted
+    named = [replace(each, class_name=class_name or None) for each in found]
+    return replace(named[0], earlier=tuple(named[1:])) if named else None
 
 
 def unknown_use(use: str, student: str, codes: Sequence[Submission]) -> InputError:
-    attempts = [attempt for code in codes for attempt in code.attempts]
+    attempts = [attempt for code in codes for attempt in reversed(code.attempts)]
     files = {each.handed_in.file: "" for one in attempts for each in (one, *one.other_files)}
-    has = f"Theirs are {listing(files, 10)}." if files else "No upload of theirs was found."
-    return InputError(f"the overrides give {student} use = {use!r}, which is no upload. {has}")
+    has = f"Theirs are {listing(files, 10)}, oldest first." if files else "They have none."
+    return InputError(
+        f"the overrides give {student} use = {use!r}, which is no upload. {has} "
+        "A file that came another way must be put into the export."
+    )
 
 
 def _names_of(code: Submission) -> set[str]:
     """Return what a teacher might call an attempt: its file in the export, or a part of that."""
     path = PurePosixPath(path_key(code.handed_in.file))
     whole = {str(path), path.name, *map(str, path.parents), path_key(code.main)}
+    whole.update(
+        path.name[at + 1 :]
+        for at, char in enumerate(path.name)
+        if char == "_" and path.name[at - 1].isdigit()
+    )
     return (whole | {path.stem, PurePosixPath(path_key(code.main)).stem}) - {"", "."}
 
 

@@ -20,6 +20,8 @@ from arena.uploads.submissions import IsStudent
 from arena.uploads.teams import Authors, Team, find_authors, find_teams
 from arena.uploads.upload import Upload
 
+SEVERAL = "several uploads are theirs"
+
 
 class Listed(NamedTuple):
     """An entry of the class, and its submission unless it is missing or a teammate's plays."""
@@ -119,20 +121,26 @@ class _ClassList:
         first, name = team.uploads[0], self._names[team.members[0]]
         use = self._use_of(team)
         if wanted := use or self._students[team.members[0]].columns.get("file", ""):
-            for place, code in codes.items():
-                chosen = chosen_by(wanted, [code])
+            # A name such as agent.py means the upload of the member on whose line it stands.
+            asking = {n for n in team.members if self._decisions.get(n, Decision()).use}
+            for place in sorted(codes, key=lambda n: asking.isdisjoint(self._authors[n].students)):
+                chosen = chosen_by(wanted, code := codes[place])
                 # The roster's file only says whose an upload is, unless it is an earlier attempt.
                 if chosen and (use or chosen.handed_in.file != code.handed_in.file):
                     return place, chosen
             if use:
                 raise unknown_use(use, name, [*codes.values()])
+        codes = {
+            place: code for place, code in codes.items() if code.files or code.earlier
+        } or codes
+        first = next(iter(codes))
         times = [code.handed_in.time for code in codes.values()]
-        if len({code.source_hash for code in codes.values()}) == 1 and len(team.members) > 1:
+        if len({code.normalised_hash for code in codes.values()}) == 1 and len(team.members) > 1:
             first = min(codes, key=lambda place: codes[place].handed_in.late)
         elif len(codes) > 1 and not (all(times) and len({*times}) == len(times)):
             files = listing([code.handed_in.file for code in codes.values()])
             problem = (
-                f"several uploads are theirs ({files}), with no dates. "
+                f"{SEVERAL} ({files}), with no dates to choose by. "
                 "Keep only one, or name it under use in the overrides."
             )
             return first, replace(codes[first], problem=problem, earlier=())
@@ -179,9 +187,26 @@ class _ClassList:
 def showing(entry: Entry, code: Submission) -> Entry:
     """Return the entry with the file, lateness, notes and problem of the code that plays for it."""
     upload = code.handed_in
+    # Moodle's export has no dates, but its grading worksheet says "Submitted - 2 hours late".
+    late = upload.late or bool(re.search(r" - \d.* late$", entry.person.columns.get("status", "")))
     return entry._replace(
-        file=upload.file, late=upload.late, note="; ".join(upload.notes), problem=code.problem
+        file=upload.file,
+        late=late,
+        note="; ".join(upload.notes),
+        problem=code.problem,
+        in_doubt=code.problem.startswith(SEVERAL),
     )
+
+
+def with_team_lateness(entries: Sequence[Entry]) -> list[Entry]:
+    """Let the teacher's `late` for one member hold for teammates who have none of their own."""
+    decided = {e.entrant: e.decision.late for e in entries if e.decision.late is not None}
+    return [
+        each._replace(decision=each.decision._replace(late=decided.get(each.entrant)))
+        if each.decision.late is None
+        else each
+        for each in entries
+    ]
 
 
 def student_test(roster: Sequence[Person]) -> IsStudent:

@@ -20,7 +20,7 @@ def read_given(path: Path) -> dict[str, bytes]:
         else:
             tree, path = {PurePosixPath(path.name): File(path.stat().st_size, bytes)}, path.parent
         UploadFolder(tree, path.name, path.name, path).require_small(tree)
-        return {str(name): (path / name).read_bytes() for name in tree}
+        return {str(name): (path / name).read_bytes() for name in tree if name.name[-1] != "~"}
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}. Check given.") from None
 

@@ -14,7 +14,11 @@ from arena.uploads.roster_index import RosterIndex
 from arena.uploads.table import read_table
 
 _OWN = {"use": ("use",), "late": ("late",), "add": ("add",), "grade": ("grade",)}
-COLUMNS = {k: v for k, v in roster.COLUMNS.items() if k != "file"} | _OWN | {"reason": ("reason",)}
+COLUMNS = (
+    {k: v for k, v in roster.COLUMNS.items() if k not in ("file", "status")}
+    | _OWN
+    | {"reason": ("reason",)}
+)
 ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "1.0"), True)
 ANSWERS |= dict.fromkeys(("no", "n", "false", "0", "0.0"), False)
 

@@ -23,6 +23,7 @@ COLUMNS = IDS | {
         *("apellido", "apellidos", "cognome", "sobrenome", "achternaam"),
     ),
     "section": ("section",),
+    "status": ("status",),
     "file": ("file", "filename"),
     "team": ("team", "teamname"),
     "group": (

@@ -19,6 +19,8 @@ from arena.uploads.worksheet import PARTICIPANT
 MAX_BYTES, MAX_ROWS, MAX_COLUMNS = 20_000_000, 10_000, 2_000
 MAX_TITLE_ROWS = 20
 SEPARATORS = ",;\t|:"
+# In these columns people write a dash or "n/a" for an empty cell.
+MAY_BE_NONE, NONE = ("team", "group", "use", "late", "add", "grade"), ("", "na", "none")
 DITTO_MARKS = ('"', "''", "\u201d", "\u3003")
 WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 
@@ -112,6 +114,7 @@ def read_table(
         if any(meanings.get(bare(cell)) != key for key, cell in row.items()):  # not headings again
             if dittos := [key for key in row if key != "section" and row[key] in DITTO_MARKS]:
                 raise InputError(f"{path} line {line} has a ditto mark. Write the {dittos[0]} out.")
+            row |= {key: "" for key in MAY_BE_NONE if bare(row.get(key, "x")) in NONE}
             yield line, _with_plain_ids(row)
 
 

@@ -201,3 +201,29 @@ def test_files_that_were_uploaded_one_by_one_play_together():
     }
     course(files)
     assert graded() == {"Ann Abel": 90, "Bo Chen": 90, "Cy Dorn": 0}
+
+
+def test_a_team_with_two_uploads_is_decided_by_one_members_line():
+    files = {"abelann_41001_901_a.py": HALF, "chenbo_LATE_41002_902_a.py": WINS}
+    lines = "id,team,use,late\n41001,Red,-,\n41003,n/a,,\n41002,Red,{}"
+    course(files | {"dorncy_41003_903_a.py": HALF}, ROSTER, lines.format(","), {"late_penalty": 10})
+    assert graded() == {"Ann Abel": None, "Bo Chen": None, "Cy Dorn": 50}
+    write("overrides.csv", lines.format("a.py,no"))
+    assert graded() == {"Ann Abel": 90, "Bo Chen": 90, "Cy Dorn": 50}
+
+
+def test_a_name_that_several_attempts_have_means_the_latest_that_works():
+    files = {"abelann_41001_901_a.py": WINS, "abelann_41001_902_a-1.py": "def act(view): 1/0"}
+    course(files, overrides="id,use,grade\n41001,a.py,\n")
+    assert graded()["Ann Abel"] == 90
+    write("overrides.csv", "id,use,grade\n41001,a.py,0.85\n")
+    with pytest.raises(arena.InputError, match="not as a percentage"):
+        arena.grades("out")
+
+
+def test_moodles_worksheet_says_who_is_late():
+    roster = (
+        "Identifier,Full name,Status\nParticipant 1,Ann Abel,Submitted for grading - 1 hour late"
+    )
+    course({"Ann Abel_1_assignsubmission_file_/a.py": WINS}, roster, grades={"late_penalty": 10})
+    assert graded() == {"Ann Abel": 80}
