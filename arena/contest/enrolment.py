@@ -59,9 +59,8 @@ def columns_for(id: str, name: str, roster: Roster) -> dict[str, str]:
     if re.fullmatch(r"[^@\s]+@[^@\s]+", id):
         return {"email": id, "name": name}
     used = [key for key in IDS if key != "email" and any(row.columns.get(key) for row in roster)]
-    used.sort(
-        key=lambda key: key == "id"
-    )  # last, as a wrong number there is a stranger's on Canvas
+    # The id column comes last, since on Canvas a wrong number there is a stranger's.
+    used.sort(key=lambda key: key == "id")
     alike = [k for k in used if any(shape(row.columns.get(k, "")) == shape(id) for row in roster)]
     return dict.fromkeys(used, "") | {[*alike, *used, "id"][0]: id, "name": name}
 

@@ -57,7 +57,8 @@ def _canvas(graded: Sequence[Graded], course: Course) -> Rows:
 
 def _is_from_canvas(columns: Mapping[str, str]) -> bool:
     """Say whether a row is from Canvas's gradebook, in which ID is Canvas's own number."""
-    return "sis user id" in columns or "sis login id" in columns
+    sis = [columns[key] for key in ("sis user id", "sis login id") if key in columns]
+    return any(sis) or bool(sis and columns.get("section"))  # a student added by hand has neither
 
 
 def _moodle(graded: Sequence[Graded], course: Course) -> Rows:

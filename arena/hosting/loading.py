@@ -21,7 +21,7 @@ from arena.hosting.kaggle_agent import (
 )
 from arena.hosting.main_file import compile_main_file, run_module
 from arena.hosting.stand_ins import offer_stand_ins
-from arena.uploads.program import no_agent, several_agents
+from arena.uploads.messages import no_agent, several_agents
 
 PACKAGE = "_submission"
 MAIN = f"{PACKAGE}._main"

@@ -10,12 +10,14 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby
 from types import CodeType, ModuleType
+from typing import TYPE_CHECKING
 
 from arena.hosting.stand_ins import show_nothing
 from arena.uploads.cells import decoded
-from arena.uploads.program import cell_file, read_program
 from arena.uploads.sources import runs_whole
-from arena.uploads.statements import Statement
+
+if TYPE_CHECKING:
+    from arena.uploads.statements import Statement
 
 
 def run_source(name: str, filename: str, source: bytes) -> ModuleType:
@@ -46,6 +48,8 @@ def compile_main_file(
     if runs_whole(filename, source):
         with suppress(SyntaxError):  # it may be a magic, of a kind that was not looked for
             return [_compile_whole(filename, source)], {}
+    from arena.uploads.program import read_program  # most files are spared the import
+
     program = read_program(filename, source, named)
     helpers = {name: _compile_cells(filename, each) for name, each in program.helpers.items()}
     return _compile_cells(filename, program.main), helpers
@@ -57,11 +61,11 @@ def _compile_whole(filename: str, source: bytes) -> CodeType:
     return compile(decoded(source) if utf16 else source, filename, "exec", dont_inherit=True)
 
 
-def _compile_cells(filename: str, statements: Sequence[Statement]) -> list[CodeType]:
+def _compile_cells(filename: str, statements: Sequence["Statement"]) -> list[CodeType]:
     """Compile each cell under its own name, so that a traceback shows its number and its lines."""
     codes, flags = [], 0
     for cell, own in groupby(statements, lambda statement: statement.cell):
-        shown = cell_file(filename, cell)
+        shown = cell.shown_as(filename)
         if cell.number:
             linecache.cache[shown] = (0, None, cell.typed.splitlines(keepends=True), shown)
         linecache.checkcache(filename)

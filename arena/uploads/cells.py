@@ -43,6 +43,10 @@ class Cell(NamedTuple):
     """The file that `%%writefile` saves this cell to. Such a cell does not run by itself."""
     appends: bool = False
 
+    def shown_as(self, file: str) -> str:
+        """Return the name under which its lines appear in a traceback."""
+        return f"{file} cell {self.number}" if self.number else file
+
     def place(self, line: int) -> str:
         return f"cell {self.number} line {line}" if self.number else f"line {line}"
 

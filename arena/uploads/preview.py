@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from arena.errors import InputError
 from arena.text import one_line
-from arena.uploads.program import no_agent, read_program, several_agents
+from arena.uploads.messages import no_agent, several_agents
+from arena.uploads.program import read_program
 from arena.uploads.sources import SourceText, is_agent_function
 from arena.uploads.statements import Statement, imports, own_scope
 from arena.uploads.submission import Submission

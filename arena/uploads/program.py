@@ -9,6 +9,7 @@ from arena.errors import InputError
 from arena.text import listing, one_line
 from arena.uploads.cells import Cell, read_cells
 from arena.uploads.experiments import agent_names, find_experiments
+from arena.uploads.messages import several_agents
 from arena.uploads.notebook import is_notebook
 from arena.uploads.sources import SourceText
 from arena.uploads.statements import Statement
@@ -37,25 +38,6 @@ class Program(NamedTuple):
     helpers: dict[str, list[Statement]]
     """The modules that `%%writefile` cells make and the agent imports, by name."""
     left_out: list[Omission]
-
-
-def cell_file(file: str, cell: Cell) -> str:
-    """Return the name under which a cell's lines appear in a traceback."""
-    return f"{file} cell {cell.number}" if cell.number else file
-
-
-def no_agent(name: str) -> str:
-    return (
-        f"{name} defines no subclass of Agent. Write 'from arena import Agent' and "
-        "'class MyAgent(Agent):', or just 'def act(view):'."
-    )
-
-
-def several_agents(name: str, agents: Sequence[str]) -> str:
-    return (
-        f"{name} defines {' and '.join(agents[:9])}. Pick one, as in '{name}:{agents[-1]}'. "
-        "In a file that you hand in, keep only one, or start the other names with an underscore."
-    )
 
 
 def read_program(file: str, data: bytes, named: bool = False) -> Program:
@@ -161,7 +143,7 @@ def _require_called_act(
 
 
 def _parse(file: str, cell: Cell) -> list[Statement]:
-    shown = cell_file(file, cell)
+    shown = cell.shown_as(file)
     try:
         nodes = ast.parse(cell.python, shown).body
     except (MemoryError, RecursionError, ValueError):
