@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arena.errors import InputError
 from arena.uploads.cells import Cell, decoded, read_cells
-from arena.uploads.program import cell_file, read_program
+from arena.uploads.program import read_program
 from arena.uploads.sources import runs_whole
 
 MAX_BYTES = 300_000  # a larger file is not parsed, as it may be hostile
@@ -92,7 +92,7 @@ def _passages(file: str, found: list[tuple[Cell, ast.stmt]]) -> list[Passage]:
     cells = {id(cell): cell for cell, _ in found}
     lines = {key: cell.typed.split("\n") for key, cell in cells.items()}
     return [
-        Passage(cell_file(file, cell), lines[id(cell)], node, ast.dump(node))
+        Passage(cell.shown_as(file), lines[id(cell)], node, ast.dump(node))
         for cell, node in found
         if not _does_nothing(node)
     ]
