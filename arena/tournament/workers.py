@@ -47,7 +47,7 @@ class Workers(ExitStack):
         cluster: str | None = None,
         meanwhile: Callable[[], None] = lambda: None,
     ) -> None:
-        """`meanwhile` is called while this process would only wait for the last tasks."""
+        """`meanwhile` is called while this process would only wait for its workers."""
         super().__init__()
         if jobs is not None and not (1 <= jobs <= 1024 or jobs == -1):
             raise InputError(
@@ -88,8 +88,7 @@ class Workers(ExitStack):
                         running.add(self._executor.submit(_run, _pack(task), str(self.temp)))
                 if not running:
                     return
-                if len(running) < (self._jobs or 1):  # a core is free
-                    self._meanwhile()
+                self._meanwhile()
                 # With a time-out, since on Windows an endless wait cannot be interrupted.
                 done, running = wait(running, 1, FIRST_COMPLETED)
                 for future in done:

@@ -73,7 +73,7 @@ def test_a_blind_worksheet_is_filled_in():
         "Full name": "Participant 301",
         "Grade": 50,
         "Last modified (grade)": "",
-        "Feedback comments": "Score 0.5000. +5 points from the teacher. Regraded.",
+        "Feedback comments": "Score 0.5000. The teacher gave +5 points. Regraded.",
     }
 
 
