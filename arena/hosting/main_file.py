@@ -5,7 +5,7 @@ import __future__
 import ast
 import linecache
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby
@@ -29,8 +29,7 @@ def run_module(name: str, filename: str, codes: Sequence[CodeType]) -> ModuleTyp
     """Run code as a new module. Under a name of our own, a `random.py` shadows nothing."""
     module = sys.modules[name] = ModuleType(name)
     module.__file__, module.__package__ = filename, name.rpartition(".")[0]
-    if any("display" in _names(code) for code in codes):  # a notebook has it without an import
-        vars(module)["display"] = show_nothing
+    vars(module)["display"] = show_nothing  # a notebook has it without an import
     for code in codes:
         exec(code, vars(module))
     return module
@@ -63,20 +62,13 @@ def _compile_whole(filename: str, source: bytes) -> CodeType:
 
 def _compile_cells(filename: str, statements: Sequence["Statement"]) -> list[CodeType]:
     """Compile each cell under its own name, so that a traceback shows its number and its lines."""
+    linecache.checkcache(filename)
     codes, flags = [], 0
     for cell, own in groupby(statements, lambda statement: statement.cell):
         shown = cell.shown_as(filename)
         if cell.number:
             linecache.cache[shown] = (0, None, cell.typed.splitlines(keepends=True), shown)
-        linecache.checkcache(filename)
         tree = ast.Module([statement.node for statement in own], [])
         codes.append(compile(tree, shown, "exec", flags, dont_inherit=True))
         flags |= codes[-1].co_flags & __future__.annotations.compiler_flag
     return codes
-
-
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _names(inner)

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from arena.errors import InputError
 from arena.text import listing, one_line
-from arena.uploads.roster_index import path_key
+from arena.uploads.roster_index import path_and_folders, path_key
 from arena.uploads.submission import Submission
 
 
@@ -76,7 +76,7 @@ def unknown_use(use: str, student: str, codes: Sequence[Submission]) -> InputErr
 def _names_of(code: Submission) -> set[str]:
     """Return what a teacher might call an attempt: its file in the export, or a part of that."""
     path = PurePosixPath(path_key(code.handed_in.file))
-    whole = {str(path), path.name, *map(str, path.parents), path_key(code.main)}
+    whole = {*path_and_folders(code.handed_in.file), path.name, path_key(code.main)}
     whole.update(
         path.name[at + 1 :]
         for at, char in enumerate(path.name)

@@ -9,7 +9,8 @@ from arena.errors import InputError
 from arena.text import listing, one_line
 from arena.uploads.notebook import is_notebook
 from arena.uploads.other_files import LANGUAGES, UNUSABLE, not_python
-from arena.uploads.place import GENERIC_STEMS, MAX_SUBMISSION_MB, TEST, Paths, UploadFolder, reach
+from arena.uploads.place import GENERIC_STEMS, MAX_SUBMISSION_MB, TEST, Paths, UploadFolder
+from arena.uploads.reachable import reachable
 from arena.uploads.sites.export import Attempt
 from arena.uploads.submission import Submission
 from arena.uploads.template import own_work, template_test
@@ -72,7 +73,7 @@ def bundle(
 
 def passed_over(place: UploadFolder, main: PurePosixPath, template: Paths) -> Iterator[str]:
     """Yield notes on the agent files that do not play, and on an unchanged template that does."""
-    used = reach(main, place.loads)
+    used = reachable([main], place.loads)
     rivals = [p for p in place.agents if not TEST.fullmatch(p.stem)] + place.ending(*UNUSABLE)
     rivals += [path for path in place.notebooks if not place.readable(path)]
     if others := [path for path in rivals if path not in used | template]:
@@ -123,7 +124,7 @@ def _own_main_file(place: UploadFolder, template: Paths) -> PurePosixPath:
         path
         for path in shared
         if not agents or path.stem.lower() == "agent"
-        if not reach(path, place.uses).isdisjoint(own)
+        if not reachable([path], place.uses).isdisjoint(own)
         or (not agents and all(path in place.loads(each) for each in own))
     ]
     _require_readable(place, [] if agents else own)

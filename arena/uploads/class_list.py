@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from arena.errors import InputError
@@ -14,7 +13,7 @@ from arena.uploads.attempts import chosen_by, latest_that_works, marked_late, un
 from arena.uploads.authors import tidy_name
 from arena.uploads.overrides import Override, decisions_by_student
 from arena.uploads.person import Decision, Entry, Person
-from arena.uploads.roster_index import RosterIndex, path_key
+from arena.uploads.roster_index import RosterIndex, path_and_folders, path_key
 from arena.uploads.submission import Submission
 from arena.uploads.submissions import IsStudent
 from arena.uploads.teams import Authors, Team, find_authors, find_teams
@@ -83,12 +82,12 @@ class _ClassList:
         """Give an upload that has no certain author to the students whose `use` names it."""
         for place, authors in enumerate(self._authors):
             if not authors.sure:
-                file = self._codes[place].handed_in.file
+                paths = path_and_folders(self._codes[place].handed_in.file)
                 # Every author may have an agent.py, so only its name in the export will do.
                 named = [
                     number
                     for number, decision in self._decisions.items()
-                    if decision.use and path_key(decision.use.partition(":")[0]) in _starts(file)
+                    if decision.use and path_key(decision.use.partition(":")[0]) in paths
                 ]
                 self._authors[place] = Authors(named, True) if named else authors
 
@@ -118,7 +117,6 @@ class _ClassList:
     def _choose(self, team: Team) -> tuple[int, Submission]:
         """Return the code that plays for a team, after the place of the upload that it is from."""
         codes = {place: self._codes[place] for place in team.uploads}
-        first, name = team.uploads[0], self._names[team.members[0]]
         use = self._use_of(team)
         if wanted := use or self._students[team.members[0]].columns.get("file", ""):
             # A name such as agent.py means the upload of the member on whose line it stands.
@@ -129,10 +127,13 @@ class _ClassList:
                 if chosen and (use or chosen.handed_in.file != code.handed_in.file):
                     return place, chosen
             if use:
-                raise unknown_use(use, name, [*codes.values()])
-        codes = {
-            place: code for place, code in codes.items() if code.files or code.earlier
-        } or codes
+                raise unknown_use(use, self._names[team.members[0]], [*codes.values()])
+        with_code = {place: code for place, code in codes.items() if code.files or code.earlier}
+        return self._choose_unasked(with_code or codes, team)
+
+    @staticmethod
+    def _choose_unasked(codes: dict[int, Submission], team: Team) -> tuple[int, Submission]:
+        """Choose among a team's uploads, by place, where the teacher has named none."""
         first = next(iter(codes))
         times = [code.handed_in.time for code in codes.values()]
         if len({code.normalised_hash for code in codes.values()}) == 1 and len(team.members) > 1:
@@ -232,11 +233,6 @@ def entrant_names(roster: Sequence[Person]) -> list[str]:
 
 def _author(code: Submission) -> Person:
     return Person(code.handed_in.author.name, code.handed_in.author.id)
-
-
-def _starts(file: str) -> set[str]:
-    path = PurePosixPath(path_key(file))
-    return {str(path), *map(str, path.parents[:-1])}
 
 
 def _whose(upload: Upload, fits: Sequence[Person]) -> str:

@@ -2,9 +2,10 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from arena.errors import InputError
+from arena.uploads.reachable import reachable
 from arena.uploads.sources import COMMANDS, is_agent_function
 from arena.uploads.statements import Statement, imports, own_scope, paths_read, root_name
 
@@ -46,8 +47,8 @@ class _TopLevel:
         for name in self._definitions:
             self._full_names.pop(name, None)
         self._agents = agent_names(statements)
-        self._read_in_play = _closure(self._agents, self._read_by_definition)
-        self._needed = _closure(self._agents, self._read_to_make)
+        self._read_in_play = reachable(self._agents, self._read_by_definition)
+        self._needed = reachable(self._agents, self._read_to_make)
 
     def callers_and_their_users(self) -> dict[Statement, str]:
         """Return the statements that call a command or a tool, and those that use their results."""
@@ -70,7 +71,7 @@ class _TopLevel:
             self._require_no_result_in_play(each, results)
             self._require_no_training(each)
             new = own - self._read_in_play - self._imports.keys() - results
-            results |= _closure(new, lambda name: readers.pop(name, ()))
+            results |= reachable(new, lambda name: readers.pop(name, ()))
         return left
 
     def only_for(self, left: dict[Statement, str]) -> list[Statement]:
@@ -85,7 +86,7 @@ class _TopLevel:
                 spare.add(each)
         read = {name for each in (*left, *spare) for name in each.reads}
         read |= {name for name in self._imports if self._reason({name}, set())}
-        for name in _closure(read, self._read_by_definition) - self._needed:
+        for name in reachable(read, self._read_by_definition) - self._needed:
             spare.update(filter(_has_no_effect, self._changers.get(name, ())))
         spare -= {each for each in spare if each.binds & self._agents} | left.keys()
         kept = [each for each in self._statements if each not in left and each not in spare]
@@ -95,7 +96,7 @@ class _TopLevel:
             spare.difference_update(rescued)
             return [read for each in rescued for read in each.reads]
 
-        _closure({name for each in kept for name in each.reads}, rescue)
+        reachable({name for each in kept for name in each.reads}, rescue)
         return [each for each in self._statements if each in spare]
 
     def _may_train(self, statement: Statement, changed: set[str]) -> bool:
@@ -110,7 +111,9 @@ class _TopLevel:
         if statement.is_definition:
             return
         unseen = self._definitions.keys() - self._read_in_play
-        reached = _closure(statement.reads & unseen, lambda n: self._read_by_definition(n) & unseen)
+        reached = reachable(
+            statement.reads & unseen, lambda n: self._read_by_definition(n) & unseen
+        )
         for each in (statement, *(self._definitions[name] for name in sorted(reached))):
             for name in sorted(each.builds_up & self._read_in_play - self._imports.keys()):
                 raise InputError(
@@ -187,14 +190,3 @@ def _has_no_effect(statement: Statement) -> bool:
     """Say whether a statement only gives names: an import, or a function with no decorator."""
     node = statement.node
     return statement.is_import or (isinstance(node, ast.FunctionDef) and not node.decorator_list)
-
-
-def _closure(names: Iterable[str], leads_to: Callable[[str], Iterable[str]]) -> set[str]:
-    """Return `names`, and all the names that they lead to in any number of steps."""
-    found = set(names)
-    waiting = [*found]
-    while waiting:
-        new = set(leads_to(waiting.pop())) - found
-        found |= new
-        waiting += new
-    return found

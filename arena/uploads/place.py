@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -151,13 +151,3 @@ class UploadFolder:
     @cached_property
     def _sources(self) -> dict[PurePosixPath, SourceText]:
         return {}
-
-
-def reach(path: PurePosixPath, needs: Callable[[PurePosixPath], Paths]) -> Paths:
-    """Return `path` and all the files that it needs, directly or not."""
-    found, waiting = {path}, [path]
-    while waiting:
-        new = needs(waiting.pop()) - found
-        found |= new
-        waiting += new
-    return found

@@ -40,8 +40,7 @@ class RosterIndex:
         """Return the roster indices of the possible authors, and whether they are certain."""
         author, ways = code.handed_in.author, {path_key(code.label), path_key(code.name)}
         for attempt in (code, *code.earlier):
-            path = PurePosixPath(path_key(attempt.handed_in.file))
-            ways |= {str(path), *map(str, path.parents)}
+            ways |= path_and_folders(attempt.handed_in.file)
         if filed := {index for way in ways for index in self._by_file.get(way, ())}:
             return sorted(filed), True  # several students who name one file are a team
         numbered, named = self._look_up(author)
@@ -82,6 +81,12 @@ class RosterIndex:
 
 def path_key(path: str) -> str:
     return unicodedata.normalize("NFC", path).casefold().replace("\\", "/").strip("./ ")
+
+
+def path_and_folders(file: str) -> set[str]:
+    """Return the `path_key` of a file, and that of each folder that it is in."""
+    path = PurePosixPath(path_key(file))
+    return {str(path), *map(str, path.parents[:-1])}
 
 
 def _id_key(text: str) -> str:

@@ -10,7 +10,8 @@ from arena.uploads.authors import bundle, leading_agents, of_authors, passed_ove
 from arena.uploads.notebook import NOTEBOOK, is_notebook, python_text
 from arena.uploads.other_files import LANGUAGES, UNUSABLE, not_python
 from arena.uploads.person import Person
-from arena.uploads.place import GENERIC_STEMS, Paths, UploadFolder, reach
+from arena.uploads.place import GENERIC_STEMS, Paths, UploadFolder
+from arena.uploads.reachable import reachable
 from arena.uploads.sites import github
 from arena.uploads.sites.export import Attempt, read_export
 from arena.uploads.submission import Submission, normalised_code
@@ -52,14 +53,14 @@ class SubmissionFinder:
             self._beside[folder] = _modules_in(folder)
         place, main = self._beside[folder], PurePosixPath(path.name)
         place.tree.setdefault(main, file_at(path))  # such as a notebook, or 'A.PY'
-        return replace(_single(place, main, reach(main, place.may_import)), of_class=False)
+        return replace(_single(place, main, reachable([main], place.may_import)), of_class=False)
 
 
 def with_modules_in(folder: Path, file: str, code: bytes, name: str, agent: str) -> Submission:
     """Make a submission of `code`, as if it were saved as `file` among the modules in `folder`."""
     place, main = _modules_in(folder), PurePosixPath(file)
     place.tree[main] = File(0, lambda: code)
-    files = {str(path): place.tree[path].data for path in reach(main, place.loads)}
+    files = {str(path): place.tree[path].data for path in reachable([main], place.loads)}
     return Submission(name, name, files, file, agent, of_class=False)
 
 
@@ -125,7 +126,11 @@ def _sole_author(place: UploadFolder) -> PurePosixPath | None:
     if len(notebooks) == 1 and leading_agents(place) == notebooks:
         (only,) = notebooks
         code = {path for path in place.modules if path.name != "__init__.py"}
-        alone = len(only.parts) == 1 and not place.loose(".zip") and code <= reach(only, place.uses)
+        alone = (
+            len(only.parts) == 1
+            and not place.loose(".zip")
+            and code <= reachable([only], place.uses)
+        )
         return only if alone else None
     main = _sole_script(place)
     if not main:
@@ -152,13 +157,13 @@ def _sole_script(place: UploadFolder) -> PurePosixPath | None:
     # A second agent file may be a helper. With more, an author has imported their classmates.
     with_act = {path for path in place.loose(".py") if place.source(path).has_agent}
     for main in mains if len(with_act) <= 2 else sorted({PurePosixPath("agent.py")} & agents):
-        if main.stem.lower() in GENERIC_STEMS and agents <= reach(main, place.uses):
+        if main.stem.lower() in GENERIC_STEMS and agents <= reachable([main], place.uses):
             return main
-        if acting <= {main} and not uploads and code <= reach(main, place.uses):
+        if acting <= {main} and not uploads and code <= reachable([main], place.uses):
             return main
     main = PurePosixPath("agent.py")
     if main in mains and not uploads:  # with scripts that train it, or spar with it
-        used = reach(main, place.uses)
+        used = reachable([main], place.uses)
         scripts = {path for path in place.loose(".py") if main in place.loads(path)}
         if scripts and code | agents <= used | scripts:
             return main
@@ -202,11 +207,11 @@ def _loose_files(place: UploadFolder, is_student: IsStudent) -> Iterator[Submiss
     readable = {path for path in modules if place.readable(path)}
     needs = {p: (place.may_import(p) & readable) | (place.loads(p) & modules) for p in files}
     imported = {helper for needed in needs.values() for helper in needed}
-    taken = {path: reach(path, needs.__getitem__) for path in files if path not in imported}
+    taken = {path: reachable([path], needs.__getitem__) for path in files if path not in imported}
     # Files that only import each other are nobody's helpers.
     in_a_ring = imported.difference(*taken.values())
     for path in sorted([*taken, *in_a_ring]):
-        files_of_path = taken.get(path) or {path, *reach(path, needs.__getitem__) - in_a_ring}
+        files_of_path = taken.get(path) or {path, *reachable([path], needs.__getitem__) - in_a_ring}
         notes = [f"{path} plays, and not {drafts[path.stem]}"] if path.stem in drafts else []
         yield _single(place, path, files_of_path, *notes)
 
