@@ -47,7 +47,8 @@ def new_app(
     """
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.add_middleware(Guard, address=address, larger=larger_bodies or {})
-    app.mount("/static", _Static(packages=[(package, "static"), ("arena.web", "static")]))
+    homes = (package, "arena.web", "arena.report")
+    app.mount("/static", _Static(packages=[(home, "static") for home in homes]))
     for kind in (HTTPException, InputError, RequestValidationError):
         app.add_exception_handler(kind, _refuse)
     return app

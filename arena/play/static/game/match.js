@@ -3,8 +3,8 @@
 import { $, attempt, counted, html, percent, remembered, request, short } from "../page.js";
 import { luckChart } from "./chart.js";
 import { offer } from "./options.js";
-import { calm } from "./pieces.js";
-import { sceneFor } from "./scenes.js";
+import { calm } from "../scene/pieces.js";
+import { sceneFor } from "../scene/scenes.js";
 import { Seals } from "./seals.js";
 
 const EVENT_MS = 950;

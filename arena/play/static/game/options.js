@@ -1,7 +1,7 @@
 // The buttons for one decision, each with a key of its own.
 
 import { $, html } from "../page.js";
-import { posed, SIGNS, stone } from "./pieces.js";
+import { posed, SIGNS, stone } from "../scene/pieces.js";
 
 const KEYS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const MOST_BUTTONS = 120; // in a group; more become a list to pick from

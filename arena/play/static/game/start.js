@@ -1,7 +1,7 @@
 // The start page: pick a game, and go to its match.
 
 import { $, attempt, counted, html, remember, remembered, request, times } from "../page.js";
-import { chip, die, posed, SIGNS, stone } from "./pieces.js";
+import { chip, die, posed, SIGNS, stone } from "../scene/pieces.js";
 
 const form = document.querySelector("form");
 const play = form.querySelector("button");

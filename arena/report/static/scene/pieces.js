@@ -1,6 +1,6 @@
 // The drawings: hands, stones, dice and chips. pieces.css colours and moves them.
 
-import { html, svg, times } from "../page.js";
+import { html, svg, times } from "../elements.js";
 
 const FINGERS = [[27, 22], [45, 10], [63, 16], [81, 33]]; // the left edge and the tip of each
 const MOST_ON_A_PALM = 9;

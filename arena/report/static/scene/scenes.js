@@ -3,7 +3,7 @@
 // A scene has `ask(question, events)`, `event(events)` and `reveal(round)`. Each draws a whole
 // state, so any of them can be skipped for a fast player.
 
-import { html, signed, times } from "../page.js";
+import { html, signed, times } from "../elements.js";
 import { calm, chip, die, flyFrom, hand, pose, SIGNS, stone } from "./pieces.js";
 
 const MOST_PIECES = 48; // beyond this many, a heap is a number
