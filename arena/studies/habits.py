@@ -22,8 +22,7 @@ class Habit(NamedTuple):
     chance: float  # how often someone without the habit would follow it, at most
 
     def __str__(self) -> str:
-        comma = "," * self.words[-1].isdigit()
-        return f"{self.words}{comma} {self.followed.sum()} times in {len(self.followed)}"
+        return f"{self.words} in {self.followed.sum()} of {len(self.followed)} rounds"
 
 
 def luck(points: Floats, fair: float) -> str:

@@ -129,7 +129,7 @@ def test_the_machine_has_moved_before_the_person_is_asked(monkeypatch):
 
 def test_a_habit_is_punished_and_named():
     out = play(PENNIES, ["0", "1"] * 30, "--rounds", 60, "--seed", 1).out
-    assert "worse than luck explains" in out and "habit: you switched 59 times in 59" in out
+    assert "worse than luck explains" in out and "habit: you switched in 59 of 59 rounds" in out
 
 
 def test_a_submission_can_be_faced_and_a_broken_one_is_named():
@@ -172,7 +172,7 @@ def test_switching_after_a_loss_is_found():
         moves.append(random.integers(2) if win else 1 - moves[-1])
     losses = (~won[:-1]).sum()
     habit = habits.plainest_habit(game_of(PENNIES), np.array(moves), won, ~won)
-    assert habit == f"after a loss you switched {losses} times in {losses}"
+    assert habit == f"after a loss you switched in {losses} of {losses} rounds"
 
 
 @pytest.mark.parametrize("table", [PENNIES, MULTIPLES, FORMS["caller"]])
