@@ -65,3 +65,13 @@ def count(number: int, noun: str) -> str:
     """Format a number with its noun, as in '1 match' or '2,000 matches'."""
     ending = "" if number == 1 else "es" if noun.endswith("ch") else "s"
     return f"{number:,} {noun}{ending}"
+
+
+def round_name(index: int) -> str:
+    """Name a round for a person, who counts from 1. Code and JSON count from 0, as `index` does."""
+    return f"round {index + 1}"
+
+
+def round_of_fault(index: int) -> str:
+    """Name the round of a fault both as people count it and as the agent's code saw it."""
+    return f"{round_name(index)} (`view.round` is {index})"

@@ -25,6 +25,7 @@ from arena.engine.players.player import (
 from arena.engine.seeds import Match, Streams, match_keys
 from arena.games.game import Choices, Game, Line, Outcome
 from arena.games.spells import Costs
+from arena.text import round_of_fault
 
 # Every view has these, so a game's own field of such a name gets an underscore after it.
 VIEW_NAMES = frozenset({"seat", "players", "round", "rounds", "legal", "history", "active"})
@@ -341,6 +342,6 @@ class Batch:
         if self._silent.flat[slot]:
             return
         if len(entrant.faults) < DETAILED_FAULTS:
-            entrant.faults.append(f"round {self.round}, seat {self._seat[slot]}: {text}")
+            entrant.faults.append(f"{round_of_fault(self.round)}, seat {self._seat[slot]}: {text}")
             entrant.faulty_matches.append(int(entrant.rows.match[row]))
         self.forfeited.flat[slot] = self._silent.flat[slot] = self._any_silent = True

@@ -77,8 +77,6 @@ class TerminalGame:
         for name in sorted(step.faults.keys() - self._faulty):
             self._faulty.add(name)
             say(f"  {name} forfeits, and a random stand-in takes its seat: {step.faults[name]}")
-            if "round " in step.faults[name]:
-                say("  In that message rounds count from 0, as view.round does.")
 
     def _round_lines(self, number: int, outcome: Outcome) -> list[str]:
         lines = self._narrator.round(outcome, asked=number == self._asked_in)

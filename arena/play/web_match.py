@@ -155,7 +155,6 @@ class WebMatch:
         for name, fault in step.faults.items():
             self._forfeited.add(name)
             self._notes[name] = f"{name} forfeits, and a random stand-in takes its seat: {fault}"
-            self._notes[name] += " (There, rounds count from 0.)" * ("round " in fault)
 
     def _finish_round(self, finished: FinishedRound) -> None:
         table, outcome, before = self.table, finished.outcome, self.progress

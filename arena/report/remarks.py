@@ -58,8 +58,6 @@ def remarks(stored: Stored, ratings: Ratings) -> list[str]:
     forfeited = {each.agent for each in ratings.forfeits}
     logged = [each for each in stored.playing if each.log and each.name not in forfeited]
     lines += [f"{each.name}: {each.log.splitlines()[0]}" for each in logged]
-    if ratings.forfeits:
-        lines.append("In faults and logs, rounds and seats count from 0, as in view.round.")
     lines += [f"Warning: {name} {caveat}." for name, caveat in caveats(stored).items()]
     return lines
 

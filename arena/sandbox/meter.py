@@ -222,7 +222,7 @@ class Meter:
         earned = self.moves * limits.move_ms / 1000 + self._grace * self._warm + OVERDRAFT_S
         self.overdrawn = self.moves > 0 and max(self.spent, self._asleep) > earned
         if self._in_call - unsure > (hang_s := limits.hang_s + self.extra_s) + limits.pulse_s:
-            return f"hung: no answer within {hang_s:g} s {self.stage} (hang_s)"
+            return f"hung: no answer within {hang_s:g} s (hang_s) {self.stage}"
         # A call that is still running may yet prove to be a hang, which says more.
         if self.spent - self._in_call > budget + self._grace + GRACE_S + ours:
             return self._too_slow("computed", self.spent, free=self._grace)

@@ -16,7 +16,15 @@ from arena.arrays import Array
 from arena.engine.fields import Fields
 from arena.engine.finished import FinishedFields
 from arena.engine.players.plain_views import GameInfo
-from arena.engine.players.player import OUR_CODE, Excluded, Reply, Seats, Want, options_by_method
+from arena.engine.players.player import (
+    END,
+    OUR_CODE,
+    Excluded,
+    Reply,
+    Seats,
+    Want,
+    options_by_method,
+)
 from arena.hosting.folders import COPY_PREFIX
 from arena.hosting.host import Host, Usage
 from arena.hosting.loading import BadParams
@@ -32,7 +40,7 @@ from arena.sandbox.packages import modules_of_packages
 from arena.sandbox.sandbox import Sandbox
 from arena.sandbox.watchdog import Watchdog
 from arena.solvers import equilibrium
-from arena.text import one_line
+from arena.text import one_line, round_of_fault
 
 T = TypeVar("T")
 MAX_NOTE = 500_000  # bytes
@@ -126,7 +134,7 @@ class RemotePlayer(Host):
             options = len(options_by_method(self._seats.game)[method])
             self._decode = partial(wire.decode_reply, rows=len(records), options=options)
             self._longest = MAX_NOTE + len(records) * (8 * options + 4000)
-        self._meter.stage = f"in round {fields.round}"
+        self._meter.stage = f"in {END if method == END else round_of_fault(fields.round)}"
         self._meter.moves += self._active
         self._send((method, self._unsent, self._packer.question(fields.round, records)))
         self._unsent = []

@@ -27,9 +27,16 @@ from arena.store.database import (
     read_meta,
 )
 from arena.store.folder import CONTEST, FINAL
+from arena.text import round_of_fault
 
 BLOCK = 20_000  # scores
 _SCORE = np.dtype([("entrant", "i8"), ("score", "f8"), ("raw_score", "f8"), ("forfeit", "?")])
+# A fault that an earlier release stored, whose round is counted from 0.
+_ROUND_FROM_0 = re.compile(
+    r"^((?:Excluded: )?(?:Forfeit|hung: no answer|its process|sent a malformed)[\w .]*? in )"
+    r"round (\d+)\b(?! \(`view)",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -100,6 +107,10 @@ class Stored:
             StoredEntrant(number, self._log(number), json.loads(params), *rest)
             for number, params, *rest in database.execute(query).fetchall()
             if rest[0] not in without
+        ]
+        self.entrants = [
+            replace(each, reason=_with_rounds_from_1(each.reason)) if each.reason else each
+            for each in self.entrants
         ]
         self.playing = [entrant for entrant in self.entrants if entrant.reason is None]
         self._place = {entrant.id: place for place, entrant in enumerate(self.playing)}
@@ -195,13 +206,19 @@ class Stored:
         query = "SELECT chunk, text FROM logs WHERE entrant = ? AND chunk >= ? ORDER BY chunk"
         rows = self.database.execute(query, (entrant, first_chunk)).fetchall()
         of_end = [text for chunk, text in rows if chunk >= END_CHUNK]
-        return "\n\n".join([*(text for chunk, text in rows if chunk < END_CHUNK), *of_end[:1]])
+        earlier = [text for chunk, text in rows if chunk < END_CHUNK]
+        return _with_rounds_from_1("\n\n".join([*earlier, *of_end[:1]]))
 
     @property
     def path(self) -> Path | None:
         """The store's file, unless it is held in memory."""
         file = self.database.execute("PRAGMA database_list").fetchone()[2]
         return Path(file) if file else None
+
+
+def _with_rounds_from_1(text: str) -> str:
+    """Word the rounds of stored faults alike, whichever release stored them."""
+    return _ROUND_FROM_0.sub(lambda found: found[1] + round_of_fault(int(found[2])), text)
 
 
 def _verify(rows: Array, stored: list[int | None]) -> None:

@@ -13,6 +13,7 @@ from arena.engine.seeds import Match
 from arena.errors import InputError, require_range, suggest
 from arena.hosting.pickled_game import blame_the_rules
 from arena.hosting.trusted import seat_class
+from arena.text import round_name
 from arena.view import View
 
 METHODS = {"moves": "act", "calls": "call", "casts": "cast"}
@@ -60,19 +61,22 @@ def view_after(config: ConfigSource | None, moves: Iterable[Any], seat: int = 0)
         for number, (given, past) in enumerate(zip(script, view.history, strict=True)):
             if "call" in given and given["call"] != [*(calls := getattr(past, "calls", ()))]:
                 raise InputError(
-                    f"the rules do not allow the calls {given['call']} in round {number}. "
+                    f"the rules do not allow the calls {given['call']} in {round_name(number)}. "
                     f"They would be {[*calls]}."
                 ) from None
         return view
-    raise InputError(f"seat {seat} is not asked to act in round {len(script)}. Choose another.")
+    raise InputError(
+        f"seat {seat} is not asked to act in {round_name(len(script))}. Choose another."
+    )
 
 
 def _answers(number: int, given: Any, players: int) -> dict[str, list[Any]]:
     """Check one scripted round, and return its answers by method."""
+    name = round_name(number)
     table = given if isinstance(given, Mapping) else {"moves": given}
     for key in table.keys() - METHODS.keys():
-        raise InputError(f"round {number} has the unknown key {key!r}. {suggest(key, METHODS)}")
+        raise InputError(f"{name} has the unknown key {key!r}. {suggest(key, METHODS)}")
     for key, answers in table.items():
         if not hasattr(answers, "__len__") or len(answers) != players:
-            raise InputError(f"round {number} needs {players} {key}, one for each seat.")
+            raise InputError(f"{name} needs {players} {key}, one for each seat.")
     return {METHODS[key]: [*answers] for key, answers in table.items()}

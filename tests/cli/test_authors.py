@@ -69,7 +69,10 @@ def test_check_reports_scores_time_and_memory_at_the_real_batch_size():
                 "would forfeit",
             ],
         ),
-        ({"act": "return 9 * (view.round == 150)"}, ["round 150", "returned 9; legal: 0, 1, 2, 3"]),
+        (
+            {"act": "return 9 * (view.round == 150)"},
+            ["round 151 (`view.round` is 150)", "returned 9; legal: 0, 1, 2, 3"],
+        ),
         ({"top": "import no_such_thing"}, ["a.py line 2", "No module named", "would be excluded"]),
         ({"act": "return view.histroy"}, ["a.py line", "Did you mean 'history'?"]),
         ({"act": "return view['legal'][0]"}, ["as in view.legal"]),

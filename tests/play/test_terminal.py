@@ -138,7 +138,7 @@ def test_a_submission_can_be_faced_and_a_broken_one_is_named():
         in play(PENNIES, ["0"], "--against", agent_file("mine.py", "return 1")).out
     )
     out = play(PENNIES, ["0"], "--against", agent_file("mine.py", "return 5")).out
-    assert re.search(r"mine forfeits.*: round 0, .*\n.*rounds count from 0", out)
+    assert re.search(r"mine forfeits.*: round 1 \(`view.round` is 0\), ", out)
     done = play(PENNIES, ["0"], "--against", agent_file("mine.py", top="1 / 0"))
     assert done.status == 2 and "mine.py line 2" in done.err
 

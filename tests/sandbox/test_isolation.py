@@ -43,16 +43,19 @@ def in_round_57(code):
 
 
 FAULTS = {
-    "loop-import": ({"top": "while True: pass"}, "hung: no answer within 0.5 s on import"),
+    "loop-import": ({"top": "while True: pass"}, "hung: no answer within 0.5 s (hang_s) on import"),
     "sleep-import": ({"top": "import time; time.sleep(999)"}, "hung"),
-    "loop-init": ({"init": "while True: pass"}, "hung: no answer within 0.5 s while being built"),
+    "loop-init": ({"init": "while True: pass"}, "within 0.5 s (hang_s) while being built"),
     "sleep-init": ({"init": "time.sleep(999)"}, "hung"),
     "raise-init": ({"init": "1 / 0"}, "raise-init.py line 5: ZeroDivisionError"),
-    "loop-57": (in_round_57("while True: pass"), "in round 57 (hang_s), at loop-57.py line 8"),
-    "sleep-57": (in_round_57("time.sleep(999)"), "hung: no answer within 0.5 s in round 57"),
+    "loop-57": (in_round_57("while True: pass"), "(`view.round` is 57), at loop-57.py line 8"),
+    "sleep-57": (in_round_57("time.sleep(999)"), "within 0.5 s (hang_s) in round 58"),
     "exit": (in_round_57("sys.exit(0)"), "tried to exit (exit.py line 8"),
     "exit-import": ({"top": "raise SystemExit"}, "tried to exit"),
-    "hard-exit": (in_round_57("os._exit(3)"), "exited with status 3 in round 57"),
+    "hard-exit": (
+        in_round_57("os._exit(3)"),
+        "exited with status 3 in round 58 (`view.round` is 57)",
+    ),
     "segfault": (in_round_57("ctypes.string_at(0)"), "crashed with SIGSEGV"),
     "interrupt": (in_round_57("raise KeyboardInterrupt"), "KeyboardInterrupt"),
     "input": (in_round_57("input()"), "input()"),

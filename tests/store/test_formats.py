@@ -15,6 +15,7 @@ from arena.report.match_text import COUNTING
 from tests.helpers import ROOT, agent_file, command, config_file, run
 
 FIXTURES = ROOT / "tests" / "fixtures"
+HUNG = "hung: no answer within 0.5 s in round 57 (hang_s)"
 
 
 def query(folder, sql, *values):
@@ -117,3 +118,14 @@ def test_an_edit_to_one_house_agent_changes_only_its_own_hash(monkeypatch):
     assert (
         {"markov", "mentalist"} < changed_by_an_edit_to("learner") < changed_by_an_edit_to("nash")
     )
+
+
+def test_the_faults_of_earlier_releases_count_rounds_from_1():
+    shutil.copytree(FIXTURES / "format_1", "old")
+    ((stored,), *_) = query("old", "SELECT text FROM logs WHERE text LIKE 'Forfeit%'")
+    index = int(stored.split()[3].rstrip(","))
+    query("old", "UPDATE entrants SET reason = ? WHERE reason IS NOT NULL", HUNG)
+    assert command("report", "old").status == 0
+    log = Path("old/logs/clumsy.log").read_text()
+    assert f"Forfeit in round {index + 1} (`view.round` is {index}), seat" in log
+    assert "in round 58 (`view.round` is 57)" in arena.load("old").excluded[0]["reason"]

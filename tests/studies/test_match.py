@@ -135,7 +135,7 @@ def test_view_after_is_the_view_that_a_match_gives(form):
 def test_view_after_refuses_what_the_rules_do_not_allow():
     config = {"game": STONES["caller"]}
     for rounds in ([[0, 9]], [[0]], [{"calls": [1, 1]}], [{"hands": [0, 0]}]):
-        with pytest.raises(InputError, match="round 0"):
+        with pytest.raises(InputError, match=r"round 1\b"):
             arena.view_after(config, rounds)
 
 
