@@ -21,7 +21,7 @@ class PlainScene {
         gain: html("span", { class: "gain" }),
       };
       const label = html("div", { class: "label" }, number === layout.seat ? "You" : name);
-      return { ...parts, root: html("div", { class: "seat" }, parts.gain, parts.piece, label, parts.tags) };
+      return { ...parts, root: html("div", { class: "seat", "data-seat": number }, parts.gain, parts.piece, label, parts.tags) };
     });
     const others = this.seats.filter((_, number) => number !== layout.seat).map((seat) => seat.root);
     this.seats[layout.seat].root.classList.add("own");
