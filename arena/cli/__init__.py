@@ -133,27 +133,39 @@ def main() -> None:
         )
 
 
+class _Stopped(KeyboardInterrupt):
+    """A signal asked the command to stop.
+
+    If a plain KeyboardInterrupt passes through `exec`, as it may during any import, Python ends by
+    the signal in place of our exit status, even though it was caught. A subclass is spared that.
+    """
+
+
 @contextmanager
 def _tidy_termination() -> Iterator[None]:
-    """Make SIGTERM and a closed terminal unwind as Ctrl-C does, so that nothing is left behind."""
+    """Make Ctrl-C, SIGTERM and a closed terminal all unwind, so that nothing is left behind."""
     received: list[int] = []
 
     def stop(number: int, frame: object) -> None:
+        if number == signal.SIGINT:
+            raise _Stopped
         received.append(number)
         if len(received) == 1:  # a second signal must not interrupt the tidying
-            raise KeyboardInterrupt
+            raise _Stopped
 
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    names = ("SIGINT", "SIGTERM", "SIGHUP") * (
+        threading.current_thread() is threading.main_thread()
+    )
+    before = {n: signal.getsignal(n) for n in signal.Signals if n.name in names}
     # A signal that is ignored, as under nohup, stays ignored.
-    ours = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
-    ours *= threading.current_thread() is threading.main_thread()
+    ours = [n for n in before if before[n] in (signal.SIG_DFL, signal.default_int_handler)]
     try:
         for number in ours:
             signal.signal(number, stop)
         yield
     finally:
         for number in ours:
-            signal.signal(number, signal.SIG_DFL)
+            signal.signal(number, before[number])
         if received:
             sys.exit(128 + received[0])
 

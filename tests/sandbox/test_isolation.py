@@ -28,6 +28,7 @@ from tests.helpers import (
     run,
     thinking,
     wait_until,
+    write,
 )
 
 confined = pytest.mark.skipif(not CONFINES, reason="this system cannot confine")
@@ -284,6 +285,20 @@ def test_any_bytes_from_a_child_are_a_sound_reply_or_refused(kind, rest):
         answers, faults = wire.decode_reply(kind + rest, rows=2, options=2)
         assert answers is None or answers.shape in ((2,), (2, 2))
         assert faults.keys() <= {0, 1}
+
+
+@pytest.mark.posix
+def test_ctrl_c_during_an_import_gives_the_usual_status():
+    write(
+        "stopping.py",
+        """
+        import arena.cli
+        code = "import signal; signal.raise_signal(signal.SIGINT)"  # as a dataclass runs code
+        arena.cli.app = lambda **_: exec(code)
+        arena.cli.main()
+        """,
+    )
+    assert subprocess.run([sys.executable, "-m", "stopping"], check=False).returncode == 130
 
 
 @pytest.mark.posix
