@@ -46,7 +46,7 @@ def read_scene(page):
 
 def marked_points(scene):
     """The points that the scene itself puts beside the seats, to two decimals."""
-    return [float(seat["gain"].replace("−", "-") or 0) for seat in scene["seats"]]
+    return [float(seat["gain"].replace("\u2212", "-") or 0) for seat in scene["seats"]]
 
 
 class Referee:

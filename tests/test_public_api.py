@@ -34,7 +34,7 @@ FUNCTIONS = {
     "ordered_sum": "values",
     "Field": "name low high by_seat shape kind labels title in_view in_round show marks_playing",
     "Cast": "spell target amount",
-    "Outcome": "moves points public expected neutralised",
+    "Outcome": "moves points public expected neutralised held throws",
     "Dealer.ask": "self method asked legal public private",
     "Dealer.roll": "self sides matches",
     "Game.play": "self state dealer",

@@ -8,6 +8,7 @@ import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints, frozen, running_sum
 from arena.engine.conditions import Conditions
+from arena.engine.details import NEVER
 from arena.engine.fields import LocalFields, Rows, is_frozen
 from arena.engine.finished import BatchCodes, LocalRound
 from arena.engine.mixes import as_mixes, draw, overrule, rescale_extremes, with_noise
@@ -105,6 +106,7 @@ class Batch:
         self.shown: tuple[Mapping[str, Array], Mapping[str, Array]] = ({}, {})
         """The public and the private fields of the last question."""
         self.forfeited = np.zeros(self._shape, bool)
+        self.forfeit_rounds = np.full(self._shape, NEVER)
         self._silent = np.zeros(self._shape, bool)  # forfeited, or in a match that has ended
         slots = defaultdict(list)
         for index, match in enumerate(matches):
@@ -344,4 +346,5 @@ class Batch:
         if len(entrant.faults) < DETAILED_FAULTS:
             entrant.faults.append(f"{round_of_fault(self.round)}, seat {self._seat[slot]}: {text}")
             entrant.faulty_matches.append(int(entrant.rows.match[row]))
+        self.forfeit_rounds.flat[slot] = self.round
         self.forfeited.flat[slot] = self._silent.flat[slot] = self._any_silent = True

@@ -14,6 +14,7 @@ import numpy as np
 
 from arena.arrays import Array, Bools, Ints
 from arena.engine.batch import Batch
+from arena.engine.details import Details
 from arena.engine.players.player import Player
 from arena.engine.recorders import Recorder, Replays, Scores, record
 from arena.engine.seeds import Match
@@ -35,6 +36,7 @@ class Highlights(Recorder):
         self._matches, self._seed, self._scores, self._skip = matches, seed, scores, skip
         self.rounds: dict[int, Array] = {}
         """The kept matches' rounds, by place. Matches too long to log are missing."""
+        self.details: dict[int, Details] = {}
 
     def begin(self, batch: Batch, places: Ints) -> None:
         self._places = places
@@ -87,12 +89,14 @@ class Highlights(Recorder):
         places = self._places[chosen]
         matches = [self._matches[place] for place in places.tolist()]
         again = _ScriptedBatch(batch, self._seed, matches, self._script(batch, chosen))
+        again.forfeit_rounds = batch.forfeit_rounds[:, chosen]
         scores = Scores(batch.game.players, len(chosen), batch.rounds)
         record(again, [scores, replays := Replays(range(len(chosen)))], np.arange(len(chosen)))
         # A user's game may have luck of its own, and then comes out otherwise.
         same = scores.raw_score == self._scores.raw_score[:, places]
         for index in np.flatnonzero((same | batch.forfeited[:, chosen]).all(axis=0)).tolist():
             self.rounds[int(places[index])] = replays.rounds[index]
+            self.details[int(places[index])] = replays.details[index]
 
     def _script(self, batch: Batch, chosen: list[int]) -> Iterator[Array]:
         """Yield the logged answers (players, chosen) to each question put in a chosen match."""

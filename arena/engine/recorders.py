@@ -1,12 +1,13 @@
 """Recorders reduce the rounds of matches to what is kept, as they are played."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
 
 from arena.arrays import Array, Bools, Floats, Ints
 from arena.engine.batch import Batch, Listener
+from arena.engine.details import DETAILED_ROUNDS, NEVER, Details
 from arena.games.game import Outcome
 
 CURVE_POINTS = 20
@@ -136,16 +137,23 @@ def _over_expected_length(batch: Batch, credit: Floats, points: Floats) -> tuple
 
 
 class Replays(Recorder):
-    """Every round of the `wanted` matches, as one record a round."""
+    """Every round of the `wanted` matches, as one record a round.
 
-    def __init__(self, wanted: Sequence[int]) -> None:
-        self._wanted = wanted
+    It also keeps their details, of the first `detailed` rounds.
+    """
+
+    def __init__(self, wanted: Sequence[int], detailed: int = DETAILED_ROUNDS) -> None:
+        self._wanted, self._detailed = wanted, detailed
         self.rounds: dict[int, Array] = {}
+        self.details: dict[int, Details] = {}
 
     def begin(self, batch: Batch, places: Ints) -> None:
         self._kept = np.flatnonzero(np.isin(places, self._wanted))
         self._places, self._length = places[self._kept].tolist(), int(batch.lengths.max())
         self._columns: dict[str, Array] = {}  # each (rounds, ..., kept matches)
+        self._held: list[Array] = []  # each (players, kept matches)
+        self._throws: list[Array] = []  # each with rows for the round and for `Throws`
+        self._is_kept = np.isin(np.arange(batch.matches), self._kept)
 
     def add(self, round: int, outcome: Outcome) -> None:
         if not self._places:
@@ -157,6 +165,13 @@ class Replays(Recorder):
                 shape = (self._length, *array.shape[:-1], len(self._kept))
                 self._columns[name] = np.zeros(shape, compact)
             self._columns[name][round] = array.take(self._kept, axis=-1)
+        if outcome.held is not None and round < self._detailed:
+            self._held.append(outcome.held.take(self._kept, axis=-1).astype("<i4"))
+        if outcome.throws and round < self._detailed:
+            throws = [*map(np.concatenate, zip(*outcome.throws, strict=True))]
+            kept = np.flatnonzero(self._is_kept[throws[0]])
+            rows = [np.full(len(kept), round), *(row[kept] for row in throws)]
+            self._throws.append(np.array(rows, "<i4"))
 
     def end(self, batch: Batch) -> None:
         layout = [(name, a.dtype, a.shape[1:-1]) for name, a in self._columns.items()]
@@ -164,5 +179,21 @@ class Replays(Recorder):
         for name, column in self._columns.items():
             records[name] = np.moveaxis(column, -1, 0)
         lengths = batch.lengths[self._kept].tolist()
-        for place, rounds, length in zip(self._places, records, lengths, strict=True):
-            self.rounds[place] = rounds[:length]
+        each = zip(self._places, records, self._details(batch), lengths, strict=True)
+        for place, rounds, details, length in each:
+            self.rounds[place], self.details[place] = rounds[:length], details.first(length)
+
+    def _details(self, batch: Batch) -> Iterator[Details]:
+        """Yield the details of each kept match."""
+        nothing = [None] * len(self._kept)
+        held = np.moveaxis(np.array(self._held), -1, 0) if self._held else nothing
+        throws = self._throws_by_match() if self._throws else nothing
+        forfeits = (batch.forfeit_rounds != NEVER).any(axis=0).tolist()
+        for match, *rest in zip(self._kept.tolist(), held, throws, strict=True):
+            yield Details(batch.forfeit_rounds[:, match] if forfeits[match] else None, *rest)
+
+    def _throws_by_match(self) -> list[Array]:
+        throws = np.concatenate(self._throws, axis=1)
+        throws = throws[:, throws[1].argsort(kind="stable")]
+        starts = np.searchsorted(throws[1], self._kept[1:])
+        return np.split(np.delete(throws, 1, axis=0), starts, axis=1)

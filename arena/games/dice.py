@@ -10,7 +10,7 @@ import numpy as np
 from arena.arrays import Floats, Ints
 from arena.errors import require_range
 from arena.games.field import Field
-from arena.games.game import MAX_PLAYERS, Dealer, Game, Outcome
+from arena.games.game import MAX_PLAYERS, Dealer, Game, Outcome, Throws
 
 MAX_CHIPS = 1000
 
@@ -76,6 +76,7 @@ class EvenMinusOdd(Game):
         rerolls = np.zeros_like(chips)
         centre = np.full(dealer.matches, self.players * self.chips)
         turns, throw = np.zeros_like(centre), np.zeros_like(centre)
+        thrown: list[Throws] = []
         for turn in range(self.max_turns):
             live = np.flatnonzero(centre)
             if not live.size:
@@ -92,14 +93,17 @@ class EvenMinusOdd(Game):
                 again = np.flatnonzero(moves.any(axis=0))
                 if again.size:
                     dealer.announce(Throw(self, seat[0], throw[0]))
+                    who, nothing = (first[again] + turn) % self.players, 0 * again
+                    thrown.append(Throws(again, who, throw[again], nothing, nothing))
                 throw[again] = dealer.roll(len(self.values), again)
             taken = np.clip(self.values[throw[live]], -chips[seat, live], centre[live])
             chips[seat, live] += taken
             centre[live] -= taken
             turns[live] += 1
+            thrown.append(Throws(live, seat, throw[live], np.ones_like(live), taken))
             dealer.announce(Throw(self, seat[0], throw[0], taken[0], centre[0]))
         public = {"chips": chips, "first": first, "turns": turns}
-        return None, Outcome(rerolls, self.shares(chips), public)
+        return None, Outcome(rerolls, self.shares(chips), public, throws=thrown)
 
     def _roll_for_first(self, dealer: Dealer) -> Ints:
         """Return the seat that starts each match: the highest roll, with ties rolled again."""

@@ -68,6 +68,16 @@ class RowFields(Protocol):
     def __getattr__(self, name: str) -> Any: ...
 
 
+class Throws(NamedTuple):
+    """One throw of the dice in each of some matches."""
+
+    matches: Ints
+    seat: Ints
+    throw: Ints  # its number among all possible throws
+    kept: Ints  # 0 if it was thrown again, and otherwise 1
+    taken: Ints  # the chips that it took, or paid in if negative
+
+
 @dataclass(frozen=True)
 class Outcome:
     """One round of every match. `moves`, `points` and `public` enter the agents' history."""
@@ -77,6 +87,9 @@ class Outcome:
     public: Mapping[str, Array] = field(default_factory=dict)  # each (..., matches)
     expected: Floats | None = None  # the points before the luck of the last draw
     neutralised: Bools | None = None  # (matches,): every result was equally likely
+    # These two are only for the viewer, so no agent sees them.
+    held: Ints | None = None  # (players, matches): the hands before the spells
+    throws: Sequence[Throws] = ()
 
 
 class Game:

@@ -84,13 +84,13 @@ class Stones(Game):
         public["calls"] = calls
         asked = None if state.playing.all() else state.playing
         hands, mixes = dealer.ask("act", asked=asked, public=public)
-        expected = neutralised = None
+        expected = neutralised = held = None
         if self.magic:
             legal = self.magic.legal(public["mana"], state.playing)
             casts = dealer.ask(
                 "cast", asked=asked, legal=legal, public=public, private={"move": hands}
             ).chosen
-            hands = self.magic.resolve(hands, casts) * state.playing
+            held, hands = hands, self.magic.resolve(hands, casts) * state.playing
             state = replace(state, mana=public["mana"] - self.magic.cost[casts])
             public["casts"] = casts
         elif dealer.takes_scores:
@@ -98,7 +98,7 @@ class Stones(Game):
             expected = self.expect(state, wanted, chances)
             neutralised = chances.max(axis=0) < 1 / self.modulus + 1e-9
         state, points = self.settle(state, wanted, self.remainder(hands.sum(axis=0)))
-        return state, Outcome(hands, points, public, expected, neutralised)
+        return state, Outcome(hands, points, public, expected, neutralised, held)
 
     def remainder(self, stones: Ints) -> Ints:
         """Return `stones % modulus`. numpy vectorises `//` but not `%`, so this is much faster."""

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.arrays import Array
+from arena.engine.details import Details
 from arena.engine.seeds import Match
 from arena.games.field import Field
 from arena.matches.transcript import Answer, Printed, RoundNotes
@@ -41,6 +42,7 @@ class MatchResult:
     """A record for each round, once the rounds have been read or played."""
     fields: Sequence[Field] = ()
     """What the records hold."""
+    details: Details = Details()  # noqa: RUF009
     opening: int = 0
     rules: str = ""
     notes: Sequence[RoundNotes] = ()

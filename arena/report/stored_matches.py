@@ -66,10 +66,11 @@ def kept_rounds(stored: Stored, found: MatchResult) -> MatchResult | None:
         row = stored.database.execute(query, (table, repetition, rotation)).fetchone()
     if not row:
         return None
-    rounds = unpack_rounds(row[0])
+    rounds, details = unpack_rounds(row[0])
     return replace(
         found,
         records=rounds,
+        details=details,
         fields=_fields(stored, rounds),
         opening=stored.opening,
         rules=stored.game["rules"],

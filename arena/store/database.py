@@ -7,12 +7,14 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import fields
+from math import prod
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from arena.arrays import Array, Floats, Ints
+from arena.engine.details import Details
 from arena.errors import InputError
 from arena.games.field import Field
 from arena.store import damage
@@ -166,23 +168,38 @@ def _check_meta(meta: dict[str, Any]) -> None:
         raise sqlite3.DatabaseError("its config holds a number that is too low")
 
 
-def pack_rounds(rounds: Array) -> bytes:
-    """Compress a match's records into the bytes that the store keeps."""
+def pack_rounds(rounds: Array, details: Details) -> bytes:
+    """Compress a match's records, and after them its details, into the bytes that are stored."""
     buffer = io.BytesIO()
     np.save(buffer, rounds, allow_pickle=False)
+    if arrays := {name: array for name, array in details._asdict().items() if array is not None}:
+        shapes = json.dumps({name: array.shape for name, array in arrays.items()})
+        buffer.write(f"{shapes}\n".encode())
+        buffer.writelines(array.astype("<i4").tobytes() for array in arrays.values())
     return zlib.compress(buffer.getvalue(), 3)
 
 
 _layouts: dict[bytes, tuple[np.dtype[Any], int]] = {}
 
 
-def unpack_rounds(packed: bytes) -> Array:
+def unpack_rounds(packed: bytes) -> tuple[Array, Details]:
     try:
         data = zlib.decompress(packed)
         header = data[: data.index(b"\n", 12) + 1]  # it is padded, and ends its line
         if header not in _layouts:  # matches of one length have the same one, which is slow to read
             first = np.load(io.BytesIO(data), allow_pickle=False)
             _layouts[header] = first.dtype, len(first)
-        return np.frombuffer(data, *_layouts[header], offset=len(header))
+        rounds = np.frombuffer(data, *_layouts[header], offset=len(header))
+        return rounds, _unpack_details(data[len(header) + rounds.nbytes :])
     except (zlib.error, ValueError, TypeError):
         raise sqlite3.DatabaseError("a stored match cannot be read") from None
+
+
+def _unpack_details(data: bytes) -> Details:
+    if not data:
+        return Details()
+    shapes, _, rest = data.partition(b"\n")
+    numbers, arrays = np.frombuffer(rest, "<i4"), dict[str, Array]()
+    for name, shape in json.loads(shapes).items():
+        arrays[name], numbers = numbers[: prod(shape)].reshape(shape), numbers[prod(shape) :]
+    return Details(**arrays)

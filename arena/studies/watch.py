@@ -38,7 +38,7 @@ def watch(
         sandbox.warm_up()
     setup = setup.prepared_for(entrants)
     game = setup.game.open()
-    scores, replays = Scores(game.players, 1, setup.rounds), Replays([0])
+    scores, replays = Scores(game.players, 1, setup.rounds), Replays([0], setup.rounds)
     transcript, present = Transcript(match.seating), {each.name: each for each in entrants}
     watched = replace(setup, keeps_prints=True)
     faults = play_matches(watched, present, [match], [scores, replays, transcript], sandbox)
@@ -55,6 +55,7 @@ def watch(
         forfeits=scores.forfeited[:, 0].tolist(),
         records=rounds,
         fields=fields,
+        details=replays.details[0].first(len(rounds)),
         opening=setup.conditions.opening,
         rules=rules,
         notes=transcript.notes,

@@ -60,9 +60,12 @@ class ChunkTask:
             by_sitting(scores.forfeited),
             (curves.cumsum(axis=1)[:, -1] / players).astype("<f4"),
             [None] * count if flat is None else [all(f) for f in flat.reshape(count, -1).tolist()],
-            {place // players: pack_rounds(rounds) for place, rounds in replays.rounds.items()},
             {
-                divmod(place, players): pack_rounds(kept)
+                place // players: pack_rounds(rounds, replays.details[place])
+                for place, rounds in replays.rounds.items()
+            },
+            {
+                divmod(place, players): pack_rounds(kept, highlights.details[place])
                 for place, kept in highlights.rounds.items()
             },
             {name: exclusion.reason for name, exclusion in faults.exclusions.items()},
