@@ -61,6 +61,8 @@ class FinishedRound(NamedTuple):
     outcome: Outcome
     alive: Bools
     """(matches,): which matches had not ended by chance before this round."""
+    names: Sequence[str]
+    """Who played each seat of the first match: its entrant or, after a forfeit, a stand-in."""
 
 
 @dataclass
@@ -76,6 +78,8 @@ class Step:
     """By entrant, what was wrong with its `expects`. That costs it nothing."""
     question: Question | None = None
     """The question that now waits for an answer, or None once the matches have ended."""
+    names: Sequence[str] = ()
+    """Who plays each seat of the first match at this pause."""
 
 
 class Watching(NamedTuple):
@@ -218,7 +222,7 @@ class _PausingBatch(Batch):
                 self._pause(self._roll_question(number))
             outcome, alive = _copied(next(rounds)), number < self.lengths
             self._step.rounds.append(
-                FinishedRound(number, self._step.announcements, outcome, alive)
+                FinishedRound(number, self._step.announcements, outcome, alive, self._who_plays())
             )
             self._step.announcements = []
         return self._finish_step(None)
@@ -248,7 +252,11 @@ class _PausingBatch(Batch):
     def announce(self, line: Line) -> None:
         if self._watching.rolls_before and self._watching.rolls_before(line):
             self._pause(self._roll_question(self.round))
-        self._step.announcements.append(Announcement(line(self._names), line))
+        self._step.announcements.append(Announcement(line(self._who_plays()), line))
+
+    def _who_plays(self) -> list[str]:
+        seats = zip(self._names, self.forfeited[:, 0].tolist(), strict=True)
+        return [f"stand-in for {name}" if forfeited else name for name, forfeited in seats]
 
     def _roll_question(self, round: int) -> Question:
         rows = np.ones(len(self._slots), [("seat", int), ("active", bool), ("legal", bool, (1,))])
@@ -258,7 +266,7 @@ class _PausingBatch(Batch):
 
     def _finish_step(self, question: Question | None) -> Step:
         step, self._step = self._step, Step()
-        step.question = question
+        step.question, step.names = question, self._who_plays()
         for name, seated in self.seated.items():
             if seated.exclusion:
                 step.faults[name] = seated.exclusion.reason
