@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,32 +23,43 @@ class HallEntry(NamedTuple):
 
 
 class Hall:
-    """Keeps the totals of matches that the lobby has forgotten."""
+    """Keeps the totals of matches that the lobby has forgotten, and the best of those matches."""
 
     def __init__(self) -> None:
         self._retired = np.zeros(3)
+        self._best_retired: list[HallEntry] = []
 
-    def retire(self, match: WebMatch) -> None:
-        self._retired += _totals(match)
+    def retire(self, player: HallEntry) -> None:
+        self._retired += _totals(player.match)
+        self._best_retired = _hardest([*self._best_retired, player])
 
-    def summary(self, players: Iterable[HallEntry], nicknames: bool) -> Data:
+    def summary(self, players: Sequence[HallEntry], nicknames: bool) -> Data:
         totals, active, now = self._retired.copy(), set(), time.monotonic()
-        best: dict[int, tuple[tuple[bool, float, float], HallEntry]] = {}
         for player in players:
             match = player.match
             totals += _totals(match)
             if match.ending is None and now - match.touched < ACTIVE_S:
                 active.add(player.number)
-            if match.progress.rounds >= min(FEWEST_ROUNDS, match.table.layout["rounds"]):
-                rank = _readability(match)
-                if player.number not in best or rank < best[player.number][0]:
-                    best[player.number] = rank, player
-        hardest = sorted(best.values(), key=lambda each: each[0])[:LISTED]
+        hardest = _hardest([*self._best_retired, *players])
         people, machine, rounds = totals.tolist()
         return {"people": people, "machine": machine, "rounds": int(rounds)} | {
             "playing": len(active),
-            "hardest": [_line(player, nicknames) for _, player in hardest],
+            "hardest": [_line(player, nicknames) for player in hardest],
         }
+
+
+def _hardest(players: Sequence[HallEntry]) -> list[HallEntry]:
+    """Return the best match of each person to be listed, under the last nickname in `players`."""
+    nicknames = {player.number: player.nickname for player in players}
+    long_enough = [
+        player
+        for player in players
+        if player.match.progress.rounds >= min(FEWEST_ROUNDS, player.match.table.layout["rounds"])
+    ]
+    best: dict[int, WebMatch] = {}
+    for player in sorted(long_enough, key=lambda player: _readability(player.match)):
+        best.setdefault(player.number, player.match)
+    return [HallEntry(number, nicknames[number], best[number]) for number in [*best][:LISTED]]
 
 
 def _totals(match: WebMatch) -> tuple[float, float, int]:

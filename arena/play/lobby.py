@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 
 from starlette.exceptions import HTTPException
 
-from arena.play.hall import Hall
+from arena.play.hall import Hall, HallEntry
 from arena.play.table import Table
 from arena.play.web_match import WebMatch
 from arena.sandbox.sandbox import Sandbox
+from arena.text import count
 
 MAX_MATCHES, MAX_PROCESSES = 500, 64
 MATCHES_EACH, KEPT_EACH = 3, 10  # for one visitor: under way, and in all
@@ -71,15 +72,22 @@ class Lobby:
             )
         return match
 
-    def open(self, token: str | None, nickname: str, table: Table) -> tuple[Visitor, str]:
-        """Start a match. Returns its owner and its key."""
+    def open(
+        self, token: str | None, nickname: str | None, table: Table, make_room: bool
+    ) -> tuple[Visitor, str]:
+        """Start a match, and return its owner and its key. Without a `nickname` theirs stays.
+
+        One of their matches in which they have moved ends for it only if they ask to `make_room`.
+        """
         match, key = WebMatch(table, self._seed, self._sandbox), secrets.token_urlsafe(9)
         with self._lock:
             visitor = self.visitor(token)
-            replaced = self._giving_way(visitor)
+            replaced = self._giving_way(visitor, make_room)
             visitor = visitor or Visitor(next(self._numbers))
             self._visitors[visitor.token] = visitor
-            visitor.matches[key], visitor.nickname = match, nickname
+            visitor.matches[key] = match
+            if nickname is not None:
+                visitor.nickname = nickname
         if replaced:
             replaced.stop("This match made way for a newer one.")
         try:
@@ -105,11 +113,12 @@ class Lobby:
             for place, (touched, key, visitor) in enumerate(sorted(ended, key=lambda e: e[0])):
                 too_many = place < surplus or len(visitor.matches) > KEPT_EACH
                 if too_many or now - touched > FORGOTTEN_S:
-                    self.hall.retire(visitor.matches.pop(key))
+                    match = visitor.matches.pop(key)
+                    self.hall.retire(HallEntry(visitor.number, visitor.nickname, match))
                     if not visitor.matches:
                         del self._visitors[visitor.token]
 
-    def _giving_way(self, visitor: Visitor | None) -> WebMatch | None:
+    def _giving_way(self, visitor: Visitor | None, make_room: bool) -> WebMatch | None:
         """Return the match, if any, that must end so this visitor can start one. Free its place."""
         live = [m for each in self._visitors.values() for m in each.matches.values() if m.counts]
         own = [match for match in visitor.matches.values() if match.counts] if visitor else []
@@ -123,7 +132,14 @@ class Lobby:
                 f"All {self.max_matches} places are taken. Try again in a minute.",
                 {"Retry-After": "60"},
             )
-        oldest = min(spare, key=lambda match: match.touched)
+        oldest = min(spare, key=lambda match: (match.turn > 0, match.touched))
+        if oldest.turn and not make_room:
+            raise HTTPException(
+                409,
+                f"You have {count(len(own), 'match')} under way, and there is no room for more. "
+                f"A new one ends {oldest.table.layout['title']}, "
+                f"after {count(oldest.progress.rounds, 'round')}.",
+            )
         oldest.counts = False
         return oldest
 

@@ -11,6 +11,7 @@ from starlette.responses import JSONResponse, Response
 from arena.play.hall import HallEntry
 from arena.play.lobby import Lobby
 from arena.play.menu import GAMES, OPPONENTS, Menu
+from arena.play.table import Table
 from arena.play.web_match import WebMatch
 from arena.text import one_line
 from arena.web.address import Address
@@ -22,14 +23,20 @@ MOVES_A_SECOND, MOVES_AT_ONCE = 50, 400  # in one match
 STARTS_A_SECOND, STARTS_AT_ONCE = 10, 600  # from one address, which a whole hall may share
 
 
-class NewMatchRequest(Body):
-    """A new match. Where the server has one fixed game, only the nickname is read."""
+class RematchRequest(Body):
+    """A match like an earlier one. With `make_room`, another of the visitor's may end for it."""
+
+    make_room: bool = False
+
+
+class NewMatchRequest(RematchRequest):
+    """A new match. Where the server has one fixed game, the choice of game is not read."""
 
     game: str = ""
     form: str = ""
     players: int = 0
     opponent: str = ""
-    nickname: str = Field(default="", max_length=NICKNAME_LENGTH)
+    nickname: str | None = Field(default=None, max_length=NICKNAME_LENGTH)
 
 
 class AnswerRequest(Body):
@@ -51,8 +58,18 @@ def game_app(address: Address, menu: Menu, lobby: Lobby) -> FastAPI:
         moves.spend(key)
         return match
 
+    def open_match(
+        request: Request, table: Table, nickname: str | None, make_room: bool
+    ) -> Response:
+        starts.spend(request.client and request.client.host)
+        visitor, key = lobby.open(request.cookies.get(cookie_name), nickname, table, make_room)
+        response = JSONResponse({"key": key}, 201)
+        cookie(response, request, cookie_name, visitor.token, days=1)
+        return response
+
     @app.get("/")
-    def start_page() -> Response:
+    def start_page(request: Request) -> Response:
+        visitor = lobby.visitor(request.cookies.get(cookie_name))
         fixed = menu.fixed and menu.fixed.layout
         return page(
             "arena.play",
@@ -60,6 +77,7 @@ def game_app(address: Address, menu: Menu, lobby: Lobby) -> FastAPI:
             games=GAMES,
             opponents=OPPONENTS,
             fixed=fixed,
+            nickname=visitor.nickname if visitor else "",
             longest=NICKNAME_LENGTH,
         )
 
@@ -95,13 +113,13 @@ def game_app(address: Address, menu: Menu, lobby: Lobby) -> FastAPI:
 
     @app.post("/api/matches")
     def start(request: Request, wanted: NewMatchRequest) -> Response:
-        starts.spend(request.client and request.client.host)
         table = menu.table(wanted.game, wanted.form, wanted.players, wanted.opponent)
-        nickname = one_line(wanted.nickname, NICKNAME_LENGTH)
-        visitor, key = lobby.open(request.cookies.get(cookie_name), nickname, table)
-        response = JSONResponse({"key": key}, 201)
-        cookie(response, request, cookie_name, visitor.token, days=1)
-        return response
+        nickname = wanted.nickname and one_line(wanted.nickname, NICKNAME_LENGTH)
+        return open_match(request, table, nickname, wanted.make_room)
+
+    @app.post("/api/matches/{key}/again")
+    def again(request: Request, key: str, wanted: RematchRequest) -> Response:
+        return open_match(request, own_match(request, key).table, None, wanted.make_room)
 
     @app.get("/api/matches/{key}")
     def state(request: Request, key: str, since: Annotated[int, Query(ge=0)] = 0) -> Response:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from arena.arrays import Floats
+from arena.arrays import Bools, Floats
 from arena.engine.game_fields import spread_of_points
+from arena.games.evens_and_odds import EvensAndOdds
 from arena.games.game import Outcome, move_kinds
+from arena.games.stones import Stones
 from arena.hosting.pickled_game import blame_the_rules
 from arena.matches.session import ROLL, Announcement, Question, Watching
 from arena.play.narrator import Narrator
@@ -18,10 +20,11 @@ MOST_GUESSES = 6  # shown after a round: the likeliest moves, and the one played
 
 
 class Table:
-    """What all matches of one `PersonGame` share."""
+    """What all matches of one `PersonGame` share. `names` replaces what its seats are called."""
 
-    def __init__(self, person_game: PersonGame) -> None:
-        self.person_game, self.names, self.seat = person_game, person_game.names, person_game.seat
+    def __init__(self, person_game: PersonGame, names: Sequence[str] = ()) -> None:
+        self.person_game, self.seat = person_game, person_game.seat
+        self.names = [*(names or person_game.names)]
         self.game = game = person_game.setup.game.open()
         self.scene = scene_of(game, self.names, self.seat)
         self.narrator = Narrator(game, self.scene.relabelled(person_game.fields), self.names)
@@ -38,6 +41,8 @@ class Table:
                 "rules_in_full": conditions.described(game.describe()),
                 "names": self.names,
                 "seat": self.seat,
+                "unit": "Game" if self.scene.kind == "dice" else "Round",
+                "keeps_calls": isinstance(game, Stones) and game.calls == "assigned",
                 "rounds": person_game.setup.rounds,
                 "fair": person_game.fair,
                 "spread": spread,
@@ -46,14 +51,22 @@ class Table:
         if self.layout["rules"]:
             self.layout["rules"] += conditions.described("").splitlines()[1:]
 
-    def question(self, question: Question) -> Data:
-        """Return a question as the page draws it, built from the person's own record alone."""
+    def with_names(self, names: Sequence[str]) -> "Table":
+        """Return this table, or another if a stand-in has changed what a seat is called."""
+        return self if names == self.names else Table(self.person_game, names)
+
+    def question(self, question: Question, events: Sequence[Data]) -> Data:
+        """Return a question as the page draws it, built from the person's own record alone.
+
+        The plain table cannot draw the round's `events` so far, so its lines begin with them.
+        """
         method, row = question.method, question.rows[0]
+        told = [event["text"] for event in events if self.scene.kind == "plain"]
         return {
             "method": method,
             "round": question.round,
             "prompt": self.scene.prompt(method, row),
-            "lines": self.narrator.situation(row),
+            "lines": [*told, *self.narrator.situation(row)],
             "scene": self.scene.before(method, row),
             "groups": self.scene.groups(
                 method, row, ["Roll"] if method == ROLL else self.labels[method]
@@ -64,15 +77,36 @@ class Table:
         return [{"text": text, "scene": self.scene.event(line)} for text, line in announcements]
 
     def round(self, number: int, outcome: Outcome, asked: bool) -> Data:
+        lines = self.narrator.round(outcome, asked)
+        headline = " ".join(lines) if self.scene.kind == "plain" else self._headline(outcome)
         return {
             "number": number,
+            "names": self.names,
             "moves": outcome.moves[:, 0].tolist(),
             "words": self.move_words(outcome),
             "points": outcome.points[:, 0].tolist(),
-            "lines": self.narrator.round(outcome, asked),
+            "lines": lines,
+            "headline": f"{self.layout['unit']} {number + 1}: {headline}",
             "scene": self.scene.after(outcome),
             "revealed": self.scene.revealed(outcome),
         }
+
+    def _headline(self, outcome: Outcome) -> str:
+        """Say who scored or, in a bout that goes on, who has to sit out."""
+        game, points = self.game, outcome.points[:, 0]
+        if points.max() > 0:
+            return f"{self._who(points == points.max())} scored."
+        if not (isinstance(game, EvensAndOdds) and game.scoring == "elimination"):
+            return "nobody scored."
+        playing = outcome.public["playing"][:, 0]
+        right = playing & (outcome.public["calls"][:, 0] == outcome.moves[:, 0].sum() % 2)
+        if right.any() and (playing & ~right).any():
+            return f"{self._who(playing & ~right)} called wrong, and must sit out."
+        return f"all called {'right' if right.any() else 'wrong'}, so nobody leaves."
+
+    def _who(self, seats: Bools) -> str:
+        *others, last = [self.names[seat] for seat in np.flatnonzero(seats)]
+        return f"{', '.join(others)} and {last}" if others else last
 
     def move_words(self, outcome: Outcome) -> list[str]:
         """Return the word for each seat's move, which is empty for a seat that sat out."""

@@ -1,6 +1,6 @@
 """One match between a person at the terminal and agents."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -19,12 +19,10 @@ class TerminalGame:
         self._person_game, self._names, self._seat = game, game.names, game.seat
         self._setup, self._game = game.setup, game.setup.game.open()
         self._narrator = Narrator(self._game, game.fields, self._names)
-        self._prompts = Prompts(self._narrator)
         self._outcomes: list[Outcome] = []
         self._totals = np.zeros(len(self._names))
         self._told_out: tuple[int, list[str]] = (-1, [])  # the round, and who sat out
         self._asked_in = self._headed = -1  # the last round with a question, and with a heading
-        self._faulty: set[str] = set()
 
     def play(self, seed: int | None) -> None:
         """Play until the match ends or the person stops, and then sum up."""
@@ -51,7 +49,7 @@ class TerminalGame:
         out = self._sitting_out(question.round, self._narrator.playing(question.rows[0]))
         self._tell(question.round, [out, *(each.text for each in announcements)])
         self._asked_in = question.round
-        return self._prompts.ask(question)
+        return Prompts(self._narrator).ask(question)
 
     def _sitting_out(self, round: int, playing: Sequence[bool] | None) -> str:
         """Return a line on who sits out, unless the person has been told so in this round."""
@@ -69,14 +67,23 @@ class TerminalGame:
             say(f"  {line}")
 
     def _show(self, step: Step) -> None:
-        for number, announcements, outcome, _ in step.rounds:
+        for number, announcements, outcome, _, names in step.rounds:
+            self._seat_stand_ins(names, step.faults)
             self._outcomes.append(outcome)
             self._totals += outcome.points[:, 0]
             told = [each.text for each in announcements]
             self._tell(number, [*told, *self._round_lines(number, outcome)])
-        for name in sorted(step.faults.keys() - self._faulty):
-            self._faulty.add(name)
-            say(f"  {name} forfeits, and a random stand-in takes its seat: {step.faults[name]}")
+        self._seat_stand_ins(step.names, step.faults)
+
+    def _seat_stand_ins(self, names: Sequence[str], faults: Mapping[str, str]) -> None:
+        """Say who has forfeited since the last round, and call the seats `names` from here on."""
+        if names == self._names:
+            return
+        for name, fault in faults.items():
+            if name in self._names and name not in names:
+                say(f"  {name} forfeits, and a random stand-in takes its seat: {fault}")
+        self._names = [*names]
+        self._narrator = Narrator(self._game, self._person_game.fields, names)
 
     def _round_lines(self, number: int, outcome: Outcome) -> list[str]:
         lines = self._narrator.round(outcome, asked=number == self._asked_in)

@@ -2,21 +2,19 @@
 
 import threading
 import time
-from collections import deque
 from typing import NamedTuple
 
 import numpy as np
 
 from arena.errors import InputError
-from arena.games.game import Outcome
 from arena.matches.session import FinishedRound, Question, Step
+from arena.play.moves_csv import moves_csv
 from arena.play.seal import Seal
 from arena.play.table import Table
-from arena.report.disk import csv_text
 from arena.report.scenes import Data
 from arena.sandbox.sandbox import Sandbox
 
-KEPT_ROUNDS = 12  # in full; of earlier ones the page gets only the score
+KEPT_ROUNDS = 12  # in full, besides those since the last answer; of the rest only the score
 
 
 class MatchProgress(NamedTuple):
@@ -42,9 +40,11 @@ class WebMatch:
         self.counts = True
         """Whether it holds one of the lobby's places."""
         self._lock = threading.Lock()
-        self._outcomes: list[Outcome] = []
+        self._seated = table  # as its seats are called at present
+        self._rounds: list[FinishedRound] = []
         self._curve: list[float] = []
-        self._recent: deque[Data] = deque(maxlen=KEPT_ROUNDS)
+        self._recent: list[Data] = []
+        self._answered_at = {"round": 0, "events": 0}  # the person has seen all before that
         self._decisions: list[dict[str, list[str]]] = [{}]  # by round and method
         self._events: list[Data] = []  # of the round under way, as are the next three
         self._seals: list[Seal] = []
@@ -69,17 +69,20 @@ class WebMatch:
             state: Data = {
                 "turn": self.turn,
                 "played": len(self._curve),
+                "answered_at": self._answered_at,
+                "names": self._seated.names,
                 "totals": self.progress.totals,
                 "curve": self._curve[since:],
                 "recent": [each for each in self._recent if each["number"] >= since],
                 "events": [*self._events],
-                "notes": [*self._notes.values()],
+                "notes": self._notes_so_far(),
                 "question": None,
                 "end": None,
             }
             if question:
                 sealed = [seal.digest for seal in self._seals if seal.turn == self.turn]
-                state["question"] = self.table.question(question) | {"seal": "".join(sealed)}
+                asked = self._seated.question(question, self._events)
+                state["question"] = asked | {"seal": "".join(sealed)}
             else:
                 seals = [seal.opened() for seal in self._unopened]
                 state["end"] = {"why": self.ending, "lines": self._verdict, "seals": seals}
@@ -95,6 +98,8 @@ class WebMatch:
             if not (0 <= option < len(legal) and legal[option]):
                 raise InputError("That cannot be played now.")
             self.turn += 1
+            self._answered_at = {"round": question.round, "events": len(self._events)}
+            del self._recent[:-KEPT_ROUNDS]
             try:
                 self._take(self._play(question, option))
             except InputError as error:  # a user's game has failed
@@ -107,19 +112,8 @@ class WebMatch:
                 self._end(why)
 
     def csv(self) -> str:
-        table = self.table
-        methods = ["move" if method == "act" else method for method in table.labels]
-        others = [seat for seat in range(len(table.names)) if seat != table.seat]
-        rows: list[list[object]] = [["round", *methods, "points"]]
-        rows[0] += [f"{table.names[seat]} {what}" for seat in others for what in ("move", "points")]
         with self._lock:
-            for number, outcome in enumerate(self._outcomes):
-                own = [" ".join(self._decisions[number].get(m, ())) for m in table.labels]
-                words = table.move_words(outcome)
-                points = outcome.points[:, 0].tolist()
-                theirs = [cell for seat in others for cell in (words[seat], points[seat])]
-                rows.append([number + 1, *own, points[table.seat], *theirs])
-        return csv_text(rows)
+            return moves_csv(self.table, self._rounds, self._decisions)
 
     def _play(self, question: Question, option: int) -> Step:
         if labels := self.table.labels.get(question.method):
@@ -147,21 +141,29 @@ class WebMatch:
             self._seals.append(seal)
 
     def _note(self, step: Step) -> None:
-        for finished in step.rounds:
-            self._finish_round(finished)
-        self._events += self.table.events(step.announcements)
         for name, fault in step.unsound_expectations.items():
             self._notes.setdefault(name, f"{name} could not say what it expects: {fault}")
         for name, fault in step.faults.items():
             self._forfeited.add(name)
             self._notes[name] = f"{name} forfeits, and a random stand-in takes its seat: {fault}"
+        for finished in step.rounds:
+            self._seated = self._seated.with_names(finished.names)
+            self._finish_round(finished)
+        self._seated = self._seated.with_names(step.names)
+        self._events += self._seated.events(step.announcements)
+
+    def _notes_so_far(self) -> list[str]:
+        """Return the notes, but for those on a forfeit that comes in a later round."""
+        later = self._forfeited.intersection(self._seated.names)
+        return [note for name, note in self._notes.items() if name not in later]
 
     def _finish_round(self, finished: FinishedRound) -> None:
-        table, outcome, before = self.table, finished.outcome, self.progress
+        table, outcome, before = self._seated, finished.outcome, self.progress
         data = table.round(finished.number, outcome, asked=bool(self._decisions[-1]))
         guesses, right = self._guess or ([], 0.0)
         data |= {"events": self._events + table.events(finished.announcements), "seals": []}
         data |= {"expected": guesses, "sat_out": bool(table.labels) and not self._decisions[-1]}
+        data["notes"] = self._notes_so_far()
         data["chosen"] = self._chosen if table.scene.shows_all_answers else []
         # A user's game may keep an answer secret for later rounds.
         for seal in self._seals:
@@ -176,17 +178,18 @@ class WebMatch:
             before.guessed + right,
             before.was_read or bool(guesses),
         )
+        data["totals"] = self.progress.totals
         for method, answers in data["revealed"].items():  # such as a side that was given
             if method != "act" and (own := answers[table.seat]) >= 0:
                 self._decisions[-1].setdefault(method, [table.labels[method][own]])
         self._recent.append(data)
-        self._outcomes.append(outcome)
+        self._rounds.append(finished)
         self._curve.append(self.progress.totals[table.seat])
         self._decisions.append({})
         self._events, self._seals, self._guess, self._chosen = [], [], None, []
 
     def _end(self, why: str) -> None:
-        table = self.table
+        table, outcomes = self.table, [finished.outcome for finished in self._rounds]
         self._session.close()
         self._question, self.ending, self.counts = None, why, False
-        self._verdict = table.narrator.verdict(self._outcomes, table.seat, table.person_game.fair)
+        self._verdict = table.narrator.verdict(outcomes, table.seat, table.person_game.fair)

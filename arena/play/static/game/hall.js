@@ -5,17 +5,21 @@ import { $, attempt, counted, html, onChange, percent, poll, remember, remembere
 const hidden = new Set(remembered("hidden players", []));
 $("hide").checked = remembered("hide nicknames", false);
 
-function hideOne(number) {
-  hidden.add(number);
+function hideOrShow(number) {
+  if (!hidden.delete(number)) hidden.add(number);
   remember("hidden players", [...hidden]);
   refresh();
 }
 
 function line({ number, nickname, game, against, rounds, score, guessed }, place, all) {
   const twins = all.filter((each) => each.nickname === nickname).length > 1;
-  const name = nickname && !hidden.has(number) && !$("hide").checked
-    ? html("button", { class: "nickname", title: "Hide this nickname", onclick: () => hideOne(number) }, html("bdi", {}, nickname), twins && ` (${number})`)
-    : `Player ${number}`;
+  const button = (title, ...words) => html("button", { class: "nickname", title, onclick: () => hideOrShow(number) }, words);
+  let name = `Player ${number}`;
+  if (nickname && !$("hide").checked) {
+    name = hidden.has(number)
+      ? button("Show this nickname again", name, html("small", { class: "soft" }, " hidden"))
+      : button("Hide this nickname", html("bdi", {}, nickname), twins && ` (${number})`);
+  }
   return html("tr", {},
     html("td", {}, String(place + 1)),
     html("td", { class: "name" }, name),

@@ -5,14 +5,14 @@ import { posed, SIGNS, stone } from "../scene/pieces.js";
 
 const KEYS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const MOST_BUTTONS = 120; // in a group; more become a list to pick from
-const DOUBLE_TAP_MS = 280;
 
 let byKey = new Map();
 let typed = ""; // the start of a number of several digits
-let lastTap = { timeStamp: -Infinity };
 
 addEventListener("keydown", (event) => {
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select")) return;
+  if (event.repeat && event.key === "Enter") event.preventDefault(); // or it would press one button after another
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("select, dialog")) return;
+  if (!typed && event.key === "Enter" && event.target.matches("a, button, summary")) return;
   let key = event.key;
   if (typed && key === "Enter") {
     event.preventDefault();
@@ -27,14 +27,6 @@ addEventListener("keydown", (event) => {
 
 function showTyped(digits) {
   $("typed").textContent = (typed = digits) && `${digits}: type the next digit, or press Enter.`;
-}
-
-/** The next question's button appears under the finger so soon that a second tap would hit it. */
-function isSecondTap(event) {
-  const near = Math.hypot(event.clientX - lastTap.clientX, event.clientY - lastTap.clientY) < 24;
-  if (event.detail && near && event.timeStamp - lastTap.timeStamp < DOUBLE_TAP_MS) return true;
-  lastTap = event;
-  return false;
 }
 
 /** A number is typed. Otherwise a label's first character, if that tells all options apart. */
@@ -52,12 +44,20 @@ function picture(kind, method, option) {
   return null;
 }
 
+/** Offers one button, which Enter presses too. */
+export function offerOnly(label, press) {
+  byKey = new Map([["Enter", press]]);
+  const button = html("button", { "data-option": "next", "aria-keyshortcuts": "Enter", onclick: press }, html("span", {}, label), html("kbd", {}, "Enter"));
+  lay([html("div", { class: "buttons" }, button)]);
+}
+
+/** `choose` gets the option's number, and whether its key was typed. */
 export function offer(question, kind, choose) {
   const all = question ? question.groups.flatMap((group) => group.options) : [];
   const keys = keysFor(all);
   const keyOf = new Map(all.map((option, place) => [option, keys[place]]));
-  const focused = $("options").contains(document.activeElement) && document.activeElement.dataset.option;
-  byKey = new Map(all.map((option) => [keyOf.get(option), () => option.reason || choose(option.number)]));
+  byKey = new Map(all.map((option) => [keyOf.get(option), () => option.reason || choose(option.number, true)]));
+  if (all.length === 1) byKey.set("Enter", () => choose(all[0].number));
 
   const button = (option) =>
     html("button", {
@@ -66,7 +66,7 @@ export function offer(question, kind, choose) {
       "aria-label": `${option.said ?? option.label}${option.reason && `. ${option.reason}`}`,
       "aria-keyshortcuts": keyOf.get(option),
       title: option.reason || null,
-      onclick: (event) => option.reason || isSecondTap(event) || choose(option.number),
+      onclick: () => option.reason || choose(option.number),
     },
     picture(kind, question.method, option),
     html("span", {}, option.label),
@@ -89,7 +89,13 @@ export function offer(question, kind, choose) {
       reasons.length > 0 && html("p", { class: "reason" }, reasons.join(" ")));
   }
 
-  $("options").replaceChildren(...(question?.groups ?? []).map(group));
+  lay((question?.groups ?? []).map(group));
+}
+
+/** Replaces the buttons, and keeps the focus among them if it was there. */
+function lay(groups) {
+  const focused = $("options").contains(document.activeElement) && document.activeElement.dataset.option;
+  $("options").replaceChildren(...groups);
   if (focused) {
     const usable = [...$("options").querySelectorAll("button:not([aria-disabled])")];
     (usable.find((each) => each.dataset.option === focused) ?? usable[0])?.focus({ preventScroll: true });

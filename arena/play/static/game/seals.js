@@ -10,9 +10,13 @@ export class Seals {
     this.show();
   }
 
-  note(turn, hash) {
-    if (hash) this.record.waiting[turn] ??= hash;
+  /** Checks the seals that are open by this moment, and notes that of its question, which is `turn`. */
+  follow({ past, question, end }, turn) {
+    for (const round of past) this.check(round.seals, round.revealed);
+    if (end) this.check(end.seals);
+    if (question?.seal) this.record.waiting[turn] ??= question.seal;
     remember(this.key, this.record);
+    this.show();
   }
 
   /** `revealed` has, by method and seat, the answers that the table showed. */
@@ -27,8 +31,6 @@ export class Seals {
       record[sha256(text) === hash && asShown ? "kept" : "broken"] += 1;
       record.last = `Before: ${hash}\nAfter: ${text}`;
     }
-    remember(this.key, record);
-    this.show();
   }
 
   show() {

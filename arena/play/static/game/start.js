@@ -1,7 +1,8 @@
 // The start page: pick a game, and go to its match.
 
-import { $, attempt, counted, html, remember, remembered, request, times } from "../page.js";
+import { $, attempt, counted, html, request, times } from "../page.js";
 import { chip, die, posed, SIGNS, stone } from "../scene/pieces.js";
+import { begin } from "./begin.js";
 
 const form = document.querySelector("form");
 const play = form.querySelector("button");
@@ -32,13 +33,14 @@ form.onchange = arrange;
 form.onsubmit = async (event) => {
   event.preventDefault();
   const { game, players, opponent, nickname } = form.elements;
-  const wish = { nickname: nickname.value };
-  if (game) Object.assign(wish, { game: game.value, form: chosenForm().value, players: +players.value, opponent: opponent.value });
-  remember("wish", wish);
+  // A nickname that was left alone is not sent, since another tab may have changed it.
+  const wanted = nickname.value === nickname.defaultValue ? {} : { nickname: nickname.value };
+  if (game) Object.assign(wanted, { game: game.value, form: chosenForm().value, players: +players.value, opponent: opponent.value });
   play.disabled = true;
   play.textContent = "Setting the table…";
-  await attempt(async () => location.assign(`/match/${(await request("/api/matches", wish)).key}`));
-  if ($("trouble").textContent) ready();
+  let begun = false;
+  await attempt(async () => (begun = await begin("/api/matches", wanted)));
+  if (!begun) ready();
 };
 
 function ready() {
@@ -47,7 +49,7 @@ function ready() {
 }
 
 function enter() {
-  form.elements.nickname.value ||= remembered("wish", {}).nickname ?? "";
+  scrollTo(0, 0);
   arrange();
   ready();
   attempt(async () => {
@@ -57,4 +59,5 @@ function enter() {
   });
 }
 
+history.scrollRestoration = "manual"; // after Back, the unfinished matches at the top are in view
 addEventListener("pageshow", enter);
