@@ -163,7 +163,7 @@ class Throw:
         faces, value = [*map(str, self.game.throws[:, self.throw])], self.game.values[self.throw]
         if self.game.dice == "white-minus-black":
             faces.insert(3, "less")
-        rolled = f"{names[self.seat]}: {' '.join(faces)} = {value:+d}"
+        rolled = f"{names[self.seat]}: {' '.join(faces)} = {'+' if value > 0 else ''}{value}"
         if self.taken is None:
             return f"{rolled}, thrown again"
         verb = "takes" if value > 0 else "pays"

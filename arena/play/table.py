@@ -6,9 +6,7 @@ import numpy as np
 
 from arena.arrays import Bools, Floats
 from arena.engine.game_fields import spread_of_points
-from arena.games.evens_and_odds import EvensAndOdds
 from arena.games.game import Outcome, move_kinds
-from arena.games.stones import Stones
 from arena.hosting.pickled_game import blame_the_rules
 from arena.matches.session import ROLL, Announcement, Question, Watching
 from arena.play.narrator import Narrator
@@ -42,7 +40,6 @@ class Table:
                 "names": self.names,
                 "seat": self.seat,
                 "unit": "Game" if self.scene.kind == "dice" else "Round",
-                "keeps_calls": isinstance(game, Stones) and game.calls == "assigned",
                 "rounds": person_game.setup.rounds,
                 "fair": person_game.fair,
                 "spread": spread,
@@ -77,8 +74,8 @@ class Table:
         return [{"text": text, "scene": self.scene.event(line)} for text, line in announcements]
 
     def round(self, number: int, outcome: Outcome, asked: bool) -> Data:
-        lines = self.narrator.round(outcome, asked)
-        headline = " ".join(lines) if self.scene.kind == "plain" else self._headline(outcome)
+        lines, scene = self.narrator.round(outcome, asked), self.scene.after(outcome)
+        headline = " ".join(lines) if self.scene.kind == "plain" else self._headline(outcome, scene)
         return {
             "number": number,
             "names": self.names,
@@ -87,19 +84,18 @@ class Table:
             "points": outcome.points[:, 0].tolist(),
             "lines": lines,
             "headline": f"{self.layout['unit']} {number + 1}: {headline}",
-            "scene": self.scene.after(outcome),
+            "scene": scene,
             "revealed": self.scene.revealed(outcome),
         }
 
-    def _headline(self, outcome: Outcome) -> str:
+    def _headline(self, outcome: Outcome, scene: Data) -> str:
         """Say who scored or, in a bout that goes on, who has to sit out."""
-        game, points = self.game, outcome.points[:, 0]
+        points = outcome.points[:, 0]
         if points.max() > 0:
             return f"{self._who(points == points.max())} scored."
-        if not (isinstance(game, EvensAndOdds) and game.scoring == "elimination"):
+        if not self.layout.get("bouts"):
             return "nobody scored."
-        playing = outcome.public["playing"][:, 0]
-        right = playing & (outcome.public["calls"][:, 0] == outcome.moves[:, 0].sum() % 2)
+        playing, right = np.array(scene["playing"]), np.array(scene["right"])
         if right.any() and (playing & ~right).any():
             return f"{self._who(playing & ~right)} called wrong, and must sit out."
         return f"all called {'right' if right.any() else 'wrong'}, so nobody leaves."

@@ -132,6 +132,8 @@ class StonesScene(Scene):
         return {"kind": self.kind, "title": title + " with magic" * bool(game.magic)} | {
             "rules": rules,
             "heaps": game.modulus,
+            "keeps_calls": game.calls == "assigned",
+            "bouts": isinstance(game, EvensAndOdds) and game.scoring == "elimination",
         }
 
     def prompt(self, method: str, row: np.void) -> str:
@@ -245,7 +247,10 @@ class DiceScene(Scene):
         }
 
     def prompt(self, method: str, row: np.void) -> str:
-        return f"You threw {row['roll']:+d}. Keep it?" if self.game.reroll else "Your throw"
+        if not self.game.reroll:
+            return "Your throw"
+        value = f"{row['roll']:+d}".replace("-", "\N{MINUS SIGN}") if row["roll"] else "0"
+        return f"You threw {value}. Keep it?"
 
     def before(self, method: str, row: np.void) -> Data:
         return self._dice(row["dice"].tolist(), self.seat) if self.game.reroll else {}

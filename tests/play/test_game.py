@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from arena.play import lobby
+from arena.play import lobby, web_match
 from arena.play import routes as app
 from tests.forms import FORMS
 from tests.helpers import MULTIPLES, PENNIES, agent_file, command, write
@@ -141,7 +141,7 @@ def test_a_learner_comes_to_expect_a_repeated_move(agent):
     evens, odds = match.state["recent"][-1]["expected"]
     assert (odds["label"], odds["played"]) == ("1 or 3", True) and odds["chance"] > 0.8
     assert evens["chance"] + odds["chance"] == pytest.approx(1)
-    assert "you played 3" in match.state["end"]["lines"][1]
+    assert "you played 3 in 20 of 20 rounds" in match.state["end"]["lines"][1]
 
 
 def test_mentalist_reads_the_person_and_not_the_seat_beside_them():
@@ -175,6 +175,41 @@ def test_the_end_names_an_agent_that_forfeited():
     with game_server(PENNIES, [agent_file("crash.py", "1 / 0")], rounds=1) as server:
         state = Match(server.url).answer(0)
     assert state["end"]["forfeited"] == ["crash"] and "ZeroDivisionError" in state["notes"][0]
+
+
+def test_the_file_of_moves_says_from_which_round_a_stand_in_played():
+    with game_server(PENNIES, [agent_file("bot.py", "return 1 // (1 - view.round)")]) as server:
+        match = Match(server.url)
+        while match.state["question"]:
+            match.answer(0)
+        assert [row["stand-in for"] for row in match.rows()] == ["", "bot", "bot", "bot"]
+
+
+def test_dice_are_told_in_plain_numbers():
+    with game_server({"name": "even-minus-odd", "reroll": True}, ["fixed"], rounds=12) as server:
+        match, rerolls, told = Match(server.url), [0] * 12, []
+        while question := match.state["question"]:
+            again = question["scene"]["value"] < 0
+            rerolls[question["round"]] += again
+            told += [question["prompt"], *(event["text"] for event in match.state["events"])]
+            match.answer(int(again))
+        rows = match.rows()
+    assert "You threw 0. Keep it?" in told and "+0" not in "".join(told)
+    assert [int(row["rerolls"]) for row in rows] == rerolls
+    assert {int(row["fixed rerolls"]) for row in rows} == {0}
+    assert {int(row["chips"]) + int(row["fixed chips"]) for row in rows} == {20}
+
+
+def test_every_round_since_the_last_answer_is_told_however_many(monkeypatch):
+    monkeypatch.setattr(web_match, "KEPT_ROUNDS", 1)
+    with game_server({"name": "evens-and-odds", "players": 7}, ["fixed"], rounds=9) as server:
+        match = Match(server.url)
+        match.answer(1)  # odds, where all hold nothing
+        *_, last = rounds = match.answer(0)["recent"]
+    assert [each["number"] for each in rounds] == [0, 1, 2, 3]
+    assert rounds[0]["headline"] == "Round 1: you called wrong, and must sit out."
+    assert rounds[1]["headline"] == "Round 2: all called right, so nobody leaves."
+    assert last["headline"].endswith("fixed-5 and fixed-6 scored.")
 
 
 def test_a_table_of_payoffs_is_shown_from_the_persons_side():
@@ -281,6 +316,31 @@ def test_the_hall_adds_up_all_matches_and_puts_the_least_guessed_first():
         ("", 0.5),
         ("plain", 0.9),
     ]
+
+
+def test_a_best_match_stays_in_the_hall_after_ten_more():
+    bot = write("bot.py", "def act(view):\n    return 0\nexpects = act\n")
+    with game_server(PENNIES, [bot], rounds=1) as server:
+        best = Match(server.url, nickname="Ann")
+        best.answer(1)
+        for _ in range(lobby.KEPT_EACH):
+            Match(server.url, best.client, nickname="Anna").answer(0)
+        server.lobby.sweep(time.monotonic())
+        assert best.client.get(best.path).status_code == 404
+        (line,) = best.client.get("/api/hall").json()["hardest"]
+    assert (line["nickname"], line["guessed"]) == ("Anna", 0)
+
+
+def test_a_fourth_match_ends_one_without_a_move_or_else_asks():
+    with game_server(PENNIES) as server:
+        client = visitor(server.url)
+        first, second, _ = (Match(server.url, client) for _ in range(3))
+        first.answer(0), second.answer(0)
+        Match(server.url, client).answer(0)
+        assert client.post(f"{first.path}/again", json={}).status_code == 409
+        assert [m.ending is None for _, m in server.lobby.matches()] == [True, True, False, True]
+        Match(server.url, client, make_room=True)
+        assert "made way" in client.get(first.path).json()["end"]["why"]
 
 
 @pytest.mark.parametrize(

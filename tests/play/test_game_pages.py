@@ -6,109 +6,260 @@ import random
 
 import pytest
 
+from arena.play import lobby
 from arena.play.menu import GAMES
+from tests.drawn_scenes import Referee, marked_points
 from tests.forms import FORMS
-from tests.helpers import PENNIES
-from tests.web.serving import fits_a_phone, game_server, watched_page
-
-# In the page, since a trip to the browser for each decision would take most of the time.
-PLAY_BY_KEY = """async (seed) => {
-  const turned = () => new Promise((done) =>
-    new MutationObserver(done).observe(document.body, { attributeFilter: ["data-turn"] }));
-  let widest = 0;
-  while (document.getElementById("end").hidden) {
-    const buttons = document.querySelectorAll("#options button:not([aria-disabled])");
-    const key = buttons[(seed = (seed * 48271) % 65537) % buttons.length].ariaKeyShortcuts;
-    const next = turned();
-    document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
-    await next;
-    widest = Math.max(widest, document.documentElement.scrollWidth);
-  }
-  return widest;
-}"""
+from tests.helpers import MULTIPLES, PENNIES, agent_file, write
+from tests.play.playing import (
+    game_page,
+    in_view,
+    play_to_the_end,
+    press,
+    rows_of,
+    sit_down,
+    tap,
+    wait,
+)
+from tests.web.serving import PHONE, fits_a_phone, game_server
 
 
-def sit_down(page, url, nickname=""):
-    if page.url != f"{url}/":
-        page.goto(url)
-    page.fill("[name=nickname]", nickname)
-    page.click("button.primary")
-    page.wait_for_selector("body[data-turn]")
-
-
-def play_to_the_end(page, server):
-    assert page.evaluate(PLAY_BY_KEY, 7) <= 360
+def referee_match(page, server, form):
+    """Play to the end, and hold every screen against the rules and against the engine."""
+    screens = play_to_the_end(page)
     match = server.lobby.matches()[-1][1]
-    assert match.ending == "" and "fair share" in page.inner_text("#verdict")
+    names, seat = match.table.names, match.table.seat
+    columns = ["points" if name == "you" else f"{name} points" for name in names]
+    points = [[float(row[column]) for column in columns] for row in rows_of(match)]
+    referee, results, totals = Referee(form), 0, [0.0] * len(names)
+    for screen in screens:
+        scene = screen["scene"]
+        assert screen["header"].split()[1] == str(results + 1)
+        if screen["result"]:
+            assert screen["result"].split()[1] == f"{results + 1}:"
+            assert referee.points(scene) == pytest.approx(points[results])
+            assert marked_points(scene) == pytest.approx(points[results], abs=0.01)
+            totals = [total + more for total, more in zip(totals, points[results], strict=True)]
+            results += 1
+        else:
+            assert not any(marked_points(scene)) and not scene["heaps"]
+        if screen["buttons"] == ["Skip the throws"]:
+            assert not (screen["stays"] or screen["result"] or screen["prompt"])
+            if scene["dice"]:
+                referee.throw(scene)
+        else:
+            assert screen["stays"]
+        if screen["prompt"].startswith("You threw"):
+            assert scene["seats"][seat]["throws"]
+            assert screen["prompt"].startswith(f"You threw {scene['caption'].split()[-1]}.")
+        own_first = [totals[seat], *totals[:seat], *totals[seat + 1 :]]
+        assert screen["score"] == pytest.approx(own_first, abs=0.01)
+        assert screen["logged"] == results and screen["width"] <= PHONE["width"]
+        assert screen["ended"] == (results == len(points))
+    assert results == match.table.layout["rounds"] and match.ending == ""
+    assert "fair share" in page.inner_text("#verdict")
     assert "did not match" not in page.text_content("#checked")
     return match
 
 
-def test_every_game_on_the_start_page_is_played_to_its_end(browser):
-    with game_server(rounds=3) as server, watched_page(browser, server.url) as page:
+def referee_with_and_without_motion(page, server, form):
+    page.emulate_media(reduced_motion="reduce")
+    referee_match(page, server, form)
+    page.emulate_media(reduced_motion="no-preference")
+    with page.expect_navigation():
+        tap(page, "#again")
+    page.wait_for_selector("body[data-turn]")
+    return referee_match(page, server, form)
+
+
+def choose_game(page, url, game, form, players):
+    page.goto(url)
+    page.wait_for_selector("button.primary:enabled")
+    for key, value in {"game": game, f"form-{game}": form, "players": players}.items():
+        page.eval_on_selector(f"[name={key}][value='{value}']", "box => box.click()")
+
+
+def test_every_game_on_the_start_page_shows_each_result_as_the_engine_has_it(browser):
+    with game_server(rounds=3) as server, game_page(browser, server.url) as page:
         for game, offer in GAMES.items():
             for name, form in offer.forms.items():
-                page.goto(server.url)
-                page.wait_for_selector("button.primary:enabled")
-                choices = {"game": game, f"form-{game}": name, "players": form.players[0]}
-                for key, value in choices.items():
-                    page.eval_on_selector(f"[name={key}][value='{value}']", "box => box.click()")
+                choose_game(page, server.url, game, name, form.players[0])
                 assert fits_a_phone(page)
                 sit_down(page, server.url)
-                match = play_to_the_end(page, server)
+                match = referee_with_and_without_motion(page, server, form.game)
                 assert len(match.table.names) == form.players[0]
                 assert page.inner_text("#title").startswith(offer.title)
-                own = float(page.text_content("#score .own b").replace("\u2212", "-"))
-                assert own == pytest.approx(match.progress.totals[0], abs=0.01)
                 assert page.is_visible("#checked") == (game != "even-minus-odd")
 
 
+def test_so_does_every_form_that_only_a_config_gives(browser):
+    forms = ["ordered-elimination", "ordered-points", "duel-chosen", "magic-elimination"]
+    with game_page(browser, "http://127.0.0.1:") as page:
+        for name in [*forms, "morra", "oblong", "own-game"]:
+            with game_server(FORMS[name], seat=1) as server:
+                sit_down(page, server.url)
+                referee_with_and_without_motion(page, server, FORMS[name])
+
+
 def test_a_users_game_gets_a_plain_table(browser):
-    with game_server(FORMS["own-game"]) as server, watched_page(browser, server.url) as page:
+    with game_server(FORMS["own-game"]) as server, game_page(browser, server.url) as page:
         sit_down(page, server.url)
         assert "The lowest that nobody else picked" in page.inner_text("#rules")
-        play_to_the_end(page, server)
+        play_to_the_end(page)
         with page.expect_download() as download:
-            page.click("#csv")
+            tap(page, "#csv")
         assert len(download.value.path().read_text("utf-8").splitlines()) == 1 + 4
 
 
 def test_a_double_tap_a_reload_and_going_back_lose_and_repeat_nothing(browser):
     with (
         game_server(PENNIES | {"max_stones": 5}, ["fixed"], rounds=9) as server,
-        watched_page(browser, server.url, reduced_motion="no-preference") as page,
+        game_page(browser, server.url, reduced_motion="no-preference") as page,
     ):
+        answers = []
+        page.on("request", lambda asked: asked.url.endswith("/answer") and answers.append(asked))
         sit_down(page, server.url)
-        page.eval_on_selector(
-            "[data-option='5']",
-            """async (button) => {
-              const tap = () => new MouseEvent("click", { detail: 1, clientX: 300, clientY: 400 });
-              const [first, second] = [tap(), tap()];
-              button.dispatchEvent(first);
-              while (document.body.dataset.turn !== "1") await new Promise((r) => setTimeout(r, 5));
-              document.querySelector("[data-option='5']").dispatchEvent(second);
-            }""",
-        )
+        tap(page, "[data-option='5']")
+        page.wait_for_selector("body[data-turn='1']")
+        wait(page, 300)
+        box = page.locator("[data-option='5']").bounding_box()
+        page.mouse.click(box["x"] + 9, box["y"] + 9)
+        page.keyboard.press("2")  # a key is meant, so it waits for the result to have been shown
         assert page.locator(".heaps .stone").count() == 5
-        assert page.locator(".left .stone").count() == 1
-        assert "The total is 5: odds" in page.text_content("#spoken")
-        page.keyboard.press("2")  # while the stones are still being dealt
+        assert "The total is 5: odds" in page.text_content("#spoken") and len(answers) == 1
+        wait(page, 200)
         page.wait_for_selector("body[data-turn='2']")
         page.reload()
-        page.wait_for_selector("body[data-turn='2']")
+        page.wait_for_selector("text=Round 2: fixed scored.")
         page.go_back()
         page.click("text=Go on with Evens and Odds, after 2 rounds")
-        page.click("[data-option='0']")
+        tap(page, "[data-option='0']")
         page.wait_for_selector("text=3 seals checked")
-        lines = server.lobby.matches()[0][1].csv().splitlines()
-        assert [line.split(",")[2] for line in lines] == ["move", "5", "2", "0"]
+        assert [row["move"] for row in rows_of(server.lobby.matches()[0][1])] == ["5", "2", "0"]
+
+
+def test_skipping_throws_or_reloading_never_passes_over_the_end_of_a_game(browser):
+    with game_server(FORMS["reroll"], rounds=2) as server, game_page(browser, server.url) as page:
+        sit_down(page, server.url)
+        while not page.inner_text("#result"):
+            press(page, "k" if page.is_visible("#prompt") else "Enter")
+        shown = page.inner_text("#result")
+        page.keyboard.press("Enter")  # one too many
+        page.keyboard.press("k")
+        wait(page, 60_000)
+        assert page.inner_text("#result") == shown and shown.startswith("Game 1:")
+        page.reload()
+        page.wait_for_selector("body[data-turn]")
+        wait(page, 60_000)
+        assert page.inner_text("#result") == shown
+        assert page.inner_text("#round") == "Game 1 of 2"
+
+
+def test_stopping_asks_first_and_ends_on_the_last_round_played(browser):
+    table = MULTIPLES | {"calls": "chosen"}
+    with game_server(table) as server, game_page(browser, server.url) as page:
+        sit_down(page, server.url)
+        for key in ("1", "0", "Enter"):
+            press(page, key)
+        match, turn = server.lobby.matches()[0][1], page.get_attribute("body", "data-turn")
+        assert page.inner_text("#round") == "Round 2 of 4"
+        tap(page, "#stop")
+        wait(page, 500)
+        page.keyboard.press("0")  # no move is made behind the question
+        tap(page, "text=Play on")
+        tap(page, "#stop")
+        assert match.ending is None and match.turn == int(turn)
+        tap(page, "dialog >> text=/^Stop$/")
+        page.wait_for_selector("text=You had played 1 round.")
+        assert page.inner_text("#round") == "Round 1 of 4"
+        assert page.inner_text("#result").startswith("Round 1:")
+        assert page.locator(".hand.open").count() == 3
+
+
+def test_a_match_that_the_server_has_lost_leads_to_a_new_one(browser):
+    with game_server(PENNIES) as server, game_page(browser, server.url, ["404", "ERR"]) as page:
+        sit_down(page, server.url)
+        page.route("**/answer", lambda route: route.abort(), times=1)
+        tap(page, "[data-option='0']")
+        page.wait_for_selector("text=The server does not answer")
+        assert in_view(page, "text=Games")
+        server.lobby.sweep(float("inf"))
+        tap(page, "[data-option='0']")
+        page.wait_for_selector("text=This match is gone")
+        assert not page.is_visible("#table") and not page.is_visible("#trouble")
+        page.reload()
+        page.click("text=Start a new match")
+        sit_down(page, server.url)
+
+
+def test_two_tabs_keep_their_own_games_and_one_nickname(browser):
+    with game_server(rounds=1) as server, game_page(browser, server.url) as page:
+        other = page.context.new_page()
+        choose_game(other, server.url, "multiples", "numbers", 3)
+        choose_game(page, server.url, "rock-paper-scissors", "usual", 2)
+        sit_down(page, server.url, "Ann")
+        first = page.url
+        sit_down(other, server.url)
+        assert server.lobby.matches()[-1][0].nickname == "Ann"
+        other.goto(first)  # this tab's last choice was Multiples
+        play_to_the_end(other)
+        with other.expect_navigation():
+            tap(other, "#again")
+        other.wait_for_selector("h1 >> text=Rock-paper-scissors")
+        other.goto(server.url)
+        assert other.input_value("[name=nickname]") == "Ann"
+
+
+def test_a_match_ends_for_a_new_one_only_if_the_person_agrees(browser, monkeypatch):
+    monkeypatch.setattr(lobby, "MATCHES_EACH", 1)
+    with game_server() as server, game_page(browser, server.url, ["409"]) as page:
+        sit_down(page, server.url)
+        press(page, "1")
+        page.go_back()
+        page.wait_for_selector("#unfinished a")
+        assert in_view(page, "text=Go on with")
+        for answer, under_way in [("Keep it", [True]), ("End it", [False, True])]:
+            page.click("form button")
+            assert "ends Evens and Odds, after 1 round" in page.inner_text("dialog")
+            tap(page, f"dialog >> text={answer}")
+            page.wait_for_selector("form button:enabled" if under_way[0] else "#table")
+            assert [match.ending is None for _, match in server.lobby.matches()] == under_way
+
+
+def test_a_phone_shows_seven_scores_a_certain_guess_and_the_score_after_a_low_spell(browser):
+    sure = write("sure.py", "def act(view):\n    return 0\nexpects = act\n")
+    with game_page(browser, "http://127.0.0.1:") as page:
+        with game_server({"name": "evens-and-odds", "players": 7}, ["mentalist"]) as server:
+            sit_down(page, server.url)
+            assert all(in_view(page, f"#score b >> nth={seat}") for seat in range(7))
+        with game_server(PENNIES | {"magic": {}}, [sure]) as server:
+            sit_down(page, server.url)
+            press(page, "0")
+            page.locator("#stop").scroll_into_view_if_needed()
+            tap(page, "#options button >> nth=-1")
+            page.wait_for_selector("#result >> text=Round 1")
+            assert in_view(page, "#score .own b") and in_view(page, "#result")
+            heights = [page.locator(f"#expected span:text-is('{n}%')") for n in (100, 0)]
+            assert len({each.bounding_box()["height"] for each in heights}) == 1
+
+
+def test_a_stand_in_scores_under_its_own_name_from_the_round_of_the_forfeit(browser):
+    bot = agent_file("bot.py", "return 1 // (2 - view.round) % 2")
+    with game_server(PENNIES, [bot]) as server, game_page(browser, server.url) as page:
+        sit_down(page, server.url)
+        results = [screen for screen in play_to_the_end(page) if screen["result"]]
+    names = ["bot", "bot", "stand-in for bot", "stand-in for bot"]
+    assert [screen["scene"]["seats"][1]["name"] for screen in results] == names
+    assert [screen["scorers"][1] for screen in results] == names
+    assert ["round 3" in screen["notes"] for screen in results] == [False, False, True, True]
 
 
 def test_a_number_of_two_digits_is_one_move(browser):
     table = PENNIES | {"max_stones": 12}
-    with game_server(table, rounds=3) as server, watched_page(browser, server.url) as page:
+    with game_server(table, rounds=3) as server, game_page(browser, server.url) as page:
         sit_down(page, server.url)
         for turn, keys in enumerate(["12", "1\n", "2"], 1):
+            wait(page, 500)
             page.keyboard.type(keys)
             page.wait_for_selector(f"body[data-turn='{turn}']")
         lines = server.lobby.matches()[0][1].csv().splitlines()[1:]
@@ -125,22 +276,25 @@ def test_the_page_notices_a_machine_that_changes_its_move(browser, forged):
             last["seals"][0]["text"] = last["seals"][0]["text"].replace("0]", "1]")
         route.fulfill(body=json.dumps(state))
 
-    with game_server(PENNIES, ["fixed"]) as server, watched_page(browser, server.url) as page:
+    with game_server(PENNIES, ["fixed"]) as server, game_page(browser, server.url) as page:
         sit_down(page, server.url)
         page.route("**/answer", forge)
-        page.keyboard.press("1")
+        press(page, "1")
         page.wait_for_selector("text=1 seal did not match")
 
 
 def test_the_projector_shows_nicknames_as_text_and_hides_them(browser):
     nickname = "<img src=x onerror=f()>"
-    with game_server(PENNIES) as server, watched_page(browser, server.url) as page:
+    with game_server(PENNIES) as server, game_page(browser, server.url) as page:
         sit_down(page, server.url, nickname)
-        play_to_the_end(page, server)
+        play_to_the_end(page)
         page.goto(f"{server.url}/hall")
         assert page.inner_text(".nickname") == nickname and fits_a_phone(page)
         assert float(page.inner_text("#people")) + float(page.inner_text("#machine")) == 4
         assert page.eval_on_selector("img", "code => code.naturalWidth") > 0
+        for shown in ("Player 1 hidden", nickname):
+            page.click(".nickname")
+            page.get_by_role("button", name=shown).wait_for()
         page.keyboard.press("h")
         page.wait_for_selector("#hardest >> text=Player 1")
 

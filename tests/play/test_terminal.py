@@ -143,6 +143,14 @@ def test_a_submission_can_be_faced_and_a_broken_one_is_named():
     assert done.status == 2 and "mine.py line 2" in done.err
 
 
+def test_a_stand_in_scores_under_its_own_name():
+    bot = agent_file("bot.py", "return 1 // (1 - view.round)")
+    out = play(PENNIES, ["0", "0"], "--against", bot, "--rounds", 2).out
+    first, second = out.split("bot forfeits")
+    assert "Hands: you 0, bot 1" in first and "Round 2" not in first
+    assert "Hands: you 0, stand-in for bot" in second and ", bot " not in second
+
+
 @pytest.mark.posix
 def test_ctrl_c_ends_with_the_score():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
