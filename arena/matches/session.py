@@ -285,7 +285,7 @@ class _PausingBatch(Batch):
 def _copied(outcome: Outcome) -> Outcome:
     """Copy an outcome, since the game may reuse its arrays."""
     public = {name: array.copy() for name, array in outcome.public.items()}
-    return Outcome(outcome.moves.copy(), outcome.points.copy(), public)
+    return Outcome(outcome.moves.copy(), outcome.points.copy(), public, held=outcome.held)
 
 
 def _play(

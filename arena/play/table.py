@@ -76,10 +76,12 @@ class Table:
     def round(self, number: int, outcome: Outcome, asked: bool) -> Data:
         lines, scene = self.narrator.round(outcome, asked), self.scene.after(outcome)
         headline = " ".join(lines) if self.scene.kind == "plain" else self._headline(outcome, scene)
+        held = outcome.held if self.scene.shows_all_answers else None
         return {
             "number": number,
             "names": self.names,
             "moves": outcome.moves[:, 0].tolist(),
+            "chosen": [] if held is None else held[:, 0].tolist(),
             "words": self.move_words(outcome),
             "points": outcome.points[:, 0].tolist(),
             "lines": lines,

@@ -46,10 +46,9 @@ class WebMatch:
         self._recent: list[Data] = []
         self._answered_at = {"round": 0, "events": 0}  # the person has seen all before that
         self._decisions: list[dict[str, list[str]]] = [{}]  # by round and method
-        self._events: list[Data] = []  # of the round under way, as are the next three
+        self._events: list[Data] = []  # of the round under way, as are the next two
         self._seals: list[Seal] = []
         self._guess: tuple[list[Data], float] | None = None
-        self._chosen: list[int] = []  # the moves, before any spell
         self._unopened: list[Seal] = []
         self._notes: dict[str, str] = {}
         self._forfeited: set[str] = set()
@@ -119,8 +118,6 @@ class WebMatch:
         if labels := self.table.labels.get(question.method):
             self._decisions[-1].setdefault(question.method, []).append(labels[option])
         if question.method == "act":
-            self._chosen = question.drawn[:, 0].tolist()
-            self._chosen[self.table.seat] = option
             self._guess = [], 1 / self.table.kinds
             if question.expected is not None:
                 self._guess = self.table.guess(question.expected, option)
@@ -164,7 +161,6 @@ class WebMatch:
         data |= {"events": self._events + table.events(finished.announcements), "seals": []}
         data |= {"expected": guesses, "sat_out": bool(table.labels) and not self._decisions[-1]}
         data["notes"] = self._notes_so_far()
-        data["chosen"] = self._chosen if table.scene.shows_all_answers else []
         # A user's game may keep an answer secret for later rounds.
         for seal in self._seals:
             if table.scene.shows_all_answers or seal.is_among(data["revealed"]):
@@ -186,7 +182,7 @@ class WebMatch:
         self._rounds.append(finished)
         self._curve.append(self.progress.totals[table.seat])
         self._decisions.append({})
-        self._events, self._seals, self._guess, self._chosen = [], [], None, []
+        self._events, self._seals, self._guess = [], [], None
 
     def _end(self, why: str) -> None:
         table, outcomes = self.table, [finished.outcome for finished in self._rounds]

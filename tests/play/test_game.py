@@ -202,14 +202,15 @@ def test_dice_are_told_in_plain_numbers():
 
 def test_every_round_since_the_last_answer_is_told_however_many(monkeypatch):
     monkeypatch.setattr(web_match, "KEPT_ROUNDS", 1)
-    with game_server({"name": "evens-and-odds", "players": 7}, ["fixed"], rounds=9) as server:
+    bot = write("bot.py", "def act(view):\n    return 0\ncall = act\n")
+    with game_server({"name": "evens-and-odds", "players": 4}, [bot], rounds=9) as server:
         match = Match(server.url)
         match.answer(1)  # odds, where all hold nothing
         *_, last = rounds = match.answer(0)["recent"]
     assert [each["number"] for each in rounds] == [0, 1, 2, 3]
     assert rounds[0]["headline"] == "Round 1: you called wrong, and must sit out."
     assert rounds[1]["headline"] == "Round 2: all called right, so nobody leaves."
-    assert last["headline"].endswith("fixed-5 and fixed-6 scored.")
+    assert last["headline"].endswith("bot-1, bot-2 and bot-3 scored.")
 
 
 def test_a_table_of_payoffs_is_shown_from_the_persons_side():
