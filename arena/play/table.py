@@ -75,7 +75,9 @@ class Table:
 
     def round(self, number: int, outcome: Outcome, asked: bool) -> Data:
         lines, scene = self.narrator.round(outcome, asked), self.scene.after(outcome)
-        headline = " ".join(lines) if self.scene.kind == "plain" else self._headline(outcome, scene)
+        headline = (
+            "\n".join(lines) if self.scene.kind == "plain" else self._headline(outcome, scene)
+        )
         held = outcome.held if self.scene.shows_all_answers else None
         return {
             "number": number,

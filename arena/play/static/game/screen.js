@@ -54,10 +54,11 @@ export class Screen {
     $("score").replaceChildren(...entries.splice(own, 1), ...entries);
   }
 
-  drawTable({ names, events, result, question }) {
-    // Dice lie where they fell from one moment to the next. Any other table is laid afresh.
-    const lasts = this.layout.kind === "dice" && String(names) === String(this.scene?.layout.names);
-    if (!lasts) this.scene = sceneFor($("table"), { ...this.layout, names });
+  drawTable({ round, names, events, result, question }) {
+    // Within a game, dice lie where they fell. Any other table is laid afresh for each moment.
+    const game = String([round, names]);
+    if (this.layout.kind !== "dice" || game !== this.game) this.scene = sceneFor($("table"), { ...this.layout, names });
+    this.game = game;
     if (result) this.scene.reveal(result);
     else if (question) this.scene.ask(question, events);
     else if (events.length) this.scene.event(events);
