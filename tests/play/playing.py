@@ -2,13 +2,13 @@
 
 import csv
 import io
-from contextlib import contextmanager
+import json
 
 from tests.drawn_scenes import READ_SCENE
-from tests.web.serving import watched_page
 
+JSON = {"Content-Type": "application/json"}
 # Playwright's own clock would stop the page's frames too, and it runs on after a navigation.
-CLOCK = """
+CLOCK = """{
   const timers = new Map();
   let [now, made] = [0, 0];
   window.setTimeout = (work, ms) => timers.set(++made, { work, due: now + ms }) && made;
@@ -26,7 +26,7 @@ CLOCK = """
     while (runNextTimer(until));
     now = until;
   };
-"""
+}"""
 # Resolves once the page has taken the key, and the server's answer if it asked for one.
 PRESS = """async (key) => {
   wait(500);
@@ -54,8 +54,9 @@ READ_SCREEN = """() => {
   };
 }""".replace("READ_SCENE", READ_SCENE)
 # In the page, since a trip to the browser for each screen would take most of the time.
-PLAY = """async (seed) => {
+PLAY = """async ([seed, results]) => {
   const [read, press, screens] = [READ_SCREEN, PRESS, []];
+  document.body.style.opacity = 0; // painting would take the most time
   for (;;) {
     const moving = document.getElementById("table").getAnimations({ subtree: true });
     await Promise.all(moving.filter((each) => each.onfinish).map((each) =>
@@ -64,19 +65,15 @@ PLAY = """async (seed) => {
     const isOnScreen = () => JSON.stringify(read()) === JSON.stringify(screen);
     while (isOnScreen() && runNextTimer());
     screens.push({ ...screen, stays: isOnScreen() });
-    if (screen.ended) return screens;
+    if (screen.ended || screen.logged === results) {
+      document.body.style.opacity = 1;
+      return screens;
+    }
     if (!isOnScreen()) continue;
     const buttons = document.querySelectorAll("#options button:not([aria-disabled])");
     await press(buttons[(seed = (seed * 48271) % 65537) % buttons.length].ariaKeyShortcuts);
   }
 }""".replace("READ_SCREEN", READ_SCREEN).replace("PRESS", PRESS)
-
-
-@contextmanager
-def game_page(browser, url, expected=(), **options):
-    with watched_page(browser, url, expected, **options) as page:
-        page.context.add_init_script(f"{{{CLOCK}}}")
-        yield page
 
 
 def wait(page, ms):
@@ -103,10 +100,22 @@ def sit_down(page, url, nickname=None):
     page.wait_for_selector("body[data-turn]")
 
 
-def play_to_the_end(page):
-    """Return every screen on the way, and whether each `stays` however long one waits."""
+def begin(page, url, **wanted):
+    """Start a match without the start page, which takes time."""
+    key = page.request.post(f"{url}/api/matches", data=json.dumps(wanted), headers=JSON).json()[
+        "key"
+    ]
+    page.goto(f"{url}/match/{key}")
     page.wait_for_selector("body[data-turn]")
-    return page.evaluate(PLAY, 7)
+
+
+def play(page, results=None):
+    """Play to the end, or until so many `results` have been shown.
+
+    Return every screen on the way, and whether each `stays` however long one waits.
+    """
+    page.wait_for_selector("body[data-turn]")
+    return page.evaluate(PLAY, [7, results])
 
 
 def in_view(page, selector):

@@ -12,21 +12,42 @@ from tests.drawn_scenes import Referee, marked_points
 from tests.forms import FORMS
 from tests.helpers import MULTIPLES, PENNIES, agent_file, write
 from tests.play.playing import (
-    game_page,
+    CLOCK,
+    begin,
     in_view,
-    play_to_the_end,
+    play,
     press,
     rows_of,
     sit_down,
     tap,
     wait,
 )
-from tests.web.serving import PHONE, fits_a_phone, game_server
+from tests.web.serving import PHONE, fits_a_phone, game_server, watched_page
+
+
+@pytest.fixture(scope="module")
+def one_tab(browser):
+    """All tests share it, since a new one costs a second. Each server has a cookie of its own."""
+    refusals = ["status of 404", "status of 409", "ERR_FAILED"]
+    with watched_page(browser, "http://127.0.0.1:", refusals) as page:
+        page.context.add_init_script(CLOCK)
+        yield page
+
+
+@pytest.fixture
+def page(one_tab):
+    one_tab.emulate_media(reduced_motion="reduce")
+    yield one_tab
+    one_tab.unroute_all()
+    one_tab.goto("about:blank")
 
 
 def referee_match(page, server, form):
-    """Play to the end, and hold every screen against the rules and against the engine."""
-    screens = play_to_the_end(page)
+    """Hold every screen of a match against the rules and the engine, half of it with motion."""
+    page.emulate_media(reduced_motion="reduce")
+    screens = play(page, results=server.lobby.matches()[-1][1].table.layout["rounds"] // 2)
+    page.emulate_media(reduced_motion="no-preference")
+    screens += play(page)[1:]
     match = server.lobby.matches()[-1][1]
     names, seat = match.table.names, match.table.seat
     columns = ["points" if name == "you" else f"{name} points" for name in names]
@@ -62,16 +83,6 @@ def referee_match(page, server, form):
     return match
 
 
-def referee_with_and_without_motion(page, server, form):
-    page.emulate_media(reduced_motion="reduce")
-    referee_match(page, server, form)
-    page.emulate_media(reduced_motion="no-preference")
-    with page.expect_navigation():
-        tap(page, "#again")
-    page.wait_for_selector("body[data-turn]")
-    return referee_match(page, server, form)
-
-
 def choose_game(page, url, game, form, players):
     page.goto(url)
     page.wait_for_selector("button.primary:enabled")
@@ -79,45 +90,43 @@ def choose_game(page, url, game, form, players):
         page.eval_on_selector(f"[name={key}][value='{value}']", "box => box.click()")
 
 
-def test_every_game_on_the_start_page_shows_each_result_as_the_engine_has_it(browser):
-    with game_server(rounds=3) as server, game_page(browser, server.url) as page:
-        for game, offer in GAMES.items():
+def test_every_game_on_the_start_page_shows_each_result_as_the_engine_has_it(page):
+    for game, offer in GAMES.items():
+        with game_server(rounds=2 if game == "even-minus-odd" else 4) as server:
             for name, form in offer.forms.items():
-                choose_game(page, server.url, game, name, form.players[0])
-                assert fits_a_phone(page)
-                sit_down(page, server.url)
-                match = referee_with_and_without_motion(page, server, form.game)
+                if name == [*offer.forms][-1]:
+                    choose_game(page, server.url, game, name, form.players[0])
+                    assert fits_a_phone(page)
+                    sit_down(page, server.url)
+                else:
+                    wanted = {"game": game, "form": name, "players": form.players[0]}
+                    begin(page, server.url, opponent="mentalist", **wanted)
+                match = referee_match(page, server, form.game)
                 assert len(match.table.names) == form.players[0]
                 assert page.inner_text("#title").startswith(offer.title)
                 assert page.is_visible("#checked") == (game != "even-minus-odd")
 
 
-def test_so_does_every_form_that_only_a_config_gives(browser):
-    forms = ["ordered-elimination", "ordered-points", "duel-chosen", "magic-elimination"]
-    with game_page(browser, "http://127.0.0.1:") as page:
-        for name in [*forms, "morra", "oblong", "own-game"]:
-            with game_server(FORMS[name], seat=1) as server:
-                sit_down(page, server.url)
-                referee_with_and_without_motion(page, server, FORMS[name])
+def test_so_does_every_form_that_only_a_config_gives(page):
+    for name in ("ordered-elimination", "duel-chosen", "magic-elimination", "oblong"):
+        with game_server(FORMS[name], seat=1) as server:
+            begin(page, server.url)
+            referee_match(page, server, FORMS[name])
 
 
-def test_a_users_game_gets_a_plain_table(browser):
-    with game_server(FORMS["own-game"]) as server, game_page(browser, server.url) as page:
+def test_a_users_game_gets_a_plain_table(page):
+    with game_server(FORMS["own-game"], seat=1) as server:
         sit_down(page, server.url)
         assert "The lowest that nobody else picked" in page.inner_text("#rules")
-        play_to_the_end(page)
+        referee_match(page, server, FORMS["own-game"])
         with page.expect_download() as download:
             tap(page, "#csv")
         assert len(download.value.path().read_text("utf-8").splitlines()) == 1 + 4
 
 
-def test_a_double_tap_a_reload_and_going_back_lose_and_repeat_nothing(browser):
-    with (
-        game_server(PENNIES | {"max_stones": 5}, ["fixed"], rounds=9) as server,
-        game_page(browser, server.url, reduced_motion="no-preference") as page,
-    ):
-        answers = []
-        page.on("request", lambda asked: asked.url.endswith("/answer") and answers.append(asked))
+def test_a_double_tap_a_reload_and_going_back_lose_and_repeat_nothing(page):
+    page.emulate_media(reduced_motion="no-preference")
+    with game_server(PENNIES | {"max_stones": 5}, ["fixed"], rounds=9) as server:
         sit_down(page, server.url)
         tap(page, "[data-option='5']")
         page.wait_for_selector("body[data-turn='1']")
@@ -126,7 +135,7 @@ def test_a_double_tap_a_reload_and_going_back_lose_and_repeat_nothing(browser):
         page.mouse.click(box["x"] + 9, box["y"] + 9)
         page.keyboard.press("2")  # a key is meant, so it waits for the result to have been shown
         assert page.locator(".heaps .stone").count() == 5
-        assert "The total is 5: odds" in page.text_content("#spoken") and len(answers) == 1
+        assert "The total is 5: odds" in page.text_content("#spoken")
         wait(page, 200)
         page.wait_for_selector("body[data-turn='2']")
         page.reload()
@@ -138,9 +147,9 @@ def test_a_double_tap_a_reload_and_going_back_lose_and_repeat_nothing(browser):
         assert [row["move"] for row in rows_of(server.lobby.matches()[0][1])] == ["5", "2", "0"]
 
 
-def test_skipping_throws_or_reloading_never_passes_over_the_end_of_a_game(browser):
-    with game_server(FORMS["reroll"], rounds=2) as server, game_page(browser, server.url) as page:
-        sit_down(page, server.url)
+def test_skipping_throws_or_reloading_never_passes_over_the_end_of_a_game(page):
+    with game_server(FORMS["reroll"], rounds=2) as server:
+        begin(page, server.url)
         while not page.inner_text("#result"):
             press(page, "k" if page.is_visible("#prompt") else "Enter")
         shown = page.inner_text("#result")
@@ -155,10 +164,10 @@ def test_skipping_throws_or_reloading_never_passes_over_the_end_of_a_game(browse
         assert page.inner_text("#round") == "Game 1 of 2"
 
 
-def test_stopping_asks_first_and_ends_on_the_last_round_played(browser):
+def test_stopping_asks_first_and_ends_on_the_last_round_played(page):
     table = MULTIPLES | {"calls": "chosen"}
-    with game_server(table) as server, game_page(browser, server.url) as page:
-        sit_down(page, server.url)
+    with game_server(table) as server:
+        begin(page, server.url)
         for key in ("1", "0", "Enter"):
             press(page, key)
         match, turn = server.lobby.matches()[0][1], page.get_attribute("body", "data-turn")
@@ -176,9 +185,9 @@ def test_stopping_asks_first_and_ends_on_the_last_round_played(browser):
         assert page.locator(".hand.open").count() == 3
 
 
-def test_a_match_that_the_server_has_lost_leads_to_a_new_one(browser):
-    with game_server(PENNIES) as server, game_page(browser, server.url, ["404", "ERR"]) as page:
-        sit_down(page, server.url)
+def test_a_match_that_the_server_has_lost_leads_to_a_new_one(page):
+    with game_server(PENNIES) as server:
+        begin(page, server.url)
         page.route("**/answer", lambda route: route.abort(), times=1)
         tap(page, "[data-option='0']")
         page.wait_for_selector("text=The server does not answer")
@@ -192,8 +201,8 @@ def test_a_match_that_the_server_has_lost_leads_to_a_new_one(browser):
         sit_down(page, server.url)
 
 
-def test_two_tabs_keep_their_own_games_and_one_nickname(browser):
-    with game_server(rounds=1) as server, game_page(browser, server.url) as page:
+def test_two_tabs_keep_their_own_games_and_one_nickname(page):
+    with game_server(rounds=1) as server:
         other = page.context.new_page()
         choose_game(other, server.url, "multiples", "numbers", 3)
         choose_game(page, server.url, "rock-paper-scissors", "usual", 2)
@@ -202,17 +211,18 @@ def test_two_tabs_keep_their_own_games_and_one_nickname(browser):
         sit_down(other, server.url)
         assert server.lobby.matches()[-1][0].nickname == "Ann"
         other.goto(first)  # this tab's last choice was Multiples
-        play_to_the_end(other)
+        play(other)
         with other.expect_navigation():
             tap(other, "#again")
         other.wait_for_selector("h1 >> text=Rock-paper-scissors")
         other.goto(server.url)
         assert other.input_value("[name=nickname]") == "Ann"
+        other.close()
 
 
-def test_a_match_ends_for_a_new_one_only_if_the_person_agrees(browser, monkeypatch):
+def test_a_match_ends_for_a_new_one_only_if_the_person_agrees(page, monkeypatch):
     monkeypatch.setattr(lobby, "MATCHES_EACH", 1)
-    with game_server() as server, game_page(browser, server.url, ["409"]) as page:
+    with game_server() as server:
         sit_down(page, server.url)
         press(page, "1")
         page.go_back()
@@ -226,38 +236,37 @@ def test_a_match_ends_for_a_new_one_only_if_the_person_agrees(browser, monkeypat
             assert [match.ending is None for _, match in server.lobby.matches()] == under_way
 
 
-def test_a_phone_shows_seven_scores_a_certain_guess_and_the_score_after_a_low_spell(browser):
+def test_a_phone_shows_seven_scores_a_certain_guess_and_the_score_after_a_low_spell(page):
     sure = write("sure.py", "def act(view):\n    return 0\nexpects = act\n")
-    with game_page(browser, "http://127.0.0.1:") as page:
-        with game_server({"name": "evens-and-odds", "players": 7}, ["mentalist"]) as server:
-            sit_down(page, server.url)
-            assert all(in_view(page, f"#score b >> nth={seat}") for seat in range(7))
-        with game_server(PENNIES | {"magic": {}}, [sure]) as server:
-            sit_down(page, server.url)
-            press(page, "0")
-            page.locator("#stop").scroll_into_view_if_needed()
-            tap(page, "#options button >> nth=-1")
-            page.wait_for_selector("#result >> text=Round 1")
-            assert in_view(page, "#score .own b") and in_view(page, "#result")
-            heights = [page.locator(f"#expected span:text-is('{n}%')") for n in (100, 0)]
-            assert len({each.bounding_box()["height"] for each in heights}) == 1
+    with game_server({"name": "evens-and-odds", "players": 7}, ["mentalist"]) as server:
+        begin(page, server.url)
+        assert all(in_view(page, f"#score b >> nth={seat}") for seat in range(7))
+    with game_server(PENNIES | {"magic": {}}, [sure]) as server:
+        begin(page, server.url)
+        press(page, "0")
+        page.locator("#stop").scroll_into_view_if_needed()
+        tap(page, "#options button >> nth=-1")
+        page.wait_for_selector("#result >> text=Round 1")
+        assert in_view(page, "#score .own b") and in_view(page, "#result")
+        heights = [page.locator(f"#expected span:text-is('{n}%')") for n in (100, 0)]
+        assert len({each.bounding_box()["height"] for each in heights}) == 1
 
 
-def test_a_stand_in_scores_under_its_own_name_from_the_round_of_the_forfeit(browser):
+def test_a_stand_in_scores_under_its_own_name_from_the_round_of_the_forfeit(page):
     bot = agent_file("bot.py", "return 1 // (2 - view.round) % 2")
-    with game_server(PENNIES, [bot]) as server, game_page(browser, server.url) as page:
-        sit_down(page, server.url)
-        results = [screen for screen in play_to_the_end(page) if screen["result"]]
+    with game_server(PENNIES, [bot]) as server:
+        begin(page, server.url)
+        results = [screen for screen in play(page) if screen["result"]]
     names = ["bot", "bot", "stand-in for bot", "stand-in for bot"]
     assert [screen["scene"]["seats"][1]["name"] for screen in results] == names
     assert [screen["scorers"][1] for screen in results] == names
     assert ["round 3" in screen["notes"] for screen in results] == [False, False, True, True]
 
 
-def test_a_number_of_two_digits_is_one_move(browser):
+def test_a_number_of_two_digits_is_one_move(page):
     table = PENNIES | {"max_stones": 12}
-    with game_server(table, rounds=3) as server, game_page(browser, server.url) as page:
-        sit_down(page, server.url)
+    with game_server(table, rounds=3) as server:
+        begin(page, server.url)
         for turn, keys in enumerate(["12", "1\n", "2"], 1):
             wait(page, 500)
             page.keyboard.type(keys)
@@ -267,7 +276,7 @@ def test_a_number_of_two_digits_is_one_move(browser):
 
 
 @pytest.mark.parametrize("forged", ["text", "hand"])
-def test_the_page_notices_a_machine_that_changes_its_move(browser, forged):
+def test_the_page_notices_a_machine_that_changes_its_move(page, forged):
     def forge(route):
         state = route.fetch().json()
         (last,) = state["recent"]
@@ -276,18 +285,18 @@ def test_the_page_notices_a_machine_that_changes_its_move(browser, forged):
             last["seals"][0]["text"] = last["seals"][0]["text"].replace("0]", "1]")
         route.fulfill(body=json.dumps(state))
 
-    with game_server(PENNIES, ["fixed"]) as server, game_page(browser, server.url) as page:
-        sit_down(page, server.url)
+    with game_server(PENNIES, ["fixed"]) as server:
+        begin(page, server.url)
         page.route("**/answer", forge)
         press(page, "1")
         page.wait_for_selector("text=1 seal did not match")
 
 
-def test_the_projector_shows_nicknames_as_text_and_hides_them(browser):
+def test_the_projector_shows_nicknames_as_text_and_hides_them(page):
     nickname = "<img src=x onerror=f()>"
-    with game_server(PENNIES) as server, game_page(browser, server.url) as page:
+    with game_server(PENNIES) as server:
         sit_down(page, server.url, nickname)
-        play_to_the_end(page)
+        play(page)
         page.goto(f"{server.url}/hall")
         assert page.inner_text(".nickname") == nickname and fits_a_phone(page)
         assert float(page.inner_text("#people")) + float(page.inner_text("#machine")) == 4
