@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import shutil
 from itertools import combinations, combinations_with_replacement
 from pathlib import Path
@@ -14,7 +15,7 @@ from arena import InputError
 from arena.studies.evolution import moran
 from arena.studies.evolution.moran import Moran
 from arena.studies.evolution.payoffs import Payoffs
-from tests.helpers import MULTIPLES, agent_file, command, config_file, run, write
+from tests.helpers import MULTIPLES, PENNIES, agent_file, command, config_file, run, write
 
 
 def pure(*names):
@@ -241,3 +242,56 @@ def test_leaps_lose_circling_kinds_as_fast_as_single_steps_do(monkeypatch):
     by_leaps = mixed()
     monkeypatch.setattr(moran, "STEPS_IN_A_LEAP", math.inf)
     assert 0.3 < by_leaps == pytest.approx(mixed(), abs=0.06)
+
+
+def test_hawks_and_doves_invade_each_other_and_a_loser_invades_nobody():
+    game = symmetric([[-3, 2, 2], [0, 1, 2], [-4, -1, 0]])
+    result = evolve(game, pure("hawk", "dove", "loser"))
+    assert result.invades == {"dove": ["hawk", "loser"], "hawk": ["dove", "loser"], "loser": []}
+    assert result.among["loser"] == {"dove": -1, "hawk": -4, "loser": 0}
+    # A quarter of the survivors are hawks.
+    expected = {"dove": 0.75, "hawk": 0.75, "loser": -4 / 4 - 3 / 4}
+    assert result.against_survivors == pytest.approx(expected, abs=1e-5)
+    assert "They score 0.7500 among themselves" in str(result)
+
+
+def test_with_two_repetitions_luck_is_seldom_taken_for_an_invasion():
+    """Copies of one agent are equal, so each of the 132 verdicts is wrong 1 time in 40."""
+    agents = [{"use": "markov", "copies": 12}]
+    config = {"seed": 1, "rounds": 30, "repetitions": 2, "game": PENNIES, "agents": agents}
+    for population in (None, 12):
+        result = arena.evolve(config, population=population, generations=1, jobs=1, quiet=True)
+        scores = np.array([[*row.values()] for row in result.among.values()])
+        assert (scores > scores.diagonal()).sum() > 40
+        assert sum(map(len, result.invades.values())) <= 7
+
+
+def test_the_page_says_who_invades_whom_and_how_each_does_against_the_survivors():
+    game = symmetric([[3, 0], [5, 1]])
+    evolve(game, pure("cooperate", "defect"), out="out")
+    page = " ".join(Path("out/evolution.html").read_text("utf-8").split())
+    assert "It scores 0.0000 against the survivors, 1.0000 less than they do." in page
+    assert "<dt>Invades</dt><dd>nobody</dd><dt>Invaded by</dt><dd>defect</dd>" in page
+    assert re.findall(r'<td class="(own|invades|repelled|even)">([\d.]+)', page) == [
+        ("own", "1.000"),
+        ("invades", "5.000"),
+        ("repelled", "0.000"),
+        ("own", "3.000"),
+    ]
+
+
+@pytest.mark.parametrize("error", [0.002, 0.05])
+def test_intervals_for_taking_over_are_as_wide_as_theory_says_with_every_seed(error):
+    """Three kinds score alike, but for an error in the first one's mean score in any company."""
+    size, cells = 12, np.array([[0, 3, 6]])
+    noise = np.tile([error, 0, 0], (1, 3, 1))
+    payoffs = Payoffs(np.arange(3)[:, None], np.zeros((3, 3)), noise, cells)
+
+    def chance(lead):
+        return closed_form(lambda _: lead, size)[size // 3]
+
+    doubt = (chance(error) - chance(-error)) / 2
+    expected = 2 * math.sqrt(doubt**2 + 1 / 3 * 2 / 3 / (moran.GROUPS * moran.RUNS))
+    for seed in range(3):
+        _, low, high = Moran(payoffs, size, 1, seed).fates(range(20)).fixation[:, 0]
+        assert (high - low) / 2 == pytest.approx(expected, rel=0.3)

@@ -8,7 +8,6 @@ of the population could form. A generation has as many steps as the population h
 import math
 from collections.abc import Iterable
 from functools import cached_property
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +15,10 @@ import numpy as np
 from arena.arrays import Floats, Ints
 from arena.ratings import student
 from arena.ratings.intervals import LEVEL
-from arena.studies.evolution.payoffs import Payoffs
+from arena.studies.evolution import doubt
+from arena.studies.evolution.payoffs import NORMAL_CRITICAL, Payoffs
 
-GROUPS, RUNS = 20, 50  # each group of runs has plausible payoffs of its own
+GROUPS, RUNS = 40, 25  # each group of runs has plausible payoffs of its own
 DRAWS = 400  # of plausible payoffs, where there is a closed form
 # Leaps serve where each would hold this many steps or more. With fewer, they are too coarse.
 STEPS_IN_A_LEAP = 32
@@ -76,21 +76,24 @@ class Moran:
         """
         payoffs, size = self._payoffs, self._size
         tables = payoffs.plausible(GROUPS, self._random)
-        places = self._random.random((GROUPS, RUNS, payoffs.entrants)).argsort(axis=2)
-        counts = size // payoffs.entrants + (places < size % payoffs.entrants)
+        # The trials are further runs, which only measure how much the payoffs' errors matter.
+        varies = payoffs.entrants > 2 and np.ptp(tables, axis=0).max() > 1e-9
+        magnified = doubt.magnified_payoffs(payoffs, GROUPS, self._random)
+        counts, trials = self._even_start(len(tables)), self._even_start(len(magnified))
         shares = [np.full(payoffs.entrants, 1 / payoffs.entrants)]
         for _ in generations:
-            counts = np.take_along_axis(counts, counts.max(axis=2).argsort(axis=1)[..., None], 1)
-            if open_runs := (counts.max(axis=2) < size).sum(axis=1).max():
-                self._live_a_generation(counts[:, :open_runs], tables)
+            counts = self._advance(counts, tables, until_kinds=1)
+            if varies:
+                trials = self._advance(trials, magnified, until_kinds=2)
             shares.append(counts.mean(axis=(0, 1)) / size)
         mixed = float((counts.max(axis=2) < size).mean())
         if payoffs.entrants == 2:
             first = self._fixation_curves(0, 1)[:, [size // 2, size - size // 2]].mean(axis=1)
             both = np.stack([_with_interval(first), _with_interval(1 - first)], axis=1)
             return Fates(np.array(shares), both, mixed, 0.0)
-        fixation, undecided = self._fixation(counts, tables)
-        return Fates(np.array(shares), fixation, mixed, undecided)
+        variance = doubt.variance(self._outcomes(trials, magnified)) if varies else 0.0
+        undecided = float(((counts > 0).sum(axis=2) > 2).mean())
+        return Fates(np.array(shares), self._fixation(counts, tables, variance), mixed, undecided)
 
     def scores(self, counts: Ints | Floats, tables: Floats) -> Floats:
         """Return each kind's expected score in each population, as (groups, runs, entrants).
@@ -110,6 +113,23 @@ class Moran:
         for seat in range(self._others):
             ways[..., seat + 1] = ways[..., seat] * (counts - seat) / self._size
         return ways.reshape(*counts.shape[:2], -1)
+
+    def _even_start(self, groups: int) -> Ints:
+        """Return (groups, runs, entrants) counts that are as equal as the size allows."""
+        kinds = self._payoffs.entrants
+        places = self._random.random((groups, RUNS, kinds)).argsort(axis=2)
+        return self._size // kinds + (places < self._size % kinds)
+
+    def _advance(self, counts: Ints, tables: Floats, until_kinds: int) -> Ints:
+        """Return the counts a generation later, for every run that has over `until_kinds` kinds."""
+        is_open = (counts > 0).sum(axis=2) > until_kinds
+        counts = np.take_along_axis(counts, (~is_open).argsort(axis=1, kind="stable")[..., None], 1)
+        if len(groups := np.flatnonzero(is_open.any(axis=1))):
+            runs = is_open.sum(axis=1).max()
+            living = counts[groups, :runs]
+            self._live_a_generation(living, tables[groups])
+            counts[groups, :runs] = living
+        return counts
 
     def _live_a_generation(self, counts: Ints, tables: Floats) -> None:
         if self._size < STEPS_IN_A_LEAP * self._leaps:
@@ -161,29 +181,35 @@ class Moran:
             counts += kinds == born
             counts -= kinds == died
 
-    def _fixation(self, counts: Ints, tables: Floats) -> tuple[Floats, float]:
-        """Return the chances to take over, with intervals, and the share of undecided runs."""
-        outcomes, kinds = counts / self._size, (counts > 0).sum(axis=2)
-        for group, run in np.argwhere(kinds == 2).tolist():
-            one, other = np.flatnonzero(counts[group, run]).tolist()
-            (curve,) = self._fixation_curves(one, other, tables[[group]])
-            outcomes[group, run, [one, other]] = [
-                chance := curve[counts[group, run, one]],
-                1 - chance,
-            ]
-        means, chance, runs = outcomes.mean(axis=1), outcomes.mean(axis=(0, 1)), GROUPS * RUNS
-        # The groups differ by the luck of their runs, and beyond that by the doubt in the payoffs.
-        luck = outcomes.var(axis=1, ddof=1).mean(axis=0)
-        doubt = np.maximum(means.var(axis=0, ddof=1) - luck / RUNS, 0)
-        doubt *= np.ptp(tables, axis=0).max() > 1e-9
+    def _outcomes(self, counts: Ints, tables: Floats) -> Floats:
+        """Return each kind's chance to take over each run: exact if at most two kinds are left."""
+        outcomes = counts / self._size
+        groups, runs = np.nonzero((counts > 0).sum(axis=2) == 2)
+        pairs = np.nonzero(counts[groups, runs])[1].reshape(-1, 2)
+        for one, other in np.unique(pairs, axis=0).tolist():
+            chosen = (pairs == (one, other)).all(axis=1)
+            group, run = groups[chosen], runs[chosen]
+            needed, place = np.unique(group, return_inverse=True)
+            curves = self._fixation_curves(one, other, tables[needed])
+            chance = curves[place, counts[group, run, one]]
+            outcomes[group, run, one], outcomes[group, run, other] = chance, 1 - chance
+        return outcomes
+
+    def _fixation(self, counts: Ints, tables: Floats, variance: Floats | float) -> Floats:
+        """Return the chances to take over, with intervals.
+
+        Those allow for the luck of the runs, and for the `variance` that is due to the payoffs.
+        """
+        outcomes, runs = self._outcomes(counts, tables), GROUPS * RUNS
+        chance, luck = outcomes.mean(axis=(0, 1)), outcomes.var(axis=1, ddof=1).mean(axis=0)
         quantile = student.critical(LEVEL, np.array([GROUPS - 1.0]))[0]
         # As in Wilson's interval, an outcome that no run had may still be possible.
-        floor = NormalDist().inv_cdf(ENDS[1]) ** 2 / runs
-        margin = np.hypot(quantile * np.sqrt(doubt + luck / runs), floor)
-        unsure = (kinds > 2)[..., None] & (counts > 0)
+        floor = NORMAL_CRITICAL**2 / runs
+        margin = np.hypot(quantile * np.sqrt(variance + luck / runs), floor)
+        unsure = ((counts > 0).sum(axis=2) > 2)[..., None] & (counts > 0)
         low = chance - margin - (unsure * outcomes).mean(axis=(0, 1))
         high = chance + margin + (unsure * (1 - outcomes)).mean(axis=(0, 1))
-        return np.clip([chance, low, high], 0, 1), float((kinds > 2).mean())
+        return np.asarray(np.clip([chance, low, high], 0, 1))
 
     def _fixation_curves(self, one: int, other: int, tables: Floats | None = None) -> Floats:
         """Return (tables, size + 1): the chance that `one` takes over from `other`, by count."""

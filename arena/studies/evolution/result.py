@@ -1,20 +1,19 @@
-"""What `arena.evolve` returns, and its page."""
+"""What `arena.evolve` returns."""
 
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from arena.report import page, remarks
+from arena.report import remarks
 from arena.report.disk import write_whole
 from arena.report.sections import Section, Shown
 from arena.store.read import Stored
-from arena.studies.evolution.findings import Evolution
+from arena.studies.evolution.findings import SURVIVES, Evolution
+from arena.studies.evolution.page import evolution_page
 from arena.text import count, listing, printable
 
-SURVIVES = 0.01
 NOTABLE = 0.05  # a change in a share
-CHARTED_POINTS, NAMED_LINES = 200, 8
 
 
 class EvolveResult(Shown):
@@ -24,6 +23,12 @@ class EvolveResult(Shown):
     """The shares at the end. For a Moran process, they are the mean over many populations."""
     history: dict[str, list[float]]
     """The shares at the start, and after each generation."""
+    against_survivors: dict[str, float]
+    """The score, in points a round, when the other seats are drawn by the shares at the end."""
+    among: dict[str, dict[str, float]]
+    """By newcomer and resident, the newcomer's score when the resident holds all other seats."""
+    invades: dict[str, list[str]]
+    """The residents among which a rare newcomer surely does better than they do."""
     fixation: dict[str, float] | None = None
     """The chance to take over a population that starts with equal numbers."""
     fixation_intervals: dict[str, list[float]] | None = None
@@ -34,9 +39,14 @@ class EvolveResult(Shown):
 
     def __init__(self, found: Evolution, stored: Stored, path: Path | None) -> None:
         names, shares, fates = found.names, found.shares.round(12), found.fates
-        order = np.argsort(-(fates.fixation[0] if fates else shares[-1]), kind="stable").tolist()
+        order, reasons, invades = found.order, found.reasons, found.verdicts > 0
         self.shares = {names[i]: float(shares[-1, i]) for i in order}
         self.history = {names[i]: shares[:, i].tolist() for i in order}
+        self.against_survivors = {names[i]: float(reasons.against_survivors[i]) for i in order}
+        self.among = {
+            names[i]: {names[j]: float(reasons.among[i, j]) for j in order} for i in order
+        }
+        self.invades = {names[i]: [names[j] for j in order if invades[i, j]] for i in order}
         if fates and found.invasion is not None:
             self.fixation = {names[i]: float(fates.fixation[0, i]) for i in order}
             self.fixation_intervals = {names[i]: fates.fixation[1:, i].tolist() for i in order}
@@ -51,9 +61,12 @@ class EvolveResult(Shown):
         self.remarks = [*self._findings(found), *_faults(stored)]
         section = self._section(found, stored)
         if path:
-            write_whole(path, printable(self._page(found, stored, section)))
+            write_whole(path, printable(evolution_page(found, stored, section)))
             section = section._replace(
-                remarks=[*self.remarks, f"The shares over time are in {path}."]
+                remarks=[
+                    *self.remarks,
+                    f"Who invades whom, and the shares over time, are in {path}.",
+                ]
             )
         self._shown = section
 
@@ -64,7 +77,8 @@ class EvolveResult(Shown):
         """Return what `--json` prints."""
         keys = ("fixation", "fixation_intervals", "invasion", "invasion_intervals")
         moran = {key: getattr(self, key) for key in keys if self.fixation}
-        return {"shares": self.shares, **moran, "remarks": self.remarks}
+        why = {key: getattr(self, key) for key in ("against_survivors", "among", "invades")}
+        return {"shares": self.shares, **why, **moran, "remarks": self.remarks}
 
     def _section(self, found: Evolution, stored: Stored) -> Section:
         size, generations = found.breeding.population, found.breeding.generations
@@ -73,25 +87,27 @@ class EvolveResult(Shown):
             f"{stored.game['name']}, {stored.game['players']} players: {kind}, "
             f"{count(generations, 'generation')}"
         )
-        headers, rows = ["agent", "share"], [[name, f"{x:.1%}"] for name, x in self.shares.items()]
-        if self.fixation and self.fixation_intervals and self.invasion and size:
-            headers += ["takes over", "95% interval", "invades"]
-            for row in rows:
-                (low, high), chances = self.fixation_intervals[row[0]], self.invasion[row[0]]
-                row += [f"{self.fixation[row[0]]:.1%}", f"{low:.1%} to {high:.1%}"]
-                row.append(f"{len(self._invaded(row[0], size))} of {len(chances)}")
-        return Section(headline, headers, rows, self.remarks)
-
-    def _invaded(self, mutant: str, size: int) -> list[str]:
-        intervals = (self.invasion_intervals or {})[mutant]
-        return [resident for resident, (low, _) in intervals.items() if low > (1 + 1e-9) / size]
+        columns = {"agent": [*self.shares], "share": [f"{x:.1%}" for x in self.shares.values()]}
+        if self.fixation and self.fixation_intervals:
+            intervals = self.fixation_intervals.values()
+            columns["takes over"] = [f"{chance:.1%}" for chance in self.fixation.values()]
+            columns["95% interval"] = [f"{low:.1%} to {high:.1%}" for low, high in intervals]
+        columns["against survivors"] = [f"{x:.4f}" for x in self.against_survivors.values()]
+        others = len(self.shares) - 1
+        columns["invades"] = [f"{len(each)} of {others}" for each in self.invades.values()]
+        return Section(headline, [*columns], [*zip(*columns.values(), strict=True)], self.remarks)
 
     def _findings(self, found: Evolution) -> list[str]:
         alive = [name for name, share in self.shares.items() if share >= SURVIVES]
+        against = (
+            "The score against survivors is in points a round, with the other seats drawn by the "
+            f"shares at the end. They score {found.survivors_score:.4f} among themselves."
+        )
         if size := found.breeding.population:
             lines = [
                 "All start in equal numbers, and in the end one kind takes over. The share is the "
                 "mean over many such populations.",
+                against,
                 "An agent invades another if a single mutant of it surely takes over more often "
                 f"than a neutral one, which does so 1 time in {size:,}.",
             ]
@@ -106,7 +122,11 @@ class EvolveResult(Shown):
                     "more, which widens the intervals. Raise --generations."
                 )
             return lines
-        lines = [f"Survivors, with {SURVIVES:.0%} or more: {listing(alive, 20) or 'none'}."]
+        lines = [
+            f"Survivors, with {SURVIVES:.0%} or more: {listing(alive, 20) or 'none'}.",
+            f"{against} Whoever scores less loses ground.",
+            "An agent invades another if, alone among them, it surely scores more than they do.",
+        ]
         late = found.shares[len(found.shares) * 9 // 10 - 1 :]
         if np.ptp(late, axis=0).max() > SURVIVES:
             lines.append(
@@ -118,33 +138,6 @@ class EvolveResult(Shown):
                 "the population, or more. Raise repetitions to be surer."
             )
         return lines
-
-    def _page(self, found: Evolution, stored: Stored, section: Section) -> str:
-        """Render the page. Its time axis has a square-root scale, since most happens early."""
-        last = found.breeding.generations
-        times = np.unique((last * np.linspace(0, 1, CHARTED_POINTS) ** 2).round().astype(int))
-        across = 100 * np.sqrt(times / last)
-        by_peak = sorted(self.history, key=lambda name: -max(self.history[name]))
-        lines = {
-            name: " ".join(
-                f"{x:.2f},{100 * (1 - self.history[name][time]):.2f}"
-                for x, time in zip(across, times, strict=True)
-            )
-            for name in by_peak
-        }
-        ticks = {round(last * step**2) for step in (0, 0.25, 0.5, 0.75, 1)}
-        return page.render(
-            "evolution.html",
-            "arena.studies",
-            title=stored.course.title,
-            rules=stored.game["rules"],
-            section=section,
-            lines=lines,
-            named=by_peak[:NAMED_LINES],
-            ticks={tick: 100 * (tick / last) ** 0.5 for tick in sorted(ticks)},
-            result=self,
-            size=found.breeding.population,
-        )
 
 
 def _faults(stored: Stored) -> list[str]:
