@@ -235,7 +235,7 @@ def _record(records: Records, run: Run, result: LadderResult) -> None:
     ]
     records.add_run(run, rows)
     records.set("aliases", records.get("aliases", {}) | result.aliases)
-    shown = {key: getattr(board, key) for key in ("matches", "fair_share", "house")}
+    shown = {key: getattr(board, key) for key in ("matches", "fair_share", "house", "teachers")}
     shown["standings"] = [standing._asdict() for standing in board.standings]
     shown["excluded"] = [{"agent": name, "reason": "excluded"} for name in board.excluded]
     records.set("board", shown | {"run": run.number, "finished": run.finished, "final": run.final})

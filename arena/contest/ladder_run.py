@@ -9,8 +9,9 @@ from typing import Any
 from arena.config.load import Config, Lineup
 from arena.contest.check_upload import read_version
 from arena.contest.store import ContestStore, Participant, Version, in_order_of_play, plays_for
-from arena.course.anonymiser import Anonymiser, Board, Own, without_match_ids
+from arena.course.anonymiser import Anonymiser, Board, Own
 from arena.course.audit.run import audit
+from arena.course.fault_log import without_match_ids
 from arena.errors import InputError
 from arena.hosting.entrant import Submission
 from arena.ratings.standings import rate

@@ -4,7 +4,6 @@ Whatever is not listed here stays private. House agents keep their names, and ev
 is known by its alias, and sorted by that.
 """
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -13,6 +12,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from arena.course.aliases import aliases_for
+from arena.course.fault_log import each_fault_once, without_match_ids
+from arena.course.house_words import how_it_plays
 from arena.errors import InputError
 from arena.ratings.standings import Ratings, Standing
 from arena.report.match_result import MatchResult
@@ -40,6 +41,8 @@ class Board(NamedTuple):
     against: dict[str, dict[str, float]]
     house: list[str]
     excluded: list[str]
+    teachers: list[str]
+    """The aliases of the teacher's own agents, which are no student's entry."""
 
 
 class Own(NamedTuple):
@@ -77,6 +80,7 @@ class Anonymiser:
 
     def board(self) -> Board:
         stored, ratings = self._stored, self._ratings
+        entries = {entry.name for entry in stored.course.entries}
         strays = {entry.name for entry in stored.course.entries if not entry.enrolled}
         standings = [each._replace(agent=self.name(each.agent)) for each in ratings.standings]
         return Board(
@@ -90,7 +94,12 @@ class Anonymiser:
             dict(sorted((self.name(name), self.against(name)) for name in ratings.profiles)),
             sorted(self.house),
             sorted(self.name(e.name) for e in stored.entrants if e.reason and e.name not in strays),
+            sorted(self.aliases[name] for name in self.aliases if entries and name not in entries),
         )
+
+    def descriptions(self) -> dict[str, str]:
+        """Return how each house agent plays, where that may be told."""
+        return {each.name: how_it_plays(each) for each in self._stored.entrants if each.house}
 
     def own(self, entrant: StoredEntrant, tables: int = 0) -> Own:
         """Return what the entrant's author may see.
@@ -100,7 +109,7 @@ class Anonymiser:
         """
         name = entrant.name
         standing = next((each for each in self._ratings.standings if each.agent == name), None)
-        log = without_match_ids(entrant.log)
+        log = each_fault_once(without_match_ids(entrant.log))
         matches = [*self._matches(entrant, tables)] if standing else []
         against = self.against(name) if standing else {}
         return Own(self.name(name), entrant.reason, entrant.caveat, log, standing, against, matches)
@@ -140,8 +149,3 @@ class Anonymiser:
             if (again := see(self._stored, found, trust=False, unconfined=False)).agrees:
                 return replace(again, scores=found.scores)
         return None
-
-
-def without_match_ids(log: str) -> str:
-    """Remove match ids from a log, since an id would confirm a guess at who sat there."""
-    return re.sub(r"(?m)^To see this match, .*\n?", "", log)

@@ -43,6 +43,7 @@ def _feedback_pages(
 ) -> Iterator[tuple[str, str]]:
     """Yield each student's file name and page."""
     board, stems = anonymiser.board(), file_names([each.entry.name for each in graded])
+    descriptions = anonymiser.descriptions()
     for each in graded:
         entry, entrant = each.entry, each.entrant
         own = anonymiser.own(entrant) if entrant else Own("", None, "", "", None, {}, [])
@@ -60,5 +61,6 @@ def _feedback_pages(
             changes=each.changes,
             in_team=bool(entry.plays_as),
             scale=scale,
+            descriptions=descriptions,
         )
         yield f"{FEEDBACK}/{stems[entry.name]}.html", html
