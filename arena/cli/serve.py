@@ -23,8 +23,9 @@ def serve(
     """Run a live contest that students upload to."""
     from arena.console import Console
     from arena.contest.app import contest_app
-    from arena.contest.contest import LINKS, ORGANISER, utc
+    from arena.contest.contest import LINKS, ORGANISER
     from arena.contest.info import read_contest_info
+    from arena.contest.moments import in_local_time, utc
     from arena.tournament.result_folder import belongs_to_another, claim, result_folder
     from arena.web.address import LOOPBACK, USUAL_PORT, Address
     from arena.web.server import server_of
@@ -44,7 +45,9 @@ def serve(
             f"The private links of {students} are in {folder / LINKS}.",
             f"Your own is in {folder / ORGANISER}. Open it to add students.",
             *contest.news,
-            f"Uploads close at {utc(deadline)}." if deadline else "There is no deadline.",
+            f"Uploads close at {in_local_time(utc(deadline))}."
+            if deadline
+            else "There is no deadline.",
             f"The config's own {listing(info.others)} play too." * bool(info.others),
             "Only this machine can reach it. See --url and --host." * (not address.reachable),
             "Press Ctrl-C to stop. The same command carries on.",

@@ -10,6 +10,7 @@ from urllib.error import HTTPError
 from urllib.parse import urlencode, urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
+from arena.contest.moments import in_local_time
 from arena.errors import InputError
 from arena.text import one_line
 from arena.web.address import is_loopback
@@ -96,7 +97,7 @@ class Client:
         with suppress(ValueError, TypeError):
             answer = dict(json.loads(body))
         if "error" in answer:
-            raise InputError(one_line(str(answer["error"]), 500))
+            raise InputError(in_local_time(one_line(str(answer["error"]), 500)))
         if status >= 300 or expected not in answer:
             raise Unreachable(
                 f"{self.site} answered with status {status}, but not as an Arena contest does. "

@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 from arena.contest.decisions import decide, team_news
 from arena.contest.enrolment import columns_for, enrol, has_id
 from arena.contest.info import ContestInfo
+from arena.contest.moments import utc
 from arena.contest.store import PASSED, ContestStore, Participant, Records, new_token
 from arena.errors import InputError
 from arena.matches.confinement import WAY_OUT
@@ -28,10 +29,6 @@ from arena.uploads.overrides import Override, read_overrides
 LINKS, ORGANISER = "links.csv", "organiser.txt"
 DAY_S = 86_400
 MAX_STUDENTS = 1900  # a tournament takes 2,000 entrants
-
-
-def utc(seconds: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(seconds))
 
 
 class Contest:
@@ -101,8 +98,8 @@ class Contest:
 
     def closes(self, records: Records) -> float | None:
         """Return when the contest closes: at its deadline, or when the last extension ends."""
-        extended = [self.deadline_of(each) for each in records.students() if not each.withdrawn]
-        return self.terms.deadline and max(filter(None, [self.terms.deadline, *extended]))
+        general = self.terms.deadline
+        return general and max(general, records.last_extension() or general)
 
     def uploads_left(self, records: Records, student: Participant) -> tuple[int, float]:
         """Return how many uploads are left of the 24-hour limit, and when the next is freed."""

@@ -58,10 +58,10 @@ def public_routes(contest: Contest, ladder: Ladder) -> APIRouter:
     @router.get("/api/status")
     def status() -> Response:
         """Report the last run's number, in an answer small enough for pages to poll."""
+        with contest.store.reading() as records:
+            state = {"run": records.last_run(), "closes": contest.closes(records)}
         playing = ladder.playing_since is not None
-        return JSONResponse(
-            {"run": last_run(), "playing": playing, "deadline": info.terms.deadline}
-        )
+        return JSONResponse(state | {"playing": playing, "deadline": contest.terms.deadline})
 
     @router.get("/viewer.js")
     def viewer() -> Response:

@@ -145,6 +145,11 @@ class Records:
             for number, id, name, token, alias, deadline, withdrawn, columns in rows
         ]
 
+    def last_extension(self) -> float | None:
+        """Return the latest deadline of their own that a student who is not withdrawn has."""
+        ((latest,),) = self._execute("SELECT max(deadline) FROM students WHERE NOT withdrawn")
+        return None if latest is None else float(latest)
+
     def add_student(self, id: str, name: str, columns: Mapping[str, str]) -> int:
         """Add a student with a new token and alias, and return the student's number."""
         taken = {alias for (alias,) in self._execute("SELECT alias FROM students")}

@@ -68,6 +68,17 @@ def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRout
     def trade_token(request: Request, student: Me) -> Response:
         return sign_in.with_cookie(request, STUDENT, bearer(request) and student.token)
 
+    @router.get("/api/alias")
+    def own_alias(request: Request) -> Response:
+        """Tell the board which line to mark as the visitor's. A stranger has none."""
+        try:
+            student = sign_in.student(request)
+        except HTTPException:
+            return JSONResponse({"alias": None})
+        with store.reading() as records:
+            team, versions = records.members(student.number), records.versions(student.number)
+        return JSONResponse({"alias": plays_for(team, versions).alias})
+
     @router.post("/api/me/sign-out")
     def sign_out(request: Request, student: Me) -> Response:
         return sign_in.with_cookie(request, STUDENT, "")
@@ -92,6 +103,7 @@ def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRout
                     "run": records.last_run(),
                     "final": records.is_final(),
                     "deadline": contest.deadline_of(student),
+                    "closes": contest.closes(records),
                     "refusal": refusal and refusal.detail,
                     "closed": bool(refusal and refusal.status_code != 429),
                     "uploads_left": contest.uploads_left(records, student)[0],

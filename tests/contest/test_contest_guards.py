@@ -16,6 +16,7 @@ from tests.helpers import command, wait_until
 from tests.web.serving import visitor
 
 OPEN = {"/", "/me", "/organiser", "/standings.json", "/history.json", "/api/status", "/viewer.js"}
+OPEN |= {"/api/alias"}  # it tells the visitor their own, or none
 
 
 def routes(app):

@@ -2,6 +2,7 @@
 
 import zipfile
 
+from arena.contest.store import EXCLUDED
 from tests.contest.live import Holder, confined, contest_config, live, playing
 from tests.helpers import command
 from tests.notebooks import BOT, notebook
@@ -93,3 +94,82 @@ def test_the_page_takes_a_notebook_whose_outputs_are_over_the_limit(browser):
         upload(page, "bot.ipynb", notebook("!ls", BOT.format(0), image="A" * 21 * 2**20).encode())
         page.wait_for_selector("text=Version 1 passed")
         assert "cell 1 line 1" in contest.students[0].state["versions"][0]["verdict"]
+
+
+def look_again(page):
+    """Have the page ask the server, as it does when its tab is chosen."""
+    page.evaluate("dispatchEvent(new Event('focus'))")
+
+
+def test_a_students_page_claims_only_what_is_so_and_keeps_the_run_being_read(browser):
+    with live(contest_config()) as contest, watched_page(browser, contest.url) as page:
+        ann = contest.students[0]
+        ann.hand_in(playing("view.calls[view.seat]"))
+        first = contest.board()["run"]
+        page.goto(ann.link)
+        page.click("text=Your score by who else")
+        upload(page, "second.py", playing(0))
+        page.wait_for_selector("#news.good >> text=Version 2 passed")
+        second = contest.board()["run"]
+        look_again(page)
+        page.wait_for_selector(f"text=Run {second} has ended since")
+        assert page.inner_text("#news") == "Version 2 passed, and is in play."
+        card = page.inner_text("#last-run")
+        assert f"Your result in run {first}" in card and "Version 1 scored 1.0000" in card
+        page.click("text=Show it")
+        page.wait_for_selector("#result >> text=Version 2 scored 0.5000")
+        assert page.is_hidden("#newer")
+
+        page.click("#version-1 >> text=Make it current")
+        page.wait_for_selector("#news:not(.good) >> text=Version 2 passed, but is not in play.")
+        with contest.contest.changing() as records:
+            records.judge(records.versions(1)[-1].id, EXCLUDED, "It was too slow.")
+        look_again(page)
+        page.wait_for_selector("#news.bad >> text=Version 2 was excluded")
+
+        page.click("text=The board")
+        page.wait_for_selector("#standings .current")
+        other = page.context.new_page()
+        other.goto(f"{contest.url}/me")
+        other.click("text=Sign out")
+        other.wait_for_selector("text=Open your private link")
+        look_again(page)
+        page.wait_for_selector("#standings .current", state="detached")
+
+
+def test_the_pages_give_times_in_the_readers_zone_and_outlast_a_silent_server(browser):
+    config = contest_config({"deadline": "2999-01-01T00:00:00Z"})
+    options = {"expected": ["ERR_FAILED", "403"], "timezone_id": "Asia/Tokyo", "locale": "en-GB"}
+    with live(config, checkers=0) as contest, watched_page(browser, contest.url, **options) as page:
+        page.goto(contest.url)
+        page.wait_for_selector("text=1 Jan 2999, 09:00:00 GMT+9. The final run starts then.")
+        extension = {"deadline": "2999-01-03T00:00:00Z"}
+        contest.organiser.post("/api/organiser/students/2/deadline", json=extension)
+
+        page.route("**/api/**", lambda route: route.abort())
+        page.goto(contest.students[0].link)
+        page.wait_for_selector("text=You are not signed in yet")
+        assert page.url == contest.students[0].link
+        page.unroute("**/api/**")
+        page.wait_for_selector("text=The final run starts when the last extension ends, 3 Jan 2999")
+        assert "#" not in page.url and page.is_hidden("#away")
+
+        page.route("**/api/**", lambda route: route.abort())
+        page.click("text=Sign out")
+        upload(page, "lost.py", playing(0))
+        page.wait_for_selector("#away >> text=The server does not answer")
+        page.wait_for_selector("#trouble >> text=did not answer")
+        page.unroute("**/api/**")
+        look_again(page)
+        page.wait_for_selector("#away", state="hidden")
+        assert page.is_hidden("#trouble") and "does not answer" not in page.inner_text("body")
+
+        def close_first(route):
+            contest.set_deadline(86_400)
+            route.continue_()
+
+        page.route("**/versions?*", close_first)
+        upload(page, "late.py", playing(0))
+        page.wait_for_selector("#refusal >> text=Your deadline was 2 Jan 1970, 09:00:00")
+        page.wait_for_selector("#news", state="hidden")
+        assert page.inner_text("body").count("Uploads are closed") == 1

@@ -1,15 +1,15 @@
 // The public board. It asks often whether there is a new run, and only then fetches it.
 
-import { $, attempt, counted, html, poll, remembered, request, svg } from "../page.js";
-import { rankRange, score, tag, when, whenExactly } from "./shared.js";
+import { $, counted, html, onChange, poll, svg } from "../page.js";
+import { away, finalRun, rankRange, request, score, tag, when, whenExactly } from "./shared.js";
 
 const [WIDTH, HEIGHT, LEFT, EDGE] = [340, 200, 26, 16];
-const own = remembered("alias");
 let board = { run: 0, standings: [] };
-let past, followed = own;
+let past, own, followed;
+let mayHaveChanged = true; // who is signed in, which another tab can alter
 
 function drawStandings() {
-  const { standings, fair_share: fair, house, excluded } = board;
+  const { standings, fair_share: fair, house, teachers = [], excluded } = board;
   const [low, high] = [Math.min(fair, ...standings.map((each) => each.low)), Math.max(fair, ...standings.map((each) => each.high))];
   const at = (value) => (100 * (value - low)) / (high - low || 1);
   const line = (each) =>
@@ -17,7 +17,8 @@ function drawStandings() {
       html("td", {}, String(each.rank)),
       html("td", { class: "name" },
         html("button", { class: "link", onclick: () => follow(each.agent) }, each.agent),
-        house.includes(each.agent) && tag("house"), each.agent === own && tag("current", "you")),
+        house.includes(each.agent) && tag("house"), teachers.includes(each.agent) && tag("house", "organiser's"),
+        each.agent === own && tag("current", "you")),
       html("td", {}, score(each.score)),
       html("td", {}, rankRange(each)),
       html("td", { class: "bar" }, html("div", { role: "img", title: `${score(each.low)} to ${score(each.high)}` },
@@ -33,7 +34,7 @@ function drawStandings() {
 
 function follow(agent) {
   followed = agent;
-  const shown = Object.hasOwn(past.ranks, agent) ? agent : board.standings[0].agent;
+  const shown = [agent, own].find((each) => each && Object.hasOwn(past.ranks, each)) ?? board.standings[0].agent;
   for (const row of $("standings").children) row.classList.toggle("followed", row.dataset.agent === shown);
   const { times, ranks } = past;
   const worst = Object.values(ranks).reduce((most, line) => Math.max(most, ...line), 2);
@@ -51,20 +52,25 @@ function follow(agent) {
       svg("text", { x: WIDTH, y: HEIGHT - 3, "text-anchor": "end" }, when(times.at(-1)))));
 }
 
+const drawBoard = onChange(() => {
+  drawStandings();
+  follow(followed);
+});
+
 async function refresh() {
-  const { run, playing, deadline } = await request("/api/status");
-  if (run !== board.run) {
-    const [standings, history] = await Promise.all([request("/standings.json"), request("/history.json")]);
-    [board, past] = [standings, history];
-    drawStandings();
-    follow(followed);
-  }
+  const { run, playing, deadline, closes } = await request("/api/status");
+  if (mayHaveChanged) own = (await request("/api/alias")).alias;
+  mayHaveChanged = false;
+  if (run !== board.run) [board, past] = await Promise.all([request("/standings.json"), request("/history.json")]);
+  if (board.run) drawBoard([board.run, own]);
   const words = [
     board.run && `Run ${board.run}, of ${counted(board.matches, "match")}, ended ${when(board.finished)}.`,
     playing && "A new run is being played.",
     deadline && !board.final && `The deadline ${1000 * deadline < Date.now() ? "was" : "is"} ${whenExactly(deadline)}.`,
+    board.run || 1000 * closes > Date.now() ? finalRun(closes, board.final, deadline) : "",
   ].filter(Boolean).join(" ");
   if ($("status").textContent !== words) $("status").textContent = words;
 }
 
-poll(() => attempt(refresh), 3);
+for (const event of ["focus", "pageshow", "visibilitychange"]) addEventListener(event, () => (mayHaveChanged = true));
+poll(() => refresh().then(() => away(""), (error) => away(error.message)), 3);

@@ -1,7 +1,7 @@
 // The organiser's page.
 
-import { $, attempt, counted, html, onChange, poll, request } from "../page.js";
-import { look, score, signIn, tag, when, whenExactly } from "./shared.js";
+import { $, attempt, counted, html, onChange, poll } from "../page.js";
+import { finalRun, look, names, request, score, signIn, tag, when, whenExactly } from "./shared.js";
 
 const API = "/api/organiser";
 const dialog = document.querySelector("dialog");
@@ -16,7 +16,7 @@ function line(student) {
   const notes = [
     student.withdrawn && "withdrawn",
     student.unlisted && "not on the roster",
-    student.teammates.length > 0 && `with ${student.teammates.join(", ")}`,
+    student.teammates.length > 0 && `with ${names(student.teammates)}`,
     !versions && "nothing yet",
     student.fault && html("span", { class: "bad" }, student.fault),
     student.deadline && `until ${when(student.deadline)}`,
@@ -40,8 +40,7 @@ const drawRest = onChange((state) => {
     last ? `${last.final ? "The final run" : `Run ${last.number}`} ended ${when(last.finished)}.` : "It has not run yet.",
     last?.final && ["To grade it: ", html("code", {}, `arena grades ${last.folder}`)],
     since ? `A run has been playing since ${when(since)}.` : due && !(closes && due > closes) ? `The next run is due ${when(due)}.` : !last?.final && "It runs after the next change.",
-    deadline ? `Deadline: ${whenExactly(deadline)}.` : "There is no deadline, and so no final run.",
-    closes > deadline && `The last extension ends ${whenExactly(closes)}.`,
+    deadline ? `Deadline: ${whenExactly(deadline)}. ${finalRun(closes, last?.final, deadline)}` : "There is no deadline, and so no final run.",
     `The disk has ${state.free_mb.toLocaleString("en")} MB free.`));
   $("queue").replaceChildren(...state.queue.map(({ name, version, running }) => html("li", {}, `${name}, version ${version}`, running && tag("passed", "being checked"))));
   $("no-queue").hidden = state.queue.length > 0;
@@ -116,4 +115,7 @@ $("add").onsubmit = (event) => {
 $("audit").onclick = () => act("/audit");
 $("own-link").onclick = () => confirm("Your present link will stop working. This browser stays signed in.") && act("/link");
 
-if (await signIn(API)) poll(refresh, 3);
+if (await signIn(API)) {
+  addEventListener("focus", refresh);
+  poll(refresh, 3);
+}

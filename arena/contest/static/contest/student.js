@@ -1,13 +1,13 @@
 // A student's own page.
 
-import { $, attempt, counted, html, onChange, poll, remember, request } from "../page.js";
-import { look, rankRange, score, signIn, tag, when, whenExactly } from "./shared.js";
+import { $, attempt, counted, html, onChange, poll } from "../page.js";
+import { finalRun, inLocalTime, look, names, rankRange, request, score, signIn, tag, when, whenExactly } from "./shared.js";
 
 const KINDS = { best: "Your best", worst: "Your worst", forfeit: "Your first forfeit", sample: "A sample" };
 const LOOK_S = 10, WHILE_WAITING_S = 1;
 const form = $("upload");
 const headers = {};
-let state, run, awaited, looked = 0;
+let state, run, awaited, reading = false, looked = 0;
 
 const act = (work) => attempt(work).then(refresh);
 
@@ -54,30 +54,63 @@ function drawLastRun(own) {
   if (matches.length) $("match").onchange();
 }
 
+function tell(text, kind = "") {
+  if ($("news").textContent !== text) Object.assign($("news"), { textContent: text, className: kind });
+}
+
+/** What has become of the version that was just uploaded. It is worked out on every look, so that it stays true. */
+function newsOf({ number, status, standing }) {
+  if (status === "waiting") return [`Stored as version ${number}. It is being checked.`];
+  if (status === "failed") return [`Version ${number} failed. See what went wrong below.`, "bad"];
+  if (status === "excluded") return [`Version ${number} was excluded on the ladder. See what went wrong below.`, "bad"];
+  if (number !== state.current) return [`Version ${number} passed, but is not in play.`];
+  return [`Version ${number} passed, and ${standing ? "is in play" : "plays in the next run"}.`, "good"];
+}
+
+function drawTerms() {
+  const { closed, closes, deadline, due, final, uploads_left: left } = state;
+  $("terms").textContent = [
+    !closed && deadline && `Your deadline is ${whenExactly(deadline)}.`,
+    finalRun(closes, final, closed ? null : deadline),
+    !closed && due && `A version uploaded after ${whenExactly(due)} is late.`,
+    !state.refusal && `You have ${counted(left, "upload")} left for now.`,
+  ].filter(Boolean).join(" ");
+  const refusal = inLocalTime(state.refusal ?? "");
+  $("refusal").textContent = refusal;
+  $("refusal").hidden = !(form.hidden = Boolean(refusal));
+  // The answer to a refused request has said the same.
+  for (const id of ["news", "trouble"]) if ($(id).textContent === refusal) $(id).textContent = "";
+}
+
+async function showLastRun() {
+  const { run: latest, final } = state;
+  drawLastRun((await request("/api/me/last-run", undefined, headers)).own);
+  [run, reading] = [latest, false];
+  $("last-run").firstElementChild.textContent = final ? "Your final result" : "Your last run";
+  $("newer").hidden = true;
+}
+
+/** A new run waits while the student is reading the one before. */
+function offerLastRun() {
+  $("last-run").firstElementChild.textContent = `Your result in run ${run}`;
+  $("newer").firstElementChild.textContent = `${state.final ? "The final run" : `Run ${state.run}`} has ended since.`;
+  $("newer").hidden = false;
+}
+
 async function draw(next) {
   state = next;
   headers["X-Student"] = state.alias;
-  remember("alias", state.board_alias);
-  const team = state.teammates.length ? ` You share your versions and your uploads a day with ${state.teammates.join(", ")}.` : "";
+  const team = state.teammates.length ? ` You share your versions and your uploads a day with ${names(state.teammates)}.` : "";
   $("who").replaceChildren(html("b", {}, state.name), `, on the board you are ${state.board_alias}.${team}`);
-  const deadline = state.deadline ? `Your deadline is ${whenExactly(state.deadline)}. ` : "";
-  const due = state.due ? `A version uploaded after ${whenExactly(state.due)} is late. ` : "";
-  $("terms").textContent = state.closed ? "" : `${deadline}${due}You have ${counted(state.uploads_left, "upload")} left for now.`;
-  $("last-run").firstElementChild.textContent = state.final ? "Your final result" : "Your last run";
-  $("refusal").textContent = state.refusal;
-  $("refusal").hidden = !(form.hidden = Boolean(state.refusal));
+  drawTerms();
   drawVersions([state.versions, state.current, state.closed, state.picked]);
-  const status = state.versions.find((version) => version.number === awaited)?.status;
-  if (status && status !== "waiting") {
-    $("news").textContent = `Version ${awaited} ${status === "passed" ? "passed, and plays in the next run." : "failed. See what went wrong below."}`;
-    $("news").className = status === "passed" ? "good" : "bad";
-    awaited = null;
-  }
-  if (run !== state.run) {
-    drawLastRun((await request("/api/me/last-run", undefined, headers)).own);
-    run = state.run;
-  }
+  const uploaded = state.versions.find((version) => version.number === awaited);
+  if (uploaded) tell(...newsOf(uploaded));
+  if (run !== state.run) await (reading ? offerLastRun : showLastRun)();
 }
+
+for (const event of ["pointerdown", "keydown", "input"]) $("last-run").addEventListener(event, () => (reading = true));
+$("newer").lastElementChild.onclick = () => attempt(showLastRun);
 
 function refresh() {
   looked = Date.now();
@@ -102,7 +135,8 @@ form.onsubmit = async (event) => {
   const [file] = form.elements.file.files;
   const button = form.querySelector("button");
   button.disabled = true;
-  Object.assign($("news"), { textContent: "Uploading…", className: "" });
+  awaited = null;
+  tell("Uploading…");
   try {
     const isNotebook = /\.ipynb$/i.test(file.name);
     const tooLarge = new Error(`${file.name} is over ${state.most_bytes / 2 ** 20} MB. Leave some out.`);
@@ -112,9 +146,9 @@ form.onsubmit = async (event) => {
     const body = new Blob([isNotebook ? withoutOutputs(bytes) : bytes]);
     if (body.size > state.most_bytes) throw tooLarge;
     awaited = (await request(`/api/me/versions?${new URLSearchParams({ file: file.name })}`, body, headers)).version;
-    $("news").textContent = `Stored as version ${awaited}. It is being checked.`;
+    tell(...newsOf({ number: awaited, status: "waiting" }));
   } catch (error) {
-    Object.assign($("news"), { textContent: error.message, className: "warning" });
+    tell(error.message, "warning");
   }
   form.reset();
   button.disabled = false;
@@ -127,12 +161,17 @@ for (const name of ["dragover", "dragleave", "drop"]) {
     event.preventDefault();
     drop.classList.toggle("over", name === "dragover");
     if (name !== "drop") return;
-    if (event.dataTransfer.files.length === 1) form.elements.file.files = event.dataTransfer.files;
-    else Object.assign($("news"), { textContent: "Drop one file. If your agent has several, zip them.", className: "warning" });
+    if (event.dataTransfer.files.length === 1) {
+      form.elements.file.files = event.dataTransfer.files;
+    } else {
+      awaited = null;
+      tell("Drop one file. If your agent has several, zip them.", "warning");
+    }
   });
 }
 
 if (await signIn("/api/me")) {
+  addEventListener("focus", refresh);
   const waiting = () => state?.versions.some((version) => version.status === "waiting");
   poll(() => (waiting() || Date.now() > looked + 1000 * LOOK_S) && refresh(), WHILE_WAITING_S);
 }
