@@ -12,7 +12,7 @@ from arena.matches.session import ROLL, Announcement, Question, Watching
 from arena.play.narrator import Narrator
 from arena.play.person_game import PersonGame
 from arena.report.scenes import Data, scene_of
-from arena.text import listing
+from arena.text import count, listing
 
 MOST_GUESSES = 6  # shown after a round: the likeliest moves, and the one played
 
@@ -95,8 +95,16 @@ class Table:
     def _headline(self, outcome: Outcome, scene: Data) -> str:
         """Say who scored or, in a bout that goes on, who has to sit out."""
         points = outcome.points[:, 0]
-        if points.max() > 0:
-            return f"{self._who(points == points.max())} scored."
+        best, words = int(points.argmax()), self.move_words(outcome)
+        if points[best] > 0:
+            how = ""
+            if self.scene.kind == "dice":
+                how = f", with {count(scene['chips'][best], 'chip')}"
+            elif self.scene.kind == "signs":
+                how = f", with {words[best]} against {words[1 - best]}"
+            return f"{self._who(points == points[best])} scored{how}."
+        if self.scene.kind == "signs":
+            return f"both showed {words[0]}."
         if not self.layout.get("bouts"):
             return "nobody scored."
         playing, right = np.array(scene["playing"]), np.array(scene["right"])

@@ -14,6 +14,7 @@ import pytest
 
 from arena.play import lobby, web_match
 from arena.play import routes as app
+from arena.report.scenes import SIGNS
 from tests.forms import FORMS
 from tests.helpers import MULTIPLES, PENNIES, agent_file, command, write
 from tests.web.serving import game_server, visitor
@@ -198,6 +199,16 @@ def test_dice_are_told_in_plain_numbers():
     assert [int(row["rerolls"]) for row in rows] == rerolls
     assert {int(row["fixed rerolls"]) for row in rows} == {0}
     assert {int(row["chips"]) + int(row["fixed chips"]) for row in rows} == {20}
+
+
+def test_a_round_of_signs_is_told_in_words_since_a_rock_looks_like_a_closed_hand():
+    with game_server({"name": "matrix"} | SIGNS, ["fixed"]) as server:
+        match = Match(server.url)
+        assert [match.answer(sign)["recent"][0]["headline"] for sign in range(3)] == [
+            "Round 1: both showed rock.",
+            "Round 2: you scored, with paper against rock.",
+            "Round 3: fixed scored, with rock against scissors.",
+        ]
 
 
 def test_every_round_since_the_last_answer_is_told_however_many(monkeypatch):

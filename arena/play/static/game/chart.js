@@ -16,12 +16,13 @@ export function luckChart(curve, { fair, spread, slack, rounds }) {
   const edge = (side) => times(41, (step) => span * (step / 40) ** 2).map((round) => [x(round), y(side * band(round))]);
   const stride = Math.ceil(leads.length / MOST_POINTS);
   const line = leads.flatMap((lead, round) => (round % stride && round < curve.length ? [] : [[x(round), y(lead)]]));
-  const [lead, tick] = [leads.at(-1), Number((0.8 * reach).toPrecision(1))];
+  const power = 10 ** Math.floor(Math.log10(0.9 * reach));
+  const [lead, tick] = [leads.at(-1), power * Math.floor((0.9 * reach) / power)];
   const where = Math.abs(lead) <= band(curve.length) ? "within" : lead > 0 ? "above" : "below";
   return svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `You are ${signed(lead)} from a fair share, ${where} the band of luck.` },
     svg("polygon", { class: "band", points: [...edge(1), ...edge(-1).reverse()].join(" ") }),
     svg("path", { class: "fair", d: `M${x(0)} ${y(0)}H${x(span)}` }),
-    [tick, 0, -tick].filter((value) => Math.abs(value) < reach).map((value) => svg("text", { x: LEFT - 5, y: y(value) + 3 }, signed(value))),
+    [tick, 0, -tick].map((value) => svg("text", { x: LEFT - 5, y: y(value) + 3 }, signed(value))),
     svg("text", { x: x(span), y: HEIGHT - 1 }, `round ${span}`),
     svg("text", { x: x(span) - 4, y: y(band(span) / 2) }, "luck"),
     svg("polyline", { points: line.join(" ") }),

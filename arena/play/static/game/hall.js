@@ -13,7 +13,8 @@ function hideOrShow(number) {
 
 function line({ number, nickname, game, against, rounds, score, guessed }, place, all) {
   const twins = all.filter((each) => each.nickname === nickname).length > 1;
-  const button = (title, ...words) => html("button", { class: "nickname", title, onclick: () => hideOrShow(number) }, words);
+  const onclick = (event) => event.detail > 1 || hideOrShow(number); // a double click must not bring it back
+  const button = (title, ...words) => html("button", { class: "nickname", id: `player-${number}`, title, onclick }, words);
   let name = `Player ${number}`;
   if (nickname && !$("hide").checked) {
     name = hidden.has(number)
@@ -29,7 +30,11 @@ function line({ number, nickname, game, against, rounds, score, guessed }, place
     html("td", {}, guessed === null ? "–" : html("b", {}, percent(guessed))));
 }
 
-const drawHardest = onChange(([hardest]) => $("hardest").replaceChildren(...hardest.map(line)));
+const drawHardest = onChange(([hardest]) => {
+  const focused = document.activeElement.id;
+  $("hardest").replaceChildren(...hardest.map(line));
+  if (focused) $(focused)?.focus();
+});
 
 function draw({ people, machine, rounds, playing, hardest }) {
   $("people").textContent = short(Math.round(people * 10) / 10);

@@ -113,6 +113,6 @@ function drawExpected({ number, expected }) {
       html("span", {}, guess.label, guess.played && html("small", {}, " you")),
       html("span", { class: "track" }, html("i", { style: { width: percent(guess.chance) } })),
       html("span", {}, percent(guess.chance)));
-  $("expected-title").textContent = `What it expected in round ${number + 1}`;
+  $("expected-round").textContent = `round ${number + 1}`;
   $("expected").replaceChildren(...expected.map(bar), html("p", {}, words));
 }

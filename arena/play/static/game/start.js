@@ -40,7 +40,8 @@ form.onsubmit = async (event) => {
   play.textContent = "Setting the table…";
   let begun = false;
   await attempt(async () => (begun = await begin("/api/matches", wanted)));
-  if (!begun) ready();
+  if (begun) nickname.defaultValue = nickname.value;
+  else ready();
 };
 
 function ready() {
