@@ -28,12 +28,14 @@ class Bot:
         self.judge = kind.judge()
         self.guesses = np.zeros((len(self.predictors), 2, rows), int)
         self.scores = np.zeros((len(self.rules), 2 * len(self.predictors) * plays, rows))
-        self.standing = np.zeros((len(self.rules), rows))
+        self.shifts = range(plays if kind.rotates else 1)
+        self.standing = np.zeros((len(self.shifts) * len(self.rules), rows))
 
     def mix(self, results: Floats) -> Floats:
         """(plays, rows), given the `results` (own play, faced play, rows) of this round."""
         rows = self.history.rows
-        advice = self._advice(results)[self.standing.argmax(axis=0), :, rows].T
+        self.advice = self._advice(results)
+        advice = self.advice[self.standing.argmax(axis=0), :, rows].T
         lost = self.kind.cautious & (self.standing.max(axis=0) <= 0)
         noise = np.where(lost | (self.history.length == 0), 1, self.kind.noise)
         return np.asarray((1 - noise) * advice + noise / len(self.plays))
@@ -41,7 +43,7 @@ class Bot:
     def learn(self, own: Ints, faced: Ints, results: Floats) -> None:
         rows, candidates = self.history.rows, self._candidates(results)
         earned = results[:, faced, rows]
-        self.standing = self.judge.score((self._advice(results) * earned).sum(axis=1))
+        self.standing = self.judge.score((self.advice * earned).sum(axis=1))
         # A mirrored rule asks how well a candidate would have foretold the bot's own play.
         foretold = results[self._beating(results)[candidates, rows], own, rows]
         if not (results == 0).any():  # without draws, only the play itself is a right guess
@@ -68,7 +70,7 @@ class Bot:
         return np.concatenate([self._beating(results)[faced, rows], own]).reshape(-1, len(rows))
 
     def _advice(self, results: Floats) -> Floats:
-        """(rules, plays, rows): the mix that each rule advises."""
+        """Return the mix that each rule advises, at each shift: (shifts × rules, plays, rows)."""
         if self.kind.choice == "best":
             weights = (
                 np.arange(self.scores.shape[1])[:, None] == self.scores.argmax(axis=1)[:, None]
@@ -84,7 +86,8 @@ class Bot:
         # A mirrored rule expects a reply to the play that it foretells, and plays two on from it.
         mirrored = slice(len(self.kind.rules), None)
         votes[mirrored] = np.roll(votes[mirrored], min(2, len(self.plays) - 1), axis=1)
-        return np.asarray(votes / votes.sum(axis=1, keepdims=True))
+        votes /= votes.sum(axis=1, keepdims=True)
+        return np.concatenate([np.roll(votes, shift, axis=1) for shift in self.shifts])
 
 
 class Selectors(BatchAgent):

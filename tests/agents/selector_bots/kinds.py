@@ -1,7 +1,8 @@
-"""The recipes of 32 selector bots. Mentalist is tuned on half of them, and never on the rest.
+"""The recipes of 64 selector bots. Mentalist is tuned on half of them, and never on the rest.
 
 The set-aside half is more than new draws: each of its kinds has a family of predictors that no
-tuning kind has, and every second one has such a scoring rule too.
+tuning kind has, and every second one has such a scoring rule too. Half of each half
+also rotate their top-level choice.
 """
 
 from collections.abc import Callable
@@ -36,6 +37,7 @@ class Kind:
     mirrors: bool  # also runs each rule from the other side, and counters what that advises
     cautious: bool  # plays at random while no advice has a score above 0
     noise: float  # the chance of a random play
+    rotates: bool  # `judge` also scores each rule's advice shifted by any amount
 
 
 def _by_stream(predictor: type, *options: Any) -> list[Any]:
@@ -73,8 +75,8 @@ NEW_RULES: list[Callable[[Random], Any]] = [
 ]
 
 
-def _kind(number: int, set_aside: bool) -> Kind:
-    draw = Random(2 * number + set_aside)
+def _kind(number: int, set_aside: bool, rotates: bool = False) -> Kind:
+    draw = Random(2 * number + set_aside + 1000 * rotates)
     families = draw.choices(FAMILIES, FAMILY_WEIGHTS, k=draw.randint(1, 3) + (not set_aside))
     rules = draw.choices(RULES, k=draw.choice([1, 1, 2, 3]))
     if set_aside:
@@ -90,9 +92,12 @@ def _kind(number: int, set_aside: bool) -> Kind:
         mirrors=draw.random() < 0.4,
         cautious=draw.random() < 0.4,
         noise=draw.choice([0, 0, 0.1, 0.25]),
+        rotates=rotates,
     )
 
 
 TUNING = {f"tuning-{number}": _kind(number, False) for number in range(16)}
 SET_ASIDE = {f"set-aside-{number}": _kind(number, True) for number in range(16)}
-KINDS = TUNING | SET_ASIDE
+ROTATING_TUNING = {f"rotating-{number}": _kind(number, False, True) for number in range(16)}
+ROTATING_SET_ASIDE = {f"rotating-aside-{number}": _kind(number, True, True) for number in range(16)}
+KINDS = TUNING | SET_ASIDE | ROTATING_TUNING | ROTATING_SET_ASIDE
