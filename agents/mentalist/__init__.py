@@ -5,6 +5,7 @@
 - `selector`: which of those forecasts an opponent follows, learnt as a `choice`
 - `mixer`: how far to trust each forecast
 - `people`: what to expect at first, where there are two moves
+- `hands`: habits in the exact number of stones, blended in by `trust`
 - `reader`: all of the above together, as one forecast of the rest of the table
 - `safe_responder`: the best reply, looking ahead by `steering` where both sides can gain
 - `bank`: how much may be staked on that reply

@@ -5,7 +5,7 @@ import numpy as np
 from arena import BatchView
 
 from ..arrays import Array
-from .sums import pairwise_sum
+from .sums import add_up
 
 STEP = 0.05
 
@@ -23,7 +23,7 @@ class Caller:
     def call(self, view: BatchView) -> Array:
         calls = view.calls.T
         sides = np.where(calls >= 0, 2 * calls - 1, self.habits)
-        odds = np.clip(0.5 - pairwise_sum(sides * (self.others & view.playing.T)), 0, 1)
+        odds = np.clip(0.5 - add_up(sides * (self.others & view.playing.T)), 0, 1)
         return np.stack([1 - odds, odds], axis=1)
 
     def learn(self, last: BatchView) -> None:

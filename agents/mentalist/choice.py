@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from .sums import matvec, pairwise_sum
+from .sums import add_up, dot
 
 LOWEST_MERIT = -30.0  # below the best; smaller chances would become slow, subnormal numbers
 
@@ -33,13 +33,13 @@ class Choice:
 
     def mix(self, options: Array, likings: Array) -> Array:
         """Return each move's chance (moves, columns), mixing `options` (moves, n, columns)."""
-        merits = matvec((self.weights * self._scales)[:, None], self.scores)[0]
+        merits = dot("sc,soc->oc", self.weights * self._scales, self.scores)
         merits += likings
         merits -= merits.max(axis=0)
-        self.picked = np.exp(np.maximum(merits, LOWEST_MERIT, out=merits), out=merits)
+        self.picked = np.exp(merits.clip(LOWEST_MERIT, 0, out=merits), out=merits)
         """(options, columns): the chance that each option is picked."""
-        self.picked /= pairwise_sum(self.picked)
-        return pairwise_sum((options * self.picked).swapaxes(0, 1))
+        self.picked /= add_up(self.picked)
+        return dot("moc,oc->mc", options, self.picked)
 
     def learn(self, signals: Mapping[str, Array], chance: Array, pull: Array, step: float) -> Array:
         """Raise the `chance` that the mix gave to the move made, and score the round.
@@ -50,7 +50,7 @@ class Choice:
         slopes = signals["played"] - chance
         slopes *= self.picked
         slopes *= pull
-        self.weights += step * self._scales * pairwise_sum((self.scores * slopes).swapaxes(0, 1))
+        self.weights += step * self._scales * dot("soc,oc->sc", self.scores, slopes)
         for rule, score in zip(self.rules, self.scores, strict=True):
             score *= rule.decay
             score += signals[rule.signal]

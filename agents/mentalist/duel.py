@@ -9,7 +9,7 @@ from arena import BatchView
 from ..arrays import Array, best
 from .bank import Bank
 from .reader import Reader
-from .sums import pairwise_sum, shares
+from .sums import add_up, shares
 
 SITUATIONS = 61  # of rounds left and mana; beyond this many, they share their counts
 DECAY = 0.97
@@ -44,7 +44,7 @@ class Duellist:
         self._plan: DuelPlan | None = None
 
     def choose(self, view: BatchView) -> Array:
-        return pairwise_sum(self.plan(view).mix.swapaxes(0, 1))
+        return add_up(self.plan(view).mix.swapaxes(0, 1))
 
     def cast(self, view: BatchView) -> Array:
         self.held = view.move
@@ -66,7 +66,7 @@ class Duellist:
 
         by_reply, by_safe = (-solver.gains(view, self.other, mix) for mix in (reply, safe))
         risk = -_flat(np.where(theirs, by_reply, np.inf)).min(axis=0)
-        edge = pairwise_sum(_flat((reply - safe) * expected))
+        edge = add_up(_flat((reply - safe) * expected))
         stake = self.bank.stake(edge, np.full(view.rows, SWING), risk)
         mix, above_value = (
             (1 - stake) * safe + stake * reply,
@@ -82,7 +82,7 @@ class Duellist:
         earned = plan.above_value[:, cast, self.rows]
         self.bank.settle(np.where(possible, earned, np.inf).min(axis=0))
         read, solved = (pairs[:, cast, self.rows] * possible for pairs in (plan.read, plan.solved))
-        ratio = (pairwise_sum(read) + 1e-9) / (pairwise_sum(solved) + 1e-9)
+        ratio = (add_up(read) + 1e-9) / (add_up(solved) + 1e-9)
         self.odds = np.clip(self.odds * ratio, 1 / SUREST, SUREST)
 
         self.hands = DECAY * self.hands + shares(possible * (read + 1e-9))
@@ -100,7 +100,7 @@ class Duellist:
         counts.
         """
         hands = self.hands + 2 / len(self.hands)
-        within = np.array([pairwise_sum(hands[0::2]), pairwise_sum(hands[1::2])])
+        within = np.array([add_up(hands[0::2]), add_up(hands[1::2])])
         hands *= (self.reader.forecast(view) / within)[self.parity]
         usual = shares((self.casts + 1 / len(self.casts)) * affordable)
         here = self.casts_by_situation[self._situation(view), :, self.rows].T

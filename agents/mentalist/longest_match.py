@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from .opponents import Opponents
+from .sums import modulo
 
 STREAMS = ("move", "faced", "both")
 WINDOW = 1024  # rounds; older ones are forgotten
@@ -55,10 +56,12 @@ class LongestMatch:
         lengths *= (self._history[now + 1 : now + 1 + earlier] == newest).view(np.uint8)
         ago = [self._latest_longest(lengths)]
         for limit in self.limits:
-            ago.append(self._latest_longest(np.minimum(lengths[:SHORT_WINDOW], limit)))
+            ago.append(
+                self._latest_longest(lengths[:SHORT_WINDOW].clip(np.uint8(0), np.uint8(limit)))
+            )
         ago.append(np.zeros((1, len(self._columns)), np.int64))
-        followers = self._history[now + np.concatenate(ago), :2, self._columns]
-        self._followers = followers.transpose(2, 0, 1).copy()
+        places = (now + np.concatenate(ago, dtype=np.int64)) * newest.size + self._columns
+        self._followers = self._history.take([places, places + len(self._columns)])
 
     def _latest_longest(self, lengths: Array) -> Array:
         """Return how long ago the latest of the longest copies ended.
@@ -67,4 +70,4 @@ class LongestMatch:
         """
         ranks = lengths * np.uint16(WINDOW)
         ranks += self._recency[: len(lengths)]
-        return np.asarray(WINDOW - 1 - ranks.max(axis=0) % WINDOW)
+        return np.asarray(WINDOW - 1 - modulo(ranks.max(axis=0), WINDOW))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from .opponents import MOST_READ_APART, Opponents
-from .sums import DUST, lean, pairwise_sum
+from .sums import DUST, add_up, lean, modulo
 
 ROW_BYTES = 300_000
 MOST_CELLS = 800  # for one context
@@ -30,23 +30,25 @@ class Context(NamedTuple):
 ORIGINS = {"own": (1, 0), "other": (0, 1), "sum": (1, 1)}
 FIRST_CONTEXTS = [
     Context("move", 0, followed=True, pooled=True),
-    Context("move", 0, decays=(0.93, 0.99), followed=True),
     Context("move", 1, followed=True, pooled=True),
     Context("move", 2, pooled=True),
     Context("faced", 1, followed=True, pooled=True),
     Context("both", 1, followed=True),
+]
+FIRST_LONE_CONTEXTS = [  # only where there is one opponent to read
+    Context("move", 0, decays=(0.93, 0.99), followed=True),
     Context("move", 0, origin="own"),
 ]
 MORE_CONTEXTS = [
     Context("faced", 2, pooled=True),
-    Context("hand", 1),
     Context("outcome", 1),
     Context("turn", 0, by_role=True),
     Context("turn", 1, by_role=True),
     *(Context(f"neighbour {n}", 1) for n in range(1, MOST_READ_APART)),
-    Context("reaction", 1, origin="own"),
 ]
-LONE_CONTEXTS = [  # only where there is one opponent to read
+MORE_LONE_CONTEXTS = [
+    Context("hand", 1),
+    Context("reaction", 1, origin="own"),
     Context("move", 3, pooled=True),
     Context("faced", 3, pooled=True),
     Context("both", 2, followed=True),
@@ -68,16 +70,20 @@ class Memory:
     def __init__(self, opponents: Opponents) -> None:
         self.opponents = opponents
         width = opponents.moves + opponents.faces
-        more = MORE_CONTEXTS + (LONE_CONTEXTS if opponents.count == 1 else [])
-        wanted = FIRST_CONTEXTS + (more if width <= WIDE else [])
+        lone = opponents.count == 1
+        wanted = FIRST_CONTEXTS + FIRST_LONE_CONTEXTS * lone
+        if width <= WIDE:
+            wanted += MORE_CONTEXTS + MORE_LONE_CONTEXTS * lone
         usable = (context for context in wanted if context.stream in opponents.streams)
         contexts = sorted(usable, key=lambda context: context.origin is not None)
         self.forecasts = 2 * len(contexts) + 1
         self._pooled = [index for index, context in enumerate(contexts) if context.pooled]
         followed = [index for index, context in enumerate(contexts) if context.followed]
-        self.followed = followed if opponents.count == 1 else followed[:1]
+        self.followed = followed if lone else followed[:1]
         self._plain = sum(context.origin is None for context in contexts)
-        self._takes = np.array([ORIGINS[c.origin] for c in contexts if c.origin]).T[..., None]
+        takes = [ORIGINS[context.origin] for context in contexts if context.origin]
+        self._takes = np.array(takes, np.int64).reshape(-1, 2).T[..., None]
+        self._origins = np.zeros((2, len(takes), opponents.columns), np.int64)  # for each side
         self._decays = np.array([c.decays for c in contexts], np.float32).T[..., None]
 
         self._streams = list(dict.fromkeys(context.stream for context in contexts))
@@ -112,14 +118,16 @@ class Memory:
         counts = cells[1:].reshape(-1, 2, *keys.shape)
         move, faced = opponents.move, opponents.faced
         sides = (counts[: opponents.moves], move, faced), (counts[opponents.moves :], faced, move)
-        leans, self._origins = [], []
-        for side, own, other in sides:
-            origins = (self._takes[0] * own + self._takes[1] * other) % len(side)
-            leaning = lean(side)
-            leaning[:, :, self._plain :] = _shifted(leaning[:, :, self._plain :], origins)
-            pooled = lean(pairwise_sum(side[:, 0, self._pooled].swapaxes(0, 1)))
-            leans.append(np.hstack([leaning[:, 0], leaning[:, 1], pooled[:, None]]))
-            self._origins.append(origins)
+        leans = []
+        for index, (side, own, other) in enumerate(sides):
+            pooled = add_up(side[:, 0].take(self._pooled, axis=1), axis=1)
+            together = np.concatenate([side[:, 0], side[:, 1], pooled[:, None]], axis=1)
+            leans.append(lean(together))
+            if self._takes.size:
+                origins = self._takes[0] * own + self._takes[1] * other
+                self._origins[index] = modulo(origins, len(side))
+                by_step = leans[-1][:, :-1].reshape(side.shape)[:, :, self._plain :]
+                by_step[...] = _shifted(by_step, self._origins[index])
         return leans
 
     def learn(self, noted: Mapping[str, Array], telling: Array) -> None:
@@ -130,9 +138,10 @@ class Memory:
         sides = (counts[:moves], noted["move"], telling), (counts[moves:], noted["faced"], True)
         for (side, play, counted), origins in zip(sides, self._origins, strict=True):
             plays = np.arange(len(side))[:, None, None, None]
-            steps = (play - origins) % len(side)
             side[:, :, : self._plain] += ((plays == play) & counted) + np.float32(DUST)
-            side[:, :, self._plain :] += ((plays == steps) & counted) + np.float32(DUST)
+            if origins.size:
+                steps = modulo(play - origins, len(side))
+                side[:, :, self._plain :] += ((plays == steps) & counted) + np.float32(DUST)
         self._table.put(self._places, self._cells.transpose(1, 2, 0).copy().view(self._table.dtype))
         newest = np.array([noted[stream] for stream in self._streams], np.uint32)
         self._recent[1:] = self._recent[:-1] * self._bases + newest

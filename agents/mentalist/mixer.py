@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Array
-from .sums import matvec, pairwise_sum
+from .sums import add_up, dot, matvec
 
 BASE_STEP = 0.003
 GROWTH = 0.75  # a weight's step grows with its size, so the few useful ones soon stand out
@@ -39,13 +39,8 @@ class Mixer:
         """
         self._inputs = habits, faced, replies, counters
         first = habits.shape[1]
-        own, facing = (
-            pairwise_sum((leans[:, None] * weights).transpose(2, 0, 1, 3))
-            for leans, weights in (
-                (habits, self.weights[:, :first]),
-                (faced, self.weights[:, first:]),
-            )
-        )
+        own = dot("pfc,lfc->plc", habits, self.weights[:, :first])
+        facing = dot("pfc,lfc->plc", faced, self.weights[:, first:])
         *levels, logits = (own + matvec(replies, facing)).swapaxes(0, 1)
         for level in reversed(levels):
             for matrix in counters:
@@ -67,12 +62,11 @@ class Mixer:
         slopes = np.concatenate([matvec(by_level, habits), matvec(facing, faced)], axis=1)
 
         age = min(round, SETTLED)
-        steps = np.abs(self.weights)
-        np.minimum(steps, LARGE, out=steps)
+        steps = np.abs(self.weights).clip(0, LARGE)
         steps *= GROWTH / (1 + age / GROWTH_SETTLING) ** 0.5
         steps += BASE_STEP / (1 + age / BASE_SETTLING)
         steps *= slopes
         slopes *= steps  # how far the full step would move the logits
-        steps /= 1 + DAMPING * pairwise_sum(slopes.reshape(-1, error.shape[1]))
+        steps /= 1 + DAMPING * add_up(slopes.reshape(-1, error.shape[1]))
         self.weights *= 1 - LEAK
         self.weights += steps

@@ -11,7 +11,7 @@ import numpy as np
 from arena import BatchView, Game
 
 from ..arrays import Array
-from .sums import pairwise_sum
+from .sums import add_up, modulo
 
 CLOCK = 6  # rounds; the time on such a clock shows cycles of 2, 3 and 6
 MOST_READ_APART = 7  # players; in a larger crowd, no read of one seat says much about the total
@@ -69,7 +69,7 @@ class Opponents:
         rows = np.arange(view.rows)
         places = np.arange(1, view.players) if self.apart else np.zeros(1, np.int64)
         seats = view.seat + places[:, None]
-        around = range(view.players if self.count > 1 else 1)
+        around = range(view.players if self.apart else 1)
         self._slots = [((seats + n) % view.players * view.rows + rows).ravel() for n in around]
         self.move = self.faced = np.zeros(self.columns, np.int64)  # in the last round
 
@@ -83,7 +83,8 @@ class Opponents:
                 self.streams["turn"] = 2
         if self.apart and moves > self.moves:
             self.streams["hand"] = moves
-        self.streams |= {f"neighbour {n}": self.moves for n in around[1:]}
+        self._neighbours = around[1:] if self.count > 1 else range(0)
+        self.streams |= {f"neighbour {n}": self.moves for n in self._neighbours}
 
     def pick(self, by_seat: Array, neighbour: int = 0) -> Array:
         """Pick each opponent's entry (columns,) from a field (rows, players).
@@ -114,21 +115,21 @@ class Opponents:
     def note(self, last: BatchView, roles: Array, held: Array | None) -> dict[str, Array]:
         """Note a finished round, and return its value in each of `streams` and their parts."""
         hand = self.pick(last.moves)
-        move = hand % self.moves if self.count > 1 else last.rest % self.moves
-        faced = np.tile(last.moves.sum(axis=1), self.count) - hand if self.apart else hand
-        faced %= self.faces
+        move = modulo(hand if self.count > 1 else last.rest, self.moves)
+        total = np.concatenate([add_up(last.moves.T)] * self.count)
+        faced = (total - hand if self.apart else hand) % self.faces
         if held is not None:
             hand, move = held, held % self.moves
         step, faced_step = (move - self.move) % self.moves, (faced - self.faced) % self.faces
         result = self._tables.results[faced, move, roles] + 1
         self.move, self.faced = move, faced
         noted = {"move": move, "faced": faced, "both": move * self.faces + faced, "hand": hand}
-        noted |= {"step": step, "steps": step * self.faces + faced_step}
+        noted |= {"total": total, "step": step, "steps": step * self.faces + faced_step}
         noted |= {"result": result, "reaction": 3 * step + result, "outcome": 3 * move + result}
         noted["faced reaction"] = 3 * faced_step + result
         noted["turn"] = np.full(self.columns, last.round % 2)
         noted["clock"] = np.full(self.columns, last.round % CLOCK)
-        for n in range(1, len(self._slots)):
+        for n in self._neighbours:
             noted[f"neighbour {n}"] = self.pick(last.moves, n) % self.moves
         return noted
 
@@ -139,7 +140,7 @@ class Opponents:
         rest[: self.moves] = hands[:, 0]
         for opponent in range(1, self.count):
             earlier = np.arange(self.rests) - np.arange(self.moves)[:, None]  # negatives wrap
-            rest = pairwise_sum(rest[earlier] * hands[:, opponent, None])
+            rest = add_up(rest[earlier] * hands[:, opponent, None])
         return rest
 
 

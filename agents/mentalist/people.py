@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..arrays import Array
-from .sums import DUST, pairwise_sum
+from .sums import DUST, add_up
+from .trust import Trust
 
 CUES = 5
 DECAYS = np.array([0.7, 0.95], np.float32)[:, None, None]
@@ -72,17 +73,13 @@ class People:
     def __init__(self, weights: Sequence[float], columns: int) -> None:
         self.weights = np.array(weights, np.float32)[:, None]
         self.cues = Cues(columns)
-        self.trust = np.full(columns, FIRST_TRUST, np.float32)
+        self.trust = Trust(FIRST_TRUST, LAST_TRUST, DRIFT, columns)
 
     def blend(self, mixed: Array, replies: Array) -> Array:
         """Blend this model's chances of each move (moves, columns) with the mixer's, by trust."""
-        one = 1 / (1 + np.exp(-pairwise_sum(self.weights * self.cues.features(replies))))
-        self._as_person = self.trust * np.stack([1 - one, one])
-        self._chances = self._as_person + (1 - self.trust) * mixed
-        return np.asarray(self._chances)
+        one = 1 / (1 + np.exp(-add_up(self.weights * self.cues.features(replies))))
+        return self.trust.blend(np.stack([1 - one, one]), mixed)
 
     def learn(self, noted: Mapping[str, Array], earned: Array, telling: Array) -> None:
-        made = noted["move"], np.arange(len(self.trust))
-        by_bayes = self._as_person[made] / self._chances[made]
-        self.trust = np.where(telling, by_bayes + DRIFT * (LAST_TRUST - by_bayes), self.trust)
+        self.trust.learn(np.arange(2)[:, None] == noted["move"], telling)
         self.cues.learn(noted, earned)

@@ -1,21 +1,23 @@
 """Forecasts the rest of the table."""
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from arena import BatchView
 
 from ..arrays import Array
+from .hands import MOST_HANDS, Hands
 from .longest_match import STREAMS, LongestMatch
 from .memory import Memory
 from .mixer import Mixer
 from .opponents import Opponents
 from .people import People
 from .selector import DIRECT_PLAN, QUICK_PLAN, WARY_PLAN, Selector
-from .sums import matvec, shares
+from .sums import fold, matvec, shares, spread
 from .tallies import Tallies
+from .trust import Trust
 
 LEVELS = 3
 MOST_MATCHED = 16  # plays a side; a pair of plays must fit in a byte
@@ -23,6 +25,8 @@ MOST_SELECTED = 8  # plays a side; the selector's work grows with their square
 SHORT_COPIES = (2,)  # in rounds
 FIRST_LIKING = 1.7  # for the three longest matches, which most selecting opponents keep
 SELECTOR_WEIGHT, HABIT_WEIGHT, FACED_WEIGHT = 0.5, 0.025, 0.018  # in the mixer, at first
+# Hands can be regular where their remainders are not, so they must also earn trust on remainders.
+TRUST_IN_HANDS = 0.95, 0.5, 0.01  # at first, at last, and its drift
 
 
 class Source(Protocol):
@@ -73,6 +77,12 @@ class Reader:
         # The model of people is of games for two. In a crowd, it costs more than it gains.
         as_person = two_moves and pair
         self.people = People(people, opponents.columns) if as_person else None
+        game: Any = view.game
+        # A spell hides the hand that was held, so the parts for magic count hands in their own way.
+        in_sight = opponents.stones and opponents.apart and not game.magic
+        finer = opponents.moves < game.moves <= MOST_HANDS
+        self.hands = Hands(opponents, game.moves) if in_sight and finer else None
+        self.trust_in_hands = Trust(*TRUST_IN_HANDS, opponents.columns)
         self._roles: Array | None = None  # the roles for which `_forecast` was made
 
     def _selector(self, pair: bool) -> Selector:
@@ -107,15 +117,23 @@ class Reader:
             habits = np.concatenate([selected, habits], axis=1)
         logits = self.mixer.logits(habits, faced, replies, self._counters)
         self._mixed = shares(np.exp(logits - logits.max(axis=0)))
-        return self.people.blend(self._mixed, replies) if self.people else self._mixed
+        chances = self.people.blend(self._mixed, replies) if self.people else self._mixed
+        if self.hands:
+            self._by_hand = self.hands.forecast(roles, chances)
+            return self.trust_in_hands.blend(fold(self._by_hand, len(chances)), chances)
+        return chances
 
     def forecast_of(self, view: BatchView, seat: Array) -> Array | None:
-        """Return the chances (moves, rows) of one seat's move, or None if not read apart."""
+        """Return the chances (plays, rows) of one seat's play, or None if not read apart.
+
+        The plays are hands where those are read, and otherwise moves.
+        """
         if not self.opponents.apart:
             return None
         self.forecast(view)
         place = (seat - view.seat) % view.players - 1
-        return np.asarray(self.chances[:, place * view.rows + np.arange(view.rows)])
+        chances = spread(self.chances, self._by_hand) if self.hands else self.chances
+        return np.asarray(chances[:, place * view.rows + np.arange(view.rows)])
 
     def learn(
         self, last: BatchView, telling: Array | None = None, held: Array | None = None
@@ -135,6 +153,9 @@ class Reader:
         error = (played - self._mixed) * telling
         self.mixer.learn(last.round, error)
         earned = opponents.results(noted["faced"], roles)
+        if self.hands:
+            self.hands.learn(last, noted, telling)
+            self.trust_in_hands.learn(played, telling)
         if self.people:
             self.people.learn(noted, earned, telling)
         if self.selector:

@@ -8,7 +8,7 @@ from ..arrays import Array, best
 from .bank import Bank
 from .reader import Reader
 from .steering import MOST_STATES, Steering
-from .sums import matvec, pairwise_sum, shares
+from .sums import add_up, matvec, shares
 
 
 class SafeResponder:
@@ -36,7 +36,7 @@ class SafeResponder:
         earned = matvec(payoffs.swapaxes(0, 1), np.stack([reply, safe], axis=1))
         by_reply, by_safe = (earned - earned[:, 1].min(axis=0)).swapaxes(0, 1)  # above the floor
         gain = by_reply - by_safe
-        edge = pairwise_sum((reply - safe) * expected)
+        edge = add_up((reply - safe) * expected)
         stake = self.bank.stake(edge, gain.max(axis=0) - gain.min(axis=0), -by_reply.min(axis=0))
         np.copyto(self.above_floor, by_safe + stake * gain, where=view.active)
         np.copyto(self.legal, legal, where=view.active & legal.any(axis=0))
@@ -71,4 +71,4 @@ def _join(mix: Array, moves: int) -> Array:
     if len(mix) == moves:
         return mix
     padded = np.concatenate([mix, np.zeros((-len(mix) % moves, mix.shape[1]))])
-    return pairwise_sum(padded.reshape(-1, moves, mix.shape[1]))
+    return add_up(padded.reshape(-1, moves, mix.shape[1]))

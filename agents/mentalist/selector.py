@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from .choice import LOWEST_MERIT, Choice, Score
-from .sums import DUST, lean, matvec, pairwise_sum, shares
+from .sums import DUST, add_up, dot, lean, shares
 
 # A plan is a way to pick a candidate. `Selector.learn` says what the signals are.
 QUICK_PLAN = [  # for each of several opponents
@@ -71,7 +71,7 @@ class Selector:
         """
         moves, _, columns = forecasts.shape
         guesses = (forecasts == forecasts.max(axis=0)).astype(np.float32)
-        guesses /= pairwise_sum(guesses)
+        guesses /= add_up(guesses)
         self._candidates = guesses[self._shifts].reshape(moves, -1, columns)
         likings = np.concatenate([self.likings] * moves)
         self._by_plan = np.stack([plan.mix(self._candidates, likings) for plan in self.plans], 1)
@@ -79,7 +79,7 @@ class Selector:
         if self.among_plans:
             self._chances = self.among_plans.mix(self._by_plan, self.plan_likings)
         logs = np.log(self._chances + LEAN_DOUBT)
-        leans = [logs - pairwise_sum(logs) / moves]
+        leans = [logs - add_up(logs) / moves]
         if self.polled:
             leans.append(self._poll())
         return np.stack(leans, axis=1)
@@ -92,7 +92,7 @@ class Selector:
         liked = shares(np.exp(np.maximum(self.likings - self.likings.max(axis=0), LOWEST_MERIT)))
         votes = self.plans[0].scores[0].reshape(-1, *liked.shape) * liked
         by_move = self._candidates * votes.reshape(self._candidates.shape[1:])
-        return POLL_SIZE * lean(pairwise_sum(by_move.swapaxes(0, 1)))
+        return POLL_SIZE * lean(add_up(by_move, axis=1))
 
     def learn(self, round: int, by_move: Mapping[str, Array], telling: Array) -> None:
         """Take a step up log(`DOUBT` + the chance of the move made). `by_move` has the signals.
@@ -101,7 +101,7 @@ class Selector:
         have won, and -1 for one that would have lost. `countered` is the same against our best
         reply to the move made.
         """
-        chance = pairwise_sum(self._chances * by_move["played"])
+        chance = add_up(self._chances * by_move["played"])
         pull = telling / (chance + DOUBT) / (1 + min(round, SETTLED) / SETTLING) ** 0.5
         of_plans = {name: _signal(by_move[name], self._by_plan) for name in ("earned", "played")}
         pulls = pull[None]
@@ -112,9 +112,9 @@ class Selector:
         signals = {name: _signal(by_move[name], self._candidates) for name in self._signals}
         for plan, own_chance, own_pull in zip(self.plans, of_plans["played"], pulls, strict=True):
             slopes = plan.learn(signals, own_chance, own_pull, WEIGHT_STEP)
-            self.likings += LIKING_STEP * pairwise_sum(slopes.reshape(-1, *self.likings.shape))
+            self.likings += LIKING_STEP * add_up(slopes.reshape(-1, *self.likings.shape))
 
 
 def _signal(by_move: Array, options: Array) -> Array:
     """Return the mean (options, columns) of a signal over each option's moves."""
-    return np.asarray(matvec((by_move + DUST)[:, None], options)[0])
+    return dot("mc,moc->oc", by_move + DUST, options)

@@ -8,7 +8,7 @@ from arena import BatchView
 
 from ..arrays import Array
 from .opponents import Opponents
-from .sums import DUST, pairwise_sum, shares
+from .sums import DUST, add_up, shares
 
 SITUATIONS = 31  # of mana and rounds since the refill; beyond this many, they share their counts
 MOST_MEANS = 4  # how many of the different costs a seat can pay, at most
@@ -53,7 +53,7 @@ class SpellHabits:
         casts = shares(by_hand + BACKING * casts[:, None])
 
         hands = self.hands + 1 / len(self.hands)
-        within = [pairwise_sum(hands[first :: opponents.moves]) for first in range(opponents.moves)]
+        within = [add_up(hands[first :: opponents.moves]) for first in range(opponents.moves)]
         hands *= (remainders / within)[self.remainder]
         hands = np.where(opponents.playing(view), hands, np.eye(len(hands), 1))
         return np.asarray((casts * hands).swapaxes(0, 1))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array
-from .sums import matvec, pairwise_sum
+from .sums import add_up, matvec
 
 MOST_STATES = 64
 DISCOUNT = 0.9
@@ -34,6 +34,4 @@ class Steering:
         self.state = rest * moves + move % moves
         totals = matvec((1 - DISCOUNT) * payoffs + DISCOUNT * self.values, self.counts)
         best = np.where(legal[:, None], totals, 0).max(axis=0)
-        self.values = ((best + HOPE) / (pairwise_sum(self.counts) + HOPE)).reshape(
-            rests, moves, rows
-        )
+        self.values = ((best + HOPE) / (add_up(self.counts) + HOPE)).reshape(rests, moves, rows)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from .opponents import Opponents
-from .sums import DUST, lean, pairwise_sum
+from .sums import DUST, add_up, lean
 
 LAGS = 10
 STREAMS = ("move", "faced", "both")
@@ -34,8 +34,8 @@ class Tallies:
     def recall(self, roles: Array) -> list[Array]:
         """Return the leans of both forecasts, shaped as those of `Memory.recall`."""
         lagged, fading = self._by_lag.now(), self._fading.now()
-        visits = pairwise_sum(lagged[self._moves :])
-        summed = LAGS * pairwise_sum((lagged / (visits + 1)).swapaxes(0, 1))
+        visits = add_up(lagged[self._moves :])
+        summed = LAGS * add_up(lagged / (visits + 1), axis=1)
         return [
             lean(np.stack([summed[side], _surest(fading[side])], axis=1))
             for side in (slice(self._moves), slice(self._moves, None))
@@ -72,6 +72,6 @@ class _Counts:
 
 def _surest(counts: Array) -> Array:
     """Pick from (plays, contexts, columns) the counts (plays, columns) with the clearest lead."""
-    total = pairwise_sum(counts)
+    total = add_up(counts)
     sureness = (counts.max(axis=0) - total / len(counts)) / (total + DOUBT)
     return np.asarray(counts[:, sureness.argmax(axis=0), np.arange(counts.shape[2])])

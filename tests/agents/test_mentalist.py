@@ -6,6 +6,7 @@ import pytest
 
 from arena import BatchAgent, BatchView, Game, Outcome, equilibrium
 from arena_agents.mentalist import Mentalist
+from tests.agents.made_up_people import MadeUpPeople
 from tests.agents.selector_bots.bots import Selectors
 from tests.helpers import MULTIPLES, PENNIES, agrees, batch_of, game_of, play
 
@@ -90,6 +91,15 @@ def test_does_not_give_back_a_large_lead():
 )
 def test_wins_nearly_every_round_against_a_pattern(table, others):
     assert late(table, [Mentalist, *others], 160, 3).min() > 0.95
+
+
+@pytest.mark.parametrize(
+    ("table", "others", "least"), [(CALLER, [], 0.7), (MULTIPLES, ["fixed"], 0.62)]
+)
+def test_reads_habits_that_remainders_hide(table, others, least):
+    # Whoever knew the habit and slips of 15 to 40% would win 0.86 of the first, and 0.82.
+    people = (MadeUpPeople, {"habits": ["holds the most overdue", "holds the last total"]})
+    assert play(game_of(table), [Mentalist, people, *others], 40, 40).score[0].mean() > least
 
 
 def test_sees_itself_as_a_counting_opponent_does():

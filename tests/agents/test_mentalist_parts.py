@@ -124,4 +124,4 @@ def test_trust_in_the_model_of_people_follows_bayes_rule():
     people, mixed = People([0.0] * 25, columns=1), np.array([[0.1], [0.9]])
     assert people.blend(mixed, MATCHING)[1] == pytest.approx(0.9 * 0.5 + 0.1 * 0.9)
     people.learn(noted({"move": 1, "faced": 1}), 2 * MATCHING[1] - 1, TELLING)
-    assert people.trust == pytest.approx(0.45 / 0.54, abs=0.01)
+    assert people.trust.chance == pytest.approx(0.45 / 0.54, abs=0.01)

@@ -70,7 +70,7 @@ class Bot:
         return np.concatenate([self._beating(results)[faced, rows], own]).reshape(-1, len(rows))
 
     def _advice(self, results: Floats) -> Floats:
-        """Return the mix that each rule advises, at each shift: (shifts × rules, plays, rows)."""
+        """Return the mix that each rule advises, at each shift: (shifts * rules, plays, rows)."""
         if self.kind.choice == "best":
             weights = (
                 np.arange(self.scores.shape[1])[:, None] == self.scores.argmax(axis=1)[:, None]
