@@ -346,8 +346,9 @@ def test_a_best_match_stays_in_the_hall_after_ten_more():
 def test_a_fourth_match_ends_one_without_a_move_or_else_asks():
     with game_server(PENNIES) as server:
         client = visitor(server.url)
-        first, second, _ = (Match(server.url, client) for _ in range(3))
-        first.answer(0), second.answer(0)
+        (first := Match(server.url, client)).answer(0)
+        Match(server.url, client).answer(0)
+        Match(server.url, client)
         Match(server.url, client).answer(0)
         assert client.post(f"{first.path}/again", json={}).status_code == 409
         assert [m.ending is None for _, m in server.lobby.matches()] == [True, True, False, True]
