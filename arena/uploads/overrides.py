@@ -93,6 +93,11 @@ def _number(row: dict[str, str], column: str, place: str) -> float | None:
     """Read a cell as a number, which may have a decimal comma. An empty cell gives None."""
     if not (cell := row.get(column, "")):
         return None
+    if "%" in cell:
+        raise InputError(
+            f"{place}: {column} is {cell!r}, which could be a share of several things. "
+            "Write points, such as 5 or -2.5, in a cell that is not formatted as a percentage."
+        )
     try:
         number = float(cell.lstrip("'").replace(",", ".").replace("\u2212", "-").replace(" ", ""))
     except ValueError:

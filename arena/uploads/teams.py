@@ -70,7 +70,8 @@ def find_teams(
     sure = [(place, each.students) for place, each in enumerate(authors) if each.sure]
     for place, own in sure:
         upload = codes[place].handed_in  # some sites give each member a copy of the group's files
-        sharing[(upload.group, upload.file) if upload.group else place] += own
+        files = codes[place].source_hash if upload.is_copy else upload.file
+        sharing[(upload.group, files) if upload.group else place] += own
     teams = [Team([number], []) for number in range(students)]
     for first, *others in sharing.values():
         for other in others:

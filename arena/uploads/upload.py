@@ -21,6 +21,8 @@ class ExportedFile(NamedTuple):
     """When the attempt was handed in, as the site shows it, in the form '2027-03-01 17:00:00'."""
     group: str = ""
     """The name that the site gives to the group that handed it in, if it may be a group's."""
+    is_copy: bool = False
+    """Whether the site gave each member of that group a copy, under the member's own name."""
 
 
 class Upload(NamedTuple):
@@ -34,4 +36,5 @@ class Upload(NamedTuple):
     """Notes on what was passed over. They name no other student."""
     time: str = ""
     group: str = ""
-    """These two are as in `ExportedFile`."""
+    is_copy: bool = False
+    """These three are as in `ExportedFile`."""

@@ -117,5 +117,6 @@ def _attempt(own: list[ExportedFile], everything: list[ExportedFile]) -> Attempt
     notes = [*dict.fromkeys(each.note for each in own if each.note)]
     notes += [f"passed over the earlier {listing(passed)}"] if passed else []
     late, time = any(each.late for each in own), max(each.time for each in own)
-    upload = Upload(first.author, first.path.parts[0], late, tuple(notes), time, first.group)
+    place = first.path.parts[0]
+    upload = Upload(first.author, place, late, tuple(notes), time, first.group, first.is_copy)
     return Attempt(upload, paths or {PurePosixPath("receipt.txt"): first.path})

@@ -31,14 +31,16 @@ def read(place: UploadFolder) -> Iterator[ExportedFile]:
     groups = _groups_of_copies({key: frozenset(files) for key, files in contents.items()})
     for path, match in found.items():
         name, number = match[1], match[2] or ""
-        if group := groups.get((name, number), ""):
+        group = groups.get((name, number), "")
+        if is_copy := bool(group):
             name = name.removeprefix(f"{group}-")
         if re.fullmatch(PARTICIPANT, name):
             name = f"{name} {number}"
         else:
             group = group or name
         own = PurePosixPath(match[3], *path.parts[1:])
-        yield ExportedFile(path, Person(name, number, id_is_internal=True), own, group=group)
+        author = Person(name, number, id_is_internal=True)
+        yield ExportedFile(path, author, own, group=group, is_copy=is_copy)
 
 
 def _groups_of_copies(contents: Mapping[tuple[str, str], object]) -> dict[tuple[str, str], str]:
@@ -46,10 +48,12 @@ def _groups_of_copies(contents: Mapping[tuple[str, str], object]) -> dict[tuple[
     copies = defaultdict(list)
     for (name, _), files in contents.items():
         copies[name.partition("-")[0], files].append(name)
-    if not all("-" in name for name, _ in contents) or len(copies) == len(contents):
+    # Two people called Jean-Luc and Jean-Paul may hand in the starter. But then most have no dash.
+    dashed = {key: files for key, files in contents.items() if "-" in key[0]}
+    if 2 * len(dashed) <= len(contents) or len(copies) == len(contents):
         return {}
     groups = {}
-    for (name, number), files in contents.items():
+    for (name, number), files in dashed.items():
         first = name.partition("-")[0]
         members = {*copies[first, files]}
         groups[name, number] = (
