@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from arena.config.class_keys import class_keys
 from arena.config.code_path import CodePath
 from arena.config.contest import ContestTerms, join_students
 from arena.config.entrants import ClassTerms, build_entrants, enter_all, given_to
@@ -215,7 +216,9 @@ class Config:
         settings, origin, terms = self._settings, self._origin, self._class_terms()
         entrants, entries = enter_all(settings.agents, origin, extra, trust, terms, earlier)
         challengers = find_challengers(settings.challengers, entrants, entries, origin)
-        return self._with_scale(entrants, challengers, entries, terms.roster is not None)
+        lineup = self._with_scale(entrants, challengers, entries, terms.roster is not None)
+        keys, uploaded = class_keys(settings, origin, entrants)
+        return lineup._replace(course=lineup.course._replace(keys=keys, uploaded=uploaded))
 
     def field_lineup(self, trust: bool = False) -> Lineup:
         """Return the lineup for a study, whose own agents may be the only challengers."""

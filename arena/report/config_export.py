@@ -10,17 +10,19 @@ from arena.store.write import stored_class
 
 def config_text(stored: Stored) -> str:
     """Write the config that repeats a stored tournament."""
-    scale = stored.course.scale
+    scale, keys = stored.course.scale, dict(stored.course.keys)
+    entered_otherwise = {*scale, *stored.course.uploaded}
     agents = [
         {"use": entrant.use, "name": entrant.name, "params": entrant.params or None}
         for entrant in stored.entrants
-        if entrant.name not in scale
+        if entrant.name not in entered_otherwise
     ]
-    config = {"title": stored.course.title or None} | stored.config | {"agents": agents}
+    keys["agents"] = [*keys.get("agents", ()), *agents]
+    config = {"title": stored.course.title or None} | stored.config | keys
     if scale:
         config.setdefault("house_imports", True)  # [grades] would otherwise forbid them
         config["challengers"] = [name for name in stored.config["challengers"] if name not in scale]
-        config["grades"] = {
+        config["grades"] = keys.get("grades", {}) | {
             "scale": {e.use: scale[e.name] for e in stored.entrants if e.name in scale}
         }
     lines = [

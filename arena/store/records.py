@@ -22,6 +22,10 @@ class Course(NamedTuple):
     """The code of the Python files and notebooks that every student got, by file name."""
     overrides: str = ""
     """The path of the teacher's overrides. In a store, it is relative to the result's folder."""
+    keys: Mapping[str, Any] = {}
+    """The config's keys on the class, as they were typed, for the config that repeats the run."""
+    uploaded: Sequence[str] = ()
+    """The entrants that come from the `agents` among those keys."""
 
 
 class Eligibility(NamedTuple):

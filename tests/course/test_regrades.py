@@ -2,6 +2,7 @@
 
 import csv
 import html
+import re
 import sqlite3
 from pathlib import Path
 
@@ -128,6 +129,28 @@ def test_a_team_plays_once_and_shares_its_grade(files, roster, overrides):
     course(files, roster, overrides)
     assert graded() == {"Ann Abel": 90, "Bo Chen": 90, "Cy Dorn": 0}
     assert len(arena.load("out").standings) == 1 and "your team's entry" in page("Bo Chen")
+
+
+@pytest.mark.parametrize("roster", [ROSTER, None])
+def test_moodles_copies_for_each_member_form_a_team_with_no_group_column(roster):
+    course({"Cy Dorn_103_assignsubmission_file/a.py": HALF}, roster)  # the teacher added it
+    for folder in ("Red-Ann Abel_101", "Red-Bo Chen_102"):
+        write(f"export/{folder}_assignsubmission_file/a.py", WINS)
+    assert graded() == {"Ann Abel": 90, "Bo Chen": 90, "Cy Dorn": 50}
+    assert len(arena.load("out").standings) == 2 and "your team's entry" in page("Bo Chen")
+
+
+def test_the_reports_config_repeats_the_class_and_its_grades():
+    write("handout/tools.py", "def side(view):\n    return view.calls[view.seat]\n")
+    files = {"abelann_LATE_41001_901_a.py": "import tools\ndef act(view): return tools.side(view)"}
+    files["chenbo_41002_902_a.py"] = HALF
+    terms = {"late_penalty": 10, "due": "2027-03-01T17:00:00"}
+    course(files, overrides="id,add\n41002,5\n", grades=terms, given="handout")
+    assert graded() == {"Ann Abel": 80, "Bo Chen": 55, "Cy Dorn": 0}
+    report = Path("out/report.html").read_text("utf-8")
+    again = html.unescape(re.search(r'(?s)<pre id="config"[^>]*>(.*?)</pre>', report)[1])
+    arena.run(write("again.toml", again), out="again", jobs=1, quiet=True)
+    assert arena.grades("again").rows == arena.grades("out").rows
 
 
 def test_a_group_column_joins_nobody_who_handed_in_alone():
