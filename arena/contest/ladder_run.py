@@ -169,7 +169,7 @@ def play_ladder(config: Path, store: Path, folder: Path) -> LadderResult:
 
 
 def _as_json(own: Own, version: Version) -> str:
-    matches = [json.loads(viewer.own(*match)) for match in own.matches]
+    matches = viewer.own_reel(own.matches)
     standing = own.standing and own.standing._asdict()
     more = {"matches": matches, "standing": standing, "version": version.number}
     return json.dumps(own._asdict() | more)

@@ -2,7 +2,6 @@
 
 import json
 from functools import lru_cache
-from importlib.resources import files
 
 from fastapi import APIRouter
 from starlette.responses import JSONResponse, Response
@@ -62,10 +61,5 @@ def public_routes(contest: Contest, ladder: Ladder) -> APIRouter:
             state = {"run": records.last_run(), "closes": contest.closes(records)}
         playing = ladder.playing_since is not None
         return JSONResponse(state | {"playing": playing, "deadline": contest.terms.deadline})
-
-    @router.get("/viewer.js")
-    def viewer() -> Response:
-        script = (files("arena.report") / "templates" / "viewer.js").read_bytes()
-        return Response(script, media_type="text/javascript")
 
     return router

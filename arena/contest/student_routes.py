@@ -1,5 +1,6 @@
 """The routes of a student's own page, and of `arena submit`."""
 
+import json
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request
@@ -10,6 +11,7 @@ from starlette.responses import JSONResponse, Response
 
 from arena.contest.check_queue import Checks
 from arena.contest.contest import Contest, upload_name
+from arena.contest.earlier_matches import earlier_reel
 from arena.contest.packing import without_outputs
 from arena.contest.sign_in import STUDENT, SignIn, bearer
 from arena.contest.store import WAITING, Participant, Records, Version, number_in_play, plays_for
@@ -119,8 +121,10 @@ def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRout
     @router.get("/api/me/last-run")
     def last_run(student: Me) -> Response:
         with store.reading() as records:
-            text = records.last_run_of(student.number)
-        return Response(f'{{"own": {text}}}', media_type="application/json")
+            own = json.loads(records.last_run_of(student.number))
+        if own and isinstance(own["matches"], list):
+            own["matches"] = earlier_reel(own["matches"])
+        return JSONResponse({"own": own})
 
     @router.post(UPLOAD_PATH)
     async def upload(request: Request, student: Me, file: str = "", main: str = "") -> Response:

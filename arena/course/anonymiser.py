@@ -11,9 +11,12 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from arena.course.aliases import aliases_for
 from arena.course.fault_log import each_fault_once, without_match_ids
 from arena.course.house_words import how_it_plays
+from arena.engine.details import Details
 from arena.errors import InputError
 from arena.ratings.standings import Ratings, Standing
 from arena.report.match_result import MatchResult
@@ -133,7 +136,12 @@ class Anonymiser:
                 yield kind, self._public_part(played, reader)
 
     def _public_part(self, played: MatchResult, reader: str) -> MatchResult:
-        """Leave out the id, the mixes, the prints and the logs, and give the others' aliases."""
+        """Leave out the id, the mixes, the prints and the logs, and give the others' aliases.
+
+        Of the hands before the spells, only the reader's own stay.
+        """
+        details, is_own = played.details, [name == reader for name in played.agents]
+        held = None if details.held is None else np.where(is_own, details.held, -1)
         return MatchResult(
             [name if name == reader else self.name(name) for name in played.agents],
             played.scores,
@@ -141,6 +149,8 @@ class Anonymiser:
             played.forfeits,
             records=played.records,
             fields=played.fields,
+            details=Details(details.forfeit_rounds, held, details.throws),
+            game=played.game,
             opening=played.opening,
         )
 

@@ -50,7 +50,8 @@ def _feedback_pages(
         html = page.render(
             "feedback.html",
             "arena.course",
-            **own._asdict() | {"matches": [viewer.own(*match) for match in own.matches]},
+            **own._asdict(),
+            reel=viewer.own_reel(own.matches),
             board=board,
             name=entry.name,
             late=entry.is_late,

@@ -12,6 +12,7 @@ from arena.arrays import Array
 from arena.engine.details import Details
 from arena.engine.seeds import Match
 from arena.games.field import Field
+from arena.hosting.pickled_game import PickledGame
 from arena.matches.transcript import Answer, Printed, RoundNotes
 from arena.report import match_text
 from arena.report.disk import write_whole
@@ -43,6 +44,8 @@ class MatchResult:
     fields: Sequence[Field] = ()
     """What the records hold."""
     details: Details = Details()  # noqa: RUF009
+    game: PickledGame | None = None
+    """The game, to draw it. A user's own is missing if the match comes from a store."""
     opening: int = 0
     rules: str = ""
     notes: Sequence[RoundNotes] = ()
@@ -94,7 +97,7 @@ class MatchResult:
     def _repr_html_(self) -> str:
         from markupsafe import escape
 
-        frame = 'sandbox="allow-scripts" style="width:100%;height:34rem;border:0"'
+        frame = 'sandbox="allow-scripts" style="width:100%;height:42rem;border:0"'
         return f'<iframe {frame} srcdoc="{escape(self._page())}"></iframe>'
 
     def _closing(self) -> list[str]:

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from arena.engine.details import NEVER
 from arena.games.field import Field
 from arena.matches.transcript import Answer, Printed, RoundNotes
 from arena.report import terminal
-from arena.text import count, printable
+from arena.text import count, printable, round_name
 
 if TYPE_CHECKING:
     from arena.report.match_result import MatchResult
 
-COUNTING = "Rounds count from 0, as view.round does."
+COUNTING = "Rounds count from 1, so in round 1 view.round is 0."
 MOST_CHOICES = 8  # of one mix
 
 
@@ -47,8 +48,8 @@ def rules_in_full(rules: str, opening: int) -> str:
 
 def as_text(played: MatchResult) -> str:
     seats = [
-        f"seat {seat}: {name}" + " (forfeited; a random stand-in finished the match)" * forfeit
-        for seat, (name, forfeit) in enumerate(zip(played.agents, played.forfeits, strict=True))
+        f"seat {seat}: {name}{_forfeit_note(played, seat)}"
+        for seat, name in enumerate(played.agents)
     ]
     parts, summary = (
         [rules_in_full(played.rules, played.opening), "\n".join(seats)],
@@ -62,6 +63,14 @@ def as_text(played: MatchResult) -> str:
         parts += [summary] if played.remarks or any(played.forfeits) else []
         parts.append(f"{COUNTING}\n{_table(played)}")
     return printable("\n\n".join(parts))
+
+
+def _forfeit_note(played: MatchResult, seat: int) -> str:
+    if not played.forfeits[seat]:
+        return ""
+    rounds = played.details.forfeit_rounds
+    when = "" if rounds is None or rounds[seat] == NEVER else f" in {round_name(rounds[seat])}"
+    return f" (forfeited{when}; a random stand-in finished the match)"
 
 
 def logs(played: MatchResult) -> list[str]:
@@ -93,7 +102,7 @@ def closing(played: MatchResult) -> list[str]:
 def round_texts(played: MatchResult) -> Iterator[RoundText]:
     names = played.agents
     for notes, points in zip(played.notes, played.records["points"].tolist(), strict=False):
-        mixes, lines = _events(notes, names, played.options)
+        mixes, lines = events_text(notes, names, played.options)
         winners = [n for n, p in zip(names, points, strict=True) if min(points) < p == max(points)]
         outcome = f"{' and '.join(winners)} {'win' if winners[1:] else 'wins'}."
         if not winners:
@@ -101,15 +110,14 @@ def round_texts(played: MatchResult) -> Iterator[RoundText]:
         yield RoundText(mixes, [*lines, f"{notes.summary} {outcome}".strip()])
 
 
-def _events(
+def events_text(
     notes: RoundNotes, names: Sequence[str], options: Mapping[str, Sequence[str]]
 ) -> RoundText:
     """Put a round's events into words.
 
     A mix goes beside its seat, or among the lines if the round has turns.
     """
-    answers = [event[:2] for event in notes.events if isinstance(event, Answer)]
-    in_turns = len(set(answers)) < len(answers)
+    has_turns = in_turns(notes)
     mixes: list[list[str]] = [[] for _ in names]
     lines = []
     for event in notes.events:
@@ -120,17 +128,27 @@ def _events(
         elif len(event.mix) > 1:
             method = "" if event.method == "act" else f"{event.method} "
             text = method + _mix(event.mix, options[event.method])
-            if in_turns:
+            if has_turns:
                 lines.append(f"{names[event.seat]}'s mix: {text}")
             else:
                 mixes[event.seat].append(text)
     return RoundText(["; ".join(texts) for texts in mixes], lines)
 
 
+def in_turns(notes: RoundNotes) -> bool:
+    """Say whether some seat was asked the same question more than once in the round."""
+    answers = [event[:2] for event in notes.events if isinstance(event, Answer)]
+    return len(set(answers)) < len(answers)
+
+
+def likeliest(mix: Mapping[int, float]) -> list[int]:
+    """Return the options of a mix that there is room to show, in their own order."""
+    return sorted(sorted(mix, key=lambda option: -mix[option])[:MOST_CHOICES])
+
+
 def _mix(mix: Mapping[int, float], words: Sequence[str]) -> str:
-    likeliest = sorted(sorted(mix, key=lambda option: -mix[option])[:MOST_CHOICES])
-    shares = [f"{words[o]}: {mix[o]:.0%}".replace(" 0%", " <1%") for o in likeliest]
-    more = [f"and {len(mix) - len(likeliest)} more"] * (len(mix) > len(likeliest))
+    shares = [f"{words[o]}: {mix[o]:.0%}".replace(" 0%", " <1%") for o in likeliest(mix)]
+    more = [f"and {len(mix) - len(shares)} more"] * (len(mix) > len(shares))
     return ", ".join(shares + more)
 
 
@@ -143,7 +161,7 @@ def _blocks(played: MatchResult) -> Iterator[str]:
     headings = [*(field.title.lower() or field.name for field in by_seat), total_heading(played)]
     rows: list[list[str]] = []
     for number, text in enumerate(texts):
-        rows.append([f"Round {number}", *headings, "mix" * any(text.mixes)])
+        rows.append([f"Round {number + 1}", *headings, "mix" * any(text.mixes)])
         for seat, name in enumerate(played.agents):
             cells = [cell(field, values[field.name][number][seat]) for field in by_seat]
             rows.append([f"  {name}", *cells, f"{totals[number][seat]:.5g}", text.mixes[seat]])
@@ -168,7 +186,7 @@ def _table(played: MatchResult) -> str:
         return " | ".join(cell(field, own) for own in (value if field.by_seat else [value]))
 
     rows = [
-        [number, *map(text, shown, row)] for number, row in enumerate(zip(*values, strict=True))
+        [number, *map(text, shown, row)] for number, row in enumerate(zip(*values, strict=True), 1)
     ]
     # The game may have a `round` of its own.
     headings = ["game's round" if field.name == "round" else field.name for field in shown]

@@ -7,9 +7,10 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from arena.engine.recorders import stretch_ends
 from arena.ratings.standings import Ratings
-from arena.report import match_text, remarks, viewer
+from arena.report import inline, match_text, remarks, viewer
 from arena.report.charts import Axis, of_standings
 from arena.report.config_export import config_text
+from arena.report.examples import Examples, rivals
 from arena.report.match_result import MatchResult
 from arena.store.read import Stored
 from arena.text import printable
@@ -27,6 +28,7 @@ def _templates(package: str) -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {"score": "{:.4f}".format, "short": "{:.6g}".format}
     environment.filters["rank_range"] = remarks.rank_range
+    environment.globals |= {"script": inline.script, "styles": inline.styles}
     return environment
 
 
@@ -39,8 +41,8 @@ def match(played: MatchResult) -> str:
     return render(
         "match.html",
         seating=played.agents,
-        matches=[viewer.whole(played)],
-        closing=match_text.closing(played),
+        reel=viewer.reel([played], (), [rounds]) if (rounds := len(played.records)) else None,
+        played=played,
         logs=map(printable, match_text.logs(played)),
         rules=match_text.rules_in_full(played.rules, played.opening),
     )
@@ -49,6 +51,7 @@ def match(played: MatchResult) -> str:
 def report(stored: Stored, ratings: Ratings) -> str:
     profiles, fair = ratings.profiles, ratings.fair_share
     against = {name: profile.against for name, profile in profiles.items()}
+    drawn = of_standings(ratings.standings, against, fair)
     return render(
         "report.html",
         stored=stored,
@@ -60,7 +63,8 @@ def report(stored: Stored, ratings: Ratings) -> str:
         rules=match_text.rules_in_full(stored.game["rules"], stored.opening),
         curves=Axis.around([fair, *(y for profile in profiles.values() for y in profile.curve)]),
         ends=stretch_ends(stored.config["rounds"]),
-        matches=viewer.sample(stored),
+        examples=Examples(stored, ratings, drawn["rows"], drawn["columns"]),
+        rivals=rivals,
         config=config_text(stored),
-        **of_standings(ratings.standings, against, fair),
+        **drawn,
     )

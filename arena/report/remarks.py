@@ -53,7 +53,7 @@ def remarks(stored: Stored, ratings: Ratings) -> list[str]:
                 "They were drawn in pods, and each score allows for how hard its pods were."
             )
     lines += _on_the_class(stored, ratings)
-    lines += [f"Identical code: {', '.join(group)}." for group in ratings.identical]
+    lines += [f"Identical code: {listing(group, len(group))}." for group in ratings.identical]
     lines += [_forfeited(stored, ratings, forfeits) for forfeits in ratings.forfeits]
     forfeited = {each.agent for each in ratings.forfeits}
     logged = [each for each in stored.playing if each.log and each.name not in forfeited]

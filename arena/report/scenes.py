@@ -1,6 +1,7 @@
 """What a page needs in order to draw a game, as plain data, so that it holds none of the rules.
 
-All of it is about match 0, as the person in one seat may know it.
+For the game, it is about match 0, as the person in one seat may know it. For the viewer, it is
+about finished rounds, which come as columns.
 """
 
 import inspect
@@ -10,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from arena.arrays import Array, Ints
 from arena.games.dice import EvenMinusOdd, Throw
 from arena.games.evens_and_odds import EvensAndOdds
 from arena.games.field import Field
@@ -17,6 +19,7 @@ from arena.games.game import Game, Line, Outcome
 from arena.games.matrix import Matrix
 from arena.games.multiples import Multiples
 from arena.games.spells import Cast
+from arena.report.columns import Column
 
 Data = dict[str, Any]
 SIGNS = {"moves": ["rock", "paper", "scissors"], "payoffs": [[0, -1, 1], [1, 0, -1], [-1, 1, 0]]}
@@ -58,6 +61,14 @@ class Scene:
 
     def after(self, outcome: Outcome) -> Data:
         """Describe the table when a round is over."""
+        return {}
+
+    def columns(self, rounds: Array, fields: Sequence[Field]) -> dict[str, Column]:
+        """Describe the table after each of the `rounds`, which are records with these fields."""
+        return {"moves": Column(rounds["moves"], True)}
+
+    def throw_columns(self, throws: Ints) -> dict[str, Column]:
+        """Describe the throws of the dice, given as in `Details`."""
         return {}
 
     def revealed(self, outcome: Outcome) -> dict[str, list[int | None]]:
@@ -168,21 +179,34 @@ class StonesScene(Scene):
 
     def after(self, outcome: Outcome) -> Data:
         game, fields = self.game, {name: a[:, 0].tolist() for name, a in outcome.public.items()}
-        total = int(outcome.moves[:, 0].sum())
-        each, left = divmod(total, game.modulus)
-        right = [call >= 0 and call % game.modulus == left for call in fields["calls"]]
-        data = self._seats(fields) | {"each": each, "left": left, "right": right}
-        named = (
-            f"number {left or game.players}"
-            if isinstance(game, Multiples)
-            else game.call_names[left]
-        )
-        data["count"] = f"{total} in all, {left or 'none'} left over: {named}"
+        data = self._seats(fields) | self._dealt(int(outcome.moves[:, 0].sum()))
+        data["right"] = self._right(outcome.public["calls"][:, 0], data["left"]).tolist()
         if game.magic:
             casts = [game.magic.casts[number] for number in fields["casts"]]
             data["spells"] = [cast and self._spell_words(cast) for cast in casts]
             data["mana"] = (np.array(fields["mana"]) - game.magic.cost[fields["casts"]]).tolist()
         return data
+
+    def columns(self, rounds: Array, fields: Sequence[Field]) -> dict[str, Column]:
+        game, totals = self.game, rounds["moves"].sum(axis=1)
+        _, firsts, which = np.unique(totals, return_index=True, return_inverse=True)
+
+        def dealt(place: int) -> Data:
+            public = {name: rounds[name][place][..., None] for name in rounds.dtype.names or ()}
+            outcome = Outcome(public.pop("moves"), public.pop("points"), public)
+            return self._dealt(int(totals[place])) | {"sentence": game.describe_round(outcome)}
+
+        columns = super().columns(rounds, fields) | {
+            "calls": Column(rounds["calls"], True, [*game.call_names, None].__getitem__),
+            "playing": Column(rounds["playing"], True),
+            "right": Column(self._right(rounds["calls"], totals[:, None] % game.modulus), True),
+            "dealt": Column(firsts[which], False, dealt),
+        }
+        if game.magic:  # the fields name the spells, since a user's own are not loaded from a store
+            labels = next(each.labels for each in fields if each.name == "casts")
+            columns["mana"] = Column(rounds["mana"], True)
+            columns["casts"] = Column(rounds["casts"], True, lambda cast: _aimed(labels[cast]))
+        return columns
 
     def revealed(self, outcome: Outcome) -> dict[str, list[int | None]]:
         fields = {"call": "calls", "cast": "casts"}
@@ -191,6 +215,17 @@ class StonesScene(Scene):
             for method, name in fields.items()
             if name in outcome.public
         }
+
+    def _dealt(self, total: int) -> Data:
+        game = self.game
+        each, left = divmod(total, game.modulus)
+        numbers = isinstance(game, Multiples)
+        named = f"number {left or game.players}" if numbers else game.call_names[left]
+        count = f"{total} in all, {left or 'none'} left over: {named}"
+        return {"each": each, "left": left, "count": count}
+
+    def _right(self, calls: Ints, left: int | Ints) -> Array:
+        return np.asarray((calls >= 0) & (calls % self.game.modulus == left))
 
     def _seats(self, fields: Data) -> Data:
         words = [*self.game.call_names, None]
@@ -258,6 +293,23 @@ class DiceScene(Scene):
     def after(self, outcome: Outcome) -> Data:
         return {"chips": outcome.public["chips"][:, 0].tolist()}
 
+    def columns(self, rounds: Array, fields: Sequence[Field]) -> dict[str, Column]:
+        sentence = f"The {self.game.wins} chips win."
+        return {
+            "chips": Column(rounds["chips"], True),
+            "sentence": Column(np.zeros(len(rounds)), False, lambda _: sentence),
+        }
+
+    def throw_columns(self, throws: Ints) -> dict[str, Column]:
+        _, seat, throw, kept, taken = throws
+        faces = self.game.throws[:, throw].T
+        return {
+            "seat": Column(seat),
+            "dice": Column(np.where(self._against(faces), -faces, faces), True),
+            "value": Column(self.game.values[throw]),
+            "taken": Column(2 * taken + kept, False, lambda n: n // 2 if n % 2 else None),
+        }
+
     def revealed(self, outcome: Outcome) -> dict[str, list[int | None]]:
         return {}
 
@@ -270,9 +322,13 @@ class DiceScene(Scene):
     def waits_for_roll(self, line: Line) -> bool:
         return isinstance(line, Throw) and line.seat == self.seat
 
-    def _dice(self, faces: list[int], seat: int) -> Data:
+    def _against(self, faces: Ints) -> Array:
+        """Say which of the dice (..., dice) count against the thrower."""
         by_colour = self.game.dice == "white-minus-black"
-        against = [n >= 3 if by_colour else face % 2 == 1 for n, face in enumerate(faces)]
+        return np.asarray(np.arange(faces.shape[-1]) >= 3 if by_colour else faces % 2 == 1)
+
+    def _dice(self, faces: list[int], seat: int) -> Data:
+        against = self._against(np.array(faces)).tolist()
         value = int(self.game.value(np.array(faces)))
         return {"seat": int(seat), "faces": faces, "against": against, "value": value}
 
@@ -288,6 +344,14 @@ def scene_of(game: Game, names: Sequence[str], seat: int) -> Scene:
         usual, named = np.array(SIGNS["payoffs"]), [*game.move_names] == SIGNS["moves"]
         kind = SignsScene if named and np.array_equal(game.tables, [usual, -usual]) else MatrixScene
     return kind(game, names, seat)
+
+
+def _aimed(label: str | None) -> Data | None:
+    """Split a cast's label, such as "plant 2 on seat 1", into the spell and its target."""
+    if not label:
+        return None
+    spell, _, target = label.rpartition(" on seat ")
+    return {"spell": spell, "target": int(target)}
 
 
 def _option(number: int, label: str, reason: str) -> Data:

@@ -1,21 +1,30 @@
 """Single matches of a stored tournament: their scores, and their rounds where those are kept."""
 
+import json
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from arena.arrays import Array
+import numpy as np
+
+from arena.config.origin import Origin
+from arena.config.rules import build_rules
 from arena.engine.seeds import Match, twin_of
 from arena.errors import InputError, suggest
 from arena.games.field import Field
+from arena.games.spells import HOUSE_SPELLS
+from arena.hosting.pickled_game import PickledGame
 from arena.report.match_result import MatchResult, StoreRow
 from arena.store.database import unpack_rounds
 from arena.store.read import Stored
 from arena.text import respell
+
+SEATS = "table_id, repetition, rotation, entrant, score, raw_score, forfeit"
 
 
 def matches_seating(
@@ -33,24 +42,42 @@ def matches_seating(
 def matches_at(
     stored: Stored, members: tuple[int, ...], repetition: int | None = None
 ) -> Iterator[MatchResult]:
-    table, names = stored.tables[members], {stored.playing[m].id: m for m in members}
-    ids = sorted(stored.playing[member].id for member in members)
+    table = stored.tables[members]
     last = stored.repetitions[table] - 1
     rows = stored.database.execute(
-        "SELECT repetition, rotation, entrant, score, raw_score, forfeit FROM scores "
+        f"SELECT {SEATS} FROM scores "
         "WHERE table_id = ? AND repetition BETWEEN ? AND ? ORDER BY repetition, rotation, seat",
         (table, repetition or 0, last if repetition is None else min(last, repetition)),
     )
-    for (number, rotation), seats in groupby(rows, itemgetter(0, 1)):
-        _, _, entrants, scores, raw_scores, forfeits = map(list, zip(*seats, strict=True))
+    return _matches(stored, rows, {table: members})
+
+
+def kept_matches(stored: Stored) -> Iterator[MatchResult]:
+    """Yield the matches that count and whose rounds are kept, in the same order in any run."""
+    kept = "SELECT table_id, 0 AS repetition, 0 AS rotation FROM replays"
+    kept += " UNION SELECT table_id, repetition, rotation FROM highlights" * (stored.format > 1)
+    rows = stored.database.execute(
+        f"SELECT {SEATS} FROM ({kept}) CROSS JOIN scores USING (table_id, repetition, rotation) "
+        "ORDER BY table_id, repetition, rotation, seat"
+    )
+    counted = (row for row in rows if row[1] < stored.repetitions.get(row[0], 0))
+    tables = {table: members for members, table in stored.tables.items()}
+    yield from sorted(_matches(stored, counted, tables), key=_order)
+
+
+def _matches(
+    stored: Stored, rows: Iterable[Any], tables: Mapping[int, tuple[int, ...]]
+) -> Iterator[MatchResult]:
+    """Gather rows of `SEATS` into matches. `tables` gives the members of their tables."""
+    for (table, number, rotation), seats in groupby(rows, itemgetter(0, 1, 2)):
+        *_, entrants, scores, raw_scores, forfeits = zip(*seats, strict=True)
+        members = [stored.playing[member] for member in tables[table]]
+        ids = sorted(each.id for each in members)
         if ids != sorted(entrants) or {*map(type, scores + raw_scores)} != {float}:
             raise sqlite3.DatabaseError("a stored match cannot be read")
-        seating = tuple(stored.playing[names[each]].name for each in entrants)
-        match = Match(seating, number, twin=twin_of(seating, rotation))
-        forfeited = [*map(bool, forfeits)]
-        yield MatchResult(
-            [*seating], scores, raw_scores, forfeited, StoreRow(match, table, rotation)
-        )
+        seating = tuple(map({each.id: each.name for each in members}.__getitem__, entrants))
+        row = StoreRow(Match(seating, number, twin=twin_of(seating, rotation)), table, rotation)
+        yield MatchResult([*seating], [*scores], [*raw_scores], [*map(bool, forfeits)], row)
 
 
 def kept_rounds(stored: Stored, found: MatchResult) -> MatchResult | None:
@@ -71,14 +98,27 @@ def kept_rounds(stored: Stored, found: MatchResult) -> MatchResult | None:
         found,
         records=rounds,
         details=details,
-        fields=_fields(stored, rounds),
+        fields=_fields(stored, rounds.dtype),
+        game=_game(json.dumps(stored.config["game"])),
         opening=stored.opening,
         rules=stored.game["rules"],
         agrees=True,
     )
 
 
-def _fields(stored: Stored, rounds: Array) -> list[Field]:
+@lru_cache(1)
+def _game(as_json: str) -> PickledGame | None:
+    """Build a stored [game] table, if it is one of Arena's games. A user's spells are left out."""
+    table = {key: value for key, value in json.loads(as_json).items() if value is not None}
+    if magic := table.get("magic"):
+        table["magic"] = {"spells": [use for use in magic["spells"] if use in HOUSE_SPELLS]}
+    try:
+        return build_rules(table, Origin("the stored config"), stored_files={}).pickled
+    except InputError:
+        return None
+
+
+def _fields(stored: Stored, record: np.dtype[Any]) -> list[Field]:
     """Describe the records. Format 1 has only labels, so there the rest comes from the shapes."""
     game = stored.game
     described = {f["name"]: Field(**f) for f in game.get("fields", ()) if f["in_round"]}
@@ -86,10 +126,10 @@ def _fields(stored: Stored, rounds: Array) -> list[Field]:
         described.get(name)
         or Field(
             name,
-            by_seat=rounds[name].shape[1:] == (game["players"],),
+            by_seat=record[name].shape == (game["players"],),
             labels=game.get("shown", {}).get(name, ()),
         )
-        for name in rounds.dtype.names or ()
+        for name in record.names or ()
     ]
 
 

@@ -1,104 +1,196 @@
-"""The matches that a page's viewer steps through, each as JSON that is safe inside a page."""
+"""Makes a reel: the matches that a page's viewer shows, as the data that its scripts draw.
 
-import heapq
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+A reel lists each distinct round once, and a match is a string of their codes. It holds all that
+the given matches hold, so leave out beforehand what the reader may not see.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
-from jinja2.utils import htmlsafe_json_dumps
-from markupsafe import Markup
 
-from arena.engine.seeds import derive
+from arena.arrays import Array, Ints
+from arena.engine.details import DETAILED_ROUNDS, NEVER
+from arena.games.field import Field
+from arena.matches.transcript import Answer
+from arena.report import match_text
+from arena.report.columns import DIGITS, Column, code_width, codes
 from arena.report.match_result import MatchResult
-from arena.report.match_text import cell, columns, round_texts, total_heading
-from arena.report.stored_matches import kept_rounds, matches_at
-from arena.store.read import Stored
+from arena.report.scenes import Data, Scene, scene_of
 from arena.text import printable
 
-BUDGET = 1_500_000  # bytes
-MAX_MATCHES = 400
-MAX_ROUNDS = 1000
-MOST_WEIGHED = 40  # of an entrant's tables, each time that it is given one
 
+def reel(
+    matches: Sequence[MatchResult], titles: Sequence[str] = (), lengths: Sequence[int] = ()
+) -> Data | None:
+    """Return a reel of matches of one game, or None if there are none.
 
-def sample(stored: Stored) -> list[Markup]:
-    """Encode the first match of each of some tables, as many as the budget allows."""
-    chosen: list[Markup] = []
-    size, spelt = 0, defaultdict[object, dict[bytes, str]](dict)
-    for members in _fairly(stored):
-        found = next(matches_at(stored, members, 0), None)
-        if found and (played := kept_rounds(stored, found)):
-            rounds = played.records[: min(MAX_ROUNDS, 20_000 // len(members))]
-            more = {"id": found.match, "scores": found.scores}
-            match = _encode(replace(played, records=rounds), spelt, more)
-            size += len(match)
-            if size > BUDGET or len(chosen) == MAX_MATCHES:
-                break
-            chosen.append(match)
-    return chosen
-
-
-def whole(played: MatchResult) -> Markup:
-    """Encode every round of a match, with its mixes and prints."""
-    notes = [[[*map(printable, part)] for part in text] for text in round_texts(played)]
-    return _encode(played, defaultdict(dict), {"notes": notes, "scores": played.scores})
-
-
-def own(kind: str, played: MatchResult) -> Markup:
-    """Encode one of a student's own matches. `kind` says why it was chosen, such as "worst"."""
-    shortened = replace(played, records=played.records[:MAX_ROUNDS])
-    return _encode(shortened, defaultdict(dict), {"kind": kind, "scores": played.scores})
-
-
-def _fairly(stored: Stored) -> Iterator[tuple[int, ...]]:
-    """Yield tables so that all entrants are shown about equally often.
-
-    The entrant shown least comes next, at its table whose members were shown least.
+    It holds the first `lengths` rounds of each, and by default `DETAILED_ROUNDS`.
     """
-    luck = np.random.default_rng(derive("viewer", len(stored.tables)))
-    tables, left, shown = [*stored.tables], defaultdict(list), Counter[int]()
-    for index in luck.permutation(len(tables)).tolist():
-        for member in tables[index]:
-            left[member].append(tables[index])
-    queue, taken = [(0, turn, member) for turn, member in enumerate(left)], set()
-    while queue:
-        times, turn, member = heapq.heappop(queue)
-        if times == shown[member]:
-            left[member] = [table for table in left[member] if table not in taken]
-            if not left[member]:
-                continue
-            table = min(left[member][:MOST_WEIGHED], key=lambda t: sum(shown[m] for m in t))
-            taken.add(table)
-            shown.update(table)
-            yield table
-        heapq.heappush(queue, (shown[member], turn, member))
-
-
-def _encode(
-    played: MatchResult, spelt: Mapping[object, dict[bytes, str]], more: Mapping[str, object]
-) -> Markup:
-    """Encode a match as JSON that lists each distinct round once. `spelt` caches the rounds."""
-    rounds, (by_seat, shared) = played.records, columns(played)
-    records = np.ascontiguousarray(rounds).view(f"V{rounds.dtype.itemsize}").tolist()
-    places = dict(zip(records, range(len(records)), strict=True))
-    texts = spelt[rounds.dtype, tuple(field.name for field in (*by_seat, *shared))]
-    for record in places.keys() - texts.keys():
-        values = {name: rounds[name][places[record]].tolist() for name in rounds.dtype.names or ()}
-        cells = [[cell(field, value) for value in values[field.name]] for field in by_seat]
-        line = ", ".join(f"{field.name}: {cell(field, values[field.name])}" for field in shared)
-        texts[record] = _json([cells, line, values["points"]])
-    kinds = {record: kind for kind, record in enumerate(places)}
-    rest = {
-        "seating": played.agents,
-        "forfeits": played.forfeits,
-        "opening": played.opening,
-        "columns": [*(field.name for field in by_seat), total_heading(played)],
-        "rounds": [*map(kinds.__getitem__, records)],
-        **more,
+    if not matches:
+        return None
+    first = matches[0]
+    scene = scene_of(first.game.open(), (), 0) if first.game else None
+    layout: Data = scene.layout("") if scene else {"kind": "plain", "rules": []}
+    lengths = lengths or [DETAILED_ROUNDS] * len(matches)
+    shown = [*map(_first_rounds, matches, lengths)]
+    rounds, extra, order = _distinct_rounds(shown)
+    columns = {"points": Column(rounds["points"], True, lambda points: float(f"{points:.7g}"))}
+    if scene and scene.kind != "plain":
+        columns |= scene.columns(rounds, first.fields)
+        columns |= {name: Column(array, array.ndim > 1) for name, array in extra.items()}
+    else:
+        columns |= _plain_columns(replace(first, records=rounds))
+    names = [*dict.fromkeys(name for each in matches for name in each.agents)]
+    places = {name: place for place, name in enumerate(names)}
+    text, width = codes(order, len(rounds)), code_width(len(rounds))
+    starts = [0, *accumulate(len(each.records) * width for each in shown)]
+    entries = [
+        _entry(whole, part, places, layout["kind"]) | {"codes": text[start:end]}
+        for whole, part, start, end in zip(matches, shown, starts, starts[1:], strict=False)
+    ]
+    for entry, title in zip(entries, titles, strict=False):
+        entry["title"] = title
+    return {
+        "layout": layout,
+        "opening": first.opening,
+        "names": names,
+        "digits": DIGITS,
+        "kinds": len(rounds),
+        "columns": {name: column.packed() for name, column in columns.items()},
+        "throws": _throws(scene, shown) if scene else {},
+        "matches": entries,
     }
-    return Markup(f'{{"distinct":[{",".join(map(texts.__getitem__, places))}],{_json(rest)[1:]}')
 
 
-def _json(value: object) -> str:
-    return str(htmlsafe_json_dumps(value, separators=(",", ":")))
+def own_reel(matches: Sequence[tuple[str, MatchResult]]) -> Data | None:
+    """Return a reel of a student's matches, each paired with why it was chosen, such as "worst"."""
+    titles = {"best": "Your best", "worst": "Your worst", "forfeit": "Your first forfeit"}
+    return reel([m for _, m in matches], [titles.get(kind, "A sample") for kind, _ in matches])
+
+
+def _first_rounds(played: MatchResult, rounds: int) -> MatchResult:
+    if len(played.records) <= rounds:
+        return played
+    return replace(
+        played,
+        records=played.records[:rounds],
+        details=played.details.first(rounds),
+        notes=played.notes[:rounds],
+    )
+
+
+def _distinct_rounds(matches: Sequence[MatchResult]) -> tuple[Array, dict[str, Array], Ints]:
+    """Return the distinct rounds' records, their details by name, and which one each round is."""
+    kind = np.result_type(*{each.records.dtype for each in matches})
+    records = b"".join(each.records.astype(kind, copy=False).tobytes() for each in matches)
+    rounds, extra = np.frombuffer(records, kind), dict[str, Array]()
+    if any(each.details.held is not None for each in matches):
+        extra["held"] = np.concatenate([*map(_held, matches)])
+    if any(each.details.throws is not None for each in matches):
+        extra["throws"] = np.concatenate([*map(_throws_by_round, matches)])
+    parts = [array.view(np.uint8).reshape(len(rounds), -1) for array in (rounds, *extra.values())]
+    table = np.hstack(parts)
+    rows = table.view(f"V{table.shape[1]}").ravel().tolist()
+    firsts: dict[bytes, int] = {}
+    order = np.fromiter(map(firsts.setdefault, rows, range(len(rows))), np.int64, len(rows))
+    kept = np.fromiter(firsts.values(), np.int64)
+    return rounds[kept], {name: a[kept] for name, a in extra.items()}, np.searchsorted(kept, order)
+
+
+def _held(played: MatchResult) -> Array:
+    """Return the hands before the spells in every round, with -1 for those that are not known."""
+    held = np.full(played.records["moves"].shape, -1, np.int32)
+    if (known := played.details.held) is not None:
+        held[: len(known)] = known
+    return held
+
+
+def _throws_by_round(played: MatchResult) -> Array:
+    throws = played.details.throws
+    rounds = np.zeros(0, int) if throws is None else throws[0]
+    return np.bincount(rounds, minlength=len(played.records))
+
+
+def _throws(scene: Scene, matches: Sequence[MatchResult]) -> Data:
+    """Pack the throws of all matches, one match after another."""
+    throws = [each.details.throws for each in matches if each.details.throws is not None]
+    columns = scene.throw_columns(np.hstack(throws)) if throws else {}
+    return {name: column.packed() for name, column in columns.items()}
+
+
+def _plain_columns(played: MatchResult) -> dict[str, Column]:
+    """Return the words for the moves, and for the game's other fields under "field NAME"."""
+    rounds, (by_seat, shared) = played.records, match_text.columns(played)
+
+    def words(field: Field, by_seat: bool) -> Column:
+        return Column(rounds[field.name], by_seat, lambda v: printable(match_text.cell(field, v)))
+
+    columns = {"moves": Column(rounds["moves"], True)}
+    for field in (*by_seat, *shared):
+        if field.name == "moves":
+            columns["words"] = words(field, True)
+        elif field.name != "points":
+            columns[f"field {field.name}"] = words(field, field.by_seat)
+        if field.marks_playing:
+            columns["playing"] = Column(rounds[field.name], True)
+    return columns
+
+
+def _entry(whole: MatchResult, part: MatchResult, places: Mapping[str, int], kind: str) -> Data:
+    """Describe a match, of which the reel holds `part`. What is at its default is left out."""
+    entry: Data = {"seating": [places[name] for name in whole.agents], "rounds": len(part.records)}
+    if whole.scores:
+        entry["scores"] = [round(score, 4) for score in whole.scores]
+    if whole.row:
+        entry["id"] = whole.match
+    if part is not whole:
+        entry["of"] = len(whole.records)
+    if any(whole.forfeits):  # as the round, or as True if the store does not say which
+        rounds = whole.details.forfeit_rounds
+        known = [NEVER] * len(whole.agents) if rounds is None else rounds.tolist()
+        pairs = zip(whole.forfeits, known, strict=True)
+        entry["forfeits"] = [did if round == NEVER else round for did, round in pairs]
+    if part.details.throws is not None:
+        entry["throws"] = part.details.throws.shape[1]
+    if part.notes:
+        entry["notes"] = [_notes(part, number, kind) for number in range(len(part.notes))]
+    return entry
+
+
+def _notes(played: MatchResult, number: int, kind: str) -> Data:
+    """Describe a round's mixes and prints.
+
+    A scene draws what its game announces, so that is kept only to say when a mix or a print came.
+    """
+    notes, names = played.notes[number], played.agents
+    told, in_turns = notes.events, match_text.in_turns(notes)
+    if kind != "plain" and not in_turns:
+        told = [event for event in told if not isinstance(event, str)]
+    lines = match_text.events_text(replace(notes, events=told), names, played.options).lines
+    if kind != "plain" and lines == [event for event in told if isinstance(event, str)]:
+        lines = []
+    mixes = [
+        _mix(event, played, kind == "stones")
+        for event in told
+        if isinstance(event, Answer) and len(event.mix) > 1 and not in_turns
+    ]
+    return {"mixes": mixes, "lines": [*map(printable, lines)], "sentence": printable(notes.summary)}
+
+
+def _mix(answer: Answer, played: MatchResult, names_targets: bool) -> Data:
+    def word(option: int) -> str:
+        text = played.options[answer.method][option]
+        if names_targets:
+            text = re.sub(r"seat (\d+)$", lambda found: played.agents[int(found[1])], text)
+        return printable(text)
+
+    likeliest = match_text.likeliest(answer.mix)
+    return {
+        "seat": answer.seat,
+        "method": answer.method,
+        "chances": [(word(option), round(answer.mix[option], 4)) for option in likeliest],
+        "more": len(answer.mix) - len(likeliest),
+    }

@@ -55,6 +55,7 @@ def watch(
         forfeits=scores.forfeited[:, 0].tolist(),
         records=rounds,
         fields=fields,
+        game=setup.game,
         details=replays.details[0].first(len(rounds)),
         opening=setup.conditions.opening,
         rules=rules,

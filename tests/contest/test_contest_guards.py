@@ -15,7 +15,7 @@ from tests.contest.live import Holder, confined, contest_config, links_in, live,
 from tests.helpers import command, wait_until
 from tests.web.serving import visitor
 
-OPEN = {"/", "/me", "/organiser", "/standings.json", "/history.json", "/api/status", "/viewer.js"}
+OPEN = {"/", "/me", "/organiser", "/standings.json", "/history.json", "/api/status"}
 OPEN |= {"/api/alias"}  # it tells the visitor their own, or none
 
 

@@ -63,7 +63,7 @@ def test_the_organiser_adds_a_student_who_climbs_the_ladder(browser):
         page.reload()
         page.wait_for_selector("#version-1 >> text=Score 1.0000")
         page.click("#next")
-        assert page.inner_text("#position").startswith("Round 1 ") and fits_a_phone(page)
+        assert page.inner_text("#position").startswith("Round 2 ") and fits_a_phone(page)
         page.click("#version-1 >> text=Make it current")
         page.wait_for_selector("#version-1 >> text=in play")
 

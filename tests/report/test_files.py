@@ -121,7 +121,7 @@ def test_replay_prints_every_round_of_every_game(table):
     results = run([{"use": "random", "copies": players}], table, out="out", rounds=6, repetitions=1)
     done = command("replay", "out", "Random 2")
     rounds = done.out.splitlines()[-6:]
-    assert [line.split()[0] for line in rounds] == list("012345")
+    assert [line.split()[0] for line in rounds] == list("123456")
     assert all(row["agent"] in done.out for row in results.standings)
 
 
@@ -131,7 +131,7 @@ def test_replay_shows_what_was_played():
     run(agents, table, out="out", rounds=3)
     text = command("replay", "out", "fixed", "cycle").out
     cycle_first = "seat 0: cycle" in text
-    last = "2 high | low 2 | -2 4 | -4" if cycle_first else "2 low | high -2 | 2 -4 | 4"
+    last = "3 high | low 2 | -2 4 | -4" if cycle_first else "3 low | high -2 | 2 -4 | 4"
     assert " ".join(text.splitlines()[-1].split()) == last
     assert "Did you mean 'cycle'?" in command("replay", "out", "cycel").err
     assert "2 seats" in command("replay", "out", "cycle", "fixed", "nash").err

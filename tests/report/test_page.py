@@ -4,8 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.drawn_scenes import read_scene
 from tests.helpers import MULTIPLES, agent_file, command, run
 from tests.report.test_files import HOSTILE, hostile_run
+
+PHONE = {"width": 360, "height": 700}
 
 
 @pytest.fixture
@@ -20,12 +23,16 @@ def visit(browser):
         page.on("request", lambda r: r.url.endswith(name) or troubles.append(r.url))
         page.goto(Path(name).resolve().as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
         return page
 
-    with browser.new_context(viewport={"width": 375, "height": 700}) as context:
+    with browser.new_context(viewport=PHONE, reduced_motion="reduce") as context:
         yield open_page
     assert troubles == []
+
+
+def stones_of(page, name):
+    return next(seat["stones"] for seat in read_scene(page)["seats"] if seat["name"] == name)
 
 
 def test_three_entrants_on_a_phone(visit):
@@ -39,9 +46,8 @@ def test_three_entrants_on_a_phone(visit):
     page.locator("[data-score]").first.click()
     assert page.inner_text("#cell").startswith(f"markov scores {results.standings[0]['score']:.4f}")
     for number in range(6):
-        assert f"Round {number + 1} of 30" in page.inner_text("#position")
-        cells = page.locator("#seats tr", has_text="cycle").locator("td").all_inner_texts()
-        assert cells[3] == str(number % 4)
+        assert page.inner_text("#position") == f"Round {number + 1} of 30"
+        assert stones_of(page, "cycle") == number % 4
         page.click("#next")
 
 
@@ -59,12 +65,14 @@ def test_the_viewer_filters_by_entrant_and_a_match_has_a_page_of_its_own(visit):
     page = visit()
     page.select_option("#entrant", "cycle")
     options = page.locator("#match option").all_text_contents()
-    assert len(options) == 3 and all("cycle" in text for text in options)
+    assert len(options) > 1 and all(text.startswith("cycle ") for text in options)
+    assert options == sorted(options, key=lambda text: text.split()[1])
     assert command("replay", "out", "me", "--worst", "--html", "one.html").status == 0
     page = visit("one.html")
     page.click("#next")
     assert "me printed: <b>round 1" in page.inner_text("#notes")
-    assert "0: 25%, 1: 75%" in page.inner_text("#seats")
+    chances = page.locator(".mix", has_text="me:").locator(".chance").all_text_contents()
+    assert chances == ["025%", "175%"]
 
 
 def test_a_students_page_and_the_public_one(visit):
@@ -75,7 +83,7 @@ def test_a_students_page_and_the_public_one(visit):
     page = visit("out/feedback/ann.html")
     page.select_option("#match", index=1)
     page.click("#next")
-    assert page.locator("#seats tr", has_text="ann").locator("td").all_inner_texts()[3] == "1"
+    assert stones_of(page, "ann") == 1
     assert "Your worst" in page.inner_text("#match") and "Player " in page.inner_text("#opponents")
     page = visit("out/public/index.html")
     page.locator("[data-score]").first.click()
@@ -96,5 +104,5 @@ def test_a_hundred_entrants_stay_under_five_megabytes(visit):
     run(agents, {"name": "evens-and-odds", "magic": {}}, out="out", rounds=40, repetitions=1)
     assert Path("out/report.html").stat().st_size < 5_000_000
     page = visit()
-    assert page.locator("[data-score]").count() == 100 * 99
+    assert page.locator(".heat [data-score]").count() == 100 * 99
     assert page.locator("#entrants details").count() == 100

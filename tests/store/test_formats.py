@@ -1,6 +1,7 @@
 """Every released format of the store opens whole, and a run goes on from it."""
 
 import json
+import re
 import shutil
 import sqlite3
 import struct
@@ -35,7 +36,8 @@ def test_format_1_opens_unchanged():
         del then["low"], then["high"]  # estimates, which a later release may improve
         assert {key: now[key] for key in then} == pytest.approx(then)
     replay = command("replay", "old", "markov").out.replace(f"{COUNTING}\n", "")
-    assert replay == Path("old/replay.txt").read_text("utf-8")
+    from_0 = re.sub(r"(?m)^    (\d) ", lambda row: f"    {int(row[1]) - 1} ", replay)
+    assert from_0 == Path("old/replay.txt").read_text("utf-8")
     assert (
         command("report", "old").status == 0
         and "Forfeit" in Path("old/logs/clumsy.log").read_text()

@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -109,14 +108,6 @@ def test_the_first_releases_house_matches_play_again():
     shutil.copytree(ROOT / "tests" / "fixtures" / "format_1", "out")
     house = [each for each in replay("markov", "--list") if "clumsy" not in each["agents"]]
     assert replay("--match", house[-1]["match"])["agrees"]
-
-
-def test_the_viewer_shows_everyone_about_equally_often():
-    run([{"use": "cycle", "copies": 20}], MULTIPLES, out="out", rounds=2, repetitions=1)
-    page = Path("out/report.html").read_text("utf-8")
-    matches = json.loads(re.search(r'id="matches"[^>]*>(.*?)</script>', page)[1])
-    times = Counter(name for match in matches for name in match["seating"])
-    assert len(matches) == 400 and len(times) == 20 and max(times.values()) <= 62
 
 
 def test_after_an_edit_a_run_says_what_the_entrant_scored_before():

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
@@ -24,6 +25,7 @@ from arena.ratings.standings import Ratings, Standing, rate
 from arena.report.match_result import MatchResult
 from arena.report.stored_matches import extremes, matches_at, places_of
 from arena.store.read import Stored
+from arena.studies.replay import see
 from arena.text import count, listing
 from arena.tournament.workers import Workers
 from arena.uploads.starter import starter_code
@@ -98,6 +100,10 @@ def audit_store(
     elif setup:
         prober = _prober(setup, entrants, workers, console)
         _find_rings(prober, [each.name for each in entrants], stored, ratings, found)
+        for master, match in found.ring_matches.items():
+            with suppress(InputError):  # the page then only names the match
+                if (seen := see(stored, match, trust, unconfined)).agrees:
+                    found.ring_matches[master] = seen
         _compare_play(prober, [each.name for each in distinct], codes, found)
     found.remarks += [RING_BLIND_SPOTS] * found.probed_for_rings + [*BLIND_SPOTS]
     return found

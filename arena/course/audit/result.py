@@ -5,7 +5,7 @@ from typing import Any
 
 from arena.course.audit.findings import Findings
 from arena.course.audit.rings import Ring
-from arena.report import page
+from arena.report import page, viewer
 from arena.report.disk import write_all
 from arena.report.sections import Section, Shown
 from arena.store.folder import AUDIT, AUDIT_NOTES
@@ -48,6 +48,7 @@ class AuditResult(Shown):
         }
         if folder:
             ranks = {each.agent: each.rank for each in found.standings}
+            seen = {master: match for master, match in matches.items() if len(match.records)}
             html = page.render(
                 "audit.html",
                 "arena.course",
@@ -56,6 +57,7 @@ class AuditResult(Shown):
                 headline=headline,
                 ranks=ranks,
                 replays=replays,
+                reel=viewer.reel([*seen.values()], [f"The ring of {name}" for name in seen]),
             )
             write_all(folder, [(AUDIT, printable(html)), (AUDIT_NOTES, found.notes)])
         rows = [["ring", f"{r['master']}, fed by {listing(r['feeders'], 99)}"] for r in self.rings]

@@ -1,9 +1,9 @@
 // A student's own page.
 
 import { $, attempt, counted, html, onChange, poll } from "../page.js";
+import { showReel } from "../viewer/viewer.js";
 import { finalRun, inLocalTime, look, names, rankRange, request, score, signIn, tag, when, whenExactly } from "./shared.js";
 
-const KINDS = { best: "Your best", worst: "Your worst", forfeit: "Your first forfeit", sample: "A sample" };
 const LOOK_S = 10, WHILE_WAITING_S = 1;
 const form = $("upload");
 const headers = {};
@@ -47,11 +47,8 @@ function drawLastRun(own) {
     standing && html("details", {}, html("summary", {}, "Your score by who else was at the table"), html("table", {}, Object.entries(against).map(row))),
   ];
   $("result").replaceChildren(...parts.filter(Boolean));
-  $("viewer").hidden = !matches.length;
-  const title = (match) => `${KINDS[match.kind]}: ${match.seating.map((name, seat) => `${name} ${match.scores[seat].toFixed(2)}`).join(", ")}`;
-  $("match").replaceChildren(...matches.map((match, index) => new Option(title(match), index)));
-  $("match").onchange = () => showMatch(matches[$("match").value]); // from viewer.js
-  if (matches.length) $("match").onchange();
+  $("matches").hidden = !matches;
+  if (matches) showReel(matches, { entrant: standing.agent });
 }
 
 function tell(text, kind = "") {

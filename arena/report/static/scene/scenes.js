@@ -2,6 +2,8 @@
 //
 // A scene has `ask(question, events)`, `event(events)` and `reveal(round)`. Each draws a whole
 // state, so any of them can be skipped for a fast player.
+//
+// In the viewer nobody has a seat: `layout.seat` is null, and `layout.followed` gets the warm hand.
 
 import { html, signed, times } from "../elements.js";
 import { calm, chip, die, flyFrom, hand, pose, SIGNS, stone } from "./pieces.js";
@@ -16,17 +18,20 @@ class PlainScene {
     this.centre = html("div", { class: "centre" });
     this.seats = layout.names.map((name, number) => {
       const parts = {
-        piece: this.piece(number !== layout.seat),
+        piece: this.piece(number !== (layout.seat ?? layout.followed)),
         tags: html("div", { class: "tags" }),
         gain: html("span", { class: "gain" }),
+        standIn: html("span", { class: "stand-in" }),
       };
       const label = html("div", { class: "label" }, number === layout.seat ? "You" : name);
-      return { ...parts, root: html("div", { class: "seat", "data-seat": number }, parts.gain, parts.piece, label, parts.tags) };
+      return { ...parts, root: html("div", { class: "seat", "data-seat": number }, parts.gain, parts.piece, label, parts.standIn, parts.tags) };
     });
-    const others = this.seats.filter((_, number) => number !== layout.seat).map((seat) => seat.root);
-    this.seats[layout.seat].root.classList.add("own");
-    root.className = `${layout.kind} ${others.length === 1 ? "two" : others.length > 3 ? "many crowd" : "many"}`;
-    root.replaceChildren(html("div", { class: "others" }, others), this.centre, this.seats[layout.seat].root);
+    const count = this.seats.length;
+    const near = this.seats[layout.seat ?? (count === 2 ? 0 : -1)]?.root;
+    const others = this.seats.map((seat) => seat.root).filter((seat) => seat !== near);
+    near?.classList.add("own");
+    root.className = `${layout.kind} ${count === 2 ? "two" : count > 4 ? "many crowd" : "many"}`;
+    root.replaceChildren(html("div", { class: "others" }, others), this.centre, near ?? "");
     this.clearCentre();
   }
 
@@ -43,6 +48,11 @@ class PlainScene {
       seat.gain.textContent = points[number] ? signed(points[number]) : "";
       seat.root.classList.toggle("won", points[number] > 0 && points[number] === Math.max(...points));
     });
+  }
+
+  /** Marks the seats in which a stand-in plays, given a flag for each. */
+  markStandIns(flags) {
+    this.seats.forEach((seat, number) => (seat.standIn.textContent = flags[number] ? "stand-in" : ""));
   }
 
   ask() {}
@@ -108,7 +118,7 @@ class StonesScene extends SignsScene {
 
   reveal(round, next) {
     const { playing, each, left, count } = round.scene;
-    this.open((piece, number) => playing[number] && pose(piece, "open", round.moves[number]));
+    this.open((piece, number) => pose(piece, playing[number] ? "open" : "closed", round.moves[number]));
     // The next question is already on the page, so a side that has changed is put in the past.
     this.tag(round.scene, round, next && String(next.scene.calls) !== String(round.scene.calls) ? "had " : "");
     this.gains(round.points);
@@ -129,13 +139,14 @@ class StonesScene extends SignsScene {
 
   tag({ calls, playing, mana, right, spells }, round, tense = "") {
     this.seats.forEach((seat, n) => {
-      const changed = round?.chosen[n] >= 0 && round.chosen[n] !== round.moves[n];
+      const veiled = Boolean(round?.veiled?.[n]); // a spell is on the hand, and the reader may not know what it held
+      const changed = veiled || (round?.chosen[n] >= 0 && round.chosen[n] !== round.moves[n]);
       const tags = [
         !playing[n] && html("span", {}, "sits out"),
         calls[n] && html("span", { class: right?.[n] ? "call right" : "call" }, tense + (/\d/.test(calls[n]) ? `No. ${calls[n]}` : calls[n])),
         mana && html("span", { class: "mana" }, `${mana[n]} mana`),
         spells?.[n] && html("span", { class: "spell" }, spells[n]),
-        changed && html("span", {}, `held ${round.chosen[n]}`),
+        changed && html("span", {}, `held ${veiled ? "?" : round.chosen[n]}`),
       ];
       seat.tags.replaceChildren(...tags.filter(Boolean));
       seat.root.classList.toggle("out", !playing[n]);
@@ -162,6 +173,10 @@ class DiceScene extends PlainScene {
   count(events) {
     const chips = this.seats.map(() => 0);
     for (const { scene } of events) if (scene?.taken) chips[scene.seat] += scene.taken;
+    this.lay(chips);
+  }
+
+  lay(chips) {
     const stack = (where, size) =>
       where.replaceChildren(html("div", {}, times(Math.min(size, MOST_PIECES), chip)), html("span", {}, `${size} ${where === this.pot ? "in the centre" : size === 1 ? "chip" : "chips"}`));
     this.seats.forEach((seat, number) => stack(seat.piece, chips[number]));
@@ -201,7 +216,12 @@ class DiceScene extends PlainScene {
   }
 
   reveal(round) {
-    if (this.last !== round.events.at(-1)) this.event(round.events, false);
+    if (!round.events.length) {
+      // Its throws were not kept.
+      this.clearCentre();
+      this.last = null;
+      this.lay(round.scene.chips);
+    } else if (this.last !== round.events.at(-1)) this.event(round.events, false);
     this.gains(round.points);
   }
 }

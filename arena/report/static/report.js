@@ -1,0 +1,49 @@
+// The report's own parts: the links from scores to matches, and the choice of an entrant's matches.
+
+import { $, html } from "./elements.js";
+import { squareOf } from "./heat.js";
+import { scoreText } from "./viewer/story.js";
+import { showReel } from "./viewer/viewer.js";
+
+const played = JSON.parse($("reel").textContent);
+
+/** Lists the entrant's matches, worst first. `example` is the link that led to one of them. */
+function listMatches(entrant, example) {
+  const own = played.names.indexOf(entrant);
+  const score = (place) => played.matches[place].scores[played.matches[place].seating.indexOf(own)];
+  const places = [...played.matches.keys()].filter((place) => played.matches[place].seating.includes(own));
+  places.sort((a, b) => score(a) - score(b));
+  const onShow = ({ id }) => {
+    const chosen = Number($("match").value);
+    $("why").textContent = example?.other && chosen === example.place
+      ? `With ${example.other} at the table, ${entrant} scores ${example.score} on average. In this match it scores ${scoreText(score(chosen))}.`
+      : "";
+    $("replay-id").textContent = id;
+  };
+  $("entrant").value = entrant;
+  showReel(played, { places, chosen: example?.place, entrant, onShow });
+}
+
+function followLink(event) {
+  const link = event.target.closest("[data-match]");
+  if (!link) return;
+  event.preventDefault();
+  const square = link.closest("td");
+  const { entrant, other, score } = square ? squareOf(square) : { ...link.closest("details").dataset, ...link.dataset };
+  listMatches(entrant, { place: Number(link.dataset.match), other, score });
+  location.assign("#matches");
+  $("viewer").focus({ preventScroll: true });
+}
+
+function openLinked() {
+  const section = $(location.hash.slice(1));
+  if (section instanceof HTMLDetailsElement) section.open = true;
+}
+
+$("entrant").append(...played.names.toSorted((a, b) => a.localeCompare(b)).map((name) => html("option", { value: name }, name)));
+$("entrant").onchange = () => listMatches($("entrant").value);
+document.addEventListener("click", followLink);
+addEventListener("hashchange", openLinked);
+openLinked();
+const leader = $("entrant-1").dataset.entrant;
+listMatches(played.names.includes(leader) ? leader : played.names[0]);

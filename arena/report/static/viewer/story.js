@@ -1,0 +1,134 @@
+// Puts a watched round, and the end of its match, into words and small tables.
+
+import { counted, html, percent, short, signed } from "../elements.js";
+import { die, SIGNS } from "../scene/pieces.js";
+
+const ASKED = { act: "move", call: "call", cast: "spell" };
+const SIGN_WORDS = { closed: "rock", open: "paper", scissors: "scissors" };
+
+export const unitOf = (layout) => (layout.kind === "dice" ? "game" : "round");
+export const scoreText = (score) => score.toFixed(4).replace("-", "−");
+export const listed = (names) => names.join(names.some((name) => name.includes(",")) ? "; " : ", ");
+const together = (names) => (names.length > 1 ? `${listed(names.slice(0, -1))} and ${names.at(-1)}` : names[0]);
+const players = (match, round) => match.names.map((name, seat) => (round.standIns[seat] ? `the stand-in for ${name}` : name));
+const sentence = (text) => text.replace(/^the stand-in/, "The stand-in");
+
+function whoScored(names, points) {
+  const amounts = [...new Set(points)].filter(Boolean).sort((a, b) => b - a);
+  const clause = (amount) => {
+    const who = names.filter((_, seat) => points[seat] === amount);
+    const verb = amount > 0 ? "score" : "lose";
+    return who.length > 1 ? `${together(who)} ${verb} ${short(Math.abs(amount))} each` : `${who[0]} ${verb}s ${short(Math.abs(amount))}`;
+  };
+  return amounts.length ? sentence(`${amounts.map(clause).join("; ")}.`) : "Nobody scores.";
+}
+
+/** What the drawing shows, for those who cannot see it. */
+function hands(names, { moves, words, scene }, kind) {
+  const shows = {
+    plain: (seat) => words[seat] && `plays ${words[seat]}`,
+    signs: (seat) => `shows ${SIGN_WORDS[SIGNS[moves[seat]]]}`,
+    stones: (seat) => scene.playing[seat] && `has ${scene.calls[seat]} and shows ${counted(moves[seat], "stone")}`,
+    dice: (seat) => `ends with ${counted(scene.chips[seat], "chip")}`,
+  };
+  return names.map((name, seat) => `${name} ${shows[kind](seat) || "sits out"}. `).join("");
+}
+
+function magic(names, { moves, chosen, veiled, scene }) {
+  const casts = names.map((name, seat) => scene.spells?.[seat] && sentence(`${name} casts ${scene.spells[seat]}.`));
+  const effects = names.map((name, seat) => {
+    if (veiled[seat]) return `After the spells, the hand of ${name} counts as ${moves[seat]}.`;
+    const aimedAt = scene.casts?.some((cast) => cast?.target === seat);
+    if (chosen[seat] >= 0 && chosen[seat] !== moves[seat]) return sentence(`${name} held ${chosen[seat]}, which counts as ${moves[seat]}.`);
+    return aimedAt && sentence(`${name} held ${moves[seat]}, and that stays.`);
+  });
+  return [...casts, ...effects].filter(Boolean).join(" ");
+}
+
+/** The lines that go below the table once a round is over. */
+export function roundStory(match, round) {
+  const { layout } = match.reel, { number, scene } = round;
+  const names = players(match, round);
+  const later = layout.kind === "stones" && number + 1 < match.rounds ? match.round(number + 1).scene.playing : [];
+  const leaving = names.filter((_, seat) => scene.playing?.[seat] && later[seat] === false);
+  const forfeiting = match.names.filter((_, seat) => match.forfeitRound(seat) === number);
+  const spells = magic(names, round);
+  return [
+    ...forfeiting.map((name) => html("p", { class: "forfeit" }, `${name} forfeits in this ${unitOf(layout)}, and a random stand-in takes its seat.`)),
+    html("p", { class: "said" },
+      html("span", { class: "unseen" }, `${unitOf(layout)} ${number + 1}. ${hands(names, round, layout.kind)}`),
+      round.sentence && html("span", { class: "count" }, `${round.sentence} `),
+      html("b", {}, whoScored(names, round.points)),
+      leaving.length > 0 && ` ${sentence(together(leaving))} ${leaving.length > 1 ? "are" : "is"} out.`),
+    spells && html("p", { class: "aside" }, spells),
+    number < match.opening && html("p", { class: "aside" }, "This is the opening: the moves are random, and the points do not count."),
+    layout.kind === "dice" && !round.events.length && html("p", { class: "aside" }, "The throws of this game were not kept."),
+  ].filter(Boolean);
+}
+
+/** A button for each throw of a game of dice. `choose` is given its place. */
+export function throwList(match, round, choose) {
+  const fate = (value, taken) => (taken === null ? "again" : `${value < 0 ? "pays" : "takes"} ${Math.abs(taken)}`);
+  return round.events.map(({ scene: { seat, faces, against, value, taken } }, place) =>
+    html("button", { onclick: () => choose(place), "aria-label": `${match.names[seat]}: ${faces.join(" ")}, ${signed(value)}, ${fate(value, taken)}` },
+      html("span", { class: "who" }, match.names[seat]),
+      html("span", { class: "faces" }, faces.map((face, n) => die(face, against[n]))),
+      html("span", {}, signed(value)),
+      html("span", {}, fate(value, taken))));
+}
+
+/** For a game without a scene of its own: the payoffs, or else the game's fields. */
+export function plainTables(match, { fields, moves }) {
+  const { payoffs } = match.reel.layout;
+  const heads = (texts) => html("tr", {}, texts.map((text) => html(text ? "th" : "td", {}, text)));
+  if (payoffs) {
+    const cell = (row) => (text, column) => html("td", { class: row === moves[0] && column === moves[1] && "met" }, text);
+    const [head, ...rows] = payoffs;
+    return [
+      html("p", { class: "aside" }, `${match.names[0]} picks a row, and gets the first number. ${match.names[1]} picks a column.`),
+      html("table", {}, heads(head), rows.map(([move, ...points], row) => html("tr", {}, html("th", {}, move), points.map(cell(row))))),
+    ];
+  }
+  const bySeat = fields.filter(([, value]) => Array.isArray(value));
+  const shared = fields.filter(([, value]) => !Array.isArray(value));
+  const row = (name, seat) => html("tr", {}, html("td", {}, String(seat)), html("th", {}, name), bySeat.map(([, values]) => html("td", {}, values[seat])));
+  return [
+    shared.length > 0 && html("p", {}, shared.map(([name, value]) => `${name}: ${value}`).join(", ")),
+    bySeat.length > 0 && html("table", {}, heads(["seat", "agent", ...bySeat.map(([name]) => name)]), match.names.map(row)),
+  ].filter(Boolean);
+}
+
+/** The chances that each agent gave its choices, and what it printed. */
+export function mixesAndPrints(match, round) {
+  const names = players(match, round);
+  const bar = ([word, chance]) =>
+    html("div", { class: "chance" }, html("span", {}, word), html("span", {}, html("i", { style: { width: percent(chance) } })), html("span", {}, chance < 0.005 ? "<1%" : percent(chance)));
+  const mix = ({ seat, method, chances, more }) =>
+    html("div", { class: "mix", "data-seat": seat },
+      html("p", {}, html("b", {}, sentence(names[seat])), `: mix for its ${ASKED[method] ?? method}`),
+      chances.map(bar),
+      more > 0 && html("p", {}, `and ${more} more`));
+  return [
+    round.lines.length > 0 && html("pre", { tabindex: 0 }, round.lines.join("\n")),
+    html("div", { class: "mixes" }, round.mixes.map(mix)),
+  ].filter(Boolean);
+}
+
+/** Says what the scores mean, wherever they are not just the points a round. */
+export function scoreNotes(match) {
+  const { names, scores, rounds, opening, of } = match;
+  const unit = unitOf(match.reel.layout);
+  if (!scores) return ["The match ended here, since an agent could not go on."];
+  const differs = (score, seat) => !match.hasForfeited(seat) && Math.abs(score - match.totals[rounds][seat] / (rounds - opening)) > 1e-4;
+  const forfeit = (name, seat) => {
+    const round = match.forfeitRound(seat);
+    return `${name} forfeited${round === null ? "" : ` in ${unit} ${round + 1}`}, and a random stand-in finished the match. So it gets the lowest score, whatever the points.`;
+  };
+  return [
+    ...names.map((name, seat) => match.hasForfeited(seat) && forfeit(name, seat)),
+    of && `This page holds the first ${rounds.toLocaleString("en")} of the match's ${counted(of, unit)}.`,
+    !of && scores.some(differs)
+      ? `The score is for the whole match, in points a ${unit}. It differs from the points won, since it leaves luck out: a ${unit} counts what it was worth on average, given the chances that the agents gave their moves.`
+      : `The score is for the whole match, in points a ${unit}.`,
+  ].filter(Boolean);
+}
