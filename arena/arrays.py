@@ -18,7 +18,7 @@ def running_sum(values: Floats) -> Floats:
     differently in another batch. Both branches here add strictly in order.
     """
     if values[0].size < 128:
-        return np.cumsum(values, axis=0)
+        return np.add.accumulate(values)
     sums = np.empty(values.shape)
     sums[0] = values[0]
     for index in range(1, len(values)):

@@ -11,7 +11,15 @@ from arena.engine.conditions import Conditions
 from arena.engine.details import NEVER
 from arena.engine.fields import LocalFields, Rows, is_frozen
 from arena.engine.finished import BatchCodes, LocalRound
-from arena.engine.mixes import as_mixes, draw, overrule, rescale_extremes, with_noise
+from arena.engine.mixes import (
+    LEAST_SUM,
+    as_mixes,
+    draw,
+    overrule,
+    rescale_extremes,
+    sums_if_usual,
+    with_noise,
+)
 from arena.engine.players.hints import too_dear
 from arena.engine.players.player import (
     DETAILED_FAULTS,
@@ -276,7 +284,7 @@ class Batch:
                 self.exclude(entrant, exclusion)
             answers, faults = entrant.reply
             if answers is None:
-                weights[:, entrant.columns] = allowed[:, entrant.rows.slot]
+                weights[:, entrant.columns] = allowed.take(entrant.rows.slot, axis=1)
             else:
                 weights[:, entrant.columns] = as_mixes(answers, len(allowed))
             for row, text in faults.items():
@@ -299,10 +307,11 @@ class Batch:
             np.copyto(weights, allowed, where=self._silent.ravel())
         if asked is not None:
             np.copyto(weights, np.eye(len(weights), 1), where=~asked)
+        if allowed is self._anything[method] and (sums := sums_if_usual(weights)) is not None:
+            return sums
         with np.errstate(invalid="ignore", over="ignore"):
             sums = running_sum(weights)
-        # Written so that NaN fails. Below 1e-300 the draw would lose its precision.
-        sound = (sums[-1] > 1e-300) & (sums[-1] < np.inf)
+        sound = (sums[-1] > LEAST_SUM) & (sums[-1] < np.inf)  # written so that NaN fails
         if not weights.min() >= 0:
             sound &= weights.min(axis=0) >= 0
         if allowed is not self._anything[method]:

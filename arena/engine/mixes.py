@@ -4,7 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from arena.arrays import Array, Bools, Floats, Ints
+from arena.arrays import Array, Bools, Floats, Ints, running_sum
+
+LEAST_SUM = 1e-300  # of a slot's weights. Below it, the draw would lose its precision
+_HUGE = np.float64(1e300).view(np.uint64)
 
 
 def as_mixes(answers: Array, options: int) -> Array:
@@ -20,6 +23,19 @@ def as_mixes(answers: Array, options: int) -> Array:
 def _sure_mixes(options: int) -> Floats:
     """Return a table (options, 256) whose column n puts all weight on option n."""
     return np.eye(options, 256)
+
+
+def sums_if_usual(weights: Floats) -> Floats | None:
+    """Return the running sums, unless a weight is negative, huge or NaN, or a slot has too little.
+
+    Read as unsigned integers, those three kinds are the largest, so one search finds them all.
+    `argmax` is five times as quick as `max` on a small batch.
+    """
+    bits = weights.ravel().view(np.uint64)
+    if bits[bits.argmax()] >= _HUGE:
+        return None
+    sums = running_sum(weights)
+    return sums if sums[-1, sums[-1].argmin()] > LEAST_SUM else None
 
 
 def rescale_extremes(weights: Floats, among: Bools) -> bool:
@@ -42,11 +58,12 @@ def with_noise(mixes: Floats, legal: Bools, noise: float) -> Floats:
 def draw(sums: Floats, luck: Floats) -> Ints:
     """Draw an option for each slot, from its weights' running sums and a number from 0 to 1."""
     passed = (sums[:-1] <= luck * sums[-1]).view(np.uint8)
-    return np.asarray(passed.sum(axis=0, dtype=np.min_scalar_type(len(sums))), np.int64)
+    counts: Array = np.add.reduce(passed, 0, np.uint8 if len(sums) <= 256 else np.uint32)
+    return counts.astype(np.int64)
 
 
 def overrule(chosen: Ints, mixes: Floats, slots: Ints, options: Ints) -> None:
     """Make `options` the sure answers of `slots`, in `chosen` (slots,) and `mixes`."""
     chosen[slots] = options
-    mixes[:, slots] = 0
+    mixes.T[slots] = 0
     mixes[options, slots] = 1

@@ -34,20 +34,23 @@ class Matrix(Game):
         self.players = 2
         self.moves = max(first.shape)
         self.tables = np.stack([first, second])  # (seat, row, column)
+        # Where one seat has fewer moves, its illegal ones repeat its last.
+        padding = [(0, 0), *((0, self.moves - size) for size in first.shape)]
+        self._cells = np.pad(self.tables, padding, "edge").reshape(2, -1)
         if moves is not None:
             if len(moves) != self.moves or len(set(moves)) != self.moves:
                 raise InputError(f"moves must give {self.moves} different names, as payoffs has.")
             self.move_names = moves
 
     def points(self, moves: Ints) -> Array:
-        # Where one seat has fewer moves, its illegal ones repeat its last.
-        _, rows, columns = self.tables.shape
-        cell = np.minimum(moves[0], rows - 1) * columns + np.minimum(moves[1], columns - 1)
-        return np.asarray(self.tables.reshape(2, -1).take(cell, axis=1))
+        return np.asarray(self._cells.take(moves[0] * self.moves + moves[1], axis=1))
 
     def play(self, state: Any, dealer: Dealer) -> tuple[Any, Outcome]:
-        legal = np.arange(self.moves)[:, None] < self.tables.shape[1:]
-        moves, mixes = dealer.ask("act", legal=None if legal.all() else legal[..., None])
+        _, rows, columns = self.tables.shape
+        legal = (
+            None if rows == columns else np.arange(self.moves)[:, None, None] < [[rows], [columns]]
+        )
+        moves, mixes = dealer.ask("act", legal=legal)
         return state, Outcome(moves, self.points(moves), expected=self._expect(mixes, dealer))
 
     def constants(self, seat: int) -> dict[str, Any]:

@@ -36,15 +36,18 @@ def play_matches(
     sandbox: Sandbox | None = None,
     most_rounds: int | None = None,
     seat: Callable[[MakePlayer], MakePlayer] = lambda usual: usual,
+    doubled: bool = False,
 ) -> FaultReport:
     """Play `matches` in this process, and leave their results in the recorders.
 
     A `sandbox` that outlives the call saves starting one. `most_rounds` cuts the matches short.
     `seat` lets a study put players of its own in each batch, or around the entrants' usual ones.
+    If the list was `doubled` for speed, a submission has to fit only half of it in its memory.
     """
     with ExitStack() as stack:
         sandbox = sandbox or stack.enter_context(Sandbox())
-        return _Batches(setup, entrants, matches, sandbox).play(recorders, most_rounds, seat)
+        batches = _Batches(setup, entrants, matches, sandbox, doubled)
+        return batches.play(recorders, most_rounds, seat)
 
 
 def trial_matches(setup: MatchSetup, name: str) -> list[Match]:
@@ -62,10 +65,12 @@ class _Batches:
         entrants: Mapping[str, Entrant],
         matches: Sequence[Match],
         sandbox: Sandbox,
+        doubled: bool,
     ) -> None:
         self._setup, self._entrants, self._matches = setup, entrants, matches
         self._sandbox, self._game = sandbox, setup.game.open()
         self._killed: set[str] = set()
+        self._doubled, self._halved = doubled, dict[str, int]()  # the most rows, by entrant
 
     def play(
         self,
@@ -120,7 +125,8 @@ class _Batches:
 
     def _most_rows(self, entrant: Entrant) -> int:
         known = self._sandbox.separations.get(entrant.identity, Separation())
-        return min(known.most_rows, most_rows(entrant, self._setup.rounds))
+        usual = self._halved.get(entrant.key) or most_rows(entrant, self._setup.rounds)
+        return min(known.most_rows, usual)
 
     def _stands(self, factory: PlayerFactory, batch: Batch) -> bool:
         """Say whether the batch counts. If not, see to it that the next attempt goes better."""
@@ -141,6 +147,11 @@ class _Batches:
                     fewer = separation._replace(most_rows=max(fewest, rows // 2))
                     self._sandbox.separations[self._entrants[name].identity] = fewer
                     stands = False
+                elif self._doubled and name not in self._halved and rows > fewest:
+                    self._halved[name] = max(fewest, (rows + 1) // 2)
+                    if separation.doubted:  # half as many may be able to share an import
+                        del self._sandbox.separations[self._entrants[name].identity]
+                    stands = False
         return stands
 
     def _time_alone(self, entrant: Entrant) -> None:
@@ -149,7 +160,7 @@ class _Batches:
         A large batch pools so much time that the limit itself might take a quarter of an hour.
         """
         matches = trial_matches(self._setup, entrant.key)
-        if len(self._matches) > len(matches):
+        if sum(entrant.key in match.seating for match in self._matches) > len(matches):
             alone = {entrant.key: entrant}
             faults = play_matches(self._setup, alone, matches, (), self._sandbox, AVERAGED_ROUNDS)
             if (exclusion := faults.exclusions.get(entrant.key)) and exclusion.wants == "time":

@@ -23,8 +23,8 @@ class _Options(NamedTuple):
     records: Array | None
     asked: Bools
     everyone: bool
-    legal: Bools
-    """Each row's legal actions, with a last column of False for all that are out of range."""
+    illegal: Bools
+    """Each row's illegal actions, with a last column for all that are out of range."""
     masks: Array
     encoded: Array
 
@@ -52,7 +52,10 @@ class Episode:
         self._seats, self._matches = seats, matches
         self._session_rows = np.lexsort((matches, seats))  # a session has them by seat
         self._own_rows = self._session_rows.argsort()
-        self._rows, self._choices = np.arange(len(seats)), self._choices_of(None)
+        self._slots = seats * (matches.max() + 1) + matches
+        self._first_cells = np.arange(len(seats)) * (encoder.layout.actions + 1)
+        self._last_column = np.full(len(seats), encoder.layout.actions, np.uint64)
+        self._choices = self._choices_of(None)
         unplayed = np.zeros((len(seats), encoder.layout.round_width), np.float32)
         self._rounds = deque([unplayed] * encoder.window, encoder.window)
         self._rewards, self._played = np.zeros(len(seats)), 0
@@ -68,10 +71,10 @@ class Episode:
         if self.done:
             raise InputError("the match is over. Call reset first.")
         choices = self._choices
-        illegal = ~choices.legal[
-            self._rows, np.minimum(np.maximum(actions, -1), choices.masks.shape[1])
-        ]
-        if not choices.everyone or illegal.any():
+        # As an unsigned number, a negative action is out of range too.
+        columns = np.minimum(actions.view(np.uint64), self._last_column).view(np.int64)
+        illegal = choices.illegal.take(self._first_cells + columns)
+        if not choices.everyone or np.count_nonzero(illegal):
             actions = np.where(illegal, choices.masks.argmax(axis=1), actions)
             illegal &= choices.asked
         # A match may end before the learner is asked anything. It then has one step.
@@ -103,13 +106,17 @@ class Episode:
             asked, encoded = np.zeros(len(legal), bool), layout.question(None, self._seats, {})
         legal[:, 0] |= ~asked
         masks = legal[:, :-1].astype(np.int8)
-        return _Options(question and question.rows, asked, bool(asked.all()), legal, masks, encoded)
+        return _Options(
+            question and question.rows, asked, bool(asked.all()), ~legal, masks, encoded
+        )
 
     def _note(self, finished: FinishedRound) -> None:
         outcome, self._played = finished.outcome, finished.number + 1
         if finished.number >= self._setup.conditions.opening:
-            points = outcome.points[self._seats, self._matches]
-            self._rewards += points * finished.alive[self._matches]
+            points = outcome.points.take(self._slots)
+            if self._setup.conditions.end_chance:
+                points = points * finished.alive.take(self._matches)
+            self._rewards = self._rewards + points  # quicker than in place, for one row
         if self._encoder.window:
             fields = {**outcome.public, "moves": outcome.moves, "points": outcome.points}
             self._rounds.appendleft(self._encoder.round(self._seats, self._matches, fields))

@@ -13,6 +13,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from stat import S_ISDIR
 
 from arena.engine.players.hints import explain_refusals
 from arena.sandbox import seatbelt, seccomp
@@ -156,7 +157,7 @@ def _landlock(libc: ctypes.CDLL, version: int, scratch: Path, hidden: Sequence[s
     for path, rights in allowed.items():
         with suppress(FileNotFoundError, PermissionError):
             handle = os.open(path, os.O_PATH)
-            rights &= handled if Path(path).is_dir() else handled & ~_READ_DIR
+            rights &= handled if S_ISDIR(os.fstat(handle).st_mode) else handled & ~_READ_DIR
             _check(libc.syscall(_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, handle), 0))
             # A rule belongs to an inode, and /proc makes a new one once the old is out of use.
             if not path.startswith("/proc/"):

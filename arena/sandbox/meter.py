@@ -55,14 +55,14 @@ class Meter:
         self._weighed_at, self._searched_at = -WEIGH_AFTER_S, 0.0
         self._free_cpu: float | None = None
         self._grace, self._warm = limits.hang_s, False
-        self._seen, self._forgiven_messages = (-1, -1), 0
+        self._seen = (-1, -1)
 
     def loaded(self, planned_moves: int) -> None:
         """Note that the import has ended, so that time counts towards the moves from here on."""
         with self._lock:
             self._find_family()
             self._clock()
-            self._find_shared()
+            self.find_shared()
             self._weigh()
             self._free_cpu, self.planned_moves, self._asleep = self._cpu, planned_moves, 0.0
 
@@ -76,22 +76,11 @@ class Meter:
             self._weigh_if_due()
             self._grace, self._warm = min(self._grace, self.spent), True
 
-    def forgive(self) -> None:
-        """Clear the breach and start the accounts of time, moves and memory afresh, to retry.
-
-        A process that was killed stays dead: the one that replaces it needs a new meter.
-        """
+    def started(self) -> None:
+        """Note that the author's code is about to run, so that Python's own start is free."""
         with self._lock:
-            self.breach, self.out_of_memory = "", False
-            self.moves, self._forgiven_messages = 0, self.messages
-            self.peak_mb = self._asleep = self._in_call = 0.0
-            self._seen = (-1, -1)
             self._clock()
             self._weigh()
-            if self._free_cpu is not None:
-                self._free_cpu = self._cpu
-            if self._warm:  # what the grace stood for has just been forgiven
-                self._grace = 0.0
 
     @contextmanager
     def excusing(self) -> Iterator[None]:
@@ -117,7 +106,7 @@ class Meter:
 
     @property
     def spent(self) -> float:
-        """CPU seconds since the import, or since they were last forgiven."""
+        """CPU seconds since the import."""
         return 0.0 if self._free_cpu is None else self._cpu - self._free_cpu
 
     @property
@@ -147,6 +136,12 @@ class Meter:
                     self._family[self._pid].signal(signal.SIGUSR1)  # it logs where it is
                     time.sleep(LAST_WORDS_S)
                 self.kill()
+
+    def find_shared(self) -> None:
+        """Measure the memory that the process shares with others. That takes milliseconds."""
+        with self._lock:
+            if shared := sum(gauge.shared() for gauge in self._family.values()):  # 0 if it has gone
+                self._shared_mb = shared / 2**20
 
     def kill(self) -> None:
         with self._lock:
@@ -180,10 +175,6 @@ class Meter:
         self._seen = now
         return used
 
-    def _find_shared(self) -> None:
-        if shared := sum(gauge.shared() for gauge in self._family.values()):  # none if it has gone
-            self._shared_mb = shared / 2**20
-
     def _weigh_if_due(self) -> None:
         if self._cpu - self._weighed_at >= WEIGH_AFTER_S:
             self._weigh()
@@ -201,7 +192,6 @@ class Meter:
         if thorough:
             self._searched_at, gauges = self._cpu, self._family.values()
             hidden = [gauge.hidden(self._scratch) for gauge in gauges]
-            self._find_shared()
             self._weigh(sum(use.memory for use in hidden))
             overflows = _overflows(self._scratch, limit * 2**20 - sum(use.files for use in hidden))
         else:
@@ -218,7 +208,7 @@ class Meter:
         """Return which time limit is broken, or "". `unsure` seconds do not count as a hang."""
         limits = self._limits
         budget = max(self.moves, self.planned_moves) * limits.move_ms / 1000
-        ours = (self.messages - self._forgiven_messages) * MESSAGE_S
+        ours = self.messages * MESSAGE_S
         earned = self.moves * limits.move_ms / 1000 + self._grace * self._warm + OVERDRAFT_S
         self.overdrawn = self.moves > 0 and max(self.spent, self._asleep) > earned
         if self._in_call - unsure > (hang_s := limits.hang_s + self.extra_s) + limits.pulse_s:

@@ -105,7 +105,7 @@ class RemotePlayer(Host):
         except Excluded as failure:  # none of the author's code has run yet
             cause = failure.reason.removesuffix(f" {meter.stage}")
             raise OSError(f"cannot start a process for a submission ({cause})") from None
-        meter.forgive()
+        meter.started()
         meter.messages, meter.extra_s = 1, SLOW_LIBRARY_S * self._spec.imports_slowly
         self._watchdog.meters.append(meter)
         loaded = self._receive(wire.decode_note)

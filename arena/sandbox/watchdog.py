@@ -41,6 +41,8 @@ class Watchdog:
             for meter in meters:
                 # A process that is not alone may have children, whose CPU time we do not see yet.
                 due = meter is suspect or (not meter.alone and tick % (4 * SWEEP_TICKS) == 0)
+                if due:
+                    meter.find_shared()
                 if meter.waiting or sweep:
                     # Exactly one tick is charged, so a suspended laptop counts for nothing.
                     meter.look(TICK_S, thorough=due)

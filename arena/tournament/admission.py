@@ -2,13 +2,14 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 from arena.console import Console
 from arena.errors import InputError
 from arena.hosting.entrant import Entrant, Submission
 from arena.hosting.loading import BadParams
+from arena.matches.faults import FaultReport
 from arena.matches.setup import MatchSetup
 from arena.store.records import Admission, Eligibility
 from arena.text import count
@@ -17,6 +18,7 @@ from arena.tournament.workers import Workers
 
 # A missing package may have been installed since, and a kill may have been the machine's doing.
 TRIED_AGAIN = ("ModuleNotFoundError", "SIGKILL")
+MOST_TRIED_TOGETHER, FEWEST_TASKS = 8, 8
 SET_ORDER = (
     "Under --trust, Python orders a set of strings differently in each run. "
     "Set PYTHONHASHSEED=0 if an agent depends on that order."
@@ -48,15 +50,30 @@ def admit(
         workers.get_ready(submissions=True)
     if len(new) > 5:
         console.tell(f"Trying out {len(new):,} submissions.")
-    trials = workers.map(TrialTask(setup, {name: entrant}) for name, entrant in new.items())
     logs, asked_solution = {}, False
-    for name, faults in console.counted(trials, len(new), "trial"):
+    for name, faults in console.counted(trials(new, setup, workers), len(new), "trial"):
         asked_solution |= any(usage.asked_solution for usage in faults.usage.values())
         if exclusion := faults.exclusions.get(name):
             if isinstance(exclusion, BadParams) and new[name].place:
                 raise InputError(f"{new[name].place}: {exclusion.reason}")
             eligibility[name], logs[name] = Eligibility(limits, exclusion.reason), faults.logs[name]
     return Admission(eligibility, logs, asked_solution)
+
+
+def trials(
+    entrants: Mapping[str, Entrant], setup: MatchSetup, workers: Workers
+) -> Iterator[tuple[str, FaultReport]]:
+    """Play each submission's trial, and yield its name with the report that covers it.
+
+    Several trials share a batch, since a round of so few matches is nearly all overhead.
+    """
+    isolated = [name for name, entrant in entrants.items() if entrant.isolated]
+    size = min(MOST_TRIED_TOGETHER, 1 + len(isolated) // FEWEST_TASKS)
+    groups = [isolated[first : first + size] for first in range(0, len(isolated), size)]
+    groups += [[name] for name, entrant in entrants.items() if not entrant.isolated]
+    tasks = (TrialTask(setup, {name: entrants[name] for name in group}) for group in groups)
+    for names, faults in workers.map(tasks):
+        yield from ((name, faults) for name in names)
 
 
 def try_out(

@@ -6,7 +6,7 @@ from arena.config.attempts import with_attempts
 from arena.config.load import Lineup
 from arena.hosting.entrant import Entrant, Submission
 from arena.matches.setup import MatchSetup
-from arena.tournament.tasks import TrialTask
+from arena.tournament.admission import trials
 from arena.tournament.workers import Workers
 from arena.uploads.attempts import latest_that_works
 
@@ -27,13 +27,11 @@ def with_working_attempts(lineup: Lineup, setup: MatchSetup, workers: Workers) -
     faults: dict[tuple[str, str], str] = {}
     while untried:
         trying = {name: attempts.pop(0) for name, attempts in untried.items()}
-        tasks = [
-            TrialTask(
-                setup, {name: replace(several[name], code=code, source_hash=code.source_hash)}
-            )
+        entered = {
+            name: replace(several[name], code=code, source_hash=code.source_hash)
             for name, code in trying.items()
-        ]
-        for name, report in workers.map(tasks):
+        }
+        for name, report in trials(entered, setup, workers):
             faults[name, trying[name].source_hash] = report.logs.get(name, "").partition("\n")[0]
             if name not in report.logs or not untried[name]:
                 del untried[name]

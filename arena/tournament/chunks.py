@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, groupby
 from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,15 @@ MAX_PROCESSES = 96  # submissions that one worker runs at once
 MAX_INSTANCES = 16_384  # plain agents in the worker itself, all entrants together
 MAX_FULL_AGENTS = 4  # batch agents' rows together, in units of each one's `max_rows`
 MAX_RECORDED = 1_500_000  # rounds of one seat kept for replays
+CROWD = 32  # submissions whose processes keep all cores busy, even in a single chunk
+
+
+class Chunk(NamedTuple):
+    """The sittings that a worker plays at once."""
+
+    sittings: list[Sitting]
+    doubled: bool = False
+    """Whether it holds what would be two chunks, so that each submission is started only once."""
 
 
 def cut(
@@ -27,7 +37,7 @@ def cut(
     game: Game,
     rounds: int,
     pods: Sequence[Sequence[str]] = (),
-) -> Iterator[list[Sitting]]:
+) -> Iterator[Chunk]:
     """Yield the `due` repetitions in chunks, one at a time so that memory stays flat."""
     players, tables = game.players, [table for table in due if due[table]]
     isolated = {name for name, entrant in entrants.items() if entrant.isolated}
@@ -41,6 +51,14 @@ def cut(
     # With some to spare, since within a repetition an entrant's tables do not come evenly.
     by_room *= 1 + min(0.1, by_room / max(sizes) / 2)
     most = _most_sittings(sum(sizes), game, rounds, by_room, len(seated))
+    apart = [seated[name] for name in isolated if name in seated]
+    crowd = CROWD <= len(apart) <= MAX_PROCESSES and sum(apart) > 0.75 * seated.total()
+    if (
+        doubled := crowd
+        and by_room <= 1
+        and most < sum(sizes) <= min(2 * most, most_matches(game) // players)
+    ):
+        most *= 2
     most_replays = MAX_RECORDED / rounds / players
     company: dict[Table, set[str]] = {}
 
@@ -58,7 +76,8 @@ def cut(
         return sum(map(load.__getitem__, sitting.table)), replays
 
     limits = BatchLimits(most, room, isolated, MAX_PROCESSES)
-    return cut_batches(sittings(), itemgetter(0), limits, shares, lambda each: company[each.table])
+    parts = cut_batches(sittings(), itemgetter(0), limits, shares, lambda each: company[each.table])
+    return (Chunk(part, doubled) for part in parts)
 
 
 def _load(entrant: Entrant, room: int, players: int) -> float:

@@ -8,15 +8,15 @@ from arena.engine.seeds import derive
 from arena.hosting.entrant import Entrant
 from arena.matches.faults import FaultReport
 from arena.matches.setup import MatchSetup
-from arena.matches.sitting import Sitting
 from arena.store.records import ChunkResult, Table
+from arena.tournament.chunks import Chunk
 from arena.tournament.progress import Progress
 from arena.tournament.tasks import ChunkTask
 from arena.tournament.workers import Workers
 
 
 def play_chunks(
-    chunks: Iterable[list[Sitting]],
+    chunks: Iterable[Chunk],
     matches: int,
     setup: MatchSetup,
     entrants: Callable[[], Mapping[str, Entrant]],
@@ -32,7 +32,7 @@ def play_chunks(
         return str(derive(sittings[0]))
 
     def tasks(progress: Progress) -> Iterator[ChunkTask]:
-        for chunk in chunks:
+        for chunk, doubled in chunks:
             present = entrants()
             due = [each for each in chunk if all(map(present.__contains__, each.table))]
             if len(due) < len(chunk):
@@ -40,7 +40,7 @@ def play_chunks(
             if due:
                 names = sorted({name for each in due for name in each.table})
                 seated = {name: present[name] for name in names}
-                yield ChunkTask(setup, seated, due, progress.file(key(due)))
+                yield ChunkTask(setup, seated, due, progress.file(key(due)), doubled)
 
     workers.get_ready(submissions=any(each.isolated for each in entrants().values()))
     with closing(Progress(matches, workers.temp, console.quiet)) as progress:

@@ -29,6 +29,7 @@ class ChunkTask:
     entrants: Mapping[str, Entrant]
     sittings: Sequence[Sitting]
     progress_file: str
+    doubled: bool
 
     def __call__(self, sandbox: Sandbox) -> tuple[ChunkResult, FaultReport]:
         names = seed_names(self.entrants)
@@ -43,7 +44,9 @@ class ChunkTask:
         highlights = Highlights(matches, self.setup.seed, scores, skip=set(firsts))
         recorders = [scores, ProgressNotes(self.progress_file)]
         recorders += [replays, highlights] if self.setup.stored else []
-        faults = play_matches(self.setup, self.entrants, matches, recorders, sandbox)
+        faults = play_matches(
+            self.setup, self.entrants, matches, recorders, sandbox, doubled=self.doubled
+        )
 
         def by_sitting(array: Array) -> Array:
             return array.T.reshape(count, players, players, *array.shape[:-2])
@@ -77,14 +80,14 @@ class ChunkTask:
 
 @dataclass(frozen=True)
 class TrialTask:
-    """A task that plays a submission in every seat against stand-ins, to find faults early."""
+    """A task that plays submissions in every seat against stand-ins, to find faults early."""
 
     setup: MatchSetup
-    entrants: Mapping[str, Entrant]  # just one
+    entrants: Mapping[str, Entrant]  # several isolated ones, or one that is trusted
 
-    def __call__(self, sandbox: Sandbox) -> tuple[str, FaultReport]:
-        ((name, entrant),) = self.entrants.items()
+    def __call__(self, sandbox: Sandbox) -> tuple[list[str], FaultReport]:
         # Trusted code is only loaded, since whoever debugs it expects to see real matches alone.
-        rounds = TRIAL_ROUNDS if entrant.isolated else 0
-        matches = trial_matches(self.setup, name)
-        return name, play_matches(self.setup, self.entrants, matches, (), sandbox, rounds)
+        rounds = TRIAL_ROUNDS if all(each.isolated for each in self.entrants.values()) else 0
+        matches = [match for name in self.entrants for match in trial_matches(self.setup, name)]
+        faults = play_matches(self.setup, self.entrants, matches, (), sandbox, rounds)
+        return [*self.entrants], faults

@@ -83,8 +83,11 @@ class WavePlayer:
         # The whole wave is cut, stored or not, so a resumed run has the same chunks.
         cut = chunks.cut(added, entrants, game, self._setup.rounds, wave.draw["pods"] or ())
         due = (
-            [s for s in chunk if s.table in stored and not stored[s.table][s.repetition]]
-            for chunk in cut
+            chunks.Chunk(
+                [s for s in chunk if s.table in stored and not stored[s.table][s.repetition]],
+                doubled,
+            )
+            for chunk, doubled in cut
         )
 
         def playing() -> dict[str, Entrant]:

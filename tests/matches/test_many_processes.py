@@ -8,7 +8,8 @@ from arena.engine.seeds import Match
 from arena.matches.play import play_matches
 from arena.sandbox import machine
 from arena.sandbox.remote import RemotePlayer
-from tests.helpers import PENNIES, agent_file, leaderboards, run
+from arena.tournament import admission, chunks
+from tests.helpers import PENNIES, agent_file, leaderboards, reasons, run
 
 
 def test_hungry_agents_run_a_few_at_a_time_with_the_same_results(monkeypatch):
@@ -40,3 +41,33 @@ def test_one_that_turns_slow_after_its_trial_does_not_spend_a_whole_batchs_time(
     matches = [Match(("a", "cycle"), number) for number in range(400)]
     faults = play_matches(config.setup, entrants, matches, [counter()])
     assert "too slow" in faults.exclusions["a"].reason and 80 < len(rounds) < 90
+
+
+@pytest.mark.parametrize(("each_kb", "fits"), [(900, True), (2000, False)])
+def test_an_agent_has_to_fit_only_half_of_a_doubled_chunk(each_kb, fits, monkeypatch):
+    """Its 240 instances would be two chunks of 120, and Python itself takes about 35 MB."""
+    monkeypatch.setattr(chunks, "CROWD", 2)
+    cut, seen = chunks.cut, []
+    monkeypatch.setattr(chunks, "cut", lambda *args: seen.extend(cut(*args)) or seen)
+    agents = [
+        agent_file("big.py", init=f"self.kept = b'x' * {each_kb} * 1000"),
+        agent_file("a.py"),
+    ]
+    agents.append(agent_file("b.py", "return 1"))
+    results = run(agents, rounds=56, repetitions=60, limits={"memory_mb": 200})
+    assert seen[0].doubled and len(seen[0].sittings) == 180
+    assert list(reasons(results)) == ([] if fits else ["big"])
+
+
+def test_trials_that_share_a_batch_blame_only_the_broken(monkeypatch):
+    monkeypatch.setattr(admission, "FEWEST_TASKS", 1)
+    cut, tables = chunks.cut, []
+    agents = [
+        agent_file("a.py"),
+        agent_file("exits.py", "if view.round == 9: os._exit(3)\nreturn 0", "import os"),
+        agent_file("late.py", "SEEN.extend([1] * (view.round > 9))\nreturn 0", "SEEN = []"),
+        agent_file("unloadable.py", top="1 / 0"),
+    ]
+    monkeypatch.setattr(chunks, "cut", lambda due, *_: tables.extend(due) or cut(due, *_))
+    assert sorted(reasons(run(agents))) == ["exits", "unloadable"]
+    assert tables == [("a", "late")]

@@ -186,29 +186,6 @@ def test_the_watchdog_finds_a_hoard_in_a_process_that_nobody_waits_for(metered):
     assert not honest.breach
 
 
-def test_forgiving_clears_a_breach(metered, either_gauge):
-    account, _ = metered("kept = b'x' * 30 * MB", memory_mb=30)
-    account.look(0, thorough=True)
-    assert "memory_mb" in account.breach and account.out_of_memory
-    account.forgive()
-    assert (account.breach, account.out_of_memory, account.peak_mb) == ("", False, 0)
-
-
-@linux
-def test_forgiving_starts_the_accounts_afresh(metered):
-    account, process = metered("", hang_s=25)
-    account.loaded(planned_moves=1)
-    wait_until(lambda: psutil.Process(process.pid).status() == psutil.STATUS_SLEEPING)
-    for _ in range(3):
-        account.moves += 5
-        for _ in range(3):  # the first look only notes the call, so this is 20 s of sleep
-            account.look(10)
-        assert not account.breach
-        account.forgive()
-        assert account.moves == account.spent == 0
-    assert "hung" in look_until_breach(account)
-
-
 @pytest.mark.parametrize(
     ("cpu", "asleep", "warm", "message"),
     [

@@ -41,7 +41,7 @@ def test_each_entrant_is_started_about_once_for_each_of_its_two_pods():
     cut = chunks.cut(
         dict.fromkeys(plan.tables, range(1)), entrants, game_of(MULTIPLES), 200, plan.draw["pods"]
     )
-    processes = [len({name for sitting in chunk for name in sitting.table}) for chunk in cut]
+    processes = [len({name for sitting in chunk for name in sitting.table}) for chunk, _ in cut]
     assert max(processes) <= chunks.MAX_PROCESSES and sum(processes) < 2.2 * len(FIELD)
 
 

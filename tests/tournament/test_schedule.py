@@ -101,7 +101,8 @@ def test_a_sitting_puts_everyone_in_every_seat_and_orders_vary():
 def test_chunks_cover_the_schedule_once_and_keep_to_their_bounds():
     entrants = {n: Entrant(n, n, {}, Submission(n, n), "", isolated=True) for n in names(120)}
     tables = plan(names(120), None, 3, 2000, 1).tables
-    cut = list(chunks.cut(dict.fromkeys(tables, range(20)), entrants, game_of(MULTIPLES), 200))
+    due = dict.fromkeys(tables, range(20))
+    cut = [chunk.sittings for chunk in chunks.cut(due, entrants, game_of(MULTIPLES), 200)]
     assert sorted(s for chunk in cut for s in chunk) == [(t, n) for t in tables for n in range(20)]
     for chunk in cut:
         rows = Counter(name for sitting in chunk for name in sitting.table)

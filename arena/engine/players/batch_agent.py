@@ -38,6 +38,8 @@ class BatchPlayer(Player):
             self._agent.start(
                 BatchView(seats.game, 0, seats.rounds, seats.seat, at_start.__getitem__)
             )
+            observe = getattr(self._agent.observe, "__func__", None)
+            self._observes = observe is not BatchAgent.observe  # which does nothing
         except BaseException as error:
             raise cannot("while being built", error) from error
 
@@ -57,7 +59,7 @@ class BatchPlayer(Player):
 
     def observe(self, last: Fields) -> None:
         try:
-            if not self._fault:
+            if self._observes and not self._fault:
                 self._show("observe", last)
         except BaseException as error:
             self._fault = fault(error)

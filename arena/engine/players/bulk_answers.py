@@ -1,9 +1,12 @@
-"""Reads all of a batch's plain answers at once, where they are of the usual kinds."""
+"""Reads all of a batch's plain answers at once, where they are of the usual kinds.
+
+Each submission's process wakes with cold caches, and a numpy call then takes ten times as long as
+usual. So the checks are made on bytes.
+"""
 
 import marshal
-import math
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -14,7 +17,18 @@ from arena.arrays import Array, Bools, Floats
 _WHOLE = {int, bool, np.int64, np.int32, np.bool_}
 _REAL = {*_WHOLE, float, np.float64, np.float32}
 _LIST_HEADER = 5  # bytes
-_Items = tuple[Array, bytes, Floats]  # of all mixes in turn: each item's row, key and weight
+_POSITIVE = bytes(range(1, 0x7F))  # the highest byte of a float from 1e-303 to 1e303
+
+
+class _Items(NamedTuple):
+    """The items of all mixes in turn."""
+
+    lengths: bytes  # how many each mix has
+    keys: bytes
+    weights: Floats
+
+    def rows(self) -> Array:
+        return np.arange(len(self.lengths)).repeat(np.frombuffer(self.lengths, np.uint8))
 
 
 class Legal(NamedTuple):
@@ -62,22 +76,26 @@ def _read_mixes(mixes: list[dict[Any, Any]], legal: Legal) -> Floats | None:
     """Return the mixes as weights (rows, options), or None if any is unusual or illegal."""
     if not (items := _items_of_like_mixes(mixes) or _items_of_any_mixes(mixes)):
         return None
-    rows, numbers, given = items
-    if not (legal.allows(numbers, lambda: rows) and 0 <= given.min() <= given.max() < math.inf):
+    rows, options = legal.mask.shape
+    unusual = items.weights.tobytes()[7::8].translate(None, _POSITIVE)
+    if unusual.strip(b"\0") or not legal.allows(items.keys, items.rows):
         return None
-    weights = np.zeros(legal.mask.shape)
-    weights.put(rows * len(weights.T) + np.frombuffer(numbers, np.uint8), given)
-    return weights if np.bincount(rows, given, len(mixes)).all() else None
+    if options < 256 and items.keys == bytes(range(options)) * rows:
+        weights = items.weights.reshape(rows, options)
+    else:
+        weights = np.zeros((rows, options))
+        weights.put(items.rows() * options + np.frombuffer(items.keys, np.uint8), items.weights)
+    may_be_empty = unusual or 0 in items.lengths
+    return None if may_be_empty and not weights.any(axis=1).all() else weights
 
 
 def _items_of_any_mixes(mixes: list[dict[Any, Any]]) -> _Items | None:
-    """Return each item's row, key and weight, or None if any is not a plain number."""
+    """Return the mixes' items, or None if any key or weight is not a plain number."""
     keys = [*chain.from_iterable(mixes)]
     values = [*chain.from_iterable(map(dict.values, mixes))]
     if not ({*map(type, keys)} <= _WHOLE and {*map(type, values)} <= _REAL):
         return None
-    rows = np.arange(len(mixes)).repeat(np.frombuffer(bytes(map(len, mixes)), np.uint8))
-    return rows, bytes(keys), np.fromiter(values, float, len(values))
+    return _Items(bytes(map(len, mixes)), bytes(keys), np.fromiter(values, "<f8", len(values)))
 
 
 def _items_of_like_mixes(mixes: list[dict[Any, Any]]) -> _Items | None:
@@ -86,38 +104,38 @@ def _items_of_like_mixes(mixes: list[dict[Any, Any]]) -> _Items | None:
     This is three times as quick as `_items_of_any_mixes`. marshal, in its frozen version 2, then
     writes each as one record of the same layout.
     """
-    kinds = [type(weight) for weight in mixes[0].values()]
-    weight = kinds and {float: "<f8", int: "<i4"}.get(kinds[0])
-    if not weight:
+    length, kind = len(mixes[0]), type(next(iter(mixes[0].values()), None))
+    if kind not in (int, float):
         return None
-    layout, fixed, expected = _marshalled(len(mixes[0]), weight)
+    layout = _marshalled(len(mixes), length, kind is float)
     try:
         data = marshal.dumps(mixes, 2)
     except ValueError:
         return None
-    if len(data) != _LIST_HEADER + len(mixes) * layout.itemsize:
+    if len(data) != layout.size or int.from_bytes(data) & layout.mask != layout.constant:
         return None
-    each = np.frombuffer(data, np.uint8, offset=_LIST_HEADER).reshape(len(mixes), -1)
-    if each.take(fixed, axis=1).tobytes() != expected * len(mixes):
-        return None
-    records: Array = np.frombuffer(data, layout, offset=_LIST_HEADER)
-    items = records["items"]
-    rows = np.arange(len(mixes)).repeat(len(mixes[0]))
-    return rows, items["key"].tobytes(), items["weight"].astype(float).ravel()
+    shape, first_key = (len(mixes), length), _LIST_HEADER + 2
+    keys: Array = np.ndarray(shape, "u1", data, first_key, layout.strides)
+    weights: Array = np.ndarray(shape, layout.weight, data, first_key + 5, layout.strides)
+    return _Items(bytes([length]) * len(mixes), keys.tobytes(), weights.astype("<f8", "C"))
 
 
-@cache
-def _marshalled(length: int, weight: str) -> tuple[np.dtype[Any], Array, bytes]:
-    """Return a marshalled mix's layout, the places of its constant bytes, and those bytes."""
-    item = [
-        ("key type", "u1"),
-        ("key", "u1"),
-        ("key's rest", "V3"),
-        ("type", "u1"),
-        ("weight", weight),
-    ]
-    layout = np.dtype([("start", "u1"), ("items", item, (length,)), ("end", "u1")])
-    size = np.dtype(item).itemsize
-    fixed = [0, *(1 + n * size + place for n in range(length) for place in (0, 2, 3, 4, 5)), -1]
-    expected = b"{" + (b"i\0\0\0" + (b"g" if weight == "<f8" else b"i")) * length + b"0"
-    return layout, np.array(fixed), expected
+class _Marshalled(NamedTuple):
+    """The layout of a marshalled list of like mixes."""
+
+    size: int
+    mask: int  # with all bytes as one number, the bits that are neither a key's nor a weight's
+    constant: int  # what those bits must be
+    weight: str
+    strides: tuple[int, int]  # from mix to mix, and from item to item
+
+
+@lru_cache(maxsize=32)
+def _marshalled(rows: int, length: int, floats: bool) -> _Marshalled:
+    """Return the layout of so many mixes of `length` items, whose keys are from 0 to 255."""
+    code, size, weight = (b"g", 8, "<f8") if floats else (b"i", 4, "<i4")
+    item, item_mask = b"i\0\0\0\0" + code + bytes(size), b"\xff\0\xff\xff\xff\xff" + bytes(size)
+    mix, mix_mask = b"{" + item * length + b"0", b"\xff" + item_mask * length + b"\xff"
+    mask, constant = int.from_bytes(mix_mask * rows), int.from_bytes(mix * rows)
+    strides = len(mix), len(item)
+    return _Marshalled(_LIST_HEADER + len(mix) * rows, mask, constant, weight, strides)
