@@ -26,19 +26,22 @@ def check(
     import sys
     from contextlib import redirect_stdout
 
-    from arena.config.load import config_or_default
     from arena.errors import InputError
     from arena.sandbox.sandbox import Sandbox
-    from arena.studies.check.run import check_in
 
-    checked = config_or_default(config, unconfined)
-    rules, entrants, results = checked.rules, checked.agents(path, trust), []
-    if len(entrants) > 1:
-        several = SEVERAL.format(path=path, number=len(entrants))
-        if as_json:
-            raise InputError(several)
-        print(printable(several))
     with Sandbox() as sandbox, redirect_stdout(sys.stderr if as_json else sys.stdout):
+        if not trust:
+            sandbox.warm_up()  # it does its imports while we do ours
+        from arena.config.load import config_or_default
+        from arena.studies.check.run import check_in
+
+        checked = config_or_default(config, unconfined)
+        rules, entrants, results = checked.rules, checked.agents(path, trust), []
+        if len(entrants) > 1:
+            several = SEVERAL.format(path=path, number=len(entrants))
+            if as_json:
+                raise InputError(several)
+            print(printable(several))
         for entrant in entrants:
             heading = f"Checking {entrant.name} in {rules.name} for {rules.game.players}."
             print(printable(heading), flush=True)

@@ -36,27 +36,30 @@ def run(
     ] = None,
 ) -> None:
     """Play a tournament and print its leaderboard."""
-    from arena.store.folder import AUDIT, FEEDBACK, GRADES, PUBLIC
+    from arena.sandbox.sandbox import early_start
 
     try:
-        results = arena.run(
-            config,
-            agent or (),
-            out=out,
-            jobs=jobs,
-            seed=seed,
-            fresh=fresh,
-            trust=trust,
-            unconfined=unconfined,
-            report=not no_report,
-            cluster=cluster,
-            settle=settle,
-            rounds=rounds,
-            repetitions=repetitions,
-        )
+        with early_start(not (trust or cluster)):
+            results = arena.run(
+                config,
+                agent or (),
+                out=out,
+                jobs=jobs,
+                seed=seed,
+                fresh=fresh,
+                trust=trust,
+                unconfined=unconfined,
+                report=not no_report,
+                cluster=cluster,
+                settle=settle,
+                rounds=rounds,
+                repetitions=repetitions,
+            )
     except KeyboardInterrupt:
         print("\nInterrupted. Run the same command, without --fresh, to go on.", file=sys.stderr)
         raise
+    from arena.store.folder import AUDIT, FEEDBACK, GRADES, PUBLIC
+
     print(results)
     note = ", with a log for each fault in logs/" if results.faults else ""
     print(printable(f"\nResults are in {results.folder}{note}."))

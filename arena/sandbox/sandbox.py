@@ -1,4 +1,7 @@
-"""Starts and ends submissions' processes, with nothing inherited from the organiser."""
+"""Starts and ends submissions' processes, with nothing inherited from the organiser.
+
+This module imports no numpy, so that a command can start the fork server before its own imports.
+"""
 
 import errno
 import os
@@ -7,17 +10,17 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
-from arena.hosting.state_scope import Separation
 from arena.sandbox.limits import MAX_FILE_MB
 from arena.sandbox.temp_folder import PREFIX
-from arena.sandbox.wire import ANOTHER
+
+if TYPE_CHECKING:
+    from arena.hosting.state_scope import Separation
 
 FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 OPEN_FILES = 10_240  # the most that every macOS grants
@@ -38,6 +41,8 @@ FIXED = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
 }
+
+_early: list["_ForkServer"] = []  # at most one, until a sandbox takes it
 
 
 class Process(NamedTuple):
@@ -74,7 +79,7 @@ class Sandbox:
         self.silent = False
         """Whether to leave printing the warning to another process."""
         self._parent = parent if parent and Path(parent).is_dir() else None
-        self._server, self.forks = _ForkServer(), FORK
+        self._server, self.forks = _early.pop() if _early else _ForkServer(), FORK
 
     def __enter__(self) -> "Sandbox":
         return self
@@ -125,6 +130,23 @@ class Sandbox:
         return self._server.fork(scratch, log) if self.forks else _spawn(log)
 
 
+@contextmanager
+def early_start(wanted: bool) -> Iterator[None]:
+    """Start the fork server for this context's first `Sandbox`, if a core would otherwise idle.
+
+    The server then does its imports while a command does its own.
+    """
+    server = _ForkServer()
+    if sys.platform == "linux" and FORK and wanted and len(os.sched_getaffinity(0)) > 1:
+        server.start()
+        _early.append(server)
+    try:
+        yield
+    finally:
+        _early.clear()
+        server.stop()
+
+
 def _allow_many_open_files() -> None:
     """Raise the limit on open files. Each process takes a few, and macOS starts with only 256."""
     if sys.platform != "win32":
@@ -152,7 +174,9 @@ def _spawn(log: IO[bytes]) -> Process:
 
 def _python(module: str, **streams: Any) -> "subprocess.Popen[bytes]":
     packages = [entry for entry in sys.path if entry.endswith("-packages")]
-    packages += [str(Path(np.__file__).parents[1]), str(Path(__file__).parents[2])]
+    numpy = find_spec("numpy")
+    assert numpy and numpy.origin
+    packages += [str(Path(numpy.origin).parents[1]), str(Path(__file__).parents[2])]
     code = (
         "import sys; sys.path += [entry for entry in sys.argv[1:] if entry not in sys.path]; "
         f"from arena.sandbox.{module} import main; main()"
@@ -183,6 +207,8 @@ class _ForkServer:
                 self._started.append(server)
 
     def branch_off(self) -> None:
+        from arena.sandbox.wire import ANOTHER
+
         if inherited := self._control:
             self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs, inherited:

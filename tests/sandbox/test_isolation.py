@@ -2,11 +2,13 @@
 
 import ast
 import contextlib
+import glob
 import os
 import signal
 import socket
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
@@ -315,8 +317,10 @@ def test_no_child_outlives_the_run(how, jobs, tmp_path):
         env=os.environ | {"TMPDIR": str(temp)},
         start_new_session=True,
     )
-    with main:
-        wait_until(lambda: len(list(temp.rglob("stuck"))) == int(jobs))
+    with main, ExitStack() as cleanup:
+        cleanup.callback(main.kill)
+        # Unlike a Path's, this glob allows for a folder that goes meanwhile, as the probe's does.
+        wait_until(lambda: len(glob.glob(f"{temp}/**/stuck", recursive=True)) == int(jobs))  # noqa: PTH207
         family = psutil.Process(main.pid).children(recursive=True)
         if how == "kill":
             main.kill()
