@@ -1,6 +1,8 @@
 """Time whole `arena run` commands, and measure their memory."""
 
 import json
+import os
+import re
 import shutil
 import subprocess
 import sys
@@ -22,6 +24,17 @@ class Cost(NamedTuple):
     peak_mb: float
     quiet_seconds: float
     """Until it first wrote to standard error."""
+
+
+def tutorial_agent() -> str:
+    """The source of the agent that docs/agents.md arrives at."""
+    tutorial = (ROOT / "docs" / "agents.md").read_text("utf-8")
+    return re.search(r"(?s)# guesser\.py\n(.*?)```", tutorial)[1]
+
+
+def children_cpu() -> float:
+    """The CPU seconds so far of all commands that have ended, with their descendants."""
+    return os.times().children_user + os.times().children_system
 
 
 @contextmanager

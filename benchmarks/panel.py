@@ -4,8 +4,6 @@ python -m benchmarks.panel [SEEDS]    grades over ten seeds
 python -m benchmarks.panel time       the CPU time to grade 60 agents like the tutorial's
 """
 
-import os
-import re
 import sys
 import tempfile
 import tomllib
@@ -110,15 +108,14 @@ def show_grades(seeds: int) -> None:
 
 
 def show_time() -> None:
-    tutorial = (measure.ROOT / "docs" / "agents.md").read_text("utf-8")
-    source = re.search(r"(?s)# guesser\.py\n(.*?)```", tutorial)[1]
+    source = measure.tutorial_agent()
     with tempfile.TemporaryDirectory() as name:
         (folder := Path(name, "submissions")).mkdir()
         for number in range(60):
             (folder / f"student{number}.py").write_text(f"{source}\nNUMBER = {number}\n")
         Path(name, "t.toml").write_text(panel.CONFIG.read_text("utf-8"))
         cost = measure.run(Path(name), "--jobs", "2")
-    cpu = os.times().children_user + os.times().children_system
+    cpu = measure.children_cpu()
     print(f"{cost.rounds:,} rounds in {cost.seconds:.0f} s, and {cpu:.0f} s of CPU")
 
 

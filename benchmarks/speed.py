@@ -8,15 +8,27 @@ take turns, and the median of each one's turns counts.
 """
 
 import os
+import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
 
-from benchmarks.measure import ROOT, Cost, contest, in_turns, one_core, run
+import arena
+from benchmarks.measure import (
+    ROOT,
+    Cost,
+    children_cpu,
+    contest,
+    in_turns,
+    one_core,
+    run,
+    tutorial_agent,
+)
 
 TURNS = 3
 PENNIES = 'name = "evens-and-odds"\ncalls = "assigned"\nmax_stones = 1'
@@ -128,6 +140,63 @@ def answers() -> None:
     )
 
 
+def bare_loop() -> Callable[[], float]:
+    """Return a measure of the CPU seconds that a move of the tutorial's agent takes by itself.
+
+    The loop shows new instances the views of real matches, which are made beforehand.
+    """
+    names, views = {}, []
+    exec(tutorial_agent(), names)
+
+    class Noting(names["Guesser"]):
+        def act(self, view):
+            views.append(view._replace(history=[*view.history]))
+            return super().act(view)
+
+    config = {"game": tomllib.loads(MULTIPLES)}
+    for seed in range(5):
+        arena.match(Noting, Noting, Noting, config=config, seed=seed, rounds=200, trust=True)
+    views.sort(key=lambda view: view.seat)
+    matches = [views[first : first + 200] for first in range(0, len(views), 200)] * 100
+
+    def measure() -> float:
+        start = time.process_time()
+        for match in matches:
+            act = names["Guesser"]().act
+            for view in match:
+                act(view)
+        return (time.process_time() - start) / (200 * len(matches))
+
+    return measure
+
+
+def real_class() -> None:
+    sources, costs = [tutorial_agent()] * 60, []
+
+    def cpu_a_move() -> float:
+        before = children_cpu()
+        costs.append(run(folder, "--seed", "1"))
+        return (children_cpu() - before) / (3 * costs[-1].rounds)
+
+    with contest(MULTIPLES, [], sources, rounds=200, repetitions=1, max_tables=1500) as folder:
+        whole, bare = map(median, in_turns(TURNS, cpu_a_move, bare_loop()))
+    print(f"60 agents like the tutorial's: {median(cost.seconds for cost in costs):.1f} s")
+    print(f"  their own code is {bare / whole:.0%} of the CPU time: {1e6 * bare:.1f} µs a move")
+
+
+def check() -> None:
+    def seconds() -> float:
+        start, command = time.perf_counter(), [sys.executable, "-m", "arena", "check", "guesser.py"]
+        subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
+        return time.perf_counter() - start
+
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "guesser.py").write_text(tutorial_agent())
+        whole, bare = map(median, in_turns(5, seconds, bare_loop()))
+    own = bare * 200 * (3 + 48 + 510)  # the matches of its three batches
+    print(f"arena check: {whole:.2f} s, of which the agent's own code is {own / whole:.0%}")
+
+
 def sixty() -> None:
     with contest(MULTIPLES, [], drawing(60), rounds=200, repetitions=1) as folder:
         cost = run(folder, "--jobs", "2", watch=True)
@@ -180,8 +249,6 @@ def scaling() -> None:
 
 
 def solvers() -> None:
-    import arena
-
     def seconds(**game: object) -> float:
         begun = time.perf_counter()
         arena.solve({"game": game})
@@ -197,7 +264,10 @@ def solvers() -> None:
 
 PARTS: dict[str, Callable[[], None]] = {
     part.__name__: part
-    for part in (main_job, sixty, thousand, plain, short, answers, house, jobs, scaling, solvers)
+    for part in (
+        *(real_class, check, main_job, sixty, thousand, plain, short, answers, house),
+        *(jobs, scaling, solvers),
+    )
 }
 
 if __name__ == "__main__":
