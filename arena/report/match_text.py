@@ -32,6 +32,19 @@ def columns(played: MatchResult) -> tuple[list[Field], list[Field]]:
     return [f for f in shown if f.by_seat], [f for f in shown if not f.by_seat]
 
 
+def _with_values(played: MatchResult) -> tuple[list[Field], list[Field], dict[str, Any]]:
+    """Return the `columns`, with the hands before the spells, and their values by name."""
+    by_seat, shared = columns(played)
+    values = {field.name: played.records[field.name].tolist() for field in played.fields}
+    held = played.details.held
+    if held is not None and len(held) == len(played.records) and "held" not in values:
+        by_seat.insert(
+            [field.name for field in by_seat].index("moves"), Field("held", by_seat=True)
+        )
+        values["held"] = held.tolist()
+    return by_seat, shared, values
+
+
 def total_heading(played: MatchResult) -> str:
     """Return the heading for the points so far, avoiding a game's own `total` field."""
     return "points so far" if "total" in (played.records.dtype.names or ()) else "total"
@@ -154,10 +167,9 @@ def _mix(mix: Mapping[int, float], words: Sequence[str]) -> str:
 
 def _blocks(played: MatchResult) -> Iterator[str]:
     """Yield lines for each round: a table of the seats, what was printed, and the outcome."""
-    by_seat, shared = columns(played)
+    by_seat, shared, values = _with_values(played)
     texts, players = [*round_texts(played)], len(played.agents)
     totals = played.totals
-    values = {field.name: played.records[field.name].tolist() for field in played.fields}
     headings = [*(field.title.lower() or field.name for field in by_seat), total_heading(played)]
     rows: list[list[str]] = []
     for number, text in enumerate(texts):
@@ -177,9 +189,9 @@ def _blocks(played: MatchResult) -> Iterator[str]:
 
 def _table(played: MatchResult) -> str:
     """Return a table with a line for each round, for a match without mixes and prints."""
-    by_seat, shared = columns(played)
+    by_seat, shared, by_name = _with_values(played)
     shown = [*shared, *by_seat, Field(total_heading(played), by_seat=True)]
-    values = [played.records[field.name].tolist() for field in shown[:-1]]
+    values = [by_name[field.name] for field in shown[:-1]]
     values.append(played.totals)
 
     def text(field: Field, value: Any) -> str:

@@ -21,6 +21,7 @@ from arena.uploads.notebook import write_notebook
 from arena.uploads.starter import starter_code
 from tests.course import generated_class
 from tests.helpers import MULTIPLES, agent_file, by_name, command, run, write
+from tests.report.reels import names_of, reel_of
 
 STARTER = GivenCode({})
 CODE = [2, 0, 1, 1, 3, 0, 2, 2]
@@ -121,6 +122,9 @@ def test_each_planted_fault_is_found_and_nothing_else():
     page = Path("out/audit.html").read_text("utf-8")
     assert "cannot see" in page and "original.py line" in page and "<i>" not in page
     assert f"arena replay out --match {ring['match']}" in page and "A ring is missed" in page
+    reel = reel_of("out/audit.html")
+    (watched,) = reel["matches"]
+    assert names_of(reel, watched) == seated and len(watched["notes"]) == 40
     assert Path("out/leaderboard.json").read_bytes() == board
 
 

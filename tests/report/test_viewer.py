@@ -1,0 +1,163 @@
+"""The viewer in Chromium: each round's winner must follow from what it draws."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import arena
+from tests.drawn_scenes import READ_SCENE, Referee, marked_points, read_scene
+from tests.forms import FORMS
+from tests.helpers import MULTIPLES, PENNIES, agent_file, command, run
+
+SIGNS = {"name": "matrix", "moves": ["rock", "paper", "scissors"]}
+SIGNS |= {"payoffs": [[0, -1, 1], [1, 0, -1], [-1, 1, 0]]}
+# In the page, since a trip to the browser for each step would take most of the time.
+WATCH = f"""async () => {{
+  const read = {READ_SCENE};
+  const $ = (id) => document.getElementById(id);
+  const moving = () => $("table").getAnimations({{ subtree: true }});
+  const settled = async () => {{
+    while (moving().length) {{
+      await Promise.allSettled(moving().map((animation) => animation.finished));
+      await new Promise(requestAnimationFrame);
+    }}
+    return read();
+  }};
+  const rounds = [];
+  await new Promise(requestAnimationFrame);
+  for (let more = true; more; $("next").click()) {{
+    const end = await settled(), throws = [];
+    const said = document.querySelector("#story b");
+    const fits = [said, ...$("table").querySelectorAll("*")]
+      .every((each) => each.getBoundingClientRect().right <= 360);
+    rounds.push({{ end, throws, fits, said: said.textContent, place: $("position").textContent,
+      totals: [...document.querySelectorAll(".so-far")].map((cell) => cell.textContent) }});
+    for (const button of $("throws").children) {{
+      button.click();
+      throws.push(read());
+    }}
+    more = $("next").ariaDisabled !== "true";
+  }}
+  return rounds;
+}}"""
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    with browser.new_context(viewport={"width": 360, "height": 700}) as context:
+        yield context.new_page()
+
+
+@pytest.fixture
+def show(tab):
+    troubles = []
+
+    def open_page(name, motion="reduce"):
+        tab.emulate_media(reduced_motion=motion)
+        tab.goto(Path(name).resolve().as_uri())
+        return tab
+
+    tab.on("pageerror", note := lambda error: troubles.append(error))
+    yield open_page
+    tab.remove_listener("pageerror", note)
+    assert troubles == []
+
+
+def check_every_round(page, form, played):
+    referee, rounds = Referee(form), page.evaluate(WATCH)
+    assert len(rounds) == len(played.rounds)
+    for number, (seen, engine) in enumerate(zip(rounds, played.rounds, strict=True)):
+        assert [seat["name"] for seat in seen["end"]["seats"]] == played.agents
+        assert len(seen["throws"]) == engine.get("turns", 0) + ("turns" in engine) * sum(
+            engine["moves"]
+        )
+        for throw in seen["throws"]:
+            referee.throw(throw)
+        points = pytest.approx(engine["points"], abs=0.01)
+        assert referee.points(seen["end"]) == points and marked_points(seen["end"]) == points
+        scorers = [name for name, won in zip(played.agents, engine["points"], strict=True) if won]
+        assert sorted(re.findall(r"random[-\d]*", seen["said"])) == sorted(scorers)
+        totals = [float(total.replace("\N{MINUS SIGN}", "-")) for total in seen["totals"]]
+        assert totals == pytest.approx(played.totals[number], abs=0.01)
+        assert seen["place"].endswith(f" {number + 1} of {len(rounds)}") and seen["fits"]
+    assert "held ?" not in str(rounds)
+
+
+@pytest.mark.parametrize("form", [*FORMS.values(), SIGNS], ids=[*FORMS, "signs"])
+def test_each_winner_follows_from_what_is_drawn(show, form):
+    """The report's match comes from the store, and the other page's is played again."""
+    players = form.get("players", 3 if form["name"].endswith(".py") else 2)
+    rounds = 3 if form["name"] == "even-minus-odd" else 9
+    run([{"use": "random", "copies": players}], form, out="out", rounds=rounds)
+    page = show("out/report.html")
+    played = arena.replay("out", match=page.inner_text("#replay-id"), trust=True)
+    assert played.agrees and played.notes
+    check_every_round(page, form, played)
+
+    played = arena.match(*["random"] * players, config={"game": form}, rounds=3, seed=2, trust=True)
+    played.to_html("one.html")
+    page = show("one.html", "no-preference")
+    page.context.new_cdp_session(page).send("Animation.setPlaybackRate", {"playbackRate": 100})
+    check_every_round(page, form, played)
+
+
+def test_the_buttons_the_keys_and_the_chart_move_through_a_match(show):
+    played = arena.match("cycle", "fixed", config={"game": PENNIES}, rounds=101, trust=True)
+    played.to_html("one.html")
+    page = show("one.html")
+    steps = {"ArrowLeft": 1, "ArrowRight": 2, "End": 101, "Home": 1}
+    for key, number in steps.items():
+        page.keyboard.press(key)
+        assert page.inner_text("#position") == f"Round {number} of 101"
+    chart = page.locator("#jump")
+    chart.click(position={"x": 0.7 * chart.bounding_box()["width"], "y": 10})
+    assert page.inner_text("#position") == "Round 71 of 101"
+    page.click("#previous")
+    assert page.inner_text("#position") == "Round 70 of 101"
+    # The page's timers are held, so that the test says when time passes.
+    page.evaluate("""() => {
+      window.due = null;
+      window.setTimeout = (work) => ((due = work), 1);
+      window.clearTimeout = () => (due = null);
+    }""")
+    page.click("#play")
+    page.evaluate("due()")
+    assert (page.inner_text("#position"), page.inner_text("#play")) == ("Round 72 of 101", "Pause")
+    page.click("#play")
+    assert page.evaluate("due === null") and page.inner_text("#play") == "Play"
+
+
+def test_a_student_sees_the_forfeits_round_and_the_stand_in(show):
+    agent_file("class/ann.py", "return 1 // (4 - view.round) * 0")
+    run(["class", "cycle"], out="out", rounds=8, repetitions=1, trust=True)
+    assert command("grades", "out").status == 0
+    page = show("out/feedback/ann.html")
+    stand_ins = page.locator(".seat:has(.stand-in:visible) .label")
+    page.click("button:text('forfeit in round 5')")
+    assert page.inner_text("#position") == "Round 5 of 8" and stand_ins.all_inner_texts() == ["ann"]
+    assert "ann forfeits in this round" in page.inner_text("#story")
+    page.click("#previous")
+    assert stand_ins.count() == 0 and "forfeits" not in page.inner_text("#story")
+
+
+def test_a_square_and_a_worst_opponent_lead_to_their_match(show):
+    results = run(["markov", "cycle", "fixed", "nash"], MULTIPLES, out="out", rounds=60)
+    page = show("out/report.html")
+    names = [each["agent"] for each in results.standings]
+    page.locator(".heat tr").nth(1 + names.index("fixed")).locator("td").first.click()
+    score = results.head_to_head["fixed"]["markov"]
+    assert f"With markov at the table, fixed scores {score:.4f} on" in page.inner_text("#why")
+    assert {"fixed", "markov"} < {seat["name"] for seat in read_scene(page)["seats"]}
+    assert 0 < page.locator("#table").bounding_box()["y"] < 500
+    page.go_back()
+    page.wait_for_function("document.querySelector('.heat').getBoundingClientRect().bottom > 0")
+    page.click("[data-entrant=cycle] summary")
+    page.click("[data-entrant=cycle] dt:text('Does worst with') + dd a")
+    worst = min(against := results.head_to_head["cycle"], key=against.get)
+    assert page.inner_text("#why").startswith(f"With {worst} at the table, cycle scores 0.")
+    assert {"cycle", worst} < {seat["name"] for seat in read_scene(page)["seats"]}
+
+    page.select_option("#entrant", "nash")
+    assert page.locator("#standing td:last-child").all_inner_texts() == ["0.3333"] * 3
+    assert "leaves luck out" in page.inner_text("#score-notes") and page.is_hidden("#why")
