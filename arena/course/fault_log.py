@@ -23,7 +23,7 @@ def each_fault_once(log: str) -> str:
     for part in _START_OF_PART.split(log):
         alike[_kind(part)].append(part)
     output = alike.pop(OUTPUT, [])[:1]
-    shown = [parts[0].rstrip() + _other_rounds(parts) for parts in alike.values()]
+    shown = [_as_one(parts) for parts in alike.values()]
     if left_out := len(shown[MOST_FAULTS:]):
         shown[MOST_FAULTS:] = [f"And {count(left_out, 'more fault')}. Mend those above first."]
     return "\n\n".join([*shown, *output])
@@ -40,7 +40,10 @@ def _kind(part: str) -> object:
     return error[0] if error else re.sub(r"-?\d[\d.]*(, -?\d[\d.]*)*", "", forfeit["cause"])
 
 
-def _other_rounds(parts: list[str]) -> str:
+def _as_one(parts: list[str]) -> str:
+    """Return the first part, with the others' rounds after its first line."""
+    line, _, details = parts[0].partition("\n")
     rounds = {found["round"] for part in parts[1:] if (found := _FORFEIT.match(part))}
     in_order = sorted(rounds, key=lambda name: (len(name), name))
-    return f"\nThe same fault came in other matches, in {listing(in_order)}." * bool(rounds)
+    again = f"\nThe same fault came in other matches, in {listing(in_order)}." * bool(rounds)
+    return f"{line}{again}\n{details}".rstrip()

@@ -21,8 +21,8 @@ def how_it_plays(entrant: StoredEntrant) -> str:
     cls = point.load()
     summary = inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
     defaults = [
-        f"{name} is {parameter.default}"
+        f"`{name}` is {parameter.default}"
         for name, parameter in parameters(cls).items()
         if f"`{name}`" in summary and parameter.default not in (None, parameter.empty)
     ]
-    return summary.replace("`", "") + f" Here {' and '.join(defaults)}." * bool(defaults)
+    return summary + f" Here {' and '.join(defaults)}." * bool(defaults)

@@ -98,7 +98,7 @@ class MatchResult:
         from markupsafe import escape
 
         frame = 'sandbox="allow-scripts" style="width:100%;height:42rem;border:0"'
-        return f'<iframe {frame} srcdoc="{escape(self._page())}"></iframe>'
+        return f'<iframe title="The match" {frame} srcdoc="{escape(self._page())}"></iframe>'
 
     def _closing(self) -> list[str]:
         return [*match_text.logs(self), *match_text.closing(self)]

@@ -38,9 +38,9 @@ def test_faults_that_need_different_mends_are_all_kept():
     again = [forfeit(12, "a.py line 3: KeyError: 'y'"), forfeit(3, "act returned -8; legal: 0, 1")]
     log = "\n\n".join([*parts, "Its output:\nhello", *again, "Its output:\nagain"])
     assert each_fault_once(log).split("\n\n") == [
-        f"{parts[0]}\nThe same fault came in other matches, in round 12.",
+        parts[0].replace("\n", "\nThe same fault came in other matches, in round 12.\n"),
         parts[1],
-        f"{parts[2]}\nThe same fault came in other matches, in round 3.",
+        parts[2].replace("\n", "\nThe same fault came in other matches, in round 3.\n"),
         "Its output:\nhello",
     ]
 
@@ -49,6 +49,6 @@ def test_the_page_explains_the_scale_and_marks_the_teachers_agent_without_giving
     secret = agent_file("always_zero.py")
     page = page_of("return 1", ["cycle", secret, {"use": "copycat", "name": "mystery"}])
     assert "nash</span> <small>Plays the solver's equilibrium" in page
-    assert "Here order is 1." in page and "Plays moves in turn" in page
+    assert "Here <code>order</code> is 1." in page and "in turn, one a round" in page
     assert re.search(r'class="teachers">Player \w+<', page)
     assert "always_zero" not in page and "mystery" in page and "next seat" not in page

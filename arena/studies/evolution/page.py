@@ -30,7 +30,7 @@ class EntrantStory(NamedTuple):
 def evolution_page(found: Evolution, stored: Stored, section: Section) -> str:
     """Render the page. Its time axis has a square-root scale, since most happens early."""
     last, lines = found.breeding.generations, _lines(found)
-    ticks = {round(last * step**2) for step in (0, 0.25, 0.5, 0.75, 1)}
+    ticks = {round(last * part) for part in (0, 0.05, 0.2, 0.5, 1)}
     return page.render(
         "evolution.html",
         "arena.studies",

@@ -85,7 +85,7 @@ class EvolveResult(Shown):
         kind = f"a Moran process with a population of {size:,}" if size else "replicator dynamics"
         headline = (
             f"{stored.game['name']}, {stored.game['players']} players: {kind}, "
-            f"{count(generations, 'generation')}"
+            f"for {count(generations, 'generation')}"
         )
         columns = {"agent": [*self.shares], "share": [f"{x:.1%}" for x in self.shares.values()]}
         if self.fixation and self.fixation_intervals:
