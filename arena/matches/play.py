@@ -36,17 +36,17 @@ def play_matches(
     sandbox: Sandbox | None = None,
     most_rounds: int | None = None,
     seat: Callable[[MakePlayer], MakePlayer] = lambda usual: usual,
-    doubled: bool = False,
+    packed: bool = False,
 ) -> FaultReport:
     """Play `matches` in this process, and leave their results in the recorders.
 
     A `sandbox` that outlives the call saves starting one. `most_rounds` cuts the matches short.
     `seat` lets a study put players of its own in each batch, or around the entrants' usual ones.
-    If the list was `doubled` for speed, a submission has to fit only half of it in its memory.
+    If the list is `packed` for speed, a submission has to fit only half of it in its memory.
     """
     with ExitStack() as stack:
         sandbox = sandbox or stack.enter_context(Sandbox())
-        batches = _Batches(setup, entrants, matches, sandbox, doubled)
+        batches = _Batches(setup, entrants, matches, sandbox, packed)
         return batches.play(recorders, most_rounds, seat)
 
 
@@ -65,12 +65,12 @@ class _Batches:
         entrants: Mapping[str, Entrant],
         matches: Sequence[Match],
         sandbox: Sandbox,
-        doubled: bool,
+        packed: bool,
     ) -> None:
         self._setup, self._entrants, self._matches = setup, entrants, matches
         self._sandbox, self._game = sandbox, setup.game.open()
         self._killed: set[str] = set()
-        self._doubled, self._halved = doubled, dict[str, int]()  # the most rows, by entrant
+        self._packed, self._halved = packed, dict[str, int]()  # the most rows, by entrant
 
     def play(
         self,
@@ -147,7 +147,7 @@ class _Batches:
                     fewer = separation._replace(most_rows=max(fewest, rows // 2))
                     self._sandbox.separations[self._entrants[name].identity] = fewer
                     stands = False
-                elif self._doubled and name not in self._halved and rows > fewest:
+                elif self._packed and name not in self._halved and rows > fewest:
                     self._halved[name] = max(fewest, (rows + 1) // 2)
                     if separation.doubted:  # half as many may be able to share an import
                         del self._sandbox.separations[self._entrants[name].identity]

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count, groupby
+from itertools import chain, count, groupby
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from arena.hosting.entrant import Entrant
 from arena.matches.batches import BatchLimits, by_crews, cut_batches, most_matches, most_rows
 from arena.matches.sitting import Sitting
 from arena.store.records import Table
+from arena.tournament.companies import companies
 
 MAX_PROCESSES = 96  # submissions that one worker runs at once
 MAX_INSTANCES = 16_384  # plain agents in the worker itself, all entrants together
@@ -27,8 +28,8 @@ class Chunk(NamedTuple):
     """The sittings that a worker plays at once."""
 
     sittings: list[Sitting]
-    doubled: bool = False
-    """Whether it holds what would be two chunks, so that each submission is started only once."""
+    packed: bool
+    """Whether it is filled as far as it will go, so that submissions are started less often."""
 
 
 def cut(
@@ -52,18 +53,21 @@ def cut(
     by_room *= 1 + min(0.1, by_room / max(sizes) / 2)
     most = _most_sittings(sum(sizes), game, rounds, by_room, len(seated))
     apart = [seated[name] for name in isolated if name in seated]
-    crowd = CROWD <= len(apart) <= MAX_PROCESSES and sum(apart) > 0.75 * seated.total()
-    if (
-        doubled := crowd
-        and by_room <= 1
-        and most < sum(sizes) <= min(2 * most, most_matches(game) // players)
-    ):
-        most *= 2
+    crowd = len(apart) >= CROWD and sum(apart) > 0.75 * seated.total()
+    if packed := crowd and (len(apart) > MAX_PROCESSES or (by_room <= 1 and most < sum(sizes))):
+        most = max(1, most_matches(game) // players)
+    limits = BatchLimits(most, room, isolated, MAX_PROCESSES)
     most_replays = MAX_RECORDED / rounds / players
     company: dict[Table, set[str]] = {}
 
     def sittings() -> Iterator[Sitting]:
-        for together in _in_order(tables, isolated, players, pods):
+        *in_pods, others = _by_pod(tables, pods)
+        if packed:
+            groups = companies({t: len(due[t]) for t in others}, limits)
+        else:
+            crews = by_crews(isolated if len(apart) > MAX_PROCESSES else (), MAX_PROCESSES, players)
+            groups = ([*group] for _, group in groupby(sorted(others, key=crews), crews))
+        for together in chain(in_pods, groups):
             needed = isolated & {name for table in together for name in table}
             company.update(dict.fromkeys(together, needed))
             for step in count():
@@ -75,9 +79,8 @@ def cut(
         replays = 0 if sitting.repetition else 1 / most_replays
         return sum(map(load.__getitem__, sitting.table)), replays
 
-    limits = BatchLimits(most, room, isolated, MAX_PROCESSES)
     parts = cut_batches(sittings(), itemgetter(0), limits, shares, lambda each: company[each.table])
-    return (Chunk(part, doubled) for part in parts)
+    return (Chunk(part, packed) for part in parts)
 
 
 def _load(entrant: Entrant, room: int, players: int) -> float:
@@ -104,20 +107,14 @@ def _most_sittings(
     return math.ceil(sittings / parts)
 
 
-def _in_order(
-    tables: Sequence[Table], isolated: set[str], players: int, pods: Sequence[Sequence[str]]
-) -> Iterator[list[Table]]:
-    """Yield groups of tables that need the same few processes, each group well shuffled."""
-    crews = by_crews(isolated if len(isolated) > MAX_PROCESSES else (), MAX_PROCESSES, players)
+def _by_pod(tables: Sequence[Table], pods: Sequence[Sequence[str]]) -> list[list[Table]]:
+    """Return the tables of each pod, and last those of none. Each list is well shuffled."""
     pods_of = defaultdict(set)
     for number, pod in enumerate(pods):
         for name in pod:
             pods_of[name].add(number)
-
-    def group(table: Table) -> tuple[int, list[int]]:
-        shared = set.intersection(*(pods_of[name] for name in table)) if pods else None
-        return (min(shared), []) if shared else (len(pods), crews(table))
-
-    keyed = sorted((group(table), derive("order", table), table) for table in tables)
-    for _, together in groupby(keyed, itemgetter(0)):
-        yield [table for _, _, table in together]
+    groups: list[list[Table]] = [[] for _ in range(len(pods) + 1)]
+    for table in sorted(tables, key=lambda table: (derive("order", table), table)):
+        shared = set.intersection(*(pods_of[name] for name in table)) if pods else ()
+        groups[min(shared, default=-1)].append(table)
+    return groups

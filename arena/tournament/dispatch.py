@@ -32,7 +32,7 @@ def play_chunks(
         return str(derive(sittings[0]))
 
     def tasks(progress: Progress) -> Iterator[ChunkTask]:
-        for chunk, doubled in chunks:
+        for chunk, packed in chunks:
             present = entrants()
             due = [each for each in chunk if all(map(present.__contains__, each.table))]
             if len(due) < len(chunk):
@@ -40,7 +40,7 @@ def play_chunks(
             if due:
                 names = sorted({name for each in due for name in each.table})
                 seated = {name: present[name] for name in names}
-                yield ChunkTask(setup, seated, due, progress.file(key(due)), doubled)
+                yield ChunkTask(setup, seated, due, progress.file(key(due)), packed)
 
     workers.get_ready(submissions=any(each.isolated for each in entrants().values()))
     with closing(Progress(matches, workers.temp, console.quiet)) as progress:

@@ -29,7 +29,7 @@ class ChunkTask:
     entrants: Mapping[str, Entrant]
     sittings: Sequence[Sitting]
     progress_file: str
-    doubled: bool
+    packed: bool
 
     def __call__(self, sandbox: Sandbox) -> tuple[ChunkResult, FaultReport]:
         names = seed_names(self.entrants)
@@ -45,7 +45,7 @@ class ChunkTask:
         recorders = [scores, ProgressNotes(self.progress_file)]
         recorders += [replays, highlights] if self.setup.stored else []
         faults = play_matches(
-            self.setup, self.entrants, matches, recorders, sandbox, doubled=self.doubled
+            self.setup, self.entrants, matches, recorders, sandbox, packed=self.packed
         )
 
         def by_sitting(array: Array) -> Array:

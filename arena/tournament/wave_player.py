@@ -85,9 +85,9 @@ class WavePlayer:
         due = (
             chunks.Chunk(
                 [s for s in chunk if s.table in stored and not stored[s.table][s.repetition]],
-                doubled,
+                packed,
             )
-            for chunk, doubled in cut
+            for chunk, packed in cut
         )
 
         def playing() -> dict[str, Entrant]:

@@ -44,7 +44,7 @@ def test_one_that_turns_slow_after_its_trial_does_not_spend_a_whole_batchs_time(
 
 
 @pytest.mark.parametrize(("each_kb", "fits"), [(900, True), (2000, False)])
-def test_an_agent_has_to_fit_only_half_of_a_doubled_chunk(each_kb, fits, monkeypatch):
+def test_an_agent_has_to_fit_only_half_of_a_packed_chunk(each_kb, fits, monkeypatch):
     """Its 240 instances would be two chunks of 120, and Python itself takes about 35 MB."""
     monkeypatch.setattr(chunks, "CROWD", 2)
     cut, seen = chunks.cut, []
@@ -55,7 +55,7 @@ def test_an_agent_has_to_fit_only_half_of_a_doubled_chunk(each_kb, fits, monkeyp
     ]
     agents.append(agent_file("b.py", "return 1"))
     results = run(agents, rounds=56, repetitions=60, limits={"memory_mb": 200})
-    assert seen[0].doubled and len(seen[0].sittings) == 180
+    assert seen[0].packed and len(seen[0].sittings) == 180
     assert list(reasons(results)) == ([] if fits else ["big"])
 
 

@@ -61,3 +61,14 @@ def test_a_run_in_pods_says_so_and_resumes(monkeypatch):
     first = leaderboards("out")
     run(agents, out="out", max_tables=60)
     assert leaderboards("out") == first
+
+
+@pytest.mark.parametrize(("class_size", "most_starts"), [(40, 1), (130, 3)])
+def test_a_class_without_pods_is_started_few_times(class_size, most_starts):
+    field = FIELD[:class_size]
+    entrants = {name: Entrant(name, "", {}, Submission(name, ""), "", True) for name in field}
+    due = dict.fromkeys(schedule.plan(field, None, 3, 6 * class_size, 1).tables, range(8))
+    cut = [chunk.sittings for chunk in chunks.cut(due, entrants, game_of(MULTIPLES), 200)]
+    assert sorted(s for chunk in cut for s in chunk) == [(t, n) for t in due for n in range(8)]
+    processes = [len({name for sitting in chunk for name in sitting.table}) for chunk in cut]
+    assert max(processes) <= chunks.MAX_PROCESSES and sum(processes) <= most_starts * len(field)
