@@ -199,7 +199,8 @@ class _PausingBatch(Batch):
         outside: str,
         watching: Watching,
     ) -> None:
-        self._watching, self._names = watching, watching.names or matches[0].seating
+        self._watching, self._seating = watching, matches[0].seating
+        self._names = watching.names or self._seating
         self._queues, self._factory = queues, factory
         self._outside, self._step = _OutsidePlayer(), Step()
 
@@ -255,8 +256,11 @@ class _PausingBatch(Batch):
         self._step.announcements.append(Announcement(line(self._who_plays()), line))
 
     def _who_plays(self) -> list[str]:
-        seats = zip(self._names, self.forfeited[:, 0].tolist(), strict=True)
-        return [f"stand-in for {name}" if forfeited else name for name, forfeited in seats]
+        seats = zip(self._names, self._seating, self.forfeited[:, 0].tolist(), strict=True)
+        return [
+            f"stand-in for {name}" if forfeited or self.seated[entrant].exclusion else name
+            for name, entrant, forfeited in seats
+        ]
 
     def _roll_question(self, round: int) -> Question:
         rows = np.ones(len(self._slots), [("seat", int), ("active", bool), ("legal", bool, (1,))])

@@ -143,8 +143,9 @@ def test_a_submission_can_be_faced_and_a_broken_one_is_named():
     assert done.status == 2 and "mine.py line 2" in done.err
 
 
-def test_a_stand_in_scores_under_its_own_name():
-    bot = agent_file("bot.py", "return 1 // (1 - view.round)")
+@pytest.mark.parametrize("fault", ["1 / 0", "os._exit(1)"])
+def test_a_stand_in_scores_under_its_own_name(fault):
+    bot = agent_file("bot.py", f"return {fault} if view.round else 1", top="import os")
     out = play(PENNIES, ["0", "0"], "--against", bot, "--rounds", 2).out
     first, second = out.split("bot forfeits")
     assert "Hands: you 0, bot 1" in first and "Round 2" not in first
