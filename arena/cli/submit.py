@@ -21,12 +21,13 @@ def submit(
 ) -> None:
     """Hand an agent in to a live contest."""
     from arena.contest.client import Client
+    from arena.contest.moments import in_local_time
     from arena.contest.packing import pack
 
     client, packed = Client(link, allow_http), pack(path)
     state = client.state()
     if state["refusal"]:
-        raise InputError(state["refusal"])
+        raise InputError(in_local_time(state["refusal"]))
     if len(packed.data) > state["most_bytes"]:
         raise InputError(f"{path} is over {state['most_bytes'] / 2**20:g} MB. Leave some out.")
     print(printable(f"Uploading for {state['name']}, to {client.site}:"))

@@ -1,6 +1,5 @@
 """The routes of the organiser's page."""
 
-import json
 import shutil
 from pathlib import Path
 from typing import Annotated, Any
@@ -145,7 +144,7 @@ def organiser_routes(
                 | {"verdict": records.verdict(each.id)}
                 for each in reversed(records.versions(student.number))
             ]
-            own = json.loads(records.last_run_of(student.number))
+            own = records.last_run_of(student.number)
         log = own["log"] if own else ""
         return JSONResponse({"link": contest.link(student), "versions": versions, "log": log})
 

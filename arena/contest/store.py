@@ -15,6 +15,7 @@ from arena.course.aliases import new_alias
 from arena.errors import InputError
 from arena.store import damage
 from arena.store.database import DISK_ERRORS, format_of
+from arena.store.read import with_rounds_from_1
 from arena.text import one_line
 from arena.uploads.person import Decision, Person
 
@@ -114,7 +115,7 @@ class Records:
                 board, "matches fair_share house standings excluded run finished final"
             )
         for student in self.students():
-            json.loads(self.last_run_of(student.number))
+            self.last_run_of(student.number)
         self.decisions()
         for run in self.runs():
             self.standings(run.number)
@@ -167,10 +168,11 @@ class Records:
     def update_student(self, number: int, **values: object) -> None:
         self._update("students", "number", number, values)
 
-    def last_run_of(self, student: int) -> str:
-        """Return the JSON of what the student may see of the last run."""
+    def last_run_of(self, student: int) -> dict[str, Any] | None:
+        """Return what the student may see of the last run, if they took part."""
         query = "SELECT coalesce(last_run, 'null') FROM students WHERE number = ?"
-        return str(self._execute(query, (student,)).fetchone()[0])
+        own: dict[str, Any] | None = json.loads(self._execute(query, (student,)).fetchone()[0])
+        return own and own | {k: with_rounds_from_1(own[k]) for k in ("log", "reason") if own[k]}
 
     def decisions(self) -> dict[int, Decision]:
         """Return what the overrides say, by student."""
@@ -253,7 +255,7 @@ class Records:
 
     def verdict(self, id: int) -> str:
         row = self._execute("SELECT text FROM verdicts WHERE version = ?", (id,)).fetchone()
-        return str(row[0]) if row else ""
+        return with_rounds_from_1(row[0]) if row else ""
 
     def data(self, id: int) -> bytes:
         return bytes(self._execute("SELECT data FROM files WHERE version = ?", (id,)).fetchone()[0])

@@ -1,6 +1,5 @@
 """The routes of a student's own page, and of `arena submit`."""
 
-import json
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request
@@ -121,10 +120,12 @@ def student_routes(contest: Contest, checks: Checks, sign_in: SignIn) -> APIRout
     @router.get("/api/me/last-run")
     def last_run(student: Me) -> Response:
         with store.reading() as records:
-            own = json.loads(records.last_run_of(student.number))
+            own, board = records.last_run_of(student.number), records.get("board", {})
         if own and isinstance(own["matches"], list):
             own["matches"] = earlier_reel(own["matches"])
-        return JSONResponse({"own": own})
+        return JSONResponse(
+            {"own": own} | {key: board.get(key, []) for key in ("house", "teachers")}
+        )
 
     @router.post(UPLOAD_PATH)
     async def upload(request: Request, student: Me, file: str = "", main: str = "") -> Response:

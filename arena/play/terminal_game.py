@@ -9,7 +9,7 @@ from arena.matches.session import Announcement, Question, Step
 from arena.play.narrator import Narrator
 from arena.play.person_game import PersonGame
 from arena.play.prompts import Prompts, Quit, say
-from arena.text import count
+from arena.text import count, round_name
 
 
 class TerminalGame:
@@ -62,7 +62,7 @@ class TerminalGame:
     def _tell(self, round: int, lines: Sequence[str]) -> None:
         if round != self._headed:
             self._headed = round
-            say(f"\nRound {round + 1} of {self._setup.rounds}")
+            say(f"\n{round_name(round).capitalize()} of {self._setup.rounds}")
         for line in filter(None, lines):
             say(f"  {line}")
 

@@ -173,7 +173,7 @@ def _blocks(played: MatchResult) -> Iterator[str]:
     headings = [*(field.title.lower() or field.name for field in by_seat), total_heading(played)]
     rows: list[list[str]] = []
     for number, text in enumerate(texts):
-        rows.append([f"Round {number + 1}", *headings, "mix" * any(text.mixes)])
+        rows.append([round_name(number).capitalize(), *headings, "mix" * any(text.mixes)])
         for seat, name in enumerate(played.agents):
             cells = [cell(field, values[field.name][number][seat]) for field in by_seat]
             rows.append([f"  {name}", *cells, f"{totals[number][seat]:.5g}", text.mixes[seat]])

@@ -109,7 +109,7 @@ class Stored:
             if rest[0] not in without
         ]
         self.entrants = [
-            replace(each, reason=_with_rounds_from_1(each.reason)) if each.reason else each
+            replace(each, reason=with_rounds_from_1(each.reason)) if each.reason else each
             for each in self.entrants
         ]
         self.playing = [entrant for entrant in self.entrants if entrant.reason is None]
@@ -207,7 +207,7 @@ class Stored:
         rows = self.database.execute(query, (entrant, first_chunk)).fetchall()
         of_end = [text for chunk, text in rows if chunk >= END_CHUNK]
         earlier = [text for chunk, text in rows if chunk < END_CHUNK]
-        return _with_rounds_from_1("\n\n".join([*earlier, *of_end[:1]]))
+        return with_rounds_from_1("\n\n".join([*earlier, *of_end[:1]]))
 
     @property
     def path(self) -> Path | None:
@@ -216,7 +216,7 @@ class Stored:
         return Path(file) if file else None
 
 
-def _with_rounds_from_1(text: str) -> str:
+def with_rounds_from_1(text: str) -> str:
     """Word the rounds of stored faults alike, whichever release stored them."""
     return _ROUND_FROM_0.sub(lambda found: found[1] + round_of_fault(int(found[2])), text)
 

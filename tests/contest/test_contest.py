@@ -151,6 +151,9 @@ def test_a_contest_of_format_1_carries_on():
         assert ann.get("/api/me/versions/1").content == WINNER
         assert scores(contest.board()) == {ann.state["alias"]: 1, bo.state["alias"]: 0.5}
         assert bo.get("/api/me/last-run").json()["own"]["matches"]
+        with contest.contest.changing() as records:
+            records.judge(records.versions(1)[-1].id, "failed", "Forfeit in round 4, seat 0: no")
+        assert "round 5 (`view.round` is 4), seat 0" in ann.state["versions"][0]["verdict"]
 
 
 def test_a_restart_keeps_the_links_and_takes_in_new_students():

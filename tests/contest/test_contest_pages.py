@@ -116,6 +116,7 @@ def test_a_students_page_claims_only_what_is_so_and_keeps_the_run_being_read(bro
         assert page.inner_text("#news") == "Version 2 passed, and is in play."
         card = page.inner_text("#last-run")
         assert f"Your result in run {first}" in card and "Version 1 scored 1.0000" in card
+        assert "fixed house" in card
         page.click("text=Show it")
         page.wait_for_selector("#result >> text=Version 2 scored 0.5000")
         assert page.is_hidden("#newer")

@@ -1,10 +1,13 @@
 """`arena submit`."""
 
 import io
+import os
 import threading
+import time
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -35,6 +38,20 @@ def test_it_lists_what_it_uploads_and_its_status_is_the_checks():
         for given, words in ((link, "used your 2 uploads"), (link + "x", "not valid")):
             refused = command("submit", "bot", given)
             assert refused.status == 2 and words in refused.err
+
+
+@confined
+@pytest.mark.posix
+def test_a_refusal_gives_its_time_in_the_students_zone():
+    write("a.py", "def act(view):\n    return 0\n")
+    with live(contest_config({"deadline": "2001-01-01T00:00:00Z"}), checkers=0) as contest:
+        try:
+            with mock.patch.dict(os.environ, TZ="JST-9"):
+                time.tzset()
+                refused = command("submit", "a.py", contest.students[0].link)
+        finally:
+            time.tzset()
+    assert "Your deadline was 2001-01-01 09:00:00 JST." in refused.err
 
 
 @pytest.mark.parametrize(

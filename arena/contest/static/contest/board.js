@@ -1,7 +1,7 @@
 // The public board. It asks often whether there is a new run, and only then fetches it.
 
 import { $, counted, html, onChange, poll, svg } from "../page.js";
-import { away, finalRun, rankRange, request, score, tag, when, whenExactly } from "./shared.js";
+import { away, finalRun, rankRange, request, score, tag, when, whenExactly, whose } from "./shared.js";
 
 const [WIDTH, HEIGHT, LEFT, EDGE] = [340, 200, 26, 16];
 let board = { run: 0, standings: [] };
@@ -9,7 +9,7 @@ let past, own, followed;
 let mayHaveChanged = true; // who is signed in, which another tab can alter
 
 function drawStandings() {
-  const { standings, fair_share: fair, house, teachers = [], excluded } = board;
+  const { standings, fair_share: fair, excluded } = board;
   const [low, high] = [Math.min(fair, ...standings.map((each) => each.low)), Math.max(fair, ...standings.map((each) => each.high))];
   const at = (value) => (100 * (value - low)) / (high - low || 1);
   const line = (each) =>
@@ -17,8 +17,7 @@ function drawStandings() {
       html("td", {}, String(each.rank)),
       html("td", { class: "name" },
         html("button", { class: "link", onclick: () => follow(each.agent) }, each.agent),
-        house.includes(each.agent) && tag("house"), teachers.includes(each.agent) && tag("house", "organiser's"),
-        each.agent === own && tag("current", "you")),
+        whose(each.agent, board), each.agent === own && tag("current", "you")),
       html("td", {}, score(each.score)),
       html("td", {}, rankRange(each)),
       html("td", { class: "bar" }, html("div", { role: "img", title: `${score(each.low)} to ${score(each.high)}` },

@@ -10,6 +10,9 @@ export const rankRange = ({ rank_low: low, rank_high: high }) => (low === high ?
 /** It begins with a real space, so that it is a word of its own when read aloud or copied. */
 export const tag = (kind, text = kind) => [" ", html("span", { class: `tag ${kind}` }, text)];
 
+/** The tag of an agent that is no student's, or nothing. */
+export const whose = (agent, { house, teachers = [] }) => (house.includes(agent) ? tag("house") : teachers.includes(agent) && tag("house", "organiser's"));
+
 /** A name may hold a comma, as "Abel, Ann" does. */
 export const names = (all) => all.join(all.some((name) => name.includes(",")) ? "; " : ", ");
 

@@ -2,7 +2,7 @@
 
 import { $, attempt, counted, html, onChange, poll } from "../page.js";
 import { showReel } from "../viewer/viewer.js";
-import { finalRun, inLocalTime, look, names, rankRange, request, score, signIn, tag, when, whenExactly } from "./shared.js";
+import { finalRun, inLocalTime, look, names, request, score, signIn, tag, when, whenExactly, whose } from "./shared.js";
 
 const LOOK_S = 10, WHILE_WAITING_S = 1;
 const form = $("upload");
@@ -31,20 +31,20 @@ const drawVersions = onChange(([versions, current]) => {
     : versions.length ? "None of them is in play." : "You have not handed in anything yet.";
 });
 
-function drawLastRun(own) {
+function drawLastRun({ own, ...board }) {
   $("last-run").hidden = !own;
   if (!own) return;
   const { standing, reason, caveat, log, against, matches, version } = own;
-  const row = ([other, value]) => html("tr", {}, html("td", { class: "name" }, other), html("td", {}, score(value)));
+  const row = ([other, value]) => html("tr", {}, html("td", { class: "name" }, other, whose(other, board)), html("td", {}, score(value)));
   const parts = [
     standing && html("p", {}, `Version ${version} scored `, html("b", {}, score(standing.score)), ` in ${standing.matches} matches. That is rank ${standing.rank}`,
-      standing.rank_low === standing.rank_high ? "." : `, and allowing for luck ${rankRange(standing)}.`),
+      standing.rank_low === standing.rank_high ? "." : `, or with other luck anywhere from ${standing.rank_low} to ${standing.rank_high}.`),
     reason && html("p", { class: "warning" }, `Version ${version} could not play: ${reason}`),
     !standing && !reason && html("p", {}, `Version ${version} played, but the organiser does not rank it.`),
     standing?.forfeits > 0 && html("p", { class: "warning" }, `It forfeited ${standing.forfeits} of them, which count as the lowest score.`),
     caveat && html("p", { class: "warning" }, `Your agent ${caveat}.`),
     log && html("details", { open: true }, html("summary", {}, "Your faults"), html("pre", { tabindex: 0 }, log)),
-    standing && html("details", {}, html("summary", {}, "Your score by who else was at the table"), html("table", {}, Object.entries(against).map(row))),
+    standing && html("details", {}, html("summary", {}, "Your score by who else was at the table"), html("table", {}, Object.entries(against).sort(([, a], [, b]) => a - b).map(row))),
   ];
   $("result").replaceChildren(...parts.filter(Boolean));
   $("matches").hidden = !matches;
@@ -81,7 +81,7 @@ function drawTerms() {
 
 async function showLastRun() {
   const { run: latest, final } = state;
-  drawLastRun((await request("/api/me/last-run", undefined, headers)).own);
+  drawLastRun(await request("/api/me/last-run", undefined, headers));
   [run, reading] = [latest, false];
   $("last-run").firstElementChild.textContent = final ? "Your final result" : "Your last run";
   $("newer").hidden = true;
