@@ -161,7 +161,10 @@ class Writer:
             )
 
     def drop_beaten_highlights(self) -> None:
-        """Delete all highlights but each entrant's overall best, worst and first forfeit."""
+        """Delete all highlights but each entrant's overall best, worst and first forfeit.
+
+        At a table for two, the return of the first match stays too.
+        """
         names = {number: name for name, number in self._entrants.items()}
         counted = {
             number: self._repetitions[table]
@@ -184,6 +187,7 @@ class Writer:
                     contests[entrant, "forfeit"] += [(0, key, row)] * forfeit
         beaten = {row for contest in contests.values() for *_, row in contest}
         beaten -= {min(contest)[-1] for contest in contests.values() if contest}
+        beaten -= {(number, 0, 1) for table, number in self._tables.items() if len(table) == 2}
         with self.database as database:
             delete = "DELETE FROM highlights WHERE (table_id, repetition, rotation) = (?, ?, ?)"
             database.executemany(delete, sorted(beaten))

@@ -40,8 +40,10 @@ class ChunkTask:
         count, players = len(orders), len(orders[0])
         firsts = [players * i for i, sitting in enumerate(self.sittings) if not sitting.repetition]
         scores = Scores(players, len(matches), self.setup.rounds)
-        replays = Replays(firsts)
-        highlights = Highlights(matches, self.setup.seed, scores, skip=set(firsts))
+        # Two entrants meet at only one table, and a loss may show in only one of its seatings.
+        returns = [place + 1 for place in firsts] if players == 2 else []
+        replays = Replays(firsts + returns)
+        highlights = Highlights(matches, self.setup.seed, scores, skip={*firsts, *returns})
         recorders = [scores, ProgressNotes(self.progress_file)]
         recorders += [replays, highlights] if self.setup.stored else []
         faults = play_matches(
@@ -55,6 +57,11 @@ class ChunkTask:
         seats = (order.argsort(axis=1)[:, None] - turns[:, None]) % players  # by rotation and place
         curves = np.take_along_axis(by_sitting(scores.curve), seats[..., None], axis=2)
         flat = scores.neutralised
+        packed = {
+            place: pack_rounds(rounds, recorder.details[place])
+            for recorder in (replays, highlights)
+            for place, rounds in recorder.rounds.items()
+        }
         result = ChunkResult(
             self.sittings,
             order,
@@ -63,14 +70,8 @@ class ChunkTask:
             by_sitting(scores.forfeited),
             (curves.cumsum(axis=1)[:, -1] / players).astype("<f4"),
             [None] * count if flat is None else [all(f) for f in flat.reshape(count, -1).tolist()],
-            {
-                place // players: pack_rounds(rounds, replays.details[place])
-                for place, rounds in replays.rounds.items()
-            },
-            {
-                divmod(place, players): pack_rounds(kept, highlights.details[place])
-                for place, kept in highlights.rounds.items()
-            },
+            {place // players: packed.pop(place) for place in firsts if place in packed},
+            {divmod(place, players): rounds for place, rounds in packed.items()},
             {name: exclusion.reason for name, exclusion in faults.exclusions.items()},
             faults.logs,
             faults.end_faults,

@@ -70,13 +70,18 @@ def test_among_sixty_entrants_every_square_and_worst_opponent_leads_to_a_match_t
 
 
 def test_a_loss_in_one_seat_leads_to_a_match_in_that_seat():
-    """Each of them wins one match against the other, and `fixed` wins by more."""
-    game = {"name": "matrix", "payoffs": [[0, 3], [1, 0]]}
-    run(["fixed", {"use": "fixed", "name": "other", "params": {"move": 1}}], game, out="out")
-    reel, page = reel_of("out/report.html"), Path("out/report.html").read_text("utf-8")
-    (place,) = re.findall(r'data-match="(\d+)" data-other="fixed"', page)
-    match = reel["matches"][int(place)]
-    assert names_of(reel, match) == ["fixed", "other"] and match["scores"] == [3, -3]
+    """Seat 0 always wins, and by more the higher its move. So the lower move loses on average."""
+    game = {"name": "matrix", "payoffs": [[move + 1] * 6 for move in range(6)]}
+    run(
+        [{"use": "fixed", "name": f"m{n}", "params": {"move": n}} for n in range(6)],
+        game,
+        out="out",
+    )
+    reel = reel_of("out/report.html")
+    losses = [link for link in linked_matches("out") if link[2] < 0]
+    assert len(losses) == 3 + 3 + 3 + 2 + 1
+    for name, other, _, place in losses:
+        assert names_of(reel, reel["matches"][place]) == [other, name]
 
 
 def test_matches_are_cut_to_fit_and_the_worst_opponents_last(monkeypatch):

@@ -7,6 +7,12 @@ import { showReel } from "./viewer/viewer.js";
 
 const played = JSON.parse($("reel").textContent);
 
+function whyShown(entrant, { other, score }, own) {
+  const fair = Number($("why").dataset.fair);
+  const untypical = (score - fair) * (own - fair) < 0 ? " That is not typical, but the moves of no closer match were kept." : "";
+  return `With ${other} at the table, ${entrant} scores ${scoreText(Number(score))} on average. In this match it scores ${scoreText(own)}.${untypical}`;
+}
+
 /** Lists the entrant's matches, worst first. `example` is the link that led to one of them. */
 function listMatches(entrant, example) {
   const own = played.names.indexOf(entrant);
@@ -15,9 +21,7 @@ function listMatches(entrant, example) {
   places.sort((a, b) => score(a) - score(b));
   const onShow = ({ id }) => {
     const chosen = Number($("match").value);
-    $("why").textContent = example?.other && chosen === example.place
-      ? `With ${example.other} at the table, ${entrant} scores ${example.score} on average. In this match it scores ${scoreText(score(chosen))}.`
-      : "";
+    $("why").textContent = example?.other && chosen === example.place ? whyShown(entrant, example, score(chosen)) : "";
     $("replay-id").textContent = id;
   };
   $("entrant").value = entrant;
