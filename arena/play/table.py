@@ -15,6 +15,7 @@ from arena.report.scenes import Data, scene_of
 from arena.text import count, listing
 
 MOST_GUESSES = 6  # shown after a round: the likeliest moves, and the one played
+MOST_HANDS = 16  # that fit side by side on a phone
 
 
 class Table:
@@ -129,11 +130,23 @@ class Table:
         likeliest = np.isclose(chances, chances.max())
         shown = {*np.argsort(-chances, kind="stable")[: MOST_GUESSES - 1].tolist(), played}
         moves = sorted((np.flatnonzero(self._kinds == kind).tolist(), kind) for kind in shown)
+        hands = self._hands(expected, move)
         guesses = [
             {"label": self._either(alike), "chance": chances[kind], "played": kind == played}
+            | {"hands": [hands[hand] for hand in alike if hands]}
             for alike, kind in moves
         ]
         return guesses, float(likeliest[played] / likeliest.sum())
+
+    def _hands(self, expected: Floats, move: int) -> list[Data]:
+        """Return the chance of each hand, if the machine tells hands of one remainder apart."""
+        even = (np.bincount(self._kinds, expected) / np.bincount(self._kinds))[self._kinds]
+        if self.scene.kind != "stones" or len(expected) > MOST_HANDS or np.allclose(expected, even):
+            return []
+        return [
+            {"stones": stones, "chance": chance, "played": stones == move}
+            for stones, chance in enumerate(expected.tolist())
+        ]
 
     def _either(self, moves: Sequence[int]) -> str:
         if self.scene.kind == "stones" and self.kinds == 2 and len(moves) > 3:

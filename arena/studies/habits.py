@@ -8,6 +8,7 @@ from scipy.special import bdtr, bdtrc, stdtr
 
 from arena.arrays import Array, Bools, Floats, Ints
 from arena.games.game import Game, Outcome, move_kinds
+from arena.report.scenes import scene_of
 from arena.view import BatchView
 
 SURPRISING = 0.05
@@ -20,8 +21,11 @@ class Habit(NamedTuple):
     words: str
     followed: Bools  # for each occasion
     chance: float  # how often someone without the habit would follow it, at most
+    unbroken: str = ""  # other words for it, if it was followed every time
 
     def __str__(self) -> str:
+        if self.unbroken and self.followed.all():
+            return self.unbroken
         return f"{self.words} in {self.followed.sum()} of {len(self.followed)} rounds"
 
 
@@ -46,7 +50,8 @@ def luck(points: Floats, fair: float) -> str:
 
 def habit_of_seat(game: Game, outcomes: Sequence[Outcome], seat: int) -> str | None:
     """Describe a seat's plainest habit in match 0, over the rounds where its move was its own."""
-    return plainest_habit(game, *_own_rounds(game, outcomes, seat))
+    cues = [*_cues(game, outcomes, seat)] if _remainders(game) else []
+    return plainest_habit(game, *_own_rounds(game, outcomes, seat), cues)
 
 
 def habit_of_agent(game: Game, matches: Sequence[Sequence[Outcome]]) -> str | None:
@@ -97,9 +102,60 @@ def _guesses(rests: Ints, kinds: int) -> Iterator[tuple[str, Ints]]:
     yield "the others' most frequent play", counts.argmax(axis=1)
 
 
-def plainest_habit(game: Game, moves: Ints, won: Bools, lost: Bools) -> str | None:
+def _remainders(game: Game) -> int:
+    """Return how many remainders a total of stones can leave, or 0 in a game without stones."""
+    stones = scene_of(game, [""] * game.players, 0).kind == "stones"
+    return game.payoffs.shape[2] if stones and game.payoffs is not None else 0
+
+
+def _cues(game: Game, outcomes: Sequence[Outcome], seat: int) -> Iterator[Habit]:
+    """Yield a seat's possible habits of taking its hand from its call, or from another's hand."""
+    own = np.flatnonzero([game.played_as_chosen(outcome)[seat, 0] for outcome in outcomes])
+    if not own.size:
+        return
+    hands = np.array([outcome.moves[:, 0] for outcome in outcomes])
+    held, later = hands[own, seat], own[own > 0]
+    used, modulus = np.unique(held), _remainders(game)
+    calls = np.array([outcomes[round].public["calls"][seat, 0] for round in own.tolist()])
+    if len(np.unique(calls)) > 1:
+        chance = max(np.bincount(used % modulus).max() / len(used), 1 / modulus)
+        fitted = held % modulus == calls
+        yield Habit("your own stones fitted your call", fitted, chance)
+    if game.players == 2:
+        copied = hands[later, seat] == hands[later - 1, 1 - seat]
+        yield Habit("you held what your opponent had just held", copied, 1 / len(used))
+
+
+def plainest_habit(
+    game: Game, moves: Ints, won: Bools, lost: Bools, more: Sequence[Habit] = ()
+) -> str | None:
     """Describe the most surprising habit, if chance would show none so plain 19 times in 20."""
-    return next(map(str, _surprising(game, moves, won, lost, [])), None)
+    if 0 < _remainders(game) < game.moves and len(moves):
+        more = [*more, *_numbers(moves, game.moves, won, lost)]
+    return next(map(str, _surprising(game, moves, won, lost, more)), None)
+
+
+def _numbers(held: Ints, hands: int, won: Bools, lost: Bools) -> Iterator[Habit]:
+    """Yield possible habits in the exact number of stones.
+
+    To pick at random among only some of the numbers, such as 0 and 1, is no habit.
+    """
+    used = np.unique(held)
+    one, steps = 1 / len(used), np.diff(held) % hands
+    for number in used:
+        yield Habit(f"you held {number}", held == number, one)
+    never = "you never held the same number twice in a row"
+    yield Habit("you changed your number", steps != 0, 1 - 1 / hands, never)
+    if hands > 3:
+        recent = np.array([held[2:-1], held[1:-2], held[:-3]])
+        # Only where the last three differ, so that chance avoids them equally often each time.
+        distinct = (recent != np.roll(recent, 1, axis=0)).all(axis=0)
+        avoided = (held[3:] != recent).all(axis=0)[distinct]
+        yield Habit("you avoided your last three numbers", avoided, 1 - 3 / hands)
+    for when, after in [("", won | True), ("after a loss ", lost), ("after a win ", won)]:
+        for step, words in [(0, "held the same number"), (1, "counted up"), (-1, "counted down")]:
+            yield Habit(f"{when}you {words}", (steps == step % hands)[after[:-1]], one)
+    yield Habit("you went back to your number of two rounds before", held[2:] == held[:-2], one)
 
 
 def _surprising(

@@ -145,6 +145,18 @@ def test_a_learner_comes_to_expect_a_repeated_move(agent):
     assert "you played 3 in 20 of 20 rounds" in match.state["end"]["lines"][1]
 
 
+@pytest.mark.parametrize(("agent", "hands"), [("mentalist", 6), ("shannon", 0)])
+def test_whoever_counts_up_is_told_so_and_sees_what_a_reader_of_hands_expected(agent, hands):
+    with game_server(PENNIES | {"max_stones": 5}, [agent], rounds=17) as server:
+        match = Match(server.url)
+        for round in range(17):
+            match.answer(round % 6)
+    shown = [hand for guess in match.state["recent"][-1]["expected"] for hand in guess["hands"]]
+    assert len(shown) == hands
+    assert all(hand["played"] == (hand["chance"] > 0.6) == (hand["stones"] == 4) for hand in shown)
+    assert "you counted up in 16 of 16 rounds" in match.state["end"]["lines"][1]
+
+
 def test_mentalist_reads_the_person_and_not_the_seat_beside_them():
     with game_server(MULTIPLES, ["fixed", "mentalist"], rounds=30, seat=1) as server:
         match = Match(server.url)

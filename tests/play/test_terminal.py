@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from arena import Outcome
 from arena.studies import habits
 from tests.forms import FORMS
 from tests.helpers import (
@@ -184,11 +185,39 @@ def test_switching_after_a_loss_is_found():
     assert habit == f"after a loss you switched in {losses} of {losses} rounds"
 
 
-@pytest.mark.parametrize("table", [PENNIES, MULTIPLES, FORMS["caller"]])
-def test_a_random_player_is_seldom_told_of_a_habit(table):
+SIX_HANDS = {"name": "evens-and-odds"}
+
+
+def test_never_repeating_a_number_is_found():
+    random = np.random.default_rng(1)
+    held, won = random.integers(1, 6, size=50).cumsum() % 6, random.random(50) < 0.5
+    habit = habits.plainest_habit(game_of(SIX_HANDS), held, won, ~won)
+    assert habit == "you never held the same number twice in a row"
+
+
+@pytest.mark.parametrize("cue", ["fitted your call", "opponent had just held"])
+def test_a_hand_that_follows_the_call_or_the_other_hand_is_found(cue):
+    game, random = game_of(SIX_HANDS), np.random.default_rng(1)
+    calls, theirs = random.integers(2, size=30), random.integers(6, size=30)
+    held = calls + 2 * random.integers(3, size=30) if "call" in cue else np.roll(theirs, 1)
+    outcomes = [
+        Outcome(
+            np.array([[hand], [other]]),
+            np.array([[call], [1 - call]]) == (hand + other) % 2,
+            {"calls": np.array([[call], [1 - call]]), "playing": np.ones((2, 1), bool)},
+        )
+        for call, hand, other in zip(calls, held, theirs, strict=True)
+    ]
+    assert cue in habits.habit_of_seat(game, outcomes, 0)
+
+
+@pytest.mark.parametrize(
+    ("table", "used"), [(PENNIES, 2), (MULTIPLES, 4), (SIX_HANDS, 6), (SIX_HANDS, 2)]
+)
+def test_a_random_player_is_seldom_told_of_a_habit(table, used):
     game, random = game_of(table), np.random.default_rng(2)
     told = [
-        habits.plainest_habit(game, random.integers(game.moves, size=50), won, ~won)
+        habits.plainest_habit(game, random.integers(used, size=50), won, ~won)
         for won in random.random((300, 50)) < 0.5
     ]
     assert np.mean([habit is not None for habit in told]) <= 0.05

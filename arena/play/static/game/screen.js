@@ -114,5 +114,16 @@ function drawExpected({ number, expected }) {
       html("span", { class: "track" }, html("i", { style: { width: percent(guess.chance) } })),
       html("span", {}, percent(guess.chance)));
   $("expected-round").textContent = `round ${number + 1}`;
-  $("expected").replaceChildren(...expected.map(bar), html("p", {}, words));
+  $("expected").replaceChildren(...expected.map(bar), ...handByHand(expected), html("p", {}, words));
+}
+
+function handByHand(expected) {
+  const hands = expected.flatMap((guess) => guess.hands).sort((a, b) => a.stones - b.stones);
+  const top = Math.max(...hands.map((hand) => hand.chance));
+  const column = ({ stones, chance, played }) =>
+    html("li", { class: played ? "played" : "", "aria-label": `${stones}: ${percent(chance)}${played ? ", which you held" : ""}` },
+      html("small", {}, hands.length <= 8 && percent(chance)),
+      html("i", { style: { height: `${(1.6 * chance) / top}rem` } }),
+      html("b", {}, String(stones)));
+  return hands.length ? [html("ol", { class: "by-hand", "aria-label": "Hand by hand" }, ...hands.map(column))] : [];
 }
