@@ -1,5 +1,6 @@
 """Runs tasks here, on joblib's worker processes, or on a Dask cluster."""
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -199,6 +200,7 @@ def _become_worker(main: int, temp: str, jobs: int, inherited: Sandbox | None) -
     _workers_sandbox = inherited or Sandbox(temp)
     _workers_sandbox.shared_by = jobs
     if inherited:
+        gc.freeze()  # loky soon collects garbage, which would copy every inherited page
         inherited.branch_off()
         _let_go_of_locks()
         for number in (signal.SIGTERM, signal.SIGHUP):

@@ -190,7 +190,8 @@ class PlainPlayer(Player):
         return f"{text}The view was: {repr(self._view(question, index, round))[:4000]}"
 
     def _view(self, question: PlainQuestion, index: int, round: int) -> Any:
-        return question.cls(*question.fields[index], round, self._histories[question.rows[index]])
+        fields = [column[index] for column in question.columns]
+        return question.cls([*fields, round, self._histories[question.rows[index]]])
 
 
 def _too_dear(answer: object, view: Any) -> str:

@@ -84,14 +84,13 @@ class PlainQuestion(NamedTuple):
 
     rows: list[int]
     cls: Any  # a subclass of View
-    fields: Sequence[tuple[Any, ...]]  # a view but for its round and history
+    columns: Sequence[Sequence[Any]]  # the views' fields, but for the round and the history
     legal: Sequence[dict[Any, int]]  # option numbers by legal choice
     numbers: Legal | None  # where the choices are the option numbers themselves
 
     def views(self, round: int, histories: Sequence[History]) -> Iterator[View]:
         """Make a view for each row that is asked. No Python code runs per row, for speed."""
-        contents = map(operator.add, self.fields, zip(repeat(round), histories))
-        return map(tuple.__new__, repeat(self.cls), contents)
+        return map(self.cls, zip(*self.columns, repeat(round), histories))
 
 
 class ViewBuilder:
@@ -135,7 +134,7 @@ class ViewBuilder:
                 question = PlainQuestion(
                     rows.tolist(),
                     classes[0],
-                    fields,
+                    [*zip(*fields, strict=True)],
                     legal,
                     None if mask is None else Legal.of(mask),
                 )
@@ -165,7 +164,7 @@ class ViewBuilder:
 
     def _round(self, table: RoundTable, number: int) -> Round:
         fields = self._fields(table[number], table.dtype)
-        return tuple.__new__(_record_class(Round, tuple(fields)), fields.values())  # type: ignore[no-any-return]
+        return _record_class(Round, tuple(fields))._make(fields.values())  # type: ignore[no-any-return]
 
     def _decision(self, method: str, dtype: np.dtype[Any], row: bytes) -> tuple[Any, ...]:
         """Return one record's view class, field values, and option numbers by legal choice."""
@@ -217,14 +216,16 @@ def _freeze(value: Any, labels: Sequence[Any] | None) -> Any:
 @cache
 def _record_class(base: type, names: tuple[str, ...]) -> Any:
     """Make a named tuple class under `base`: as quick as a tuple, and as hard to change."""
-    members = {"__slots__": (), "__reduce__": lambda self: (_rebuild, (base, names, tuple(self)))}
     fields: Any = namedtuple(base.__name__, names, rename=True)  # type: ignore[misc]
+    members = {**vars(fields), "__reduce__": lambda self: (_rebuild, (base, names, tuple(self)))}
+    if base is View:  # it then takes one iterable, as `tuple` does, which is a third quicker
+        del members["__new__"]
     renamed: tuple[str, ...] = fields._fields
     for name, usable in zip(names, renamed, strict=True):
         if name != usable:  # a game's field may be called `class`, or `my field`
-            members[name] = members[f"{name}_"] = getattr(fields, usable)
-    return type(base.__name__, (fields, base), members)
+            members[name] = members[f"{name}_"] = members[usable]
+    return type(base.__name__, (tuple, base), members)
 
 
 def _rebuild(base: type, names: tuple[str, ...], values: tuple[Any, ...]) -> Any:
-    return _record_class(base, names)(*values)
+    return _record_class(base, names)._make(values)
