@@ -21,9 +21,10 @@ class Details(NamedTuple):
     """A column for each throw of the dice, with its round and then the values of `Throws`."""
 
     def first(self, rounds: int) -> "Details":
-        """Return the details of the first so many rounds."""
+        """Return a copy of the details of the first so many rounds."""
         held, throws = self.held, self.throws
-        return self._replace(
-            held=None if held is None else held[:rounds],
-            throws=None if throws is None else throws[:, : np.searchsorted(throws[0], rounds)],
-        )
+        if held is not None:
+            held = held[:rounds].copy()
+        if throws is not None:
+            throws = throws[:, : np.searchsorted(throws[0], rounds)].copy()
+        return Details(self.forfeit_rounds, held, throws)

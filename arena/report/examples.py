@@ -70,8 +70,7 @@ class Examples:
                 *self.against[name]
             }
             self._choose(name, {o: score for o, score in profile.against.items() if o in others})
-        matches = [kept_rounds(stored, self._kept[index]) for index in self._chosen]
-        self.reel = _within_budget([*filter(None, matches)], foremost)
+        self.reel = _within_budget(stored, [self._kept[index] for index in self._chosen], foremost)
 
     def _take(self, index: int) -> int:
         return self._chosen.setdefault(int(index), len(self._chosen))
@@ -111,20 +110,28 @@ class Examples:
                 self.against[name][other] = self._take(matches[best])
 
 
-def _within_budget(matches: Sequence[MatchResult], foremost: Collection[int]) -> Data | None:
+def _within_budget(
+    stored: Stored, matches: Sequence[MatchResult], foremost: Collection[int]
+) -> Data | None:
     """Make the reel, with as many rounds of each match as fit. `foremost` are cut last."""
-    if not matches:
+
+    def with_rounds(some: Sequence[MatchResult]) -> Iterator[MatchResult]:
+        return filter(None, (kept_rounds(stored, each) for each in some))
+
+    longest = min(DETAILED_ROUNDS, stored.config["rounds"])
+    step = max(1, len(matches) * longest // MEASURED_ROUNDS)
+    if not (trial := viewer.reel(with_rounds(matches[::step]))):
         return None
-    longest = min(DETAILED_ROUNDS, max(len(each.records) for each in matches))
-    sample = matches[:: max(1, len(matches) * longest // MEASURED_ROUNDS)]
-    sampled = sum(min(longest, len(each.records)) for each in sample)
-    trial = viewer.reel(sample) or {}
-    cells = [*trial["columns"].values(), *trial["throws"].values(), *trial["matches"]]
-    size = max(sampled, sum(len(each["codes"]) for each in cells))
-    size += len(json.dumps([each["values"] for each in trial["columns"].values()]))
-    affordable, others = BUDGET * sampled / size, len(matches) - len(foremost)
+    affordable, others = BUDGET / _bytes_a_round(trial), len(matches) - len(foremost)
     claimed = max(FIRST_CLAIM * affordable, affordable - others * longest)
     long = min(longest, max(FEWEST_ROUNDS, int(claimed / max(1, len(foremost)))))
     left = affordable - long * len(foremost)
     short = min(long, max(FEWEST_ROUNDS, int(left / max(1, others))))
-    return viewer.reel(matches, (), [long if n in foremost else short for n in range(len(matches))])
+    lengths = [long if place in foremost else short for place in range(len(matches))]
+    return viewer.reel(with_rounds(matches), (), lengths)
+
+
+def _bytes_a_round(reel: Data) -> float:
+    size = len(json.dumps([reel["columns"], reel["throws"]]))
+    size += sum(len(each["codes"]) for each in reel["matches"])
+    return float(size / sum(each["rounds"] for each in reel["matches"]))

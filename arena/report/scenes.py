@@ -7,6 +7,7 @@ about finished rounds, which come as columns.
 import inspect
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -205,7 +206,7 @@ class StonesScene(Scene):
         if game.magic:  # the fields name the spells, since a user's own are not loaded from a store
             labels = next(each.labels for each in fields if each.name == "casts")
             columns["mana"] = Column(rounds["mana"], True)
-            columns["casts"] = Column(rounds["casts"], True, lambda cast: _aimed(labels[cast]))
+            columns["casts"] = Column(rounds["casts"], True, partial(_aimed, labels))
         return columns
 
     def revealed(self, outcome: Outcome) -> dict[str, list[int | None]]:
@@ -346,12 +347,12 @@ def scene_of(game: Game, names: Sequence[str], seat: int) -> Scene:
     return kind(game, names, seat)
 
 
-def _aimed(label: str | None) -> Data | None:
-    """Split a cast's label, such as "plant 2 on seat 1", into the spell and its target."""
-    if not label:
+def _aimed(labels: Sequence[str | None], cast: int) -> Data | None:
+    """Split a cast's label, such as "plant 2 on seat 1". Casts are numbered as they take effect."""
+    if not (label := labels[cast]):
         return None
     spell, _, target = label.rpartition(" on seat ")
-    return {"spell": spell, "target": int(target)}
+    return {"spell": spell, "target": int(target), "order": cast}
 
 
 def _option(number: int, label: str, reason: str) -> Data:

@@ -5,9 +5,9 @@ the given matches hold, so leave out beforehand what the reader may not see.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, repeat
 
 import numpy as np
 
@@ -23,19 +23,22 @@ from arena.text import printable
 
 
 def reel(
-    matches: Sequence[MatchResult], titles: Sequence[str] = (), lengths: Sequence[int] = ()
+    matches: Iterable[MatchResult], titles: Sequence[str] = (), lengths: Sequence[int] = ()
 ) -> Data | None:
     """Return a reel of matches of one game, or None if there are none.
 
-    It holds the first `lengths` rounds of each, and by default `DETAILED_ROUNDS`.
+    It holds the first `lengths` rounds of each, and by default `DETAILED_ROUNDS`. Matches are cut
+    as they come, so that long ones need not all be in memory.
     """
-    if not matches:
+    shown, in_all = [], []
+    for played, length in zip(matches, lengths or repeat(DETAILED_ROUNDS), strict=False):
+        shown.append(_first_rounds(played, length))
+        in_all.append(len(played.records))
+    if not shown:
         return None
-    first = matches[0]
+    first = shown[0]
     scene = scene_of(first.game.open(), (), 0) if first.game else None
     layout: Data = scene.layout("") if scene else {"kind": "plain", "rules": []}
-    lengths = lengths or [DETAILED_ROUNDS] * len(matches)
-    shown = [*map(_first_rounds, matches, lengths)]
     rounds, extra, order = _distinct_rounds(shown)
     columns = {"points": Column(rounds["points"], True, lambda points: float(f"{points:.7g}"))}
     if scene and scene.kind != "plain":
@@ -43,13 +46,13 @@ def reel(
         columns |= {name: Column(array, array.ndim > 1) for name, array in extra.items()}
     else:
         columns |= _plain_columns(replace(first, records=rounds))
-    names = [*dict.fromkeys(name for each in matches for name in each.agents)]
+    names = [*dict.fromkeys(name for each in shown for name in each.agents)]
     places = {name: place for place, name in enumerate(names)}
     text, width = codes(order, len(rounds)), code_width(len(rounds))
     starts = [0, *accumulate(len(each.records) * width for each in shown)]
     entries = [
-        _entry(whole, part, places, layout["kind"]) | {"codes": text[start:end]}
-        for whole, part, start, end in zip(matches, shown, starts, starts[1:], strict=False)
+        _entry(played, whole, places, layout["kind"]) | {"codes": text[start:end]}
+        for played, whole, start, end in zip(shown, in_all, starts, starts[1:], strict=False)
     ]
     for entry, title in zip(entries, titles, strict=False):
         entry["title"] = title
@@ -76,7 +79,7 @@ def _first_rounds(played: MatchResult, rounds: int) -> MatchResult:
         return played
     return replace(
         played,
-        records=played.records[:rounds],
+        records=played.records[:rounds].copy(),
         details=played.details.first(rounds),
         notes=played.notes[:rounds],
     )
@@ -139,24 +142,27 @@ def _plain_columns(played: MatchResult) -> dict[str, Column]:
     return columns
 
 
-def _entry(whole: MatchResult, part: MatchResult, places: Mapping[str, int], kind: str) -> Data:
-    """Describe a match, of which the reel holds `part`. What is at its default is left out."""
-    entry: Data = {"seating": [places[name] for name in whole.agents], "rounds": len(part.records)}
-    if whole.scores:
-        entry["scores"] = [round(score, 4) for score in whole.scores]
-    if whole.row:
-        entry["id"] = whole.match
-    if part is not whole:
-        entry["of"] = len(whole.records)
-    if any(whole.forfeits):  # as the round, or as True if the store does not say which
-        rounds = whole.details.forfeit_rounds
-        known = [NEVER] * len(whole.agents) if rounds is None else rounds.tolist()
-        pairs = zip(whole.forfeits, known, strict=True)
+def _entry(played: MatchResult, in_all: int, places: Mapping[str, int], kind: str) -> Data:
+    """Describe a match that had `in_all` rounds before it was cut. Defaults are left out."""
+    entry: Data = {
+        "seating": [places[name] for name in played.agents],
+        "rounds": len(played.records),
+    }
+    if played.scores:
+        entry["scores"] = [round(score, 4) for score in played.scores]
+    if played.row:
+        entry["id"] = played.match
+    if len(played.records) < in_all:
+        entry["of"] = in_all
+    if any(played.forfeits):  # as the round, or as True if the store does not say which
+        rounds = played.details.forfeit_rounds
+        known = [NEVER] * len(played.agents) if rounds is None else rounds.tolist()
+        pairs = zip(played.forfeits, known, strict=True)
         entry["forfeits"] = [did if round == NEVER else round for did, round in pairs]
-    if part.details.throws is not None:
-        entry["throws"] = part.details.throws.shape[1]
-    if part.notes:
-        entry["notes"] = [_notes(part, number, kind) for number in range(len(part.notes))]
+    if played.details.throws is not None:
+        entry["throws"] = played.details.throws.shape[1]
+    if played.notes:
+        entry["notes"] = [_notes(played, number, kind) for number in range(len(played.notes))]
     return entry
 
 

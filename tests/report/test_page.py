@@ -71,7 +71,7 @@ def test_the_viewer_filters_by_entrant_and_a_match_has_a_page_of_its_own(visit):
     page = visit("one.html")
     page.click("#next")
     assert "me printed: <b>round 1" in page.inner_text("#notes")
-    chances = page.locator(".mix", has_text="me:").locator(".chance").all_text_contents()
+    chances = page.locator(".mix", has_text="me,").locator(".chance").all_text_contents()
     assert chances == ["025%", "175%"]
 
 

@@ -96,6 +96,15 @@ def test_matches_are_cut_to_fit_and_the_worst_opponents_last(monkeypatch):
     assert 50_000 < sum(map(len, codes)) < 120_000
 
 
+def test_a_store_without_moves_still_gets_its_report():
+    run(["markov", "cycle"], out="out")
+    with closing(sqlite3.connect("out/matches.sqlite")) as database:
+        database.executescript("DELETE FROM replays; DELETE FROM highlights")
+    assert command("report", "out").status == 0
+    page = Path("out/report.html").read_text("utf-8")
+    assert "no match are kept" in page and 'data-match="' not in page
+
+
 def test_equal_scores_are_neither_best_nor_worst_and_names_with_commas_stay_apart():
     names = ("Abel, Ann", "Kim, Hana")
     twins = [{"use": agent_file(f"{name[0]}.py"), "name": name} for name in names]
@@ -139,7 +148,7 @@ def test_a_users_spell_is_drawn_from_a_store_without_its_code():
     run([{"use": "random", "copies": 2}], PENNIES | {"magic": magic}, out="out")
     reel = reel_of("out/report.html")
     assert reel["layout"]["kind"] == "stones"
-    assert {"spell": "vanish", "target": 1} in reel["columns"]["casts"]["values"]
+    assert {"spell": "vanish", "target": 1, "order": 2} in reel["columns"]["casts"]["values"]
 
 
 @pytest.mark.parametrize("fixture", ["format_1", "format_2"])

@@ -160,4 +160,4 @@ def test_a_square_and_a_worst_opponent_lead_to_their_match(show):
 
     page.select_option("#entrant", "nash")
     assert page.locator("#standing td:last-child").all_inner_texts() == ["0.3333"] * 3
-    assert "leaves luck out" in page.inner_text("#score-notes") and page.is_hidden("#why")
+    assert "luck taken out" in page.inner_text("#score-notes") and page.is_hidden("#why")

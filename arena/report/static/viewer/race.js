@@ -5,7 +5,7 @@ import { html, signed, svg, times } from "../elements.js";
 const MOST_CORNERS = 400;
 const COLOURS = 8;
 
-export const seatColour = (seat) => ({ "--seat": `var(--seat-${seat % COLOURS})` });
+export const seatColour = (seat) => `var(--seat-${seat % COLOURS})`;
 
 /** Draws the chart into `root`, and returns a function that moves its cursor to a round. */
 export function drawRace(root, match) {
@@ -21,7 +21,7 @@ export function drawRace(root, match) {
   const stride = Math.ceil(rounds / MOST_CORNERS);
   const line = (seat, first, last, kind) => {
     const corners = [...times(Math.ceil((last - first) / stride), (step) => first + step * stride), last];
-    return svg("polyline", { class: kind, style: seatColour(seat), points: corners.map((round) => [x(round), y(leads[round][seat])]).join(" ") });
+    return svg("polyline", { class: kind, style: { stroke: seatColour(seat) }, points: corners.map((round) => [x(round), y(leads[round][seat])]).join(" ") });
   };
   const lines = [], crosses = [];
   names.forEach((_, seat) => {
@@ -29,7 +29,7 @@ export function drawRace(root, match) {
     lines.push(line(seat, 0, Math.min(forfeit, rounds - 1), "played"));
     if (forfeit >= rounds) return;
     lines.push(line(seat, forfeit, rounds - 1, "stood-in"));
-    crosses.push(html("b", { class: "cross", style: { ...at(forfeit, leads[forfeit][seat]), ...seatColour(seat) } }, "✕"));
+    crosses.push(html("b", { class: "cross", style: at(forfeit, leads[forfeit][seat]) }, "✕"));
   });
   const tick = Number((0.65 * reach).toPrecision(1));
   const cursor = html("i", { class: "cursor" });

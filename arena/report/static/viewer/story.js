@@ -8,7 +8,7 @@ const SIGN_WORDS = { closed: "rock", open: "paper", scissors: "scissors" };
 
 export const unitOf = (layout) => (layout.kind === "dice" ? "game" : "round");
 export const scoreText = (score) => score.toFixed(4).replace("-", "−");
-export const listed = (names) => names.join(names.some((name) => name.includes(",")) ? "; " : ", ");
+const listed = (names) => names.join(names.some((name) => name.includes(",")) ? "; " : ", ");
 const together = (names) => (names.length > 1 ? `${listed(names.slice(0, -1))} and ${names.at(-1)}` : names[0]);
 const players = (match, round) => match.names.map((name, seat) => (round.standIns[seat] ? `the stand-in for ${name}` : name));
 const sentence = (text) => text.replace(/^the stand-in/, "The stand-in");
@@ -28,21 +28,24 @@ function hands(names, { moves, words, scene }, kind) {
   const shows = {
     plain: (seat) => words[seat] && `plays ${words[seat]}`,
     signs: (seat) => `shows ${SIGN_WORDS[SIGNS[moves[seat]]]}`,
-    stones: (seat) => scene.playing[seat] && `has ${scene.calls[seat]} and shows ${counted(moves[seat], "stone")}`,
+    stones: (seat) => scene.playing[seat] && `has ${scene.calls[seat]}${scene.spells?.[seat] ? `, casts ${scene.spells[seat]},` : ""} and shows ${counted(moves[seat], "stone")}`,
     dice: (seat) => `ends with ${counted(scene.chips[seat], "chip")}`,
   };
   return names.map((name, seat) => `${name} ${shows[kind](seat) || "sits out"}. `).join("");
 }
 
+/** A line for each hand that a spell was aimed at, or changed. The spells come in the order of their effect. */
 function magic(names, { moves, chosen, veiled, scene }) {
-  const casts = names.map((name, seat) => scene.spells?.[seat] && sentence(`${name} casts ${scene.spells[seat]}.`));
-  const effects = names.map((name, seat) => {
-    if (veiled[seat]) return `After the spells, the hand of ${name} counts as ${moves[seat]}.`;
-    const aimedAt = scene.casts?.some((cast) => cast?.target === seat);
-    if (chosen[seat] >= 0 && chosen[seat] !== moves[seat]) return sentence(`${name} held ${chosen[seat]}, which counts as ${moves[seat]}.`);
-    return aimedAt && sentence(`${name} held ${moves[seat]}, and that stays.`);
+  if (!scene.casts) return [];
+  const casts = scene.casts.filter(Boolean).sort((a, b) => a.order - b.order);
+  return names.flatMap((name, seat) => {
+    const spells = casts.filter((cast) => cast.target === seat).map((cast) => cast.spell);
+    const held = chosen[seat] < 0 ? moves[seat] : chosen[seat];
+    if (!spells.length && held === moves[seat]) return [];
+    const after = spells.length ? together(spells) : "the spells";
+    if (veiled[seat]) return `After ${after}, the hand of ${name} counts as ${moves[seat]}.`;
+    return sentence(`${name} held ${held}. After ${after}, that ${held === moves[seat] ? "still " : ""}counts as ${moves[seat]}.`);
   });
-  return [...casts, ...effects].filter(Boolean).join(" ");
 }
 
 /** The lines that go below the table once a round is over. */
@@ -52,7 +55,6 @@ export function roundStory(match, round) {
   const later = layout.kind === "stones" && number + 1 < match.rounds ? match.round(number + 1).scene.playing : [];
   const leaving = names.filter((_, seat) => scene.playing?.[seat] && later[seat] === false);
   const forfeiting = match.names.filter((_, seat) => match.forfeitRound(seat) === number);
-  const spells = magic(names, round);
   return [
     ...forfeiting.map((name) => html("p", { class: "forfeit" }, `${name} forfeits in this ${unitOf(layout)}, and a random stand-in takes its seat.`)),
     html("p", { class: "said" },
@@ -60,7 +62,7 @@ export function roundStory(match, round) {
       round.sentence && html("span", { class: "count" }, `${round.sentence} `),
       html("b", {}, whoScored(names, round.points)),
       leaving.length > 0 && ` ${sentence(together(leaving))} ${leaving.length > 1 ? "are" : "is"} out.`),
-    spells && html("p", { class: "aside" }, spells),
+    ...magic(names, round).map((line) => html("p", { class: "aside" }, line)),
     number < match.opening && html("p", { class: "aside" }, "This is the opening: the moves are random, and the points do not count."),
     layout.kind === "dice" && !round.events.length && html("p", { class: "aside" }, "The throws of this game were not kept."),
   ].filter(Boolean);
@@ -103,18 +105,22 @@ export function mixesAndPrints(match, round) {
   const names = players(match, round);
   const bar = ([word, chance]) =>
     html("div", { class: "chance" }, html("span", {}, word), html("span", {}, html("i", { style: { width: percent(chance) } })), html("span", {}, chance < 0.005 ? "<1%" : percent(chance)));
-  const mix = ({ seat, method, chances, more }) =>
-    html("div", { class: "mix", "data-seat": seat },
-      html("p", {}, html("b", {}, sentence(names[seat])), `: mix for its ${ASKED[method] ?? method}`),
-      chances.map(bar),
-      more > 0 && html("p", {}, `and ${more} more`));
+  const mix = ({ seat, method, chances, more }) => {
+    const choices = chances.length + more, rest = more ? ` and ${more} more` : "";
+    const even = chances.every(([, chance]) => Math.abs(chance - 1 / choices) < 1e-4);
+    const head = [html("b", {}, sentence(names[seat])), `, mix for its ${ASKED[method] ?? method}: `];
+    return html("div", { class: "mix", "data-seat": seat },
+      even
+        ? html("p", {}, head, `evenly among ${choices > chances.length ? `${choices} choices` : together(chances.map(([word]) => word))}`)
+        : [html("p", {}, head), chances.map(bar), rest && html("p", {}, rest)]);
+  };
   return [
     round.lines.length > 0 && html("pre", { tabindex: 0 }, round.lines.join("\n")),
     html("div", { class: "mixes" }, round.mixes.map(mix)),
   ].filter(Boolean);
 }
 
-/** Says what the scores mean, wherever they are not just the points a round. */
+/** Says what the scores mean, and what of the match is not shown. */
 export function scoreNotes(match) {
   const { names, scores, rounds, opening, of } = match;
   const unit = unitOf(match.reel.layout);
@@ -124,11 +130,14 @@ export function scoreNotes(match) {
     const round = match.forfeitRound(seat);
     return `${name} forfeited${round === null ? "" : ` in ${unit} ${round + 1}`}, and a random stand-in finished the match. So it gets the lowest score, whatever the points.`;
   };
+  const { casts, held } = match.reel.columns;
   return [
+    casts && !held && "The hands before the spells were not kept.",
+    held?.values.includes(-1) && "Only its own player may know what a hand held before a spell.",
     ...names.map((name, seat) => match.hasForfeited(seat) && forfeit(name, seat)),
     of && `This page holds the first ${rounds.toLocaleString("en")} of the match's ${counted(of, unit)}.`,
     !of && scores.some(differs)
-      ? `The score is for the whole match, in points a ${unit}. It differs from the points won, since it leaves luck out: a ${unit} counts what it was worth on average, given the chances that the agents gave their moves.`
-      : `The score is for the whole match, in points a ${unit}.`,
+      ? `The final score is in points a ${unit}, with luck taken out: a ${unit} counts what it was worth on average, given each agent's mix. So it differs from the points won.`
+      : `The final score is in points a ${unit}.`,
   ].filter(Boolean);
 }

@@ -4,7 +4,7 @@ import { $, html, short } from "../elements.js";
 import { sceneFor } from "../scene/scenes.js";
 import { drawRace, seatColour } from "./race.js";
 import { WatchedMatch } from "./reel.js";
-import { listed, mixesAndPrints, plainTables, roundStory, scoreNotes, scoreText, throwList, unitOf } from "./story.js";
+import { mixesAndPrints, plainTables, roundStory, scoreNotes, scoreText, throwList, unitOf } from "./story.js";
 
 const STAY_MS = { plain: 1200, signs: 1200, stones: 2200, dice: 2200 };
 const THROW_MS = 950;
@@ -16,8 +16,9 @@ let timer = null;
 /** The name of a match in the list. It gives the scores, beginning with that of `first`. */
 function matchLabel({ seating, scores, title, forfeits }, first) {
   const seats = seating.map((_, seat) => seat).sort((a, b) => (seating[b] === first) - (seating[a] === first));
-  const part = (seat) => `${reel.names[seating[seat]]} ${scores ? scoreText(scores[seat]) : ""}${(forfeits?.[seat] ?? false) === false ? "" : " (forfeited)"}`;
-  return (title ? `${title}: ` : "") + listed(seats.map(part));
+  const forfeited = (seat) => ((forfeits?.[seat] ?? false) === false ? "" : ", forfeited");
+  const part = (seat) => reel.names[seating[seat]] + (scores ? ` (${scoreText(scores[seat])}${forfeited(seat)})` : "");
+  return (title ? `${title}: ` : "") + seats.map(part).join(" v ");
 }
 
 /** Offers some `places` of a reel, by default all, and shows the one that is `chosen`. */
@@ -39,6 +40,7 @@ function showMatch(place, entrant) {
   match = new WatchedMatch(reel, place);
   const { layout } = reel, unit = unitOf(layout);
   scene = sceneFor($("table"), { ...layout, names: match.names, seat: null, followed: match.names.indexOf(entrant) });
+  scene.seats.forEach(({ root }, seat) => root.style.setProperty("--seat", seatColour(seat)));
   moveCursor = drawRace($("race"), match);
   $("jump").max = match.rounds;
   $("jump").ariaLabel = `Jump to a ${unit}`;
@@ -51,7 +53,7 @@ function showMatch(place, entrant) {
   };
   const row = (name, seat) =>
     html("tr", {},
-      html("th", { scope: "row" }, html("span", { class: "swatched", style: seatColour(seat) }, name), button(seat)),
+      html("th", { scope: "row" }, html("span", { class: "swatched", style: { "--seat": seatColour(seat) } }, name), button(seat)),
       html("td", { class: "so-far" }),
       html("td", {}, match.scores ? scoreText(match.scores[seat]) : "–"));
   $("standing").replaceChildren(...match.names.map(row));
@@ -73,6 +75,15 @@ function enterRound(number) {
   $("notes").replaceChildren(...(match.notes.length ? mixesAndPrints(match, round) : []));
 }
 
+/** Marks a throw in the list, and scrolls the list if that throw is out of sight. */
+function markThrow(place) {
+  const list = $("throws"), current = list.children[place];
+  for (const button of list.children) button.ariaCurrent = button === current ? "step" : null;
+  if (!current) return;
+  const lowest = current.offsetTop + current.offsetHeight - list.clientHeight;
+  list.scrollTop = Math.min(current.offsetTop, Math.max(list.scrollTop, lowest));
+}
+
 /** Draws one throw of the round, or with null its end. */
 function draw(place, animated) {
   const last = round.events.length - 1;
@@ -82,7 +93,7 @@ function draw(place, animated) {
   if (over) scene.reveal(round);
   if (!animated) for (const animation of $("table").getAnimations({ subtree: true })) animation.finish();
   $("story").replaceChildren(...(over ? roundStory(match, round) : []));
-  [...$("throws").children].forEach((button, n) => (button.ariaCurrent = n === (thrown ?? last) ? "step" : null));
+  markThrow(thrown ?? last);
   const totals = match.totals[round.number + over];
   $("standing").querySelectorAll(".so-far").forEach((cell, seat) => (cell.textContent = short(totals[seat])));
 }
@@ -119,7 +130,8 @@ function pause() {
 function playOrPause() {
   if (timer !== null) return pause();
   setPlaying(true);
-  advance((round.number + 1) % match.rounds);
+  const unseen = round.number === 0 && round.events.length > 0; // a match opens on the end of its first game
+  advance(unseen ? 0 : (round.number + 1) % match.rounds);
 }
 
 const STEP_KEYS = { ArrowLeft: () => goTo(round.number - 1), ArrowRight: () => goTo(round.number + 1) };
