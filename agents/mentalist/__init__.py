@@ -2,7 +2,8 @@
 
 - `opponents`: who is being read, and what each of them played and faced
 - `memory`, `longest_match` and `tallies`: what followed such rounds before
-- `selector`: which of those forecasts an opponent follows, learnt as a `choice`
+- `selector`: which of those forecasts an opponent follows, learnt as a `choice` with `likings`
+- `rotator`: the same for an opponent that also shifts its final choice
 - `mixer`: how far to trust each forecast
 - `people`: what to expect at first, where there are two moves
 - `hands`: habits in the exact number of stones, blended in by `trust`

@@ -19,6 +19,11 @@ class Score(NamedTuple):
     first_weight: float = 0.0
     least: float | None = None  # a signal below this ends a streak, and the score starts again
 
+    @property
+    def scale(self) -> float:
+        """Return a factor by which all scores vary about as much, so that one step suits all."""
+        return float((1 - self.decay**2) ** 0.5)
+
 
 class Choice:
     """A softmax of merits. An option's merit is a liking for it, plus its weighted scores."""
@@ -28,17 +33,14 @@ class Choice:
         self.scores = np.zeros((len(rules), options, columns), np.float32)
         first = np.array([[rule.first_weight] for rule in rules], np.float32)
         self.weights = first.repeat(columns, axis=1)
-        # With these, all scores vary about as much, and one step size suits every weight.
-        self._scales = np.array([[(1 - rule.decay**2) ** 0.5] for rule in rules], np.float32)
+        self._scales = np.array([[rule.scale] for rule in rules], np.float32)
 
     def mix(self, options: Array, likings: Array) -> Array:
         """Return each move's chance (moves, columns), mixing `options` (moves, n, columns)."""
         merits = dot("sc,soc->oc", self.weights * self._scales, self.scores)
         merits += likings
-        merits -= merits.max(axis=0)
-        self.picked = np.exp(merits.clip(LOWEST_MERIT, 0, out=merits), out=merits)
+        self.picked = softmax(merits)
         """(options, columns): the chance that each option is picked."""
-        self.picked /= add_up(self.picked)
         return dot("moc,oc->mc", options, self.picked)
 
     def learn(self, signals: Mapping[str, Array], chance: Array, pull: Array, step: float) -> Array:
@@ -51,9 +53,22 @@ class Choice:
         slopes *= self.picked
         slopes *= pull
         self.weights += step * self._scales * dot("soc,oc->sc", self.scores, slopes)
-        for rule, score in zip(self.rules, self.scores, strict=True):
-            score *= rule.decay
-            score += signals[rule.signal]
-            if rule.least is not None:
-                score *= signals[rule.signal] >= rule.least
+        add_round(self.rules, self.scores, signals)
         return np.asarray(slopes)
+
+
+def softmax(merits: Array, axis: int = 0) -> Array:
+    """Turn merits into chances along an axis, in place."""
+    merits -= merits.max(axis, keepdims=True)
+    np.exp(merits.clip(LOWEST_MERIT, 0, out=merits), out=merits)
+    merits /= np.expand_dims(add_up(merits, axis), axis)
+    return merits
+
+
+def add_round(rules: Sequence[Score], scores: Array, signals: Mapping[str, Array]) -> None:
+    """Add a round's `signals` to each rule's `scores` (rules, options, columns)."""
+    for rule, score in zip(rules, scores, strict=True):
+        score *= rule.decay
+        score += signals[rule.signal]
+        if rule.least is not None:
+            score *= signals[rule.signal] >= rule.least

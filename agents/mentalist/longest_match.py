@@ -10,7 +10,7 @@ from .sums import modulo
 
 STREAMS = ("move", "faced", "both")
 WINDOW = 1024  # rounds; older ones are forgotten
-SHORT_WINDOW = 128  # a short copy is nearly always found this close
+SHORT_WINDOW = 48  # times its length squared: a short copy is nearly always found this close
 LONGEST = 24
 NO_PLAY = 255
 
@@ -25,7 +25,8 @@ class LongestMatch:
     def __init__(self, opponents: Opponents, rounds: int, limits: Sequence[int]) -> None:
         self.limits, self.window = limits, min(rounds, WINDOW)
         self.forecasts = len(STREAMS) * (1 + len(limits)) + 1
-        self.followed = range(self.forecasts)
+        firsts = range(0, self.forecasts, len(STREAMS))
+        self.followed = [range(self.forecasts)[first : first + len(STREAMS)] for first in firsts]
         self._plays = opponents.moves, opponents.faces
         self._columns = np.arange(opponents.columns)
         shape = (len(STREAMS), opponents.columns)
@@ -57,7 +58,9 @@ class LongestMatch:
         ago = [self._latest_longest(lengths)]
         for limit in self.limits:
             ago.append(
-                self._latest_longest(lengths[:SHORT_WINDOW].clip(np.uint8(0), np.uint8(limit)))
+                self._latest_longest(
+                    lengths[: SHORT_WINDOW * limit**2].clip(np.uint8(0), np.uint8(limit))
+                )
             )
         ago.append(np.zeros((1, len(self._columns)), np.int64))
         places = (now + np.concatenate(ago, dtype=np.int64)) * newest.size + self._columns

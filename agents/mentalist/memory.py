@@ -22,7 +22,7 @@ class Context(NamedTuple):
     decays: tuple[float, float] = (1.0, 0.8)  # of its two counts, at each visit
     by_role: bool = False  # kept apart for each call that the opponent may have now
     origin: str | None = None  # counts the steps from one of `ORIGINS`, and not the plays
-    followed: bool = False  # the first count's favourite is one of the selector's guesses
+    followed: bool = False  # its counts' favourites are among the selector's guesses
     pooled: bool = False  # the first count is part of a sum, which is one more forecast
 
 
@@ -31,7 +31,7 @@ ORIGINS = {"own": (1, 0), "other": (0, 1), "sum": (1, 1)}
 FIRST_CONTEXTS = [
     Context("move", 0, followed=True, pooled=True),
     Context("move", 1, followed=True, pooled=True),
-    Context("move", 2, pooled=True),
+    Context("move", 2, followed=True, pooled=True),
     Context("faced", 1, followed=True, pooled=True),
     Context("both", 1, followed=True),
 ]
@@ -40,7 +40,7 @@ FIRST_LONE_CONTEXTS = [  # only where there is one opponent to read
     Context("move", 0, origin="own"),
 ]
 MORE_CONTEXTS = [
-    Context("faced", 2, pooled=True),
+    Context("faced", 2, followed=True, pooled=True),
     Context("outcome", 1),
     Context("turn", 0, by_role=True),
     Context("turn", 1, by_role=True),
@@ -78,8 +78,12 @@ class Memory:
         contexts = sorted(usable, key=lambda context: context.origin is not None)
         self.forecasts = 2 * len(contexts) + 1
         self._pooled = [index for index, context in enumerate(contexts) if context.pooled]
-        followed = [index for index, context in enumerate(contexts) if context.followed]
-        self.followed = followed if lone else followed[:1]
+        families = [
+            [first + index for index, c in enumerate(contexts) if c.followed and c.order == order]
+            for first in (0, len(contexts))
+            for order in sorted({context.order for context in contexts if context.followed})
+        ]
+        self.followed = families if lone else families[:1]
         self._plain = sum(context.origin is None for context in contexts)
         takes = [ORIGINS[context.origin] for context in contexts if context.origin]
         self._takes = np.array(takes, np.int64).reshape(-1, 2).T[..., None]

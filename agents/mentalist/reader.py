@@ -9,12 +9,13 @@ from arena import BatchView
 
 from ..arrays import Array
 from .hands import MOST_HANDS, Hands
-from .longest_match import STREAMS, LongestMatch
+from .longest_match import LongestMatch
 from .memory import Memory
 from .mixer import Mixer
 from .opponents import Opponents
 from .people import People
-from .selector import DIRECT_PLAN, QUICK_PLAN, WARY_PLAN, Selector
+from .rotator import Rotator
+from .selector import DIRECT_PLAN, QUICK_PLAN, WARY_PLAN, Selector, candidates_of
 from .sums import fold, matvec, shares, spread
 from .tallies import Tallies
 from .trust import Trust
@@ -22,9 +23,9 @@ from .trust import Trust
 LEVELS = 3
 MOST_MATCHED = 16  # plays a side; a pair of plays must fit in a byte
 MOST_SELECTED = 8  # plays a side; the selector's work grows with their square
-SHORT_COPIES = (2,)  # in rounds
-FIRST_LIKING = 1.7  # for the three longest matches, which most selecting opponents keep
-SELECTOR_WEIGHT, HABIT_WEIGHT, FACED_WEIGHT = 0.5, 0.025, 0.018  # in the mixer, at first
+SHORT_COPIES = (1, 2, 4)  # in rounds
+# In the mixer, at first.
+SELECTOR_WEIGHT, ROTATOR_WEIGHT, HABIT_WEIGHT, FACED_WEIGHT = 0.4, 0.3, 0.025, 0.018
 # Hands can be regular where their remainders are not, so they must also earn trust on remainders.
 TRUST_IN_HANDS = 0.95, 0.5, 0.01  # at first, at last, and its drift
 
@@ -36,8 +37,8 @@ class Source(Protocol):
     def forecasts(self) -> int: ...
 
     @property
-    def followed(self) -> Sequence[int]:
-        """Return the forecasts whose favourites are among the selector's guesses."""
+    def followed(self) -> Sequence[Sequence[int]]:
+        """Return the families of forecasts whose favourites are among the selector's guesses."""
 
     def recall(self, roles: Array) -> list[Array]: ...
 
@@ -64,14 +65,19 @@ class Reader:
         if plays <= MOST_SELECTED and pair:
             self.sources.append(Tallies(opponents))
 
-        forecasts, self._followed = 0, []
+        forecasts, self._followed, families = 0, [], []
         for source in self.sources:
-            self._followed += [forecasts + index for index in source.followed]
+            self._followed += [forecasts + index for family in source.followed for index in family]
+            families += [len(family) for family in source.followed]
             forecasts += source.forecasts
         weights = [HABIT_WEIGHT] * forecasts + [FACED_WEIGHT] * forecasts
-        self.selector = self._selector(pair) if plays <= MOST_SELECTED else None
+        self.selector = self._selector(families, pair) if plays <= MOST_SELECTED else None
         if self.selector:
             weights[:0] = [SELECTOR_WEIGHT] + [HABIT_WEIGHT] * (self.selector.forecasts - 1)
+        self.rotator = None
+        if self.selector and pair:
+            self.rotator = Rotator(opponents.moves, families, opponents.columns)
+            weights[:0] = [ROTATOR_WEIGHT]
         self.mixer = Mixer(self.levels, weights, opponents.columns)
         two_moves = opponents.apart and opponents.moves == opponents.faces == 2
         # The model of people is of games for two. In a crowd, it costs more than it gains.
@@ -85,13 +91,11 @@ class Reader:
         self.trust_in_hands = Trust(*TRUST_IN_HANDS, opponents.columns)
         self._roles: Array | None = None  # the roles for which `_forecast` was made
 
-    def _selector(self, pair: bool) -> Selector:
-        # The longest matches come first. Each forecast gives a guess by habit and one by reply.
-        likings = [FIRST_LIKING * (n < len(STREAMS)) for n in range(len(self._followed))]
+    def _selector(self, families: Sequence[int], pair: bool) -> Selector:
         plans = [DIRECT_PLAN if pair else QUICK_PLAN]
         if self.levels > 1:
             plans.append(WARY_PLAN)
-        return Selector(self.opponents.moves, 2 * likings, plans, self.opponents.columns, pair)
+        return Selector(self.opponents.moves, families, plans, self.opponents.columns, pair)
 
     def forecast(self, view: BatchView) -> Array:
         """Return the chance (rests, rows) of each play of the rest in this round."""
@@ -113,8 +117,9 @@ class Reader:
         habits, faced = (np.concatenate(side, axis=1) for side in zip(*recalled, strict=True))
         if self.selector:
             guessed = [habits[:, self._followed], matvec(replies, faced[:, self._followed])]
-            selected = self.selector.leans(np.concatenate(guessed, axis=1))
-            habits = np.concatenate([selected, habits], axis=1)
+            candidates = candidates_of(np.concatenate(guessed, axis=1))
+            rotated = [self.rotator.lean(candidates)[:, None]] if self.rotator else []
+            habits = np.concatenate([*rotated, self.selector.leans(candidates), habits], axis=1)
         logits = self.mixer.logits(habits, faced, replies, self._counters)
         self._mixed = shares(np.exp(logits - logits.max(axis=0)))
         chances = self.people.blend(self._mixed, replies) if self.people else self._mixed
@@ -161,9 +166,12 @@ class Reader:
         if self.selector:
             signals = {"played": played, "earned": earned}
             if self._counters:
+                signals["won"] = np.sign(earned - 0.5)
                 reply = matvec(self._counters[0], played).argmax(axis=0)
                 signals["countered"] = opponents.results(reply, roles)
             self.selector.learn(last.round, signals, telling)
+            if self.rotator:
+                self.rotator.learn(last.round, signals, telling)
         for source in self.sources:
             source.learn(noted, telling)
         self._roles = None

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..arrays import Array
-from .choice import LOWEST_MERIT, Choice, Score
+from .choice import Choice, Score, softmax
+from .likings import Likings
 from .sums import DUST, add_up, dot, lean, shares
 
 # A plan is a way to pick a candidate. `Selector.learn` says what the signals are.
@@ -28,7 +29,7 @@ WARY_PLAN = [  # of an opponent that expects to be read
 ]
 AMONG_PLANS = [Score("earned", 0.9, first_weight=0.6), Score("played", 0.9, first_weight=3.4)]
 FIRST_PLAN_LIKING = 0.6
-WEIGHT_STEP, LIKING_STEP = 0.25, 1.4  # within a plan
+WEIGHT_STEP, LIKING_STEP = 0.25, 2.0  # within a plan
 PLAN_WEIGHT_STEP, PLAN_LIKING_STEP = 1.2, 0.3  # among plans
 SETTLING = 300  # the rounds after which the steps have shrunk by the square root of 2
 SETTLED = 1000  # they shrink no further, so that a late change of plan is still learnt
@@ -48,73 +49,83 @@ class Selector:
     def __init__(
         self,
         moves: int,
-        likings: Sequence[float],
+        families: Sequence[int],
         plans: Sequence[Sequence[Score]],
         columns: int,
         polled: bool,
     ) -> None:
         self.polled = polled
         self.forecasts = 1 + polled
-        self.likings = np.array(likings, np.float32)[:, None].repeat(columns, axis=1)
-        self.plans = [Choice(plan, moves * len(likings), columns) for plan in plans]
+        self.likings = Likings(families, LIKING_STEP, columns)
+        self.plans = [Choice(plan, 2 * moves * sum(families), columns) for plan in plans]
         self.among_plans = Choice(AMONG_PLANS, len(plans), columns) if len(plans) > 1 else None
         self.plan_likings = np.zeros((len(plans), columns), np.float32)
         self.plan_likings[0] = FIRST_PLAN_LIKING
         self._signals = {rule.signal for plan in plans for rule in plan}
-        self._shifts = np.arange(moves)[:, None] - np.arange(moves)  # negatives wrap
 
-    def leans(self, forecasts: Array) -> Array:
+    def leans(self, candidates: Array) -> Array:
         """Return the log of each move's chance less the mean, and then the poll if there is one.
 
-        The result is (moves, 1 or 2, columns). The guesses are the favourites of `forecasts`
-        (moves, guesses, columns).
+        The result is (moves, 1 or 2, columns).
         """
-        moves, _, columns = forecasts.shape
-        guesses = (forecasts == forecasts.max(axis=0)).astype(np.float32)
-        guesses /= add_up(guesses)
-        self._candidates = guesses[self._shifts].reshape(moves, -1, columns)
-        likings = np.concatenate([self.likings] * moves)
+        self._candidates, likings = candidates, self.likings.of(candidates.shape[1])
         self._by_plan = np.stack([plan.mix(self._candidates, likings) for plan in self.plans], 1)
         self._chances = self._by_plan[:, 0]
         if self.among_plans:
             self._chances = self.among_plans.mix(self._by_plan, self.plan_likings)
-        logs = np.log(self._chances + LEAN_DOUBT)
-        leans = [logs - add_up(logs) / moves]
+        leans = [log_lean(self._chances)]
         if self.polled:
-            leans.append(self._poll())
+            leans.append(self._poll(likings))
         return np.stack(leans, axis=1)
 
-    def _poll(self) -> Array:
+    def _poll(self, likings: Array) -> Array:
         """Return the lean of a vote among all candidates, weighted by their long-run scores.
 
         Some opponents choose so, and follow no single candidate.
         """
-        liked = shares(np.exp(np.maximum(self.likings - self.likings.max(axis=0), LOWEST_MERIT)))
-        votes = self.plans[0].scores[0].reshape(-1, *liked.shape) * liked
-        by_move = self._candidates * votes.reshape(self._candidates.shape[1:])
-        return POLL_SIZE * lean(add_up(by_move, axis=1))
+        votes = self.plans[0].scores[0] * softmax(likings) * len(self._candidates)
+        return POLL_SIZE * lean(dot("moc,oc->mc", self._candidates, votes))
 
     def learn(self, round: int, by_move: Mapping[str, Array], telling: Array) -> None:
         """Take a step up log(`DOUBT` + the chance of the move made). `by_move` has the signals.
 
         Each is (moves, columns). `played` marks the move made. `earned` is 1 for a move that would
-        have won, and -1 for one that would have lost. `countered` is the same against our best
-        reply to the move made.
+        have won, and -1 for one that would have lost. `won` counts a draw as a loss. `countered`
+        is what it would have earned against our best reply to the move made.
         """
         chance = add_up(self._chances * by_move["played"])
-        pull = telling / (chance + DOUBT) / (1 + min(round, SETTLED) / SETTLING) ** 0.5
-        of_plans = {name: _signal(by_move[name], self._by_plan) for name in ("earned", "played")}
+        pull = telling / (chance + DOUBT) / settling(round)
+        of_plans = {name: signal_of(by_move[name], self._by_plan) for name in ("earned", "played")}
         pulls = pull[None]
         if self.among_plans:
             slopes = self.among_plans.learn(of_plans, chance, pull, PLAN_WEIGHT_STEP)
             self.plan_likings += PLAN_LIKING_STEP * slopes
             pulls = pull * self.among_plans.picked
-        signals = {name: _signal(by_move[name], self._candidates) for name in self._signals}
+        signals = {name: signal_of(by_move[name], self._candidates) for name in self._signals}
         for plan, own_chance, own_pull in zip(self.plans, of_plans["played"], pulls, strict=True):
             slopes = plan.learn(signals, own_chance, own_pull, WEIGHT_STEP)
-            self.likings += LIKING_STEP * add_up(slopes.reshape(-1, *self.likings.shape))
+            self.likings.learn(slopes)
 
 
-def _signal(by_move: Array, options: Array) -> Array:
+def candidates_of(forecasts: Array) -> Array:
+    """Return the favourites of `forecasts` (moves, guesses, columns) at every shift."""
+    moves, _, columns = forecasts.shape
+    guesses = shares((forecasts == forecasts.max(axis=0)).astype(np.float32))
+    shifts = np.arange(moves)[:, None] - np.arange(moves)  # negatives wrap
+    return np.asarray(guesses[shifts].reshape(moves, -1, columns))
+
+
+def log_lean(chances: Array) -> Array:
+    """Return the log of each move's chance, less the mean."""
+    logs = np.log(chances + LEAN_DOUBT)
+    return np.asarray(logs - add_up(logs) / len(logs))
+
+
+def settling(round: int) -> float:
+    """Return how many times shorter the steps are than at first."""
+    return float((1 + min(round, SETTLED) / SETTLING) ** 0.5)
+
+
+def signal_of(by_move: Array, options: Array) -> Array:
     """Return the mean (options, columns) of a signal over each option's moves."""
     return dot("mc,moc->oc", by_move + DUST, options)

@@ -23,7 +23,7 @@ class Tallies:
     """
 
     forecasts = 2
-    followed = (1,)
+    followed = ((1,),)
 
     def __init__(self, opponents: Opponents) -> None:
         self._moves, self._faces = opponents.moves, opponents.faces

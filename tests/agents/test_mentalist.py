@@ -112,6 +112,11 @@ def test_out_reads_a_bot_that_follows_its_best_predictor(table, others, fair):
     assert late(table, [Mentalist, bot, *others], 150, 12).mean() > fair + 0.15
 
 
+def test_out_reads_a_bot_that_also_rotates_its_choice():
+    bot = (Selectors, {"kinds": ["rotating-0"]})
+    assert play(game_of(RPS), [Mentalist, bot], 200, 24).score[0].mean() > 0.06
+
+
 def test_finds_the_best_reply_to_a_bias():
     biased = ("biased", {"weights": [0.6, 0.2, 0.2]})
     assert late(RPS, [Mentalist, biased], 300, 30).mean() > 0.8 * (0.6 - 0.2)
