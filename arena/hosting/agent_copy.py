@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from types import FrameType, ModuleType
 
@@ -39,7 +40,7 @@ class OwnModules:
     def note_imports(self) -> None:
         """Add to `modules` the submission's own modules that were imported in this context."""
         if len(sys.modules) != self._known:
-            new = list(sys.modules.items())[self._known :]
+            new = modules_after(self._known)
             self.modules.update(item for item in new if self._owns(item[0], _file_of(item[1])))
             self._known = len(sys.modules)
 
@@ -55,6 +56,14 @@ class OwnModules:
             *sys.stdlib_module_names,
         )
         return name.startswith(PACKAGE) or (file.startswith(self._root) and not installed)
+
+
+def modules_after(count: int) -> list[tuple[str, ModuleType]]:
+    """List the modules that were imported after the first `count`, each with its name.
+
+    It leaves the others alone, since a forked process must copy every object that it touches.
+    """
+    return [*islice(reversed(sys.modules.items()), max(0, len(sys.modules) - count))][::-1]
 
 
 def _file_of(module: object) -> str:

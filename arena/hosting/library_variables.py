@@ -3,13 +3,14 @@
 import builtins
 import os
 import sys
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from arena.agent import Agent
-from arena.hosting.agent_copy import HOME_VARIABLES
+from arena.hosting.agent_copy import HOME_VARIABLES, modules_after
 from arena.hosting.snapshot import CODE
 
 
@@ -37,9 +38,16 @@ class AddedVariable(NamedTuple):
 class LibraryVariables:
     """Finds the variables that a submission adds. Make it before the import, and `narrow` after."""
 
+    _known: ClassVar[tuple[int, dict[int, int]]] = 0, {}  # a count of modules, and their sizes
+
+    @classmethod
+    def prepare(cls) -> None:
+        """Measure the libraries once, for all the processes that will be forked from this one."""
+        cls._known = len(sys.modules), _sizes_after(0)
+
     def __init__(self) -> None:
-        targets = [*(m for m in [*sys.modules.values()] if type(m) is ModuleType), Agent]
-        self._sizes = {id(target): len(vars(target)) for target in targets}
+        count, sizes = self._known
+        self._sizes = ChainMap(_sizes_after(count), sizes)
         self._environment = {*os.environ, *HOME_VARIABLES}
         self._owners: list[_Owner] = []
         self._mentioned: set[str] = set()
@@ -64,6 +72,12 @@ class LibraryVariables:
                     # A library may add its own modules and functions on first use.
                     if not isinstance(value := owner.variables[name], CODE):
                         yield AddedVariable(owner, name, value)
+
+
+def _sizes_after(count: int) -> dict[int, int]:
+    """Return by id how many variables `Agent` has, and each module after the first `count`."""
+    modules = [module for _, module in modules_after(count) if type(module) is ModuleType]
+    return {id(target): len(vars(target)) for target in (*modules, Agent)}
 
 
 class OwnVariables:

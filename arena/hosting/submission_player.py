@@ -41,6 +41,11 @@ class LoadSpec(NamedTuple):
     in_step: bool
 
 
+def prepare_for_forks() -> None:
+    """Do here what each forked process would otherwise do before it loads its submission."""
+    LibraryVariables.prepare()
+
+
 class SubmissionPlayer(Player):
     """A player that imports a submission and answers with its agent.
 

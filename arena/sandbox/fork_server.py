@@ -12,6 +12,7 @@ import socket
 from contextlib import suppress
 from typing import NoReturn
 
+from arena.hosting.submission_player import prepare_for_forks
 from arena.sandbox import child, confine
 from arena.sandbox.wire import ANOTHER
 
@@ -19,6 +20,7 @@ from arena.sandbox.wire import ANOTHER
 def main() -> NoReturn:
     """Serve the socket on standard input."""
     confine.installation()  # worked out once, for all children
+    prepare_for_forks()
     gc.freeze()  # so that a child's collector does not copy every inherited page
     _serve(socket.socket(fileno=0))
 
