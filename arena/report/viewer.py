@@ -135,7 +135,7 @@ def _plain_columns(played: MatchResult) -> dict[str, Column]:
     for field in (*by_seat, *shared):
         if field.name == "moves":
             columns["words"] = words(field, True)
-        elif field.name != "points":
+        elif field.name != "points" and rounds[field.name].size:
             columns[f"field {field.name}"] = words(field, field.by_seat)
         if field.marks_playing:
             columns["playing"] = Column(rounds[field.name], True)

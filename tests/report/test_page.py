@@ -106,3 +106,5 @@ def test_a_hundred_entrants_stay_under_five_megabytes(visit):
     page = visit()
     assert page.locator(".heat [data-score]").count() == 100 * 99
     assert page.locator("#entrants details").count() == 100
+    page.locator(".heat [data-score]").last.hover()
+    assert " scores " in page.inner_text("#cell") and page.locator("#cell").bounding_box()["y"] >= 0

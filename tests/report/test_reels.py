@@ -151,6 +151,24 @@ def test_a_users_spell_is_drawn_from_a_store_without_its_code():
     assert {"spell": "vanish", "target": 1, "order": 2} in reel["columns"]["casts"]["values"]
 
 
+def test_a_users_game_gets_its_fields_whatever_their_shapes_and_names():
+    source = """
+        import numpy as np
+        from arena import Game, Outcome
+        class Odd(Game):
+            players, moves = 2, 3
+            def play(self, state, dealer):
+                moves = dealer.ask("act").chosen
+                public = {"held": 2 * moves, "board": np.stack([moves] * 3), "none": moves[:0]}
+                return state, Outcome(moves, 1.0 * moves, public)
+        """
+    run([{"use": "cycle", "copies": 2}], {"name": write("odd.py", source)}, out="out", rounds=2)
+    reel = reel_of("out/report.html")
+    assert reel["layout"]["kind"] == "plain" and "held" not in reel["columns"]
+    assert column_of(reel, reel["matches"][0], "field held") == [["0", "0"], ["2", "2"]]
+    assert reel["columns"]["field board"]["values"] == ["0 0 0 0 0 0", "1 1 1 1 1 1"]
+
+
 @pytest.mark.parametrize("fixture", ["format_1", "format_2"])
 def test_earlier_stores_show_what_they_hold(fixture):
     shutil.copytree(ROOT / "tests" / "fixtures" / fixture, "old")

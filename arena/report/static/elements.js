@@ -19,6 +19,7 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 export const percent = (share) => `${Math.round(100 * share)}%`;
-export const short = (number) => String(Math.round(number * 100) / 100 + 0).replace("-", "−");
+const isTiny = (number) => Math.abs(number) < 0.01 && Math.abs(number) > 1e-6; // and yet no rounding error
+export const short = (number) => String(isTiny(number) ? Number(number.toPrecision(2)) : Math.round(number * 100) / 100 + 0).replace("-", "−");
 export const signed = (number) => (number > 0 ? "+" : "") + short(number);
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;

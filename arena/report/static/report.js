@@ -49,5 +49,6 @@ $("entrant").onchange = () => listMatches($("entrant").value);
 document.addEventListener("click", followLink);
 addEventListener("hashchange", openLinked);
 openLinked();
-const leader = $("entrant-1").dataset.entrant;
-listMatches(played.names.includes(leader) ? leader : played.names[0]);
+// The page opens on the best match of the best entrant that has one.
+const opener = document.querySelector("[data-kind=best]");
+listMatches(opener.closest("details").dataset.entrant, { place: Number(opener.dataset.match) });

@@ -32,6 +32,7 @@ export function drawRace(root, match) {
     crosses.push(html("b", { class: "cross", style: at(forfeit, leads[forfeit][seat]) }, "✕"));
   });
   const tick = Number((0.65 * reach).toPrecision(1));
+  root.parentElement.style.setProperty("--digits", signed(tick).length);
   const cursor = html("i", { class: "cursor" });
   root.replaceChildren(
     html("i", { class: "opening", style: { width: `${opening ? Math.min(100, x(opening - 0.5)) : 0}%` } }),

@@ -24,7 +24,9 @@ export class WatchedMatch {
     const entry = reel.matches[place];
     const { digits, columns, opening } = reel;
     Object.assign(this, { forfeits: [], notes: [], ...entry, reel, opening });
-    this.names = entry.seating.map((name) => reel.names[name]);
+    // Under self-play an entrant has several seats, and a spell's target must still be clear.
+    const earlier = (seat) => entry.seating.slice(0, seat).filter((name) => name === entry.seating[seat]).length;
+    this.names = entry.seating.map((name, seat) => reel.names[name] + (earlier(seat) ? ` (${earlier(seat) + 1})` : ""));
     this.kinds = times(entry.rounds, (round) => codeAt(digits, entry.codes, round, reel.kinds));
     // Both have an entry for the start, and then one after each round.
     this.totals = [this.names.map(() => 0)];

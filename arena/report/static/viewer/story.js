@@ -133,7 +133,7 @@ export function scoreNotes(match) {
   const { casts, held } = match.reel.columns;
   return [
     casts && !held && "The hands before the spells were not kept.",
-    held?.values.includes(-1) && "Only its own player may know what a hand held before a spell.",
+    held?.values.includes(-1) && 'With "held ?", this page does not say what a hand held before the spells.',
     ...names.map((name, seat) => match.hasForfeited(seat) && forfeit(name, seat)),
     of && `This page holds the first ${rounds.toLocaleString("en")} of the match's ${counted(of, unit)}.`,
     !of && scores.some(differs)
