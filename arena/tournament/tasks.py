@@ -6,11 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena.arrays import Array
+from arena.engine.fields import Fields
+from arena.engine.finished import FinishedFields
 from arena.engine.highlights import Highlights
+from arena.engine.players.player import Player, Reply
 from arena.engine.recorders import Replays, Scores
 from arena.hosting.entrant import Entrant, seed_names
 from arena.matches.faults import FaultReport
-from arena.matches.play import play_matches, trial_matches
+from arena.matches.play import MakePlayer, play_matches, trial_matches
 from arena.matches.setup import MatchSetup
 from arena.matches.sitting import Sitting
 from arena.sandbox.sandbox import Sandbox
@@ -90,5 +93,27 @@ class TrialTask:
         # Trusted code is only loaded, since whoever debugs it expects to see real matches alone.
         rounds = TRIAL_ROUNDS if all(each.isolated for each in self.entrants.values()) else 0
         matches = [match for name in self.entrants for match in trial_matches(self.setup, name)]
-        faults = play_matches(self.setup, self.entrants, matches, (), sandbox, rounds)
+        faults = play_matches(self.setup, self.entrants, matches, (), sandbox, rounds, _in_turn)
         return [*self.entrants], faults
+
+
+def _in_turn(usual: MakePlayer) -> MakePlayer:
+    return lambda name, seats: _AskedInTurn(usual(name, seats))
+
+
+class _AskedInTurn(Player):
+    """Puts the question to a player only when its reply is wanted.
+
+    No submission then runs while another is waited for, so each is judged as if it were alone.
+    """
+
+    def __init__(self, player: Player) -> None:
+        self._player = player
+        self.reads_codes, self.hears_end = player.reads_codes, player.hears_end
+
+    def observe(self, last: FinishedFields) -> None:
+        self._player.observe(last)
+
+    def answer(self, method: str, fields: Fields) -> Reply:
+        self._player.submit(method, fields)
+        return self._player.collect()

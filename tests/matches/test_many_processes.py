@@ -71,3 +71,12 @@ def test_trials_that_share_a_batch_blame_only_the_broken(monkeypatch):
     monkeypatch.setattr(chunks, "cut", lambda due, *_: tables.extend(due) or cut(due, *_))
     assert sorted(reasons(run(agents))) == ["exits", "unloadable"]
     assert tables == [("a", "late")]
+
+
+@pytest.mark.time_limits
+def test_a_hang_in_a_shared_trial_is_called_a_hang(monkeypatch):
+    """If the second spun while the first was waited for, that would count towards its average."""
+    monkeypatch.setattr(admission, "FEWEST_TASKS", 1)
+    stuck = [agent_file(f"{name}.py", "while view.round == 9: pass\nreturn 0") for name in "ab"]
+    found = reasons(run([*stuck, "cycle", "random"], limits={"hang_s": 1, "move_ms": 0.1}))
+    assert [found[name].partition(":")[0] for name in "ab"] == ["hung", "hung"]
