@@ -93,7 +93,9 @@ class TrialTask:
         # Trusted code is only loaded, since whoever debugs it expects to see real matches alone.
         rounds = TRIAL_ROUNDS if all(each.isolated for each in self.entrants.values()) else 0
         matches = [match for name in self.entrants for match in trial_matches(self.setup, name)]
+        before = sandbox.most_processes
         faults = play_matches(self.setup, self.entrants, matches, (), sandbox, rounds, _in_turn)
+        sandbox.most_processes = before  # whoever crowded the trial may not play at all
         return [*self.entrants], faults
 
 

@@ -8,7 +8,9 @@ from arena.engine.seeds import Match
 from arena.matches.play import play_matches
 from arena.sandbox import machine
 from arena.sandbox.remote import RemotePlayer
+from arena.sandbox.sandbox import Sandbox
 from arena.tournament import admission, chunks
+from arena.tournament.tasks import TrialTask
 from tests.helpers import PENNIES, agent_file, leaderboards, reasons, run
 
 
@@ -80,3 +82,14 @@ def test_a_hang_in_a_shared_trial_is_called_a_hang(monkeypatch):
     stuck = [agent_file(f"{name}.py", "while view.round == 9: pass\nreturn 0") for name in "ab"]
     found = reasons(run([*stuck, "cycle", "random"], limits={"hang_s": 1, "move_ms": 0.1}))
     assert [found[name].partition(":")[0] for name in "ab"] == ["hung", "hung"]
+
+
+def test_one_who_crowds_a_shared_trial_does_not_slow_the_run(monkeypatch):
+    monkeypatch.setattr(machine, "room_mb", lambda: 100)
+    top = "import time\nBALLAST = b'x' * 2**27"
+    files = [agent_file("hog.py", "time.sleep(0.1 * (not view.round))\nreturn 0", top)]
+    config = Config({"game": PENNIES, "rounds": 5})
+    entrants = config.entrants([*files, agent_file("a.py"), agent_file("b.py")])
+    with Sandbox() as sandbox:
+        _, faults = TrialTask(config.setup, {each.name: each for each in entrants})(sandbox)
+        assert not faults.logs and sandbox.most_processes > 3
