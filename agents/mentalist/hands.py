@@ -13,7 +13,6 @@ from ..arrays import Array
 from .opponents import Opponents
 from .sums import DUST, add_up, dot, modulo, shares, spread
 
-MOST_HANDS = 16  # the tables grow with their square
 CLOCKS = (2, 3, 4, 5)  # in rounds
 # A hand is described by its steps from each of these. "next" and "previous" are seats.
 ORIGINS = ("zero", "own", "minus own", "next", "previous", "total")

@@ -83,7 +83,7 @@ class Memory:
             for first in (0, len(contexts))
             for order in sorted({context.order for context in contexts if context.followed})
         ]
-        self.followed = families if lone else families[:1]
+        self.followed = families if lone else []
         self._plain = sum(context.origin is None for context in contexts)
         takes = [ORIGINS[context.origin] for context in contexts if context.origin]
         self._takes = np.array(takes, np.int64).reshape(-1, 2).T[..., None]

@@ -14,6 +14,7 @@ from ..arrays import Array
 from .sums import add_up, modulo
 
 CLOCK = 6  # rounds; the time on such a clock shows cycles of 2, 3 and 6
+MOST_HANDS = 16  # that are told apart, since their tables grow with their square
 MOST_READ_APART = 7  # players; in a larger crowd, no read of one seat says much about the total
 
 
@@ -47,7 +48,7 @@ class Opponents:
     """The opponents to read: each other seat where the game allows that, or else all as one."""
 
     def __init__(self, view: BatchView) -> None:
-        game = view.game
+        game: Any = view.game
         assert game.payoffs is not None
         _, moves, self.rests = game.payoffs.shape
         self.stones = is_stones(game)
@@ -66,6 +67,11 @@ class Opponents:
         """(faces, moves, roles): an opponent's best reply to each play that it may face."""
         self.faces, self.moves, self.roles = self.replies.shape
 
+        # A spell hides the hand that was held, so the parts for magic count hands in their own way.
+        in_sight = self.stones and self.apart and not game.magic
+        self.by_hand: bool = in_sight and self.moves < moves <= MOST_HANDS
+        """Whether exact hands are read, as well as their remainders."""
+
         rows = np.arange(view.rows)
         places = np.arange(1, view.players) if self.apart else np.zeros(1, np.int64)
         seats = view.seat + places[:, None]
@@ -83,7 +89,8 @@ class Opponents:
                 self.streams["turn"] = 2
         if self.apart and moves > self.moves:
             self.streams["hand"] = moves
-        self._neighbours = around[1:] if self.count > 1 else range(0)
+        # Where there are only two neighbours, the tables of hands already follow both.
+        self._neighbours = around[1:] if self.count > 1 + self.by_hand else range(0)
         self.streams |= {f"neighbour {n}": self.moves for n in self._neighbours}
 
     def pick(self, by_seat: Array, neighbour: int = 0) -> Array:

@@ -12,7 +12,6 @@ from .sums import DUST, add_up, dot, lean, shares
 # A plan is a way to pick a candidate. `Selector.learn` says what the signals are.
 QUICK_PLAN = [  # for each of several opponents
     Score("earned", 0.85, first_weight=2.2),
-    Score("earned", 0.98, first_weight=0.3),
     Score("played", 0.9, first_weight=1.2),
 ]
 DIRECT_PLAN = [  # for a single opponent

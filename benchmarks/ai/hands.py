@@ -32,7 +32,7 @@ def percent_won(
 
 
 def main() -> None:
-    arguments = parser(__doc__, matches=200)
+    arguments = parser(__doc__, matches=100)
     arguments.add_argument("--set-aside", action="store_true", help="play the half not tuned on")
     options = arguments.parse_args()
     habits = SET_ASIDE if options.set_aside else TUNING

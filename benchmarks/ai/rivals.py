@@ -10,7 +10,7 @@ from pathlib import Path
 from agents.mentalist import Mentalist
 from arena.arrays import Floats
 from tests.agents.selector_bots.bots import Selectors
-from tests.agents.selector_bots.kinds import SET_ASIDE, TUNING
+from tests.agents.selector_bots.kinds import ROTATING_SET_ASIDE, ROTATING_TUNING, SET_ASIDE, TUNING
 
 from .contest_bots import contest_bots
 from .matches import Maker, mean_of, parser, play
@@ -39,7 +39,8 @@ def print_wins(names: Sequence[str], bots: Maker, matches: int, seed: int) -> No
 
 def main() -> None:
     arguments = parser(__doc__, matches=30)
-    arguments.add_argument("--set-aside", action="store_true", help="play the unseen half")
+    arguments.add_argument("--set-aside", action="store_true", help="play the half not tuned on")
+    arguments.add_argument("--rotating", action="store_true", help="play the kinds that rotate")
     arguments.add_argument("folder", type=Path, nargs="?", help="of contest bots")
     arguments.add_argument("files", nargs="*", default=TUNING_FILES, help="in that folder")
     options = arguments.parse_args()
@@ -47,7 +48,8 @@ def main() -> None:
         names = options.files
         bots: Maker = contest_bots([options.folder / name for name in names], options.seed)
     else:
-        names = list(SET_ASIDE if options.set_aside else TUNING)
+        halves = (ROTATING_TUNING, ROTATING_SET_ASIDE) if options.rotating else (TUNING, SET_ASIDE)
+        names = list(halves[options.set_aside])
         bots = partial(Selectors, names)
     print_wins(names, bots, options.matches, options.seed)
 
