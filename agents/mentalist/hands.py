@@ -24,7 +24,8 @@ TABLES: list[tuple[str, str | int]] = [
     *(("zero", context) for context in ("own", "next", "previous", "call", "won")),
     ("own", "won"),
 ]
-LONE_TABLES: list[tuple[str, str | int]] = [  # only where there is one opponent to read
+# A crowd is quicker to read without these, which it gets only if every remainder has several hands.
+MORE_TABLES: list[tuple[str, str | int]] = [
     *(("zero", context) for context in ("before", *CLOCKS)),
     *(("own", context) for context in ("step", "direction", "call", 2)),
     *((description, "won") for description in ("next", "call", "recency")),
@@ -55,9 +56,9 @@ class Hands:
     def __init__(self, opponents: Opponents, hands: int) -> None:
         self.opponents, self.hands = opponents, np.arange(hands, dtype=np.int16)[:, None]
         self.columns = np.arange(opponents.columns)
-        tables = TABLES
+        tables = TABLES + MORE_TABLES * (opponents.count == 1 or hands >= 2 * opponents.moves)
         if opponents.count == 1:  # then the previous seat is also the next
-            tables = [table for table in TABLES + LONE_TABLES if "previous" not in table]
+            tables = [table for table in tables if "previous" not in table]
         self._described = [DESCRIPTIONS.index(description) for description, _ in tables]
         self._contexts = [context for _, context in tables]
         self._known_at_first = np.array([[KNOWN_AT_FIRST.issuperset(table)] for table in tables])
