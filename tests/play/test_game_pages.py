@@ -257,8 +257,8 @@ def test_a_stand_in_scores_under_its_own_name_from_the_round_of_the_forfeit(page
     with game_server(PENNIES, [bot]) as server:
         begin(page, server.url)
         results = [screen for screen in play(page) if screen["result"]]
+        assert page.inner_text("[data-seat='1'] .stand-in") == "stand-in"
     names = ["bot", "bot", "stand-in for bot", "stand-in for bot"]
-    assert [screen["scene"]["seats"][1]["name"] for screen in results] == names
     assert [screen["scorers"][1] for screen in results] == names
     assert ["round 3" in screen["notes"] for screen in results] == [False, False, True, True]
 

@@ -9,6 +9,9 @@ const LOGGED_ROUNDS = 12;
 const paragraphs = (lines, attributes = {}) => lines.filter(Boolean).map((line) => html("p", attributes, line));
 const sentence = (text) => text.replace(/\.?$/, ".");
 
+/** Cuts a text into pieces, so that a line does not break inside the group of `pattern`, such as a name. */
+const unbroken = (text, pattern) => text.split(pattern).map((part, place) => (place % 2 ? html("span", { class: "unbroken" }, part) : part));
+
 export class Screen {
   constructor(layout) {
     this.layout = layout;
@@ -31,7 +34,7 @@ export class Screen {
     $("round").textContent = `${layout.unit} ${moment.round + 1} of ${layout.rounds}`;
     this.drawScore(names, totals);
     this.drawTable(moment);
-    $("result").textContent = result?.headline ?? "";
+    $("result").replaceChildren(...unbroken(result?.headline ?? "", /(\S+-\S+)/));
     $("result").className = result?.points[layout.seat] > 0 ? "good" : "";
     this.drawQuestion(moment);
     $("ask").hidden = $("stop").hidden = Boolean(end);
@@ -56,9 +59,9 @@ export class Screen {
 
   drawTable({ round, names, events, result, question }) {
     // Within a game, dice lie where they fell. Any other table is laid afresh for each moment.
-    const game = String([round, names]);
-    if (this.layout.kind !== "dice" || game !== this.game) this.scene = sceneFor($("table"), { ...this.layout, names });
-    this.game = game;
+    if (this.layout.kind !== "dice" || round !== this.round) this.scene = sceneFor($("table"), this.layout);
+    this.round = round;
+    this.scene.markStandIns(names.map((name, seat) => name !== this.layout.names[seat]));
     if (result) this.scene.reveal(result);
     else if (question) this.scene.ask(question, events);
     else if (events.length) this.scene.event(events);
@@ -66,7 +69,7 @@ export class Screen {
 
   drawQuestion({ names, question, result }) {
     const next = question && result && html("span", { class: "soft" }, `${this.layout.unit} ${question.round + 1}: `);
-    $("prompt").replaceChildren(...[next, question?.prompt].filter(Boolean));
+    $("prompt").replaceChildren(...[next, ...unbroken(question?.prompt ?? "", /(\S.*?(?:[.?]|$))/)].filter(Boolean));
     $("prompt").hidden = !question;
     $("situation").textContent = this.layout.kind === "plain" && question ? question.lines.join(" ") : "";
     const who = names.length > 2 ? "The others' moves are" : "The machine's move is";

@@ -11,8 +11,6 @@ import { calm, chip, die, flyFrom, hand, pose, SIGNS, stone } from "./pieces.js"
 const MOST_PIECES = 48; // beyond this many, a heap is a number
 
 class PlainScene {
-  holdMs = 0; // how long a reveal stays before the next question is drawn; 0 is until it is answered
-
   constructor(root, layout) {
     this.layout = layout;
     this.centre = html("div", { class: "centre" });
@@ -69,8 +67,6 @@ class PlainScene {
 }
 
 class SignsScene extends PlainScene {
-  holdMs = 2400;
-
   piece(machine) {
     return hand(machine);
   }
@@ -102,8 +98,6 @@ class SignsScene extends PlainScene {
 }
 
 class StonesScene extends SignsScene {
-  holdMs = 3200;
-
   clearCentre() {
     this.centre.replaceChildren(html("span", { class: "versus" }, "The stones are counted here"));
   }
@@ -113,14 +107,13 @@ class StonesScene extends SignsScene {
     const { holding } = question.scene;
     if (holding !== null) pose(this.seats[this.layout.seat].piece, "open", holding);
     this.tag(question.scene);
-    this.centre.classList.add("past");
+    this.clearCentre();
   }
 
-  reveal(round, next) {
+  reveal(round) {
     const { playing, each, left, count } = round.scene;
     this.open((piece, number) => pose(piece, playing[number] ? "open" : "closed", round.moves[number]));
-    // The next question is already on the page, so a side that has changed is put in the past.
-    this.tag(round.scene, round, next && String(next.scene.calls) !== String(round.scene.calls) ? "had " : "");
+    this.tag(round.scene, round);
     this.gains(round.points);
 
     const total = each * this.layout.heaps + left;
@@ -128,7 +121,6 @@ class StonesScene extends SignsScene {
     const heap = (size) => html("div", { class: "heap" }, drawn ? times(size, stone) : [stone(), `×${size}`]);
     const heaps = drawn ? times(this.layout.heaps, () => heap(each)) : [heap(each), `${this.layout.heaps} times`];
     const leftOver = html("div", { class: "left" }, heap(left));
-    this.centre.classList.remove("past");
     this.centre.replaceChildren(html("div", { class: "heaps", style: { "--deep": Math.min(each, 4) || 1 } }, heaps, leftOver), html("p", {}, count));
     if (!drawn) return;
     // They are dealt as by hand: one to each heap in turn, and the rest aside.
@@ -137,13 +129,13 @@ class StonesScene extends SignsScene {
     dealt.forEach((piece, n) => flyFrom(sources[n], piece, 420 + n * Math.min(70, 600 / total)));
   }
 
-  tag({ calls, playing, mana, right, spells }, round, tense = "") {
+  tag({ calls, playing, mana, right, spells }, round) {
     this.seats.forEach((seat, n) => {
       const veiled = Boolean(round?.veiled?.[n]); // a spell is on the hand, and the reader may not know what it held
       const changed = veiled || (round?.chosen[n] >= 0 && round.chosen[n] !== round.moves[n]);
       const tags = [
         !playing[n] && html("span", {}, "sits out"),
-        calls[n] && html("span", { class: right?.[n] ? "call right" : "call" }, tense + (/\d/.test(calls[n]) ? `No. ${calls[n]}` : calls[n])),
+        calls[n] && html("span", { class: right?.[n] ? "call right" : "call" }, /\d/.test(calls[n]) ? `No. ${calls[n]}` : calls[n]),
         mana && html("span", { class: "mana" }, `${mana[n]} mana`),
         spells?.[n] && html("span", { class: "spell" }, spells[n]),
         changed && html("span", {}, `held ${veiled ? "?" : round.chosen[n]}`),
@@ -156,8 +148,6 @@ class StonesScene extends SignsScene {
 }
 
 class DiceScene extends PlainScene {
-  holdMs = 1800;
-
   piece() {
     return html("div", { class: "chips" });
   }
