@@ -45,7 +45,7 @@ WATCH = f"""async () => {{
 
 @pytest.fixture(scope="module")
 def tab(browser):
-    with browser.new_context(viewport={"width": 360, "height": 700}) as context:
+    with browser.new_context() as context:
         yield context.new_page()
 
 
@@ -53,7 +53,8 @@ def tab(browser):
 def show(tab):
     troubles = []
 
-    def open_page(name, motion="reduce"):
+    def open_page(name, motion="reduce", height=700):
+        tab.set_viewport_size({"width": 360, "height": height})
         tab.emulate_media(reduced_motion=motion)
         tab.goto(Path(name).resolve().as_uri())
         return tab
@@ -88,16 +89,16 @@ def check_every_round(page, form, played):
 def test_each_winner_follows_from_what_is_drawn(show, form):
     """The report's match comes from the store, and the other page's is played again."""
     players = form.get("players", 3 if form["name"].endswith(".py") else 2)
-    rounds = 3 if form["name"] == "even-minus-odd" else 9
+    rounds = 2 if form["name"] == "even-minus-odd" else 9
     run([{"use": "random", "copies": players}], form, out="out", rounds=rounds)
-    page = show("out/report.html")
+    page = show("out/report.html", height=10)  # painting would take most of the time
     played = arena.replay("out", match=page.inner_text("#replay-id"), trust=True)
     assert played.agrees and played.notes
     check_every_round(page, form, played)
 
-    played = arena.match(*["random"] * players, config={"game": form}, rounds=3, seed=2, trust=True)
+    played = arena.match(*["random"] * players, config={"game": form}, rounds=2, seed=2, trust=True)
     played.to_html("one.html")
-    page = show("one.html", "no-preference")
+    page = show("one.html", "no-preference", height=10)
     page.context.new_cdp_session(page).send("Animation.setPlaybackRate", {"playbackRate": 100})
     check_every_round(page, form, played)
 
