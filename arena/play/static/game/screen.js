@@ -17,9 +17,10 @@ export class Screen {
     this.layout = layout;
     document.title = `${layout.title} · Arena`;
     $("title").textContent = layout.title;
-    $("rules").replaceChildren(...(layout.rules.length ? paragraphs(layout.rules) : [html("pre", {}, `${layout.rules_in_full}\nYou have seat ${layout.seat}.`)]));
+    const inFull = `${layout.rules_in_full}\nYou have seat ${layout.seat}.`;
+    $("rules").replaceChildren(...(layout.rules.length ? paragraphs(layout.rules) : [html("pre", {}, inFull)]));
     if (layout.payoffs) $("rules").append(payoffTable(layout.payoffs));
-    $("rules-in-full").textContent = layout.rules_in_full;
+    $("rules-in-full").textContent = inFull;
     $("rules-in-full").parentNode.hidden = !layout.rules.length;
     $("expected-card").hidden = layout.kind === "dice";
     $("match").hidden = false;
