@@ -20,6 +20,7 @@ from .sums import fold, matvec, shares, spread
 from .tallies import Tallies
 from .trust import Trust
 
+LEVELS = 3
 MOST_MATCHED = 16  # plays a side; a pair of plays must fit in a byte
 MOST_SELECTED = 8  # plays a side; the selector's work grows with their square
 SHORT_COPIES = (1, 2, 4)  # in rounds
@@ -55,8 +56,8 @@ class Reader:
         """Build the parts that suit the game. `people` are the weights of the model of people."""
         self.opponents = opponents = Opponents(view)
         plays, pair = max(opponents.moves, opponents.faces), opponents.apart and view.players == 2
-        # With two moves, to expect being read is only a change of sign, which a weight can learn.
-        self._wary = pair and opponents.moves > 2
+        # With two moves, a further level is only a change of sign, which a weight can learn.
+        self.levels = LEVELS if pair and opponents.moves > 2 else 1
         self.sources: list[Source] = []
         if plays <= MOST_MATCHED:
             self.sources.append(LongestMatch(opponents, view.rounds, SHORT_COPIES if pair else ()))
@@ -77,7 +78,7 @@ class Reader:
         if self.selector and pair:
             self.rotator = Rotator(opponents.moves, families, opponents.columns)
             weights[:0] = [ROTATOR_WEIGHT]
-        self.mixer = Mixer(weights, opponents.columns)
+        self.mixer = Mixer(self.levels, weights, opponents.columns)
         two_moves = opponents.apart and opponents.moves == opponents.faces == 2
         # The model of people is of games for two. In a crowd, it costs more than it gains.
         as_person = two_moves and pair
@@ -88,7 +89,7 @@ class Reader:
 
     def _selector(self, families: Sequence[int], pair: bool) -> Selector:
         plans = [DIRECT_PLAN if pair else QUICK_PLAN]
-        if self._wary:
+        if self.levels > 1:
             plans.append(WARY_PLAN)
         return Selector(self.opponents.moves, families, plans, self.opponents.columns, pair)
 
@@ -96,15 +97,18 @@ class Reader:
         """Return the chance (rests, rows) of each play of the rest in this round."""
         opponents, roles = self.opponents, view.game.roles(view)
         if self._roles is None or not np.array_equal(roles, self._roles):
-            self.chances = chances = self._chances(opponents.pick(roles))
+            self.chances = chances = self._chances(view.own(roles), opponents.pick(roles))
             """(moves, columns): the chances of each opponent's move, as last forecast."""
             empty_hand = np.eye(len(chances), 1)
             self._forecast = opponents.rest(np.where(opponents.playing(view), chances, empty_hand))
             self._roles = roles
         return self._forecast
 
-    def _chances(self, roles: Array) -> Array:
+    def _chances(self, own_role: Array, roles: Array) -> Array:
         replies = self.opponents.replies.take(roles, axis=-1)
+        self._counters = []
+        if self.levels > 1:
+            self._counters = [self.opponents.own_replies.take(own_role, axis=-1), replies]
         recalled = [source.recall(roles) for source in self.sources]
         habits, faced = (np.concatenate(side, axis=1) for side in zip(*recalled, strict=True))
         if self.selector:
@@ -112,7 +116,7 @@ class Reader:
             candidates = candidates_of(np.concatenate(guessed, axis=1))
             rotated = [self.rotator.lean(candidates)[:, None]] if self.rotator else []
             habits = np.concatenate([*rotated, self.selector.leans(candidates), habits], axis=1)
-        logits = self.mixer.logits(habits, faced, replies)
+        logits = self.mixer.logits(habits, faced, replies, self._counters)
         self._mixed = shares(np.exp(logits - logits.max(axis=0)))
         chances = self.people.blend(self._mixed, replies) if self.people else self._mixed
         if self.hands:
@@ -157,10 +161,9 @@ class Reader:
             self.people.learn(noted, earned, telling)
         if self.selector:
             signals = {"played": played, "earned": earned}
-            if self._wary:
+            if self._counters:
                 signals["won"] = np.sign(earned - 0.5)
-                counters = opponents.own_replies.take(last.own(self._roles), axis=-1)
-                reply = matvec(counters, played).argmax(axis=0)
+                reply = matvec(self._counters[0], played).argmax(axis=0)
                 signals["countered"] = opponents.results(reply, roles)
             self.selector.learn(last.round, signals, telling)
             if self.rotator:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
@@ -11,23 +10,27 @@ import numpy as np
 
 import arena
 from agents import mentalist
-from agents.mentalist import Mentalist, mixer, selector
+from agents.mentalist import Mentalist, hands, mixer, opponents, selector
+from agents.mentalist.likings import Likings
 from agents.mentalist.longest_match import LongestMatch
 from agents.mentalist.mana_prices import ManaPrices
 from agents.mentalist.memory import Memory
+from agents.mentalist.rotator import Rotator
 from agents.mentalist.selector import Selector
 from agents.mentalist.spell_habits import SpellHabits
 from agents.mentalist.tallies import Tallies
-from arena.arrays import Array
+from arena import BatchView
+from arena.arrays import Array, Floats
+from arena.engine.seeds import Match
 from arena.hosting.installed import registry
+from tests.agents.made_up_people import TUNING as HABITS
 from tests.agents.selector_bots.bots import Selectors
-from tests.agents.selector_bots.kinds import TUNING
+from tests.agents.selector_bots.kinds import ROTATING_TUNING, TUNING
 
-from .contest_bots import contest_bots
 from .field import MAGIC, ROUNDS
-from .matches import SEED, mean_of, parser
-from .rivals import TUNING_FILES, expected_wins
-from .roshambo import BOTS, net_wins
+from .hands import GAMES, percent_won
+from .matches import SEED, Maker, mean_of, parser, play_matches
+from .roshambo import BOTS, RULES, THROWS, Bots
 
 Removal = AbstractContextManager[Any]
 
@@ -52,11 +55,19 @@ READING: dict[str, Removal] = {
     "longest matches": silenced(LongestMatch),
     "tallies": silenced(Tallies),
     "selector": altered(Selector, "leans", np.zeros_like),
-    "selector's learning": patch.multiple(selector, WEIGHT_STEP=0, LIKING_STEP=0),
     "selector's wary plan": patch.object(selector, "FIRST_PLAN_LIKING", 1e6),
     "selector's poll": patch.object(selector, "POLL_SIZE", 0),
+    "rotator": altered(Rotator, "lean", np.zeros_like),
+    "likings": patch.object(Likings, "learn", lambda *arguments: None),
     "mixer's second-guessing": patch.object(mixer, "DEEPER_STEP", 0),
     "mixer's settling": patch.object(mixer, "SETTLED", 0),
+}
+HOLDING: dict[str, Removal] = {
+    "nothing": nullcontext(),
+    "hands": patch.object(opponents, "MOST_HANDS", 0),
+    "hands' further tables": patch.object(hands, "MORE_TABLES", []),
+    "hands' favourites": patch.object(hands, "SHARPNESS", 0),
+    "hands' avoiding": patch.object(hands, "AVOIDING", 0),
 }
 CASTING: dict[str, Removal] = {
     "nothing": nullcontext(),
@@ -64,6 +75,34 @@ CASTING: dict[str, Removal] = {
     "forecast of spells": altered(SpellHabits, "pairs", without_casts),
     "melee": patch.object(mentalist, "spell_effects", lambda game: None),
 }
+
+
+class Ablated(Mentalist):
+    """Plays without one part of `READING`, so that all such can share a batch and its bots."""
+
+    def __init__(self, part: str) -> None:
+        super().__init__()
+        self.removal = READING[part]
+
+    def start(self, view: BatchView) -> None:
+        with self.removal:
+            super().start(view)
+
+    def act(self, view: BatchView) -> Array:
+        with self.removal:
+            return super().act(view)
+
+    def observe(self, last: BatchView) -> None:
+        with self.removal:
+            super().observe(last)
+
+
+def expected_wins(parts: list[str], bots: Maker, count: int, matches: int, seed: int) -> Floats:
+    """Return the net wins (parts, bots, matches) against `count` bots that take rows in turn."""
+    agents: dict[str, Maker] = {part: partial(Ablated, part) for part in parts}
+    listed = [Match((part, "bots"), n) for part in parts for n in range(count * matches)]
+    scores = play_matches(RULES, agents | {"bots": bots}, THROWS, listed, seed)
+    return THROWS * scores.score[0].reshape(len(parts), matches, count).swapaxes(1, 2)
 
 
 def magic_standing(seed: int) -> dict[str, Any]:
@@ -75,23 +114,24 @@ def magic_standing(seed: int) -> dict[str, Any]:
 
 
 def main() -> None:
-    arguments = parser(__doc__, matches=10)
-    arguments.add_argument("folder", type=Path, help="of the contest bots")
-    arguments.add_argument(
-        "--parts", nargs="+", choices=READING | CASTING, default=READING | CASTING
-    )
+    arguments = parser(__doc__, matches=3)
+    parts = READING | HOLDING | CASTING
+    arguments.add_argument("--parts", nargs="+", choices=parts, default=parts)
     arguments.set_defaults(seed=SEED + 2)  # these results chose the parts, so they have their own
     options = arguments.parse_args()
-    matches, seed, files = options.matches, options.seed, [options.folder / f for f in TUNING_FILES]
-    print(f"{'without':26}{'OpenSpiel':>16}{'selectors':>16}{'contest bots':>16}")
-    for part in filter(READING.get, options.parts):
-        with READING[part]:
-            wins = [
-                net_wins(Mentalist, BOTS, range(matches), seed),
-                expected_wins(Mentalist, partial(Selectors, TUNING), len(TUNING), matches, seed),
-                expected_wins(Mentalist, contest_bots(files, seed), len(files), matches, seed),
-            ]
-        print(f"{part:26}" + "".join(f"{mean_of(each, 1):>16}" for each in wins), flush=True)
+    matches, seed = options.matches, options.seed
+    print(f"{'without':26}" + "".join(f"{name:>16}" for name in GAMES))
+    for part in filter(HOLDING.get, options.parts):
+        with HOLDING[part]:
+            won = [percent_won(Mentalist, g, HABITS, 10 * matches, seed) for g in GAMES.values()]
+        print(f"{part:26}" + "".join(f"{mean_of(each, 1):>16}" for each in won), flush=True)
+    if reading := [*filter(READING.get, options.parts)]:
+        kinds = [*TUNING, *ROTATING_TUNING]
+        public = expected_wins(reading, partial(Bots, BOTS), len(BOTS), matches, seed)
+        generated = expected_wins(reading, partial(Selectors, kinds), len(kinds), matches, seed)
+        print(f"\n{'without':26}{'OpenSpiel':>16}{'selectors':>16}{'rotating':>16}")
+        for part, *wins in zip(reading, public, *np.split(generated, 2, axis=1), strict=True):
+            print(f"{part:26}" + "".join(f"{mean_of(each, 1):>16}" for each in wins), flush=True)
     print("\nMagic for three, against the house agents")
     for part in filter(CASTING.get, options.parts):
         with CASTING[part]:

@@ -2,7 +2,7 @@
 
 import argparse
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,15 +49,16 @@ def _seat(maker: Maker, seats: Seats) -> Player:
 
 
 def play(game: Game, agents: Sequence[Maker], rounds: int, matches: range, seed: int) -> Scores:
-    """One batch with the agents by seat. A forfeit would spoil a figure, so it is an error."""
+    """Play one batch with the agents by seat."""
     seated = {str(seat): agent for seat, agent in enumerate(agents)}
-    batch = Batch(
-        game,
-        rounds,
-        seed,
-        [Match(tuple(seated), number) for number in matches],
-        lambda name, seats: _seat(seated[name], seats),
-    )
+    return play_matches(game, seated, rounds, [Match(tuple(seated), n) for n in matches], seed)
+
+
+def play_matches(
+    game: Game, agents: Mapping[str, Maker], rounds: int, matches: list[Match], seed: int
+) -> Scores:
+    """Play one batch among the named agents. A forfeit would spoil a figure, so it is an error."""
+    batch = Batch(game, rounds, seed, matches, lambda name, seats: _seat(agents[name], seats))
     scores = Scores(game.players, batch.matches, rounds)
     record(batch, [scores], np.arange(batch.matches))
     for side in batch.seated.values():
