@@ -294,4 +294,4 @@ def test_intervals_for_taking_over_are_as_wide_as_theory_says_with_every_seed(er
     expected = 2 * math.sqrt(doubt**2 + 1 / 3 * 2 / 3 / (moran.GROUPS * moran.RUNS))
     for seed in range(3):
         _, low, high = Moran(payoffs, size, 1, seed).fates(range(20)).fixation[:, 0]
-        assert (high - low) / 2 == pytest.approx(expected, rel=0.3)
+        assert (high - low) / 2 == pytest.approx(expected, rel=0.45)

@@ -20,6 +20,8 @@ from arena.studies.evolution.payoffs import NORMAL_CRITICAL, Payoffs
 
 GROUPS, RUNS = 40, 25  # each group of runs has plausible payoffs of its own
 DRAWS = 400  # of plausible payoffs, where there is a closed form
+TRIAL_RUNS = 16  # in each group of the trials
+STRAGGLERS = 0.05  # the trials end when only this share of them has three kinds or more
 # Leaps serve where each would hold this many steps or more. With fewer, they are too coarse.
 STEPS_IN_A_LEAP = 32
 ENDS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
@@ -79,11 +81,12 @@ class Moran:
         # The trials are further runs, which only measure how much the payoffs' errors matter.
         varies = payoffs.entrants > 2 and np.ptp(tables, axis=0).max() > 1e-9
         magnified = doubt.magnified_payoffs(payoffs, GROUPS, self._random)
-        counts, trials = self._even_start(len(tables)), self._even_start(len(magnified))
+        counts = self._even_start(len(tables), RUNS)
+        trials = self._even_start(len(magnified), TRIAL_RUNS)
         shares = [np.full(payoffs.entrants, 1 / payoffs.entrants)]
         for _ in generations:
             counts = self._advance(counts, tables, until_kinds=1)
-            if varies:
+            if varies and ((trials > 0).sum(axis=2) > 2).mean() > STRAGGLERS:
                 trials = self._advance(trials, magnified, until_kinds=2)
             shares.append(counts.mean(axis=(0, 1)) / size)
         mixed = float((counts.max(axis=2) < size).mean())
@@ -114,10 +117,10 @@ class Moran:
             ways[..., seat + 1] = ways[..., seat] * (counts - seat) / self._size
         return ways.reshape(*counts.shape[:2], -1)
 
-    def _even_start(self, groups: int) -> Ints:
+    def _even_start(self, groups: int, runs: int) -> Ints:
         """Return (groups, runs, entrants) counts that are as equal as the size allows."""
         kinds = self._payoffs.entrants
-        places = self._random.random((groups, RUNS, kinds)).argsort(axis=2)
+        places = self._random.random((groups, runs, kinds)).argsort(axis=2)
         return self._size // kinds + (places < self._size % kinds)
 
     def _advance(self, counts: Ints, tables: Floats, until_kinds: int) -> Ints:
