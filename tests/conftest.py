@@ -49,6 +49,14 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def solutions_are_kept_apart(tmp_path_factory):
+    """The tests neither read nor fill the user's cache of slow solutions."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def classes_may_run(request, monkeypatch):
     """The tests' own classes run on any machine. Those marked `own_probe` are about that rule."""

@@ -16,7 +16,8 @@ STONES = {
     "multiples-chosen": MULTIPLES | {"players": 4, "max_stones": 1, "calls": "chosen"},
     "duel": EVENS | {"magic": FEW_SPELLS},
     "duel-chosen": MULTIPLES | {"players": 2, "calls": "chosen", "magic": FEW_SPELLS},
-    "magic-elimination": EVENS | {"players": 4, "magic": {"mana": 7, "costs": {"illusion": 1}}},
+    "magic-elimination": EVENS
+    | {"players": 4, "magic": {"mana": [3, 1, 2, 1], "refill": 2, "costs": {"illusion": 1}}},
     "magic-multiples": MULTIPLES | {"players": 3, "max_stones": 3, "magic": {"refill": 2}},
 }
 DICE = {

@@ -17,6 +17,8 @@ In magic, `duel` takes the place of `safe_responder` for two players. For more i
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from arena import BatchView, Game
 
 from ..arrays import Array, by_move
@@ -48,13 +50,14 @@ class Mentalist(Learner):
         super().start(view)
         game = view.game
         crowd = is_stones(game) and len(game.options["call"]) == 2 and game.players > 2
-        self.caller = Caller(view) if crowd else None
+        self.guarantee = self.policy.guarantee() if self.spellcaster and game.players == 3 else None
+        self.caller = Caller(view) if crowd and not self.guarantee else None
         self.player: SafeResponder | Duellist | Melee
         if hasattr(self.policy, "gains"):
             self.player = Duellist(view, self.policy, self._reader(view))
             self.spellcaster = None
         elif effects := self._spell_effects(game):
-            self.player = Melee(view, effects, self._reader(view))
+            self.player = Melee(view, effects, self._reader(view), self.guarantee)
             self.spellcaster = None
         elif game.payoffs is not None:
             steer = game.total is None if self.steer is None else self.steer
@@ -77,6 +80,8 @@ class Mentalist(Learner):
             self.caller.learn(last)
 
     def call(self, view: BatchView) -> Array:
+        if self.guarantee:
+            return np.asarray(self.guarantee.best_calls(view))
         return self.caller.call(view) if self.caller else super().call(view)
 
     def choose(self, view: BatchView) -> Array:

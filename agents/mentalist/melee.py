@@ -1,4 +1,4 @@
-"""Magic for three or more, where no solver helps. A pair is a hand and a cast."""
+"""Magic for three or more. A pair is a hand and a cast."""
 
 from typing import Any, NamedTuple
 
@@ -7,16 +7,18 @@ import numpy as np
 from arena import BatchView
 
 from ..arrays import Array
+from .bank import Bank
 from .mana_prices import ManaPrices
 from .reader import Reader
 from .spell_effects import SpellEffects
 from .spell_habits import SpellHabits
-from .sums import shares
+from .sums import add_up, shares
 
 # Imagined rounds. Each opponent's pairs are spread evenly over them, and the next opponent's are
 # taken in steps of STRIDE, so that they meet as if by chance but with less noise: a lattice rule.
 SAMPLES, STRIDE = 61, 17
 SOFTNESS = 0.02  # a hand that is worse by this chance is held e times less often
+SWING = 1.0  # of a reply's gain
 WORTH_CASTING = 0.01  # keeps it from casting for nothing while mana is free
 
 
@@ -26,14 +28,21 @@ class Plan(NamedTuple):
     round: int
     theirs: Array  # (hands, casts, columns): the chance of each pair of each opponent
     chances: Array  # (hands, casts, rows): the chance of a right call with each pair of ours
-    worth: Array  # the same, less the price of the mana
+    mix: Array  # (hands, casts, rows): our pair
 
 
 class Melee:
-    """Forecasts every opponent's pair, and picks the pair that gains most for its mana."""
+    """Forecasts every opponent's pair, and leans to the pair that gains most for its mana.
 
-    def __init__(self, view: BatchView, effects: SpellEffects, reader: Reader) -> None:
+    With the solver's `guarantee` it starts from the safest play, and leans as far as the bank
+    allows. Without one, no play is known to be safe, so it goes all the way.
+    """
+
+    def __init__(
+        self, view: BatchView, effects: SpellEffects, reader: Reader, guarantee: Any
+    ) -> None:
         game: Any = view.game
+        self.guarantee, self.bank = guarantee, Bank(view.rows)
         self.effects, self.reader, self.opponents = effects, reader, reader.opponents
         self.habits = SpellHabits(game, reader.opponents, effects.target)
         self.mana = ManaPrices(game, view.rows)
@@ -45,14 +54,15 @@ class Melee:
         self._plan: Plan | None = None
 
     def choose(self, view: BatchView) -> Array:
-        worth = self.plan(view).worth.max(axis=1)
-        return np.asarray(np.exp((worth - worth.max(axis=0)) / SOFTNESS))
+        return add_up(self.plan(view).mix.swapaxes(0, 1))
 
     def cast(self, view: BatchView) -> Array:
-        return np.asarray(self.plan(view).worth[view.move, :, self.rows].argmax(axis=1))
+        weights = self.plan(view).mix[view.move, :, self.rows]
+        weights[:, 0] += ~weights.any(axis=1)  # a hand that it would not have held
+        return weights
 
     def plan(self, view: BatchView) -> Plan:
-        """Work out what each of our pairs is worth, or return the plan made for this round."""
+        """Work out this round's mix over pairs, or return the plan already made for it."""
         if self._plan and self._plan.round == view.round:
             return self._plan
         self.reader.forecast(view)
@@ -64,14 +74,31 @@ class Melee:
         prices = self.mana.prices(view)
         prices[1:] += WORTH_CASTING
         legal = usable & (self.cost[:, None] <= view.own(view.mana))
-        self._plan = Plan(view.round, theirs, chances, np.where(legal, chances - prices, -np.inf))
+        worth = np.where(legal, chances - prices, -np.inf)
+        by_hand = worth.max(axis=1)
+        hands = shares(np.exp((by_hand - by_hand.max(axis=0)) / SOFTNESS))
+        mix = hands[:, None] * (np.arange(len(self.cost))[:, None] == worth.argmax(axis=1)[:, None])
+        if self.guarantee:
+            mix = self._afforded(view, mix, np.where(legal, worth, 0))
+        self._plan = Plan(view.round, theirs, chances, mix)
         return self._plan
+
+    def _afforded(self, view: BatchView, reply: Array, worth: Array) -> Array:
+        """Return the safest mix, moved toward the `reply` as far as the bank allows."""
+        safe, worst = self.guarantee.safest(view), self.guarantee.worst(view)
+        leaning = reply.reshape(safe.shape)
+        edge = add_up((leaning - safe) * worth.reshape(safe.shape))
+        stake = self.bank.stake(edge, np.full(view.rows, SWING), -add_up(leaning * worst))
+        return np.asarray((1 - stake) * safe.reshape(reply.shape) + stake * reply)
 
     def learn(self, last: BatchView) -> None:
         plan, opponents = self.plan(last), self.opponents
         self.mana.learn(last, plan.chances.max(axis=0))
         cast, playing = opponents.pick(last.casts), opponents.playing(last)
         possible = self._possible_hands(last)
+        if self.guarantee:  # a spell can hide the hand that was held, and then the worst counts
+            by_enemy = possible.reshape(len(possible), -1, last.rows).swapaxes(0, 1)
+            self.bank.settle(self.guarantee.earned(last, plan.mix.reshape(-1, last.rows), by_enemy))
         hands = shares(possible * (plan.theirs[:, cast, np.arange(opponents.columns)] + 1e-9))
         self.habits.learn(hands, cast, playing)
         held = hands.argmax(axis=0)

@@ -75,7 +75,7 @@ class Config:
         Each keyword in `replaced` overrides its key, unless it is None.
         """
         self._settings, self._origin = settings, origin = read_settings(source, replaced)
-        self.rules = build_rules(settings.game, origin)
+        self.rules = build_rules(settings.game, origin, settings.conditions.noise)
         self.has_scale = bool(settings.grades.scale)
         self.title, self.self_play = one_line(settings.title), settings.self_play
         limits = Limits(**settings.limits.model_dump())

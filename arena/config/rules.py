@@ -22,6 +22,7 @@ from arena.hosting.loading import parameters, pick_class
 from arena.hosting.main_file import run_source
 from arena.hosting.options import checked_options, checked_value
 from arena.hosting.pickled_game import PickledGame, RulesFile, blame_the_rules
+from arena.solvers.solving import Solving
 from arena.text import canonical
 
 MAX_MOVES = 10_000
@@ -42,15 +43,18 @@ class Rules:
 
 
 def build_rules(
-    table: dict[str, Any], origin: Origin, stored_files: Mapping[str, bytes] | None = None
+    table: dict[str, Any],
+    origin: Origin,
+    noise: float,
+    stored_files: Mapping[str, bytes] | None = None,
 ) -> Rules:
-    """Build the rules from a [game] table.
+    """Build the rules from a [game] table. The solver allows for `noise`.
 
     With `stored_files`, the table is from a store, and may name only those files and Arena's own
     games.
     """
     builder = _Builder(origin) if stored_files is None else _StoreBuilder(origin, stored_files)
-    return builder.build(dict(table))
+    return builder.build(dict(table), noise)
 
 
 class _Builder:
@@ -63,7 +67,7 @@ class _Builder:
         self._hashes: list[str] = []
         self._uses: dict[type, str] = {cls: name for name, cls in HOUSE_SPELLS.items()}
 
-    def build(self, table: dict[str, Any]) -> Rules:
+    def build(self, table: dict[str, Any], noise: float) -> Rules:
         origin = self._origin
         with origin.at("game", "name"):
             if "name" not in table:
@@ -87,7 +91,11 @@ class _Builder:
             inferred = infer_fields(game) if self._foreign else None  # which also tries a spell
             described = inferred if inferred and cls in self._foreign else game.describe_fields()
         resolved = {"name": self._uses[cls]} | resolved | game.chosen_defaults()
-        plain = json.loads(json.dumps(resolved, default=repr))
+        unset = [key for key in game._unlisted_if_unset if resolved.get(key) is None]
+        listed = {key: value for key, value in resolved.items() if key not in unset}
+        plain = json.loads(json.dumps(listed, default=repr))
+        same_game = json.dumps([plain, self._hashes, noise], sort_keys=True).encode()
+        game._solving = Solving(noise, hashlib.sha256(same_game).hexdigest()[:32])
         pickled = PickledGame.of(game, Layout.of(game, described), self._sources, self._foreign)
         return Rules(_name(cls), game, pickled, described, plain, tuple(self._hashes))
 

@@ -21,6 +21,7 @@ from arena.sandbox.import_guard import ImportRules
 from arena.sandbox.limits import Limits
 from arena.store.code import read_files, read_submission
 from arena.store.read import Stored, StoredEntrant
+from arena.store.solutions import read_solutions
 
 
 def stored_setup(stored: Stored, trust: bool, unconfined: bool) -> MatchSetup:
@@ -36,11 +37,14 @@ def stored_setup(stored: Stored, trust: bool, unconfined: bool) -> MatchSetup:
         )
     hashes = stored.meta.get("rules_files", {}) if trust else {}
     files = read_files(stored.database, hashes)
-    rules = build_rules(settings.game, Origin("the stored config"), stored_files=files)
+    rules = build_rules(
+        settings.game, Origin("the stored config"), settings.conditions.noise, files
+    )
     limits = Limits(**settings.limits.model_dump())
     setup = MatchSetup(
         rules.pickled, settings.rounds, limits, stored.meta["seed"], settings.conditions
     )
+    setup = setup.offering(read_solutions(stored.database))
     return replace(
         setup.hiding(stored.path), unconfined=trust or unconfined, imports=settings.imports
     )

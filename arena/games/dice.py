@@ -18,6 +18,8 @@ MAX_CHIPS = 1000
 class EvenMinusOdd(Game):
     """Dice move chips between the centre and the players until the centre is empty."""
 
+    _seats_alike = True  # since a roll decides who starts
+
     def __init__(
         self,
         players: int = 2,

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from arena.arrays import Array, Floats, Ints
-from arena.errors import InputError
+from arena.errors import InputError, require_range
 from arena.games.game import Dealer, Outcome
 from arena.games.magic import MagicOptions
 from arena.games.stones import NO_CALL, State, Stones
@@ -18,6 +18,8 @@ STALL_LIMIT = 3
 class EvensAndOdds(Stones):
     """Call evens (0) or odds (1), then count everyone's stones."""
 
+    _unlisted_if_unset = ("caller",)
+
     def __init__(
         self,
         players: int = 2,
@@ -26,6 +28,7 @@ class EvensAndOdds(Stones):
         scoring: Literal["elimination", "points"] | None = None,
         order: list[int] | None = None,
         magic: MagicOptions | None = None,
+        caller: int | None = None,
     ) -> None:
         super().__init__(players, max_stones, 2, range(2), magic)
         forms = ("caller", "assigned") if players == 2 else ("simultaneous", "ordered")
@@ -42,6 +45,15 @@ class EvensAndOdds(Stones):
         self.order = list(range(players)) if order is None else order
         if sorted(self.order) != list(range(players)):
             raise InputError(f"order must list each seat from 0 to {players - 1} once.")
+        if caller is not None:
+            if self.calls != "caller":
+                raise InputError(
+                    "caller is for two players with calls = 'caller'. Remove it. With more "
+                    "players, order says who calls first."
+                )
+            require_range("caller", caller, 0, 1)
+        self.caller, self.has_bouts = caller, self.scoring == "elimination"
+        self._rounds_are_linked |= self.has_bouts
         self.call_names = SIDES
         self.total = 1.0 if players == 2 else None
 
@@ -49,9 +61,14 @@ class EvensAndOdds(Stones):
         crowd = {"scoring": self.scoring, "order": self.order} if self.players > 2 else {}
         return {"calls": self.calls, **crowd}
 
+    def calling_order(self, round: int) -> list[int]:
+        if self.calls == "caller":
+            first = round % 2 if self.caller is None else self.caller
+            return [first, 1 - first]
+        return [] if self.calls == "assigned" else self.order
+
     def make_calls(self, state: State, dealer: Dealer, public: dict[str, Array]) -> Ints:
-        playing = state.playing
-        order = np.roll(self.order, dealer.round) if self.calls == "caller" else self.order
+        playing, order = state.playing, self.calling_order(dealer.round)
         # Of two players, or the last two, the later one does not call but gets the other side.
         place = np.empty(playing.shape, np.int64)
         place[order] = playing[order].cumsum(axis=0)
@@ -88,6 +105,8 @@ class EvensAndOdds(Stones):
             "simultaneous": "All call a side at once.",
             "ordered": "The players call a side one after another.",
         }[self.calls]
+        if self.caller is not None:
+            calling = f"Seat {self.caller} always calls a side, and the other gets the opposite."
         scoring = {
             "points": "A right call of the total scores 1.",
             "elimination": "Whoever calls the total wrong sits out. The last one left scores 1, "

@@ -103,7 +103,10 @@ class Game:
     moves: int
     """The number of moves. Agents play 0 to `moves` - 1."""
 
-    _solution: Any = None  # belongs to `solvers`, since `equilibrium` is given only the game
+    _solving: Any = None  # belongs to `solvers`, since `equilibrium` is given only the game
+    _rounds_are_linked = False  # whether one round's play changes the next one's game
+    _seats_alike = False  # whether the rules treat all seats the same
+    _unlisted_if_unset: tuple[str, ...] = ()  # config keys that a store names only if they are set
 
     def points(self, moves: Ints) -> Array:
         """Return each seat's points (players, matches) for the moves (players, matches)."""

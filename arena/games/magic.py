@@ -67,16 +67,29 @@ class Magic:
         self.casts: tuple[Cast | None, ...] = (None, *casts)
         self.cost = np.array([0, *(self.costs[cast.spell] for cast in casts)])
         self._spell = np.array([-1, *(list(self.spells).index(cast.spell) for cast in casts)])
-        self._target = np.array([0, *(cast.target for cast in casts)])
+        self.target = np.array([-1, *(cast.target for cast in casts)])
+        self.changes_only_targets = all(
+            type(spell) in HOUSE_SPELLS.values() for spell in self.spells.values()
+        )
+        """Whether every spell is known to leave alone the hands that it is not aimed at."""
         self._amount = np.array([0, *(cast.amount for cast in casts)])
 
     def refilled(self, mana: Ints, round: int) -> Ints:
         """Return the mana (players, matches) at the start of `round`."""
         return mana if round % self.refill else np.broadcast_to(self.mana[:, None], mana.shape)
 
+    def rounds_left(self, round: int, rounds: int) -> int:
+        """Return the rounds until the refill or the match's end, with `round` itself."""
+        return min(self.refill - round % self.refill, rounds - round)
+
+    @property
+    def useful_mana(self) -> Ints:
+        """Each seat's mana, capped at what the dearest spell in every round would spend."""
+        return np.asarray(np.minimum(self.mana, self.refill * self.cost.max()))
+
     def legal(self, mana: Ints, playing: Bools) -> Bools:
         """Return a mask (casts, players, matches) of affordable casts aimed at a seat in play."""
-        legal: Bools = (self.cost[:, None, None] <= mana) & playing[self._target][:, None]
+        legal: Bools = (self.cost[:, None, None] <= mana) & playing[self.target][:, None]
         legal[0] = True
         return legal
 
@@ -89,13 +102,13 @@ class Magic:
             where = np.flatnonzero((spell_cast == index).any(axis=0))
             if where.size:
                 casting, own = spell_cast[:, where] == index, casts[:, where]
-                aim = Casts(np.where(casting, self._target[own], -1), casting * self._amount[own])
+                aim = Casts(np.where(casting, self.target[own], -1), casting * self._amount[own])
                 hands[:, where] = _checked(name, spell, hands[:, where], aim)
         return hands
 
     def touched(self, casts: Ints) -> Bools:
         """Return a mask (players, matches) of the hands that some spell was aimed at."""
-        aimed = np.where(casts > 0, self._target[casts], -1)
+        aimed = self.target[casts]
         return np.asarray((aimed[:, None] == np.arange(len(casts))[:, None]).any(axis=0))
 
     def describe(self) -> str:

@@ -24,13 +24,17 @@ class Multiples(Stones):
         self.calls = calls
         self.total = 1.0
 
+    def calling_order(self, round: int) -> list[int]:
+        turns = range(0 if self.calls == "assigned" else self.players)
+        return [(round + turn) % self.players for turn in turns]
+
     def make_calls(self, state: State, dealer: Dealer, public: dict[str, Array]) -> Ints:
         seats = np.arange(self.players)[:, None]
         calls = np.full(state.playing.shape, NO_CALL)
         left = np.ones((self.players + 1, dealer.matches), bool)
         left[0] = False
-        for turn in range(self.players):
-            asked = state.playing & (seats == (dealer.round + turn) % self.players)
+        for seat in self.calling_order(dealer.round):
+            asked = state.playing & (seats == seat)
             picks = dealer.ask(
                 "call", asked=asked, legal=left[:, None], public=public | {"calls": calls}
             ).chosen

@@ -33,6 +33,8 @@ class Stones(Game):
     """A call is right when it equals the count of all stones, modulo `modulus`."""
 
     calls: str
+    has_bouts = False
+    """Whether a wrong call puts a seat out, so that a point takes several rounds."""
 
     def __init__(
         self, players: int, max_stones: int, modulus: int, calls: range, magic: MagicOptions | None
@@ -45,11 +47,16 @@ class Stones(Game):
         self.modulus = modulus
         self.lowest = 0.0
         self.magic = Magic(magic, players, max_stones, modulus) if magic else None
+        self._rounds_are_linked = bool(magic)
         self.options = {"call": range(calls.stop), "act": range(self.moves)}
         self.labels = {"calls": (*range(calls.stop), None)}  # NO_CALL indexes the last
         self.call_names: Sequence[str] = [str(call) for call in range(calls.stop)]
         if self.magic:
             self.options["cast"] = self.labels["casts"] = self.magic.casts
+
+    def calling_order(self, round: int) -> list[int]:
+        """Return the seats in the order in which they call, or none if the calls are assigned."""
+        raise NotImplementedError
 
     def make_calls(self, state: State, dealer: Dealer, public: dict[str, Array]) -> Ints:
         """Ask for the calls and return them (players, matches), with NO_CALL for seats out."""

@@ -1,6 +1,6 @@
 """All that a match needs besides its entrants."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from arena.sandbox.import_guard import ImportRules
 from arena.sandbox.limits import Limits
 from arena.solvers import equilibrium
 from arena.solvers.policy import Solution
+from arena.solvers.solving import solving_of
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,14 @@ class MatchSetup:
         """Return a copy with `paths` added to the `private` ones."""
         return replace(self, private=self.private | {path.resolve() for path in paths if path})
 
-    def prepared_for(self, entrants: Sequence[Entrant]) -> "MatchSetup":
+    def prepared_for(self, entrants: Sequence[Entrant], quiet: bool = False) -> "MatchSetup":
         """Return the set-up for these entrants, with their paths made private.
 
         Each installed batch agent is built once, which checks its params. If one asks for the
-        solution, that then travels with the game to every worker.
+        solution, that then travels with the game to every worker. `quiet` hides its progress.
         """
         game = self.game.open()
+        solving_of(game).quiet = quiet
         seats = Seats(game, self.rounds, np.zeros(1, np.int64), [0])
         built: list[object] = []
         for entrant in entrants:
@@ -64,6 +66,14 @@ class MatchSetup:
         hidden = self.hiding(*{entrant.path for entrant in entrants})
         return replace(hidden, game=self.game.repacked(game))
 
+    def offering(self, solutions: Mapping[str, bytes]) -> "MatchSetup":
+        """Return a copy whose solver may use these kept solutions, if they are of its game."""
+        if not solutions:
+            return self
+        solving = solving_of(game := self.game.open())
+        solving.offered = {n: data for n, data in solutions.items() if n.startswith(solving.key)}
+        return replace(self, game=self.game.repacked(game))
+
     def solved(self) -> "MatchSetup":
         """Return a copy whose game carries its solution."""
         game = self.game.open()
@@ -72,10 +82,6 @@ class MatchSetup:
         return replace(self, game=self.game.repacked(game))
 
     def solution(self) -> Solution:
+        """Return the solver's own account of the game, which has its values."""
         with blame_the_rules(self.game.foreign):
-            solution = equilibrium(self.game.open()).solution(self.rounds)
-        left_out = " and ".join(key for key in self.conditions.in_use if key != "opening")
-        note = (
-            f"This is the game without {left_out}. The manual's page on solvers says what changes."
-        )
-        return replace(solution, notes=[*solution.notes, note]) if left_out else solution
+            return equilibrium(self.game.open()).solution(self.rounds)

@@ -46,6 +46,7 @@ def _json(results: Results, stored: Stored, ratings: Ratings) -> str:
         "excluded": results.excluded,
         "forfeits": [forfeits._asdict() for forfeits in ratings.forfeits],
         "caveats": remarks.caveats(stored),
+        "approximate": stored.game.get("approximate", False),
         "unsolved": stored.game.get("unsolved", False),
         "fair_share": ratings.fair_share,
         "neutralised": ratings.neutralised,

@@ -40,6 +40,11 @@ def remarks(stored: Stored, ratings: Ratings) -> list[str]:
             "No solver knows this game, so nash and the house learners play it at random. "
             "Beating them shows little."
         )
+    if stored.game.get("approximate"):
+        lines.append(
+            "This game has no exact solution within reach, so nash is approximate and can be "
+            "beaten. arena solve measures by how much."
+        )
     if ratings.neutralised:
         lines.append(
             f"{ratings.neutralised:.0%} of the tables were neutralised: every remainder was "

@@ -113,7 +113,7 @@ def _game(as_json: str) -> PickledGame | None:
     if magic := table.get("magic"):
         table["magic"] = {"spells": [use for use in magic["spells"] if use in HOUSE_SPELLS]}
     try:
-        return build_rules(table, Origin("the stored config"), stored_files={}).pickled
+        return build_rules(table, Origin("the stored config"), 0.0, stored_files={}).pickled
     except InputError:
         return None
 

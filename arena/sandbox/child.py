@@ -109,20 +109,20 @@ def _serve(player: SubmissionPlayer, start: StartMessage, down: IO[bytes], up: I
     player.load(loaded_copy)
     facts = {"batch": player.batched, "hears_end": player.hears_end}
     wire.send(up, wire.encode_note(**facts, sees_all=player.sees_all_at_once))
-    solve = cache(partial(_fetch_solution, down, up))
+    fetch = cache(partial(_fetch_solved, down, up))
 
     rules, rounds, seat = pickle.loads(wire.receive(down))
     if not player.batched or start.load.scope:  # it answers one row after another
         pulse = partial(_pulse, player, up, start.pulse_s)
         threading.Thread(target=pulse, daemon=True).start()
     if player.batched:
-        from arena.solvers.registry import solve_elsewhere  # plain agents are spared the import
+        from arena.solvers.solving import solving_of  # plain agents are spared the import
 
         game = rules.open()
-        solve_elsewhere(game, solve)
+        solving_of(game).fetch = fetch
         player.seat_batch(Seats(game, rounds, seat, start.load.seeds))
     else:
-        player.seat_plain(rules._replace(solve=solve), rounds)
+        player.seat_plain(rules._replace(solve=partial(fetch, "policy")), rounds)
 
     unpacker, reply = wire.Unpacker(), wire.encode_note()
     while True:
@@ -141,12 +141,14 @@ def _serve(player: SubmissionPlayer, start: StartMessage, down: IO[bytes], up: I
         reply = wire.encode_reply(player.answer(method, unpacker.question(question)))
 
 
-def _fetch_solution(down: IO[bytes], up: IO[bytes]) -> Any:
-    """Ask the worker for the game's solution, since solving here would count against the limits."""
-    from arena.solvers import equilibrium
+def _fetch_solved(down: IO[bytes], up: IO[bytes], name: str) -> Any:
+    """Ask the worker for the game's "policy" or "guarantee", which is then not charged."""
+    from arena.solvers.solving import solving_of
 
-    wire.send(up, wire.SOLVE)
-    return equilibrium(pickle.loads(wire.receive(down)).open())
+    wire.send(up, wire.SOLVE if name == "policy" else wire.GUARANTEE)
+    solving = solving_of(pickle.loads(wire.receive(down)).open())
+    solving.fetch = cache(partial(_fetch_solved, down, up))
+    return getattr(solving, name)
 
 
 def _pulse(player: SubmissionPlayer, up: IO[bytes], interval_s: float) -> None:

@@ -76,7 +76,7 @@ class RemotePlayer(Host):
         self._status: int | None = None
         self._meter = Meter(self._process.pid, spec.limits, scratch, alone=sandbox.forks)
         cleanup.callback(self._end)
-        self._asked_solution = self._reported = False
+        self._asked, self._reported = set[bytes](), False
         self._packer = wire.Packer()
         self._unsent: list[wire.Finished] = []
         self._records: Array | None = None
@@ -163,7 +163,7 @@ class RemotePlayer(Host):
         meter.look(0, thorough=True)
         if meter.breach:
             raise Excluded(meter.breach).for_want_of(self._want())
-        return Usage(meter.move_ms, meter.peak_mb, self._loaded_mb, self._asked_solution)
+        return Usage(meter.move_ms, meter.peak_mb, self._loaded_mb, bool(self._asked))
 
     def printed(self) -> str:
         # The process shares this file's position, so that must end up at the end again.
@@ -235,8 +235,8 @@ class RemotePlayer(Host):
             self._charge_for_import()
             self._send(None)
             self._meter.waiting = True
-        elif signal == wire.SOLVE:
-            self._send_solution()
+        elif signal in (wire.SOLVE, wire.GUARANTEE):
+            self._send_solution(signal)
         else:
             raise ValueError("an unknown signal")
 
@@ -274,13 +274,16 @@ class RemotePlayer(Host):
             return "room"
         return "time" if self._meter.breach.startswith("too slow") else None
 
-    def _send_solution(self) -> None:
+    def _send_solution(self, signal: bytes) -> None:
         """Solve the game for the agent, once. The time that this takes is not the agent's."""
-        if self._asked_solution or not self._meter.planned_moves:
+        if signal in self._asked or not self._meter.planned_moves:
             raise ValueError("the solution was asked for out of turn")
-        self._asked_solution, self._meter.waiting = True, False
+        self._asked.add(signal)
+        self._meter.waiting = False
         with blame_the_rules(self._spec.game.foreign):
-            equilibrium(self._seats.game)
+            policy = equilibrium(self._seats.game)
+            if signal == wire.GUARANTEE:
+                policy.guarantee()
         self._send(self._spec.game.repacked(self._seats.game))
         self._meter.waiting = True
 

@@ -20,6 +20,7 @@ NOTE, BYTES, CHOICES, MIXES, ANY = b"N", b"B", b"C", b"M", b"A"
 PULSE = b"."  # the process has moved on to another call
 COPY = b"+"  # the process has imported the submission once more, and waits to go on
 SOLVE = b"S"  # the process asks for the game's solution
+GUARANTEE = b"G"  # and for its safest play, which takes longer to find
 MODULES = "modules"  # in place of a method: which modules of this package are loaded?
 ANOTHER = b"&"  # to the fork server: serve this socket too
 

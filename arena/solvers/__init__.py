@@ -1,10 +1,9 @@
 """Equilibria, best replies and exact odds.
 
-Each module registers a solver for its games, which gives a `Policy`. scipy is imported inside
-the functions that solve, so a worker that only plays a solved policy never loads it.
+`registry.equilibrium` gives a game's `Policy`, and `bundled` picks the method for Arena's own
+games. Each method, and scipy, is imported only for a game that needs it.
 """
 
-from arena.solvers import dice, duel, normal_form, stones  # noqa: F401 - each registers itself
-from arena.solvers.registry import equilibrium, plays_at_random, register_solver
+from arena.solvers.registry import equilibrium, register_solver
 
-__all__ = ["equilibrium", "plays_at_random", "register_solver"]
+__all__ = ["equilibrium", "register_solver"]

@@ -1,174 +1,154 @@
-"""Even Minus Odd: exact odds from its Markov chain, and perfect rerolls for two."""
+"""How to play Even Minus Odd: perfect rerolls where the positions can be listed."""
 
 from dataclasses import replace
 from math import comb
 
 import numpy as np
 
-from arena.arrays import Array, Bools, Floats, Ints
+from arena.agent import BatchAgent
+from arena.arrays import Array, Floats, Ints
 from arena.games.dice import EvenMinusOdd
 from arena.games.game import Outcome
-from arena.solvers.policy import FALL_BACK, Policy, Solution
-from arena.solvers.registry import register_solver
+from arena.solvers import rerolls
+from arena.solvers.dice_odds import odds, places, rolls
+from arena.solvers.policy import EXACT, FALL_BACK, Policy, Solution
+from arena.solvers.rerolls import SURE, Positions
+from arena.solvers.solving import Tables, solving_of
 from arena.view import BatchView
 
 MAX_STATES = 300_000
 MAX_WORK = 15_000_000  # states * chips in all: the turns to follow grow with the chips
-MAX_REROLL_CHIPS = {"most": 50, "fewest": 20}
+MAX_FEWEST_CHIPS = 40  # in all: with more, those who reroll every gain may meet the turn limit
+QUICK_WORK = 1_000_000
 
 
-class DicePolicy(Policy):
-    """A policy that throws again if another throw would, on average, suit it better in chips."""
+class RuleOfThumb(Policy):
+    """Throws again if another throw would, on average, suit it better in chips.
+
+    A roll that ends the game is kept if it wins, and thrown again if it loses. `boldness` is how
+    many chips worse the next throw may be.
+    """
 
     game: EvenMinusOdd
 
-    def __init__(self, game: EvenMinusOdd) -> None:
+    def __init__(self, game: EvenMinusOdd, boldness: int = 0) -> None:
         super().__init__(game)
-        values, chances = _rolls(game)
+        values, chances = rolls(game)
         self._reach = np.abs(values).max()  # more chips than this make no difference to one roll
         chips, centre, _ = np.ogrid[: self._reach + 1, : self._reach + 1, :1]
-        self._mean = np.clip(values, -chips, centre) @ chances
+        self._mean, self._boldness = np.clip(values, -chips, centre) @ chances, boldness
+        self.exact, self.revised = not game.reroll, frozenset({"act"})
 
     def act(self, view: BatchView) -> Array:
         chips, centre = np.minimum([view.own(view.chips), view.centre], self._reach)
-        mean = self._mean[chips, centre]
-        taken = np.clip(view.roll, -chips, centre)
-        return np.asarray(taken < mean if self.game.wins == "most" else taken > mean)
+        lead = self._mean[chips, centre] - np.clip(view.roll, -chips, centre)
+        again = (lead if self.game.wins == "most" else -lead) > -self._boldness
+        own = np.arange(view.players) == view.seat[:, None]
+        final = view.own(self.game.shares((view.chips + own * view.centre[:, None]).T).T)
+        return np.asarray(np.where(view.roll >= view.centre, final == 0, again))
 
     def solution(self, rounds: int) -> Solution:
         game = self.game
-        total = game.players * game.chips
-        states = comb(total - 1 + game.players, game.players)
-        if not game.reroll and states <= MAX_STATES and states * total <= MAX_WORK:
-            return odds(game)
+        if not game.reroll and _work(game) <= MAX_WORK:
+            exact = odds(game)
+            return replace(exact, exploitability=0.0, ensured=exact.values)
         if game.reroll:
             better = "more" if game.wins == "most" else "fewer"
-            note = FALL_BACK + f"reroll if that brings {better} chips on average."
+            note = f"reroll if that brings {better} chips on average, and never end a lost game."
+            note = FALL_BACK + note
         else:
             note = "The game is pure chance, but it has too many positions to count."
-        turns = 60 + total * (4 if game.reroll else 1)
-        solution = self.estimate(rounds, note, _by_turn_order, max(1, turns // game.players))
-        return replace(solution, places=_places(game))
+        solution = self.estimate(rounds, note, _by_turn_order, turns_a_seat(game))
+        return replace(solution, places=places(game), exploitability=None if game.reroll else 0.0)
 
 
-class PerfectRerolls(DicePolicy):
-    """A policy for two that throws again exactly when that raises its share of the win."""
+class TabledRerolls(Policy):
+    """Throws again with the chance that a byte for each decision gives."""
 
-    def __init__(self, game: EvenMinusOdd) -> None:
+    game: EvenMinusOdd
+
+    def __init__(self, game: EvenMinusOdd, again: Array) -> None:
         super().__init__(game)
-        self.share, self.rerolls = best_rerolls(game)
-        self._lowest_roll = game.values.min()
+        self._positions, self._again = Positions(game), again
 
     def act(self, view: BatchView) -> Array:
-        mine = view.own(view.chips)
-        theirs = view.chips.sum(axis=1) - mine
-        return np.asarray(self.rerolls[mine, theirs, view.roll - self._lowest_roll])
+        order = (view.seat + np.arange(view.players)[:, None]) % view.players
+        chance = self.chance(view.chips[np.arange(view.rows), order], view.roll)
+        return np.stack([1 - chance, chance], axis=1)
+
+    def chance(self, chips: Ints, roll: Ints) -> Floats:
+        """Return the chance of throwing again. `chips` is (players, ...), the roller's first."""
+        return np.asarray(self._again[self._positions.decision(chips, roll)] / SURE)
+
+
+class GangedRerolls(BatchAgent):
+    """Plays every seat but the `victim`'s, with a table for each place that the victim is at."""
+
+    def __init__(self, game: EvenMinusOdd, by_place: list[Array], victim: int) -> None:
+        self._by_place, self._victim = [TabledRerolls(game, each) for each in by_place], victim
+
+    def act(self, view: BatchView) -> Array:
+        mixes = np.array([each.act(view) for each in self._by_place])
+        return np.asarray(mixes[(self._victim - view.seat) % view.players, np.arange(view.rows)])
+
+
+class PerfectRerolls(TabledRerolls):
+    """Throws again exactly when that raises its share of the win."""
+
+    def __init__(self, game: EvenMinusOdd) -> None:
+        solving = solving_of(game)
+        tables = solving.tables("rerolls", lambda: _search(game), _work(game) > QUICK_WORK)
+        super().__init__(game, tables["again"])
+        self._gain = float(tables["gain"])
+        self.exact = self._gain < EXACT
+        # The first edition knew only two players, with up to 50 chips each, and no noise.
+        known = game.players == 2 and game.chips <= 50 and not solving.noise
+        self.revised = frozenset(() if known else {"act"})
 
     def solution(self, rounds: int) -> Solution:
-        first = best_rerolls(self.game, against=self.rerolls)[0][0, 0] - self.share[0, 0]
-        rolls = _rolls(self.game)[0][self.rerolls[0, 0]]
-        opening = ", ".join(map(str, rolls)) or "none"
-        if len(rolls) > 2 and np.ptp(rolls) == len(rolls) - 1:
-            opening = f"{rolls[0]} to {rolls[-1]}"
+        game = self.game
+        values, noise = rolls(game)[0], solving_of(game).noise
+
+        def chance_of_reroll(chips: Ints) -> Floats:
+            return np.asarray((1 - noise) * self.chance(chips[..., None], values) + noise / 2)
+
+        thrown = values[chance_of_reroll(np.zeros((game.players, 1), np.int64))[0] > 0.5]
+        opening = ", ".join(map(str, thrown)) or "none"
+        if len(thrown) > 2 and np.ptp(thrown) == len(thrown) - 1:
+            opening = f"{thrown[0]} to {thrown[-1]}"
         return replace(
-            odds(self.game, self.rerolls),
-            exploitability=max(0.0, float(first)),
-            notes=[f"Both reroll perfectly. The opening rolls to throw again: {opening}."],
+            odds(game, chance_of_reroll),
+            exact=self.exact,
+            exploitability=self._gain if self.exact else None,
+            notes=[f"All reroll perfectly. The opening rolls to throw again: {opening}."],
         )
 
 
-@register_solver(EvenMinusOdd)
 def solve(game: EvenMinusOdd) -> Policy:
-    small = game.players == 2 and game.chips <= MAX_REROLL_CHIPS[game.wins]
-    return PerfectRerolls(game) if game.reroll and small else DicePolicy(game)
+    return PerfectRerolls(game) if is_in_reach(game) else RuleOfThumb(game)
 
 
-def odds(game: EvenMinusOdd, rerolls: Bools | None = None) -> Solution:
-    """Compute exact odds by running the chain from the opening until every game has ended.
-
-    A state lists the chips in turn order from the player about to roll, so it needs no turn.
-    """
-    from scipy.sparse import csr_array
-
-    players, total = game.players, game.players * game.chips
-    chips = _positions(players, total)  # (players, states), in lexical order
-    states = chips.shape[1]
-    values, chances = _rolls(game)
-    chance = np.broadcast_to(chances, (states, len(values)))
-    if rerolls is not None:
-        again = rerolls[*chips]
-        chance = chance * (~again + (chance * again).sum(axis=1, keepdims=True))
-    room = total - chips[1:].sum(axis=0)  # the roller's chips once the centre is empty
-    after = np.maximum(chips[0][:, None] + values, 0)
-    ends = after >= room[:, None]
-    # The roller goes last, so the next states are consecutive from the one where it has none.
-    digits = total ** np.arange(players - 1, -1, -1, dtype=object)
-    emptied = np.searchsorted(digits @ chips, digits[:-1] @ chips[1:])
-    starts = np.r_[0, (~ends).sum(axis=1).cumsum()]
-    step = csr_array((chance[~ends], (emptied[:, None] + after)[~ends], starts), (states, states))
-    step.sum_duplicates()
-    shares = game.shares(np.vstack([room, chips[1:]]))
-    results = np.vstack([shares, shares.max(axis=0) < 1]) * (chance * ends).sum(axis=1)
-
-    now, onward = np.eye(1, states)[0], step.T
-    wins, tie, mean_turns = np.zeros(players), 0.0, 0.0
-    for turn in range(game.max_turns):
-        if (going := now.sum()) < 1e-13:
-            break
-        mean_turns += going
-        ended = results @ now
-        wins += np.roll(ended[:-1], turn)
-        tie += ended[-1]
-        now = onward @ now
-    return Solution(
-        values=wins.tolist(),
-        tie=float(tie),
-        mean_turns=float(mean_turns),
-        places=_places(game),
-        notes=["The game is pure chance: there is nothing to decide."],
-    )
+def is_in_reach(game: EvenMinusOdd) -> bool:
+    """Say whether the game has rerolls, and few enough positions to solve them."""
+    long = game.wins == "fewest" and game.players * game.chips > MAX_FEWEST_CHIPS
+    return game.reroll and not long and _work(game) <= MAX_WORK / 2
 
 
-def best_rerolls(game: EvenMinusOdd, against: Bools | None = None) -> tuple[Floats, Bools]:
-    """Solve rerolls for two by value iteration, indexed by the roller's chips, then the other's.
-
-    Returns the roller's share of the win, and for each roll whether to throw again.
-    The other player rerolls perfectly too, or as `against` says.
-    """
-    total = 2 * game.chips
-    values, chances = _rolls(game)
-    mine, theirs, _ = np.indices((total + 1, total + 1, len(values)))
-    after = np.clip(mine + values, 0, total - theirs)
-    ends, final = after + theirs == total, game.shares(np.stack([after, theirs]))[0]
-    own = other = np.full((total + 1, total + 1), 0.5)
-    for _turn in range(game.max_turns):
-        kept = np.where(ends, final, 1 - other[theirs, after])
-        thrown = (kept @ chances)[..., None]
-        before, own = own, np.maximum(kept, thrown) @ chances
-        if against is None:
-            other = own
-        else:
-            fixed = np.where(ends, final, 1 - own[theirs, after])
-            other = np.where(against, (fixed @ chances)[..., None], fixed) @ chances
-        if np.abs(own - before).max() < 1e-14:
-            break
-    return own, thrown > kept + 1e-12
+def turns_a_seat(game: EvenMinusOdd) -> int:
+    """Return roughly how many turns each seat gets in a long game."""
+    return max(1, 60 // game.players + game.chips * (4 if game.reroll else 1))
 
 
-def _rolls(game: EvenMinusOdd) -> tuple[Ints, Floats]:
-    """Return every value of a roll from the lowest to the highest, and its chance."""
-    lowest = game.values.min()
-    counts = np.bincount(game.values - lowest)
-    return lowest + np.arange(len(counts)), counts / counts.sum()
+def _search(game: EvenMinusOdd) -> Tables:
+    again, gain = rerolls.find_equilibrium(Positions(game))
+    return {"again": again, "gain": np.array(gain)}
 
 
-def _positions(players: int, total: int) -> Ints:
-    """List every way to hold fewer than `total` chips between the players."""
-    chips = np.zeros((0, 1), np.int64)
-    for _ in range(players):
-        parent, own = np.nonzero(chips.sum(axis=0)[:, None] + np.arange(total) < total)
-        chips = np.vstack([chips[:, parent], own])
-    return chips
+def _work(game: EvenMinusOdd) -> float:
+    """Return the positions times the chips, or infinity if the positions are too many to list."""
+    total = game.players * game.chips
+    states = comb(total - 1 + game.players, game.players)
+    return states * total if states <= MAX_STATES else np.inf
 
 
 def _by_turn_order(outcome: Outcome) -> Floats:
@@ -176,8 +156,3 @@ def _by_turn_order(outcome: Outcome) -> Floats:
     players = len(outcome.points)
     seats = (outcome.public["first"] + np.arange(players)[:, None]) % players
     return np.take_along_axis(outcome.points, seats, axis=0)
-
-
-def _places(game: EvenMinusOdd) -> list[str]:
-    """Name the places in turn order: "roller 1", "roller 2" and so on."""
-    return [f"roller {place + 1}" for place in range(game.players)]

@@ -5,7 +5,7 @@ without bound (McKelvey and Palfrey 1995). The path can turn back on itself, so 
 its length, with a predictor and a corrector (Turocy 2005).
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -27,17 +27,28 @@ def exploitability(mixes: Floats, earned: Floats, legal: Bools | bool = True) ->
 
 
 def follow(earnings: Earnings, legal: Bools) -> Floats:
-    """Follow the path for a bounded number of steps, and return the least exploitable mixes."""
-    path = _Path(earnings, legal)
-    best: Floats = legal / legal.sum(axis=1, keepdims=True)
-    least = exploitability(best, earnings(best)[0], legal)
-    point = np.r_[best.ravel(), 0.0]  # the mixes, and log(1 + precision)
+    """Follow the path until it reaches an equilibrium, and return the least exploitable mixes."""
+    best, least = np.empty(0), np.inf
+    for mixes, _ in path(earnings, legal):
+        if (gain := exploitability(mixes, earnings(mixes)[0], legal)) < least:
+            best, least = mixes, gain
+        if least < GOAL:
+            break
+    return best
+
+
+def path(earnings: Earnings, legal: Bools) -> Iterator[tuple[Floats, float]]:
+    """Yield the mixes and log(1 + precision) along the path, for a bounded number of steps."""
+    equations = _Path(earnings, legal)
+    mixes: Floats = legal / legal.sum(axis=1, keepdims=True)
+    yield mixes, 0.0
+    point = np.r_[mixes.ravel(), 0.0]
     direction = np.r_[np.zeros(legal.size), 1.0]
     length = 0.1
     for _ in range(min(3000, int(4e10 / legal.size**3))):
-        if least < GOAL or length < 1e-10 or not 0 <= point[-1] < MAX_LOG_PRECISION:
-            break
-        step = path.advance(point, direction, length)
+        if length < 1e-10 or not 0 <= point[-1] < MAX_LOG_PRECISION:
+            return
+        step = equations.advance(point, direction, length)
         if step is None:
             length /= 2
             continue
@@ -45,10 +56,7 @@ def follow(earnings: Earnings, legal: Bools) -> Floats:
         length = min(1.5 * length, 0.5)
         mixes = point[:-1].reshape(legal.shape)
         mixes = np.where(mixes > 1e-10, mixes, 0)
-        mixes /= mixes.sum(axis=1, keepdims=True)
-        if (gain := exploitability(mixes, earnings(mixes)[0], legal)) < least:
-            best, least = mixes, gain
-    return best
+        yield mixes / mixes.sum(axis=1, keepdims=True), float(point[-1])
 
 
 class _Path:

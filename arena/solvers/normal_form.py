@@ -11,7 +11,7 @@ from arena.games.game import Game
 from arena.games.matrix import Matrix
 from arena.solvers import logit
 from arena.solvers.policy import EXACT, Policy, Solution
-from arena.solvers.registry import register_solver
+from arena.solvers.solving import solving_of
 from arena.solvers.zero_sum import minimax
 from arena.view import BatchView
 
@@ -24,7 +24,9 @@ class SeatMixes(Policy):
 
     def __init__(self, game: Game, mixes: Floats, solution: Solution) -> None:
         super().__init__(game)
-        self._mixes, self._solution = mixes, solution
+        self._mixes, self._solution, self.exact = mixes, solution, solution.exact
+        even = all(np.ptp(mix) < 1e-12 for mix in solution.strategies or ())
+        self.revised = frozenset({"act"} if solving_of(game).noise and not even else ())
 
     def act(self, view: BatchView) -> Array:
         """Return each row's mix: its seat's chance of every move. No move is drawn here."""
@@ -34,17 +36,15 @@ class SeatMixes(Policy):
         return self._solution
 
 
-@register_solver(Game)
 def solve(game: Game) -> Policy | None:
     """Return an equilibrium of the game's table of points, or None if it has no table.
 
     If none is found, return the least exploitable mixes, marked as not exact.
     """
-    table = game._table
-    if table is None:
+    if game._table is None:
         return None
-    sizes = game.tables.shape[1:] if isinstance(game, Matrix) else table.shape[1:]
-    legal = np.arange(game.moves) < np.array(sizes)[:, None]
+    table, legal = intended_table(game)
+    sizes = legal.sum(axis=1)
     regrets, tried = _regrets(table), []
     for mixes, note in _candidates(game, table, legal):
         tried.append(
@@ -63,6 +63,21 @@ def solve(game: Game) -> Policy | None:
         notes=[note if exact else ROUGH_NOTE],
     )
     return SeatMixes(game, mixes, solution)
+
+
+def intended_table(game: Game) -> tuple[Floats, Bools]:
+    """Return the expected points of the moves that the seats intend, and which of those are legal.
+
+    The points are (players, moves, ..., moves), with the noise blended in.
+    """
+    table, noise = game._table, solving_of(game).noise
+    assert table is not None
+    sizes = game.tables.shape[1:] if isinstance(game, Matrix) else table.shape[1:]
+    for axis, size in enumerate(sizes if noise else (), 1):
+        table = (1 - noise) * table + noise * table.take(range(size), axis).mean(
+            axis, keepdims=True
+        )
+    return table, np.arange(game.moves) < np.array(sizes)[:, None]
 
 
 def _candidates(game: Game, table: Floats, legal: Bools) -> Iterator[tuple[Floats, str]]:

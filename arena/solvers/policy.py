@@ -1,6 +1,6 @@
 """What a solver gives: a way to play, and an account of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -9,13 +9,15 @@ import numpy as np
 from arena.agent import BatchAgent
 from arena.arrays import Array, Floats
 from arena.engine.batch import Batch
+from arena.engine.conditions import Conditions
 from arena.engine.players.batch_agent import BatchPlayer
 from arena.engine.seeds import Match
 from arena.games.game import Game, Outcome
+from arena.solvers.solving import solving_of
 from arena.view import BatchView
 
 EXACT = 1e-6  # the largest exploitability that counts as an equilibrium
-FALL_BACK = "All play a fall-back, which is not known to be an equilibrium: "
+FALL_BACK = "All play a fallback, which is not known to be an equilibrium: "
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,12 @@ class Solution:
     """Half the width of a 95% interval around each value, if they were simulated."""
     strategies: list[list[float]] | None = None
     exploitability: float | None = None
+    """The most that one seat gains a round by playing otherwise, if the solver knows it."""
+    exploitability_is_lower_bound: bool = False
+    ensured: list[float] | None = None
+    """What each can be sure of against all the others together."""
+    one_of_many: bool = False
+    """Whether other equilibria favour other seats, or may well do so."""
     tie: float | None = None
     mean_turns: float | None = None
     places: list[str] | None = None
@@ -37,11 +45,18 @@ class Solution:
 
     def as_dict(self) -> dict[str, Any]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {name: value for name, value in values.items() if value is not None}
+        return {
+            name: value for name, value in values.items() if value is not None or name == "ensured"
+        }
 
 
 class Policy(BatchAgent):
-    """A solver's way to play. This base is the last fall-back: any legal move, equally likely."""
+    """A solver's way to play. This base is the last fallback: any legal move, equally likely."""
+
+    exact = False
+    """Whether this play is known to be an equilibrium."""
+    revised: frozenset[str] = frozenset()
+    """The methods that answer otherwise than the solvers' first edition did, in this game."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -52,6 +67,12 @@ class Policy(BatchAgent):
     def solution(self, rounds: int) -> Solution:
         """Return the game's values. `rounds` matters only where they have to be simulated."""
         return self.estimate(rounds, FALL_BACK + "any legal move alike.")
+
+    def guarantee(self) -> Any:
+        """Return the `coalition.Guarantee` in magic for three, or None if none is in reach."""
+        from arena.solvers.coalition import guarantee
+
+        return guarantee(self.game)
 
     def estimate(
         self,
@@ -64,23 +85,43 @@ class Policy(BatchAgent):
 
         `cost` is the number of steps in a round, where that is more than a turn for each seat.
         """
-        game = self.game
-        width = max(map(len, game.options.values()), default=1) + game.players
-        steps = game.players * cost
-        affordable = int(3e8 // (steps * game.players * width))  # rounds, over all matches
-        rounds = max(1, min(rounds, 200, 10_000 // steps, affordable // 30))
-        count = int(np.clip(affordable // rounds, 30, 4000))
-        matches = [Match(("policy",) * game.players, number) for number in range(count)]
-        batch = Batch(
-            game, rounds, 0, matches, lambda _, seats: BatchPlayer(lambda: self, {}, seats)
-        )
-        means = np.sum([points(outcome) for outcome in batch.play()], axis=0) / rounds
+        rounds, count = affordable_size(self.game, rounds, cost)
+        means = simulate([self] * self.game.players, self.game, rounds, range(count), points)
         return Solution(
             values=means.mean(axis=1).tolist(),
             errors=(1.96 * means.std(axis=1, ddof=1) / np.sqrt(count)).tolist(),
             exact=False,
             notes=[f"The values come from {count:,} simulated {rounds}-round matches.", note],
         )
+
+
+def affordable_size(game: Game, rounds: int, cost: int = 1, work: float = 3e8) -> tuple[int, int]:
+    """Return the rounds and the number of matches for a simulation of a few seconds at most."""
+    width = max(map(len, game.options.values()), default=1) + game.players
+    steps = game.players * cost
+    affordable = int(work // (steps * game.players * width))  # rounds, over all matches
+    rounds = max(1, min(rounds, 200, 10_000 // steps, affordable // 30))
+    return rounds, int(np.clip(affordable // rounds, 30, 4000))
+
+
+def simulate(
+    agents: Sequence[BatchAgent],
+    game: Game,
+    rounds: int,
+    numbers: range,
+    points: Callable[[Outcome], Floats] = lambda outcome: outcome.points,
+) -> Floats:
+    """Play the agents, one for each seat, and return their points a round (seats, matches)."""
+    seating = tuple(str(agents.index(agent)) for agent in agents)
+    batch = Batch(
+        game,
+        rounds,
+        0,
+        [Match(seating, number) for number in numbers],
+        lambda name, seats: BatchPlayer(lambda: agents[int(name)], {}, seats),
+        conditions=Conditions(noise=solving_of(game).noise),
+    )
+    return np.asarray(np.sum([points(outcome) for outcome in batch.play()], axis=0) / rounds)
 
 
 class OwnPolicy(Policy):
@@ -108,7 +149,7 @@ class BorrowedPolicy(Policy):
 
     def __init__(self, game: Game, solved: Policy) -> None:
         super().__init__(game)
-        self._solved = solved
+        self._solved, self.revised = solved, solved.revised
 
     def call(self, view: BatchView) -> Array:
         return _legal_part(self._solved.call(view), view)

@@ -1,21 +1,23 @@
-"""Stones games without magic, and the fall-back for magic that is too large to solve."""
+"""Stones games in which no spell is needed: those without magic, and those neutralised anyway."""
 
-from math import comb
+from itertools import combinations
 
 import numpy as np
 
-from arena.arrays import Array, Floats
-from arena.games.evens_and_odds import STALL_LIMIT, EvensAndOdds
-from arena.games.multiples import Multiples
+from arena.arrays import Array, Floats, ordered_sum
 from arena.games.stones import Stones
-from arena.solvers import logit
+from arena.solvers import bouts, logit
+from arena.solvers.calls import share_by_seat
 from arena.solvers.normal_form import LOGIT_NOTE, ROUGH_NOTE
+from arena.solvers.pairs import PairMix, Pairs
 from arena.solvers.policy import EXACT, FALL_BACK, Policy, Solution
-from arena.solvers.registry import register_solver
+from arena.solvers.solving import solving_of
 from arena.view import BatchView
 
 MAX_FOLLOWED = 400  # players * moves
 MAX_FOLLOWED_PLAYERS = 40
+MAX_TRIED = 2_000_000  # joint moves, to see whether a user's spells can spoil a neutral table
+TRACE = 1e-3  # a chance that may be only what the logit path has yet to lose
 
 
 class StonesPolicy(Policy):
@@ -23,70 +25,155 @@ class StonesPolicy(Policy):
 
     game: Stones
 
-    def __init__(self, game: Stones, mixes: Floats) -> None:
+    def __init__(self, game: Stones, mixes: Floats, revised: bool = False) -> None:
         super().__init__(game)
-        self._mixes = mixes  # (modulus, moves)
-        roles = np.arange(game.players) % game.modulus
-        earned = _earnings(mixes[roles], roles, game.modulus)[0]
-        self._gain = logit.exploitability(mixes[roles], earned)
-        self._worth = (mixes[roles] * earned).sum(axis=1)[: game.modulus]
+        self._mixes = mixes  # (modulus, moves), as intended before any noise
+        self._neutral = neutral_mix(game) is not None
+        self._gain, self._worth = _judge(game, mixes)
+        self.exact = self._gain < EXACT and (self._neutral or not game.has_bouts)
+        self.revised = frozenset(({"act"} if self._neutral else {"call", "act"}) if revised else ())
 
     def act(self, view: BatchView) -> Array:
         return self._mixes.T.take(view.own(self.game.roles(view)), axis=1).T
 
     def call(self, view: BatchView) -> Array:
-        if isinstance(self.game, Multiples):
-            worth = self._worth[np.arange(self.game.players + 1) % self.game.modulus]
-        else:  # whoever is right in the smaller camp has fewer rivals left
+        game = self.game
+        worth = self._worth[np.arange(view.legal.shape[1]) % game.modulus]
+        if game.has_bouts or (self._neutral and game.players > game.modulus):
+            # Whoever is right in the smaller camp has fewer rivals left.
             worth = -np.stack([(view.calls == side).sum(axis=1) for side in (0, 1)], axis=1)
         worth = np.where(view.legal, worth, -np.inf)
         return np.asarray(worth >= worth.max(axis=1, keepdims=True) - 1e-9)
 
     def solution(self, rounds: int) -> Solution:
-        game = self.game
-        bouts = isinstance(game, EvensAndOdds) and game.scoring == "elimination"
-        if game.magic:
-            return self.estimate(rounds, FALL_BACK + "as without magic, and no spell.")
-        if bouts and game.calls == "ordered":
-            return self.estimate(rounds, FALL_BACK + "the less called side, and even or odd alike.")
+        game, gain = self.game, self._gain
+        if game.has_bouts and not self._neutral:
+            return self.estimate(rounds, FALL_BACK + "even or odd as nearly alike as noise allows.")
+        values, notes = share_by_seat(game, self._worth.tolist()), self._notes()
+        if game.calls == "ordered" and game.has_bouts:
+            places = [game.calling_order(0).index(seat) for seat in range(game.players)]
+            values = [bouts.ordered_value(game.players, place) for place in places]
+            best = [bouts.ordered_value(game.players, place, deviates=True) for place in places]
+            gain = max(gain, *np.subtract(best, values).tolist())
+        elif game.has_bouts:
+            values = [bouts.simultaneous_value(game.players)] * game.players
         roles = (np.arange(game.players) + 1) % game.modulus
-        values = self._worth[roles]
+        return Solution(
+            values=values,
+            strategies=self._mixes[roles].tolist(),
+            exploitability=gain,
+            exact=gain < EXACT,
+            notes=notes,
+        )
+
+    def _notes(self) -> list[str]:
+        game = self.game
         notes = [
             "Each mix makes every remainder equally likely. One such player neutralises the "
             "table: no choice of stones can then gain or lose."
         ]
-        if game.moves < game.modulus:
-            notes = ["With so few stones nobody can make every remainder equally likely."]
-            notes.append(LOGIT_NOTE if self._gain < EXACT else ROUGH_NOTE)
-        if bouts:
-            values = np.full(game.players, 1 / (game.players * _bout_length(game.players)))
-            notes.append("Call either side with equal chance. Values are for a long match.")
+        if not self._neutral:
+            cause = "so few stones" if game.moves < game.modulus else "so much noise"
+            notes = [f"With {cause} nobody can make every remainder equally likely."]
+            if game.players == game.modulus:
+                notes.append(LOGIT_NOTE if self.exact else ROUGH_NOTE)
+        if game.magic:
+            notes.append("Nobody casts: a spell can spoil one hand, and two others neutralise.")
+        if game.has_bouts:
+            side = "the less called side" if game.calls == "ordered" else "either side by a coin"
+            notes.append(f"Call {side}. Values are for a long match.")
         if game.calls == "chosen":
-            worth = ", ".join(f"{seat + 1}: {value:.6f}" for seat, value in enumerate(values))
+            by_number = np.roll(self._worth, -1)
+            worth = ", ".join(f"{n}: {value:.6f}" for n, value in enumerate(by_number, 1))
             notes.append(f"Pick the most valuable number left ({worth}).")
             notes.append("The mixes are by number: seat 0's is for number 1, and so on.")
-            values = np.full(game.players, values.mean())
-        return Solution(
-            values=values.tolist(),
-            strategies=self._mixes[roles].tolist(),
-            exploitability=self._gain,
-            exact=self._gain < EXACT,
-            notes=notes,
+        return notes
+
+
+def solve(game: Stones) -> StonesPolicy:
+    """Solve the game as if it had no magic."""
+    noise = solving_of(game).noise
+    if (mix := neutral_mix(game)) is not None:
+        return StonesPolicy(
+            game, np.tile(mix, (game.modulus, 1)), bool(noise and game.moves % game.modulus)
         )
-
-
-@register_solver(Stones)
-def solve(game: Stones) -> Policy:
-    if game.moves >= game.modulus:
-        # Every remainder alike is the one safest mix for every role.
-        remainders = np.arange(game.moves) % game.modulus
-        mix = 1 / game.modulus / np.bincount(remainders)[remainders]
-        return StonesPolicy(game, np.tile(mix, (game.modulus, 1)))
     mixes = np.full((game.modulus, game.moves), 1 / game.moves)
-    if mixes.size <= MAX_FOLLOWED and game.players <= MAX_FOLLOWED_PLAYERS:
-        roles = np.arange(game.modulus)
-        mixes = logit.follow(lambda now: _earnings(now, roles, game.modulus, True), mixes > 0)
-    return StonesPolicy(game, mixes)
+    if game.players > game.modulus:  # Noise favours evens, so all can call them and hold them.
+        mixes = np.tile(np.arange(game.moves) % 2 == game.has_bouts, (2, 1)) * 1.0
+        return StonesPolicy(game, mixes / mixes.sum(axis=1, keepdims=True), revised=True)
+    if mixes.size > MAX_FOLLOWED or game.players > MAX_FOLLOWED_PLAYERS:
+        return StonesPolicy(game, mixes)
+
+    def earnings(intended: Floats) -> tuple[Floats, Floats]:
+        earned, slopes = _earnings(
+            held(intended, noise), np.arange(game.modulus), game.modulus, True
+        )
+        return (1 - noise) * earned, (1 - noise) ** 2 * slopes
+
+    mixes = logit.follow(earnings, mixes > 0)
+    tidy = np.where(mixes > TRACE, mixes, 0)
+    tidy /= tidy.sum(axis=1, keepdims=True)
+    if np.abs(tidy - mixes).max() > 1e-7 and _judge(game, tidy)[0] < logit.GOAL:
+        return StonesPolicy(game, tidy, revised=True)
+    return StonesPolicy(game, mixes, revised=bool(noise))
+
+
+def neutral_mix(game: Stones) -> Floats | None:
+    """Return the mix that makes every remainder equally likely after noise, if one does."""
+    if game.moves < game.modulus:
+        return None
+    remainders, noise = np.arange(game.moves) % game.modulus, solving_of(game).noise
+    mix = np.asarray(1 / game.modulus / np.bincount(remainders)[remainders])
+    if not (noise and game.moves % game.modulus):
+        return mix
+    return intended(mix, noise) if mix.min() >= noise / game.moves - 1e-12 else None
+
+
+def stays_neutral(game: Stones) -> bool:
+    """Say whether no one seat's spell can spoil a table at which three or more neutralise."""
+    assert game.magic
+    if (mix := neutral_mix(game)) is None:
+        return False
+    if game.magic.changes_only_targets:
+        return True
+    if game.moves**game.players * len(game.magic.casts) * 2**game.players > MAX_TRIED:
+        return False
+    casts, noise = len(game.magic.casts), solving_of(game).noise
+    idle = PairMix(np.arange(game.moves) * casts, held(mix, noise))
+    for count in range(3 if game.has_bouts else game.players, game.players + 1):
+        for seats in combinations(range(game.players), count):
+            pairs = Pairs(game, seats)
+            for place, wanted in np.ndindex(count, game.modulus):
+                chances = pairs.chances(place, [idle] * count, pairs.usable, wanted)
+                if chances.max() > 1 / game.modulus + 1e-12:
+                    return False
+    return True
+
+
+def held(intended: Floats, noise: float) -> Floats:
+    """Return the chances of the hands that are held after noise. Moves are on the last axis."""
+    return np.asarray((1 - noise) * intended + noise / intended.shape[-1]) if noise else intended
+
+
+def intended(held: Floats, noise: float) -> Floats:
+    """Return the mix to intend, so as to hold the hands with the chances `held` after noise."""
+    if not noise:
+        return held
+    mix = np.maximum(held - noise / held.shape[-1], 0)
+    mix = np.where(mix > 1e-13, mix, 0) + (mix.max(axis=-1, keepdims=True) <= 1e-13)
+    return np.asarray(mix / ordered_sum(mix.T)[..., None])
+
+
+def _judge(game: Stones, mixes: Floats) -> tuple[float, Floats]:
+    """Return the most that a seat gains by other stones, and each role's chance of a right call."""
+    noise, roles = solving_of(game).noise, np.arange(game.players) % game.modulus
+    hands = held(mixes[roles], noise)
+    earned = _earnings(hands, roles, game.modulus)[0]
+    worth = (hands * earned).sum(axis=1)[: game.modulus]
+    if game.players > game.modulus:  # all take the better side, so only that role is played
+        better = roles == worth.argmax()
+        return (1 - noise) * logit.exploitability(mixes[roles][better], earned[better]), worth
+    return (1 - noise) * logit.exploitability(mixes[roles], earned), worth
 
 
 def _earnings(
@@ -115,13 +202,3 @@ def _products_of_others(factors: Array) -> Array:
     before = np.cumprod(np.concatenate([ones, factors[:-1]]), axis=0)
     after = np.cumprod(np.concatenate([ones, factors[:0:-1]]), axis=0)[::-1]
     return np.asarray(before * after)
-
-
-def _bout_length(players: int) -> float:
-    """Return the mean rounds in an elimination bout when each call is right with chance 1/2."""
-    lengths = {1: 0.0, 2: 1.0}
-    for left in range(3, players + 1):
-        stall = 2 / 2**left  # all right or all wrong
-        onward = sum(comb(left, right) / 2**left * lengths[right] for right in range(1, left))
-        lengths[left] = (1 + onward) * sum(stall**stalls for stalls in range(STALL_LIMIT))
-    return lengths[players]

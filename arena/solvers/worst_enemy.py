@@ -101,3 +101,20 @@ class WorstEnemy:
             total = self.magic.resolve(*seated).sum(axis=0)
             self._known[key] = game.remainder(total).reshape(len(tried), -1)
         return self._known[key]
+
+
+def best_move_in_table(game: Game, seats: Ints, theirs: Floats, legal: Bools) -> Ints:
+    """Return each row's move that earns most in a game of one table.
+
+    `theirs` (rows, others, moves) has the mixes of the seats after the row's own, in order.
+    """
+    assert game._table is not None
+    moves = np.zeros(len(seats), np.int64)
+    for seat in np.unique(seats).tolist():
+        rows = np.flatnonzero(seats == seat)
+        earned = game._table[seat].transpose(np.roll(range(game.players), -seat))[None]
+        for other in reversed(range(game.players - 1)):
+            mix = theirs[rows, other].reshape(len(rows), *[1] * (earned.ndim - 2), -1)
+            earned = (earned * mix).sum(axis=-1)
+        moves[rows] = np.where(legal[rows], earned, -np.inf).argmax(axis=1)
+    return moves

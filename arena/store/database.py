@@ -151,7 +151,9 @@ def _check_meta(meta: dict[str, Any]) -> None:
     )
     damage.check_keys(config["limits"], "move_ms hang_s memory_mb")
     damage.check_keys(
-        game, "name players rules total pure_chance", "lowest highest fields shown unsolved"
+        game,
+        "name players rules total pure_chance",
+        "lowest highest fields shown unsolved approximate",
     )
     damage.check_keys(meta["draw"], "field seats max_tables groups", "pods")
     if meta.get("settling"):

@@ -85,6 +85,12 @@ class Writer:
                 self._log(name, "", text)
             self.schedule(first)
 
+    def keep_solutions(self, files: Mapping[str, bytes]) -> None:
+        """Store the files of the solver's slow solutions, if there are any."""
+        if files:
+            with self.database:
+                self._set_meta({"solutions": keep_files(self.database, files)})
+
     def schedule(self, wave: Wave) -> None:
         """Make the wave's tables the current ones, each with its repetitions."""
         self._repetitions = tables = wave.repetitions

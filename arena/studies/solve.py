@@ -1,48 +1,104 @@
 """Solves a config's game, and puts the solution in words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from arena.config.load import Config
 from arena.config.settings import ConfigSource
+from arena.hosting import installed
+from arena.hosting.pickled_game import blame_the_rules
 from arena.report import terminal
+from arena.solvers.account import full_solution
 from arena.solvers.policy import Solution
-from arena.text import printable
+from arena.solvers.rival_equilibria import favoured
+from arena.text import canonical, printable
+
+ENDLESS = "This is the game without end_chance. With it, mana saved or a bout begun may be wasted."
 
 
 def solve(config: ConfigSource) -> dict[str, Any]:
-    """Return a config's equilibrium or exact odds, as `arena solve --json` prints them."""
-    return Config(config).setup.solution().as_dict()
+    """Return a config's equilibrium or exact odds, as `arena solve --json` prints them.
+
+    A game's name serves as a config with that game's defaults.
+    """
+    return solution_of(config_of(config)).as_dict()
+
+
+def config_of(source: ConfigSource) -> Config:
+    names = installed.registry("arena.games")
+    if not isinstance(source, Mapping) and canonical(str(source)) in names:
+        source = source if Path(source).is_file() else {"game": {"name": str(source)}}
+    return Config(source)
+
+
+def solution_of(config: Config) -> Solution:
+    setup = config.setup
+    game = setup.game.open()
+    with blame_the_rules(setup.game.foreign):
+        solution = full_solution(game, setup.rounds)
+    if setup.conditions.end_chance and game._rounds_are_linked:
+        return replace(solution, notes=[*solution.notes, ENDLESS])
+    return solution
 
 
 def as_text(solution: Solution, rules: str, move_names: Sequence[str]) -> str:
     places = solution.places or [f"seat {seat}" for seat in range(len(solution.values))]
-    headers = ["", "share of wins" if solution.places else "points a round"]
-    rows = [[place, f"{value:.6f}"] for place, value in zip(places, solution.values, strict=True)]
-    for row, error in zip(rows, solution.errors or (), strict=False):
-        row[1] = f"{float(row[1]):.4f} +/- {error:.4f}"
-    for row, mix in zip(rows, solution.strategies or (), strict=False):
-        pairs = zip(move_names, mix, strict=False)
-        played = [f"{name}: {chance:.1%}" for name, chance in pairs if chance >= 5e-4]
-        row.append(", ".join(played[:10] + ["... (see --json)"] * (len(played) > 10)))
-    headers += ["what to play"] * bool(solution.strategies)
-    lines = [_favourite(solution, places), *solution.notes]
-    if solution.exploitability is not None:
-        gain = f"{solution.exploitability:.2g}" if solution.exploitability > 1e-12 else "0"
-        lines.append(
-            f"Exploitability: {gain}, the most that one player gains by playing otherwise."
-        )
+    columns = {
+        "": places,
+        "share of wins" if solution.places else "points a round": _values(solution),
+    }
+    lines = [_favourite(solution, places), *solution.notes, _exploitability(solution)]
+    if solution.ensured:
+        columns["ensured"] = [*map(_number, solution.ensured)]
+        lines.append("Ensured is what each can be sure of against all the others together.")
+    if solution.strategies:
+        columns["what to play"] = [_mix(mix, move_names) for mix in solution.strategies]
     if solution.tie is not None and solution.mean_turns is not None:
         lines.append(f"Chance of a tie: {solution.tie:.6f}. Mean turns: {solution.mean_turns:.6f}.")
     verdict = "Solved exactly:" if solution.exact else "No exact answer is in reach. An estimate:"
-    grid = terminal.table(headers, rows, left=[0, 2])
-    return printable("\n".join([rules, "", verdict, grid, "", *lines]))
+    words = [0, len(columns) - 1] if solution.strategies else [0]
+    grid = terminal.table([*columns], [*zip(*columns.values(), strict=True)], left=words)
+    return printable("\n".join([rules, "", verdict, grid, "", *filter(None, lines)]))
+
+
+def _number(value: float) -> str:
+    return f"{round(value, 6) + 0.0:.6f}"
+
+
+def _values(solution: Solution) -> list[str]:
+    if not solution.errors:
+        return [*map(_number, solution.values)]
+    return [f"{v:.4f} +/- {e:.4f}" for v, e in zip(solution.values, solution.errors, strict=True)]
+
+
+def _mix(mix: Sequence[float], move_names: Sequence[str]) -> str:
+    """List the moves that are played, with enough digits that a rare one does not look unplayed."""
+    played = [
+        f"{name}: {chance:.1%}" if 1e-3 < chance < 0.999 else f"{name}: {100 * chance:.5g}%"
+        for name, chance in zip(move_names, mix, strict=False)
+        if chance >= 5e-7
+    ]
+    return ", ".join(played[:10] + ["... (see --json)"] * (len(played) > 10))
+
+
+def _exploitability(solution: Solution) -> str:
+    gain = solution.exploitability or 0.0
+    figure = f"{gain:.2g}" if gain > 1e-12 else "0"
+    if solution.exploitability_is_lower_bound:
+        return f"Exploitability: at least {figure}, from the best of a few simulated deviations."
+    return f"Exploitability: {figure}, the most that one player gains by playing otherwise."
 
 
 def _favourite(solution: Solution, places: Sequence[str]) -> str:
-    margin = 2 * max(solution.errors) if solution.errors else 1e-6
-    best = max(solution.values)
-    ahead = [p for p, value in zip(places, solution.values, strict=True) if value >= best - margin]
+    """Name who is favoured, where that is a fact about the game and not about this solution."""
+    if solution.one_of_many:
+        return "This is one of many equilibria, which differ in who is favoured."
+    if not solution.exact and solution.exploitability:
+        return ""
+    errors = solution.errors or [0.0]
+    ahead = favoured(solution.values, max(1e-6, 3 * max(errors)))
     if len(ahead) == len(places):
         return "Nobody is clearly favoured." if solution.errors else "Nobody is favoured."
-    return f"Favoured: {', '.join(ahead)}."
+    return f"Favoured: {', '.join(places[place] for place in ahead)}."

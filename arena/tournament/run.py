@@ -18,6 +18,7 @@ from arena.store.course import stored_entries
 from arena.store.database import FILE
 from arena.store.folder import locked
 from arena.store.read import find_store, open_stored
+from arena.store.solutions import stored_solutions
 from arena.tournament.attempts import with_working_attempts
 from arena.tournament.result_folder import belongs_to_another, claim, result_folder
 from arena.tournament.runner import Tournament
@@ -57,15 +58,16 @@ def run(
     if out and belongs_to_another(out, config):
         start_again = f"{out} held another config's results"
     earlier = () if start_again or out is None else stored_entries(Path(out, FILE))
+    setup = checked.setup.offering(stored_solutions(Path(out, FILE)) if out else {})
     lineup = checked.lineup(listed(agents), trust, earlier)
-    tournament = Tournament(checked.rules, checked.setup, *lineup, quiet)
+    tournament = Tournament(checked.rules, setup, *lineup, quiet)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(temp_folder()) / "results" if out is None else out)
         stack.enter_context(locked(folder))
         with Workers(jobs, cluster, meanwhile=student.preload) as workers:
-            working = with_working_attempts(lineup, checked.setup.hiding(folder), workers)
+            working = with_working_attempts(lineup, setup.hiding(folder), workers)
             if working is not lineup:
-                tournament = Tournament(checked.rules, checked.setup, *working, quiet)
+                tournament = Tournament(checked.rules, setup, *working, quiet)
             before = tournament.play(folder, workers, start_again, partial(claim, folder, config))
         stack.enter_context(Console(quiet).working("Ranking the entrants"))
         if out is None:

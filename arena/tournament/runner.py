@@ -19,7 +19,8 @@ from arena.errors import InputError
 from arena.hosting.entrant import Entrant, Submission, with_same_draws
 from arena.matches.setup import MatchSetup
 from arena.ratings.standings import Standing, rate
-from arena.solvers import plays_at_random
+from arena.solvers.policy import OwnPolicy, Policy
+from arena.solvers.solving import solving_of
 from arena.store.course import course_as_meta
 from arena.store.database import FILE, FORMAT, SAME_DRAWS, connect, format_of, read_meta
 from arena.store.folder import set_aside
@@ -28,6 +29,7 @@ from arena.store.records import Course, Eligibility
 from arena.store.write import Writer, changed_entrants, read_eligibility, stored_class
 from arena.tournament import schedule
 from arena.tournament.admission import admit
+from arena.tournament.solver_users import with_solver_edition
 from arena.tournament.wave_player import WavePlayer
 from arena.tournament.waves import Scheduler
 from arena.tournament.workers import Workers
@@ -73,10 +75,11 @@ class Tournament:
     ) -> None:
         self._rules, self._setup, self._options = rules, setup, options
         entrants = with_same_draws(entrants, {*(options.challengers or ())})
-        self._entrants, self._console = entrants, Console(quiet)
+        self._console = Console(quiet)
         self._seatable([entrant.name for entrant in entrants], {})
         self._class = [entrant for entrant in entrants if entrant.of_class]
-        self._setup = setup.prepared_for(entrants)
+        self._setup = setup.prepared_for(entrants, quiet)
+        self._entrants = with_solver_edition(entrants, self._setup)
         self._meta = self._describe() | {"course": course_as_meta(course)}
 
     def play(
@@ -121,6 +124,7 @@ class Tournament:
             with console.working("Storing the tables"):
                 first = self._scheduler(plan).first()
                 writer = Writer(database, meta, self._entrants, admission, files, first)
+                writer.keep_solutions(solving_of(self._setup.game.open()).kept)
             player = WavePlayer(self._setup, self._entrants, writer, workers, console)
             while not player.play(self._scheduler(plan)):
                 plan = self._plan(writer.eligibility, plan.draw, mend=True)
@@ -200,12 +204,17 @@ class Tournament:
         replaced = bool(self._class) and options.seed_is_guessable
         seed = earlier.get("seed", None if replaced else options.seed)
         secret = earlier.get("secret", seed is None) or options.seed_is_secret
-        unsolved = plays_at_random(self._setup.game.open())
+        game = self._setup.game.open()
+        policy = solving_of(game).policy if game.options else None  # None if nobody asked for it
+        unsolved = type(policy) is Policy
+        rough = policy and not (unsolved or policy.exact or isinstance(policy, OwnPolicy))
         return self._meta | {
             "seed": secrets.randbits(63) if seed is None else seed,
             "secret": secret,
             "replaced_seed": options.seed if secret and options.seed_is_guessable else None,
-            "game": self._meta["game"] | {"unsolved": unsolved},
+            "game": self._meta["game"]
+            | {"unsolved": unsolved}
+            | ({"approximate": True} if rough else {}),
         }
 
     def _path_from_config(self, folder: Path) -> str:

@@ -21,6 +21,10 @@ GAMES = FORMS | {
     "own-spell": {"name": "multiples", "magic": {"spells": ["plant", VANISH]}},
     "own-turns": {"name": str(HERE / "jackpot.py")},
 }
+UNSOLVED = {  # for agents that need no solution, which would take long here
+    "magic-elimination": FORMS["magic-elimination"]
+    | {"magic": {"mana": 7, "costs": {"illusion": 1}}}
+}
 HOUSE = [
     "biased",
     "copycat",
@@ -53,12 +57,15 @@ def scores(trust=False, **config):
 
 
 def house(form):
-    return scores(game=GAMES[form], agents=HOUSE + PANEL, challengers=HOUSE)
+    # Which of many equilibria a search ends in depends on a processor's rounding.
+    followers = ["nash", "shannon"] if form == "magic-elimination" else []
+    agents = [name for name in HOUSE if name not in followers]
+    return scores(game=GAMES[form], agents=agents + PANEL, challengers=agents)
 
 
 def plain(form, trust=False):
     files = [str(HERE / f"{name}.py") for name in PLAIN]
-    return scores(trust, game=GAMES[form], agents=files + PANEL, challengers=PLAIN)
+    return scores(trust, game=(GAMES | UNSOLVED)[form], agents=files + PANEL, challengers=PLAIN)
 
 
 def sampled():

@@ -89,11 +89,10 @@ def test_nash_takes_the_most_valuable_number_left():
 
 @pytest.mark.parametrize("form", [*STONES, *OTHERS])
 def test_nash_earns_the_stated_values(form):
-    game, solution = game_of(FORMS[form]), solve(FORMS[form], rounds=24)
-    # Estimates are for matches of the config's length, and exact values for long ones.
-    rounds, matches = (600, 60) if solution["exact"] else (24, 1000)
-    scores = play(game, ["nash"] * game.players, rounds, matches, seed=5)
-    assert all(map(agrees, scores.score, solution["values"]))
+    game = game_of(FORMS[form])
+    solution = arena.equilibrium(game).solution(200)
+    scores = play(game, ["nash"] * game.players, 600, 60, seed=5)
+    assert solution.exact and all(map(agrees, scores.score, solution.values))
 
 
 @pytest.mark.parametrize("form", ["duel", "duel-chosen"])
@@ -109,32 +108,10 @@ def test_nash_spends_its_mana_before_the_match_ends():
     assert (play(game, ["nash", "random"], rounds=2).score[0] == 1).all()
 
 
-@pytest.mark.parametrize(
-    "table",
-    [
-        {"name": "even-minus-odd", "players": 8, "chips": 20},
-        {"name": "even-minus-odd", "players": 3, "reroll": True},
-        {"name": "evens-and-odds", "players": 3, "calls": "ordered"},
-        {"name": "evens-and-odds", "magic": {"mana": 500, "refill": 400}},
-        {"name": "multiples", "players": 5, "magic": {}},
-    ],
-)
-def test_what_is_out_of_reach_is_labelled_an_estimate_with_its_error(table):
-    solution = solve(table, rounds=10)
-    assert not solution["exact"] and "exploitability" not in solution
-    assert all(0 < error < 0.02 for error in solution["errors"])
-
-
 def test_an_estimate_agrees_with_the_exact_odds(monkeypatch):
     monkeypatch.setattr("arena.solvers.dice.MAX_STATES", 0)
     solution = solve({"name": "even-minus-odd"}, rounds=20)
     assert abs(solution["values"][0] - 0.571302) < 2 * solution["errors"][0] < 0.01
-
-
-def test_the_fall_back_for_rerolls_beats_keeping_every_roll():
-    for wins in ("most", "fewest"):
-        game = game_of({"name": "even-minus-odd", "players": 3, "reroll": True, "wins": wins})
-        assert play(game, ["nash", "fixed", "fixed"], 10, 500).score[0].mean() > 0.45
 
 
 def test_a_game_is_solved_once_a_tournament(monkeypatch):

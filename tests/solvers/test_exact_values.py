@@ -8,7 +8,7 @@ import pytest
 
 import arena
 from arena import Agent, Cast
-from arena.solvers.dice import best_rerolls
+from arena.solvers.best_reply import best_reply
 from tests import plain_rules
 from tests.helpers import agrees, game_of, play
 
@@ -56,13 +56,10 @@ def test_perfect_rerolls():
 
 
 def test_best_rerolls_against_a_player_who_never_rerolls():
-    game = game_of(REROLL)
-    shares, rerolls = best_rerolls(game, against=np.array(False))
-    assert shares[0, 0] == pytest.approx(0.775104, abs=6e-7)
+    reply = best_reply(game_of(REROLL), 0, lambda _, __, asked: asked["legal"] * [1.0, 0.0])
 
     class Best(arena.BatchAgent):
-        def act(self, view):
-            return rerolls[view.chips[:, 0], view.chips[:, 1], view.roll + 30]
+        act = reply.enemy.act
 
     assert agrees(first_players_points([Best, "fixed"]), 0.775104)
 

@@ -11,7 +11,8 @@ from arena.games.dice import EvenMinusOdd
 from arena.games.evens_and_odds import EvensAndOdds
 from arena.games.matrix import Matrix
 from arena.games.multiples import Multiples
-from arena.solvers import equilibrium, plays_at_random
+from arena.solvers import equilibrium
+from arena.solvers.policy import Policy
 from tests.helpers import play, run
 
 
@@ -87,10 +88,7 @@ def test_a_game_that_no_solver_takes_is_known_to_be_played_at_random():
             return state, arena.Outcome(moves, 1.0 * moves)
 
     games = [Turns(), Ones(), EvenMinusOdd(2, 1)]
-    assert not any(map(plays_at_random, games))
-    for game in games:
-        equilibrium(game)
-    assert [plays_at_random(game) for game in games] == [True, False, False]
+    assert [type(equilibrium(game)) is Policy for game in games] == [True, False, False]
 
 
 def test_a_rare_loss_below_the_score_of_a_forfeit_is_refused():
