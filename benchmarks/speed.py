@@ -248,25 +248,11 @@ def scaling() -> None:
         )
 
 
-def solvers() -> None:
-    def seconds(**game: object) -> float:
-        begun = time.perf_counter()
-        arena.solve({"game": game})
-        return time.perf_counter() - begun
-
-    seconds(name="multiples")  # imports scipy
-    sizes = [(players, stones) for players in range(2, 13) for stones in range(1, players)]
-    slowest = max(seconds(name="multiples", players=p, max_stones=s) for p, s in sizes)
-    print(f"Multiples up to 12 players, at worst: {slowest:.1f} s")
-    print(f"the default magic duel: {seconds(name='evens-and-odds', magic={}):.1f} s")
-    print(f"dice for 4 with 10 chips each: {seconds(name='even-minus-odd', players=4):.1f} s")
-
-
 PARTS: dict[str, Callable[[], None]] = {
     part.__name__: part
     for part in (
         *(real_class, check, main_job, sixty, thousand, plain, short, answers, house),
-        *(jobs, scaling, solvers),
+        *(jobs, scaling),
     )
 }
 

@@ -1,7 +1,7 @@
 """A zero-sum game whose columns are too many to list, solved by the simplex method as they come.
 
-scipy starts afresh whenever a column is added. To go on from the last solution is ten times as
-fast, which decides whether magic for three takes seconds or minutes.
+scipy starts afresh whenever a column is added. To go on from the last solution is four times as
+fast, and magic for three needs hundreds of such games.
 """
 
 import numpy as np
