@@ -52,7 +52,9 @@ def timed() -> None:
         print(f"{name}: {seconds:.1f} s, gain {gain}", flush=True)
     start = time.process_time()
     ensured = arena.equilibrium(fresh(MULTIPLES | {"magic": {}})).guarantee().ensured()
-    print(f"what a seat ensures in Multiples with magic: {time.process_time() - start:.1f} s", ensured)
+    print(
+        f"what a seat ensures in Multiples with magic: {time.process_time() - start:.1f} s", ensured
+    )
 
 
 def check() -> None:
@@ -61,7 +63,10 @@ def check() -> None:
             table, noise = drawn(form, seed, most_mana=3, longest=3)
             checker = Stones(table, noise)
             gain, exact = checker.gain_and_values()[0], checker.policy.exact
-            print(f"{form}, {table['magic']}, noise {noise}: gain {gain:.1e}, exact {exact}", flush=True)
+            print(
+                f"{form}, {table['magic']}, noise {noise}: gain {gain:.1e}, exact {exact}",
+                flush=True,
+            )
 
 
 class Simple(BatchAgent):
@@ -96,21 +101,30 @@ def gains() -> None:
     magic = [
         EVENS | {"players": 3, "magic": {}},
         EVENS | {"players": 4, "magic": {}},
-        *(MULTIPLES | {"players": n, "max_stones": s, "magic": {}} for n, s in ((4, 1), (4, 2), (3, 1))),
+        *(
+            MULTIPLES | {"players": n, "max_stones": s, "magic": {}}
+            for n, s in ((4, 1), (4, 2), (3, 1))
+        ),
         EVENS | {"magic": {"mana": 12}},
         EVENS | {"magic": {"refill": 31}},
         EVENS | {"max_stones": 20, "magic": {}},
     ]
     noisy = [MORRA, EVENS | {"max_stones": 2}]
     noisy += [EVENS | {"calls": "assigned", "max_stones": 2, "magic": {"mana": [4, 2]}}]
-    dice = [REROLL | more for more in ({"players": 3}, {"players": 3, "wins": "fewest"}, {"players": 4})]
+    dice = [
+        REROLL | more for more in ({"players": 3}, {"players": 3, "wins": "fewest"}, {"players": 4})
+    ]
     cases: list[tuple[Any, dict[str, Any], float]] = [(ByChips, table, 0) for table in dice]
     cases += [({"use": Simple, "params": {"simpler": t}}, t, 0.1) for t in noisy]
     cases += [({"use": Simple, "params": {"simpler": t | {"magic": False}}}, t, 0) for t in magic]
     for agent, table, noise in cases:
-        found = arena.exploit(agent, {"game": table, "noise": noise}, alone=True, seed=1, quiet=True)
+        found = arena.exploit(
+            agent, {"game": table, "noise": noise}, alone=True, seed=1, quiet=True
+        )
         interval = f"{found.gain_low:.3f} to {found.gain_high:.3f}"
-        print(f"{table}, noise {noise}: {found.gain:.3f} ({interval}) by {found.method}", flush=True)
+        print(
+            f"{table}, noise {noise}: {found.gain:.3f} ({interval}) by {found.method}", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from arena import BatchView
 from ..arrays import Array, best
 from .bank import Bank
 from .reader import Reader
-from .sums import add_up, shares
+from .sums import DUST, add_up, shares
 
 SITUATIONS = 61  # of rounds left and mana; beyond this many, they share their counts
 DECAY = 0.97
@@ -44,7 +44,10 @@ class Duellist:
         self._plan: DuelPlan | None = None
 
     def choose(self, view: BatchView) -> Array:
-        return add_up(self.plan(view).mix.swapaxes(0, 1))
+        held = add_up(self.plan(view).mix.swapaxes(0, 1))
+        if not self.solver.noise:
+            return held
+        return np.asarray(np.maximum(held - self.solver.noise / len(held), 0) + DUST)
 
     def cast(self, view: BatchView) -> Array:
         self.held = view.move
@@ -62,6 +65,9 @@ class Duellist:
         expected = solver.gains(view, seat, (self.odds * read + solved) / (self.odds + 1))
         legal = np.broadcast_to(ours, expected.shape)
         reply = shares(best(_flat(expected), _flat(legal))).reshape(expected.shape)
+        if solver.noise:  # any hand may be forced on it, and then gets its own best cast
+            forced = shares(best(expected.swapaxes(0, 1), legal.swapaxes(0, 1))).swapaxes(0, 1)
+            reply = (1 - solver.noise) * reply + solver.noise * forced / len(forced)
         safe = solver.pairs(view, seat)
 
         by_reply, by_safe = (-solver.gains(view, self.other, mix) for mix in (reply, safe))

@@ -1,8 +1,10 @@
 """Turns a forecast into a mix."""
 
+from typing import Any
+
 import numpy as np
 
-from arena import BatchAgent, BatchView
+from arena import BatchView
 
 from ..arrays import Array, best
 from .bank import Bank
@@ -12,10 +14,11 @@ from .sums import add_up, matvec, shares
 
 
 class SafeResponder:
-    """The solver's mix, moved toward the best reply as far as the bank allows."""
+    """The solver's safest mix, moved toward the best reply as far as the bank allows."""
 
-    def __init__(self, view: BatchView, policy: BatchAgent, reader: Reader, steer: bool) -> None:
-        self.policy, self.reader, self.bank = policy, reader, Bank(view.rows)
+    def __init__(self, view: BatchView, policy: Any, reader: Reader, steer: bool) -> None:
+        self.policy, self.noise = policy.safest(), policy.noise
+        self.reader, self.bank = reader, Bank(view.rows)
         self.payoffs = reader.opponents.payoffs
         rests, moves, _ = self.payoffs.shape
         steerable = view.players == 2 and rests * moves <= MOST_STATES
@@ -33,7 +36,11 @@ class SafeResponder:
         mix = self._solver_mix(view)
         reply, safe = shares(best(expected, legal | ~legal.any(axis=0))), _join(mix, moves)
 
-        earned = matvec(payoffs.swapaxes(0, 1), np.stack([reply, safe], axis=1))
+        played = np.stack([reply, safe], axis=1)
+        if self.noise:
+            forced = _join(shares(view.legal.T + 1e-30), moves)
+            played = (1 - self.noise) * played + self.noise * forced[:, None]
+        earned = matvec(payoffs.swapaxes(0, 1), played)
         by_reply, by_safe = (earned - earned[:, 1].min(axis=0)).swapaxes(0, 1)  # above the floor
         gain = by_reply - by_safe
         edge = add_up((reply - safe) * expected)

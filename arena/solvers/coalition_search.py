@@ -37,7 +37,7 @@ def search(game: Stones) -> Tables:
     plots, roles, most = _Plots(pairs), 1 if game.modulus == 2 else 3, int(magic.useful_mana.max())
     shape = (roles, magic.refill + 1, *[most + 1] * 3)
     value, side_value = np.zeros(shape), np.zeros((game.modulus, *shape))
-    stages = [_Stage(pairs, plots, wanted) for wanted in range(game.modulus)]
+    stages = [_PlottedRound(pairs, plots, wanted) for wanted in range(game.modulus)]
     found: dict[tuple[int, ...], PairMix] = {}
     mirrored = pairs.moved(np.array([0, 2, 1]))
     states = [
@@ -99,7 +99,7 @@ class _Plots:
         """(plots, seat 0's pairs)"""
 
 
-class _Stage:
+class _PlottedRound:
     """One round in which seat 0 wants a given remainder, to be solved for many states of mana."""
 
     def __init__(self, pairs: Pairs, plots: _Plots, wanted: int) -> None:

@@ -11,7 +11,7 @@ from arena.games.stones import Stones
 from arena.solvers import bouts, dice, rerolls, stones
 from arena.solvers.calls import share_by_seat
 from arena.solvers.coalition import guarantee
-from arena.solvers.normal_form import intended_table
+from arena.solvers.normal_form import own_tables
 from arena.solvers.solving import solving_of
 from arena.solvers.zero_sum import value_for_row
 
@@ -25,7 +25,7 @@ def ensured_values(game: Game) -> list[float] | None:
     if isinstance(game, EvenMinusOdd):
         return _in_dice(game) if dice.is_in_reach(game) else None
     if not isinstance(game, Stones):
-        return None if game._table is None else _in_table(game)
+        return None if game._table is None else [*map(value_for_row, own_tables(game))]
     if game.magic:
         found = guarantee(game)
         return found.ensured() if found else None
@@ -40,13 +40,6 @@ def _in_dice(game: EvenMinusOdd) -> list[float]:
     positions = rerolls.Positions(game)
     table = positions.settled(rerolls.ganging_up_on(None), positions.first_table(), 1e-8)
     return [*rerolls.opening(table).tolist()]
-
-
-def _in_table(game: Game) -> list[float]:
-    table, legal = intended_table(game)
-    table = table[:, *map(slice, legal.sum(axis=1))]
-    own_first = (np.moveaxis(own, seat, 0) for seat, own in enumerate(table))
-    return [value_for_row(own.reshape(len(own), -1)) for own in own_first]
 
 
 def _in_bouts(game: Stones) -> list[float] | None:

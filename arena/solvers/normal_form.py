@@ -1,7 +1,7 @@
 """Matrix games, and users' games in which everyone moves once and at once."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import permutations
 
 import numpy as np
@@ -31,6 +31,23 @@ class SeatMixes(Policy):
     def act(self, view: BatchView) -> Array:
         """Return each row's mix: its seat's chance of every move. No move is drawn here."""
         return self._mixes.T.take(view.seat, axis=1).T
+
+    def safest(self) -> Policy:
+        return self._safest
+
+    @cached_property
+    def _safest(self) -> Policy:
+        """The same play, but that a seat whose mix does not ensure most has one that does."""
+        if self.game.players == 2 and self.game.total is not None:
+            return self
+        mixes = self._mixes.copy()
+        for mix, own in zip(mixes, own_tables(self.game), strict=True):
+            floor, margin = (mix[: len(own)] @ own).min(), EXACT * np.ptp(own)
+            if floor < own.max(axis=0).min() - margin:  # or else no mix could do better
+                safe = minimax(own)[0]
+                if floor < (safe @ own).min() - margin:
+                    mix[: len(own)] = safe
+        return SeatMixes(self.game, mixes, self._solution)
 
     def solution(self, rounds: int) -> Solution:
         return self._solution
@@ -78,6 +95,14 @@ def intended_table(game: Game) -> tuple[Floats, Bools]:
             axis, keepdims=True
         )
     return table, np.arange(game.moves) < np.array(sizes)[:, None]
+
+
+def own_tables(game: Game) -> Iterator[Floats]:
+    """Yield each seat's expected points, by its legal move and the others' joint move."""
+    table, legal = intended_table(game)
+    table = table[:, *map(slice, legal.sum(axis=1))]
+    for seat, own in enumerate(table):
+        yield np.moveaxis(own, seat, 0).reshape(own.shape[seat], -1)
 
 
 def _candidates(game: Game, table: Floats, legal: Bools) -> Iterator[tuple[Floats, str]]:

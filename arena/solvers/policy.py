@@ -68,6 +68,15 @@ class Policy(BatchAgent):
         """Return the game's values. `rounds` matters only where they have to be simulated."""
         return self.estimate(rounds, FALL_BACK + "any legal move alike.")
 
+    @property
+    def noise(self) -> float:
+        """The chance that a move is replaced by a random one, which this play allows for."""
+        return solving_of(self.game).noise
+
+    def safest(self) -> "Policy":
+        """Return the play that ensures most in one round. In most games that is this one."""
+        return self
+
     def guarantee(self) -> Any:
         """Return the `coalition.Guarantee` in magic for three, or None if none is in reach."""
         from arena.solvers.coalition import guarantee

@@ -26,7 +26,7 @@ class Budget:
     left = MAX_WORK
 
 
-class Profile(NamedTuple):
+class MixProfile(NamedTuple):
     """A mix for each seat in play, and how it fares in this round whatever mana is worth."""
 
     mixes: list[PairMix]
@@ -87,7 +87,7 @@ class Stage:
                 offer(len(self.profiles) - 1, state + np.flatnonzero(least[state:] > GOAL))
         return chosen
 
-    def _gains(self, profile: Profile, onward: Floats, can: Bools) -> Floats:
+    def _gains(self, profile: MixProfile, onward: Floats, can: Bools) -> Floats:
         """Return the most that a seat gains by leaving the profile, in each state.
 
         The gain is infinite where a seat cannot pay.
@@ -97,12 +97,12 @@ class Stage:
         too_dear = ((profile.spending > 0) & ~can).any(axis=(1, 2))
         return np.where(too_dear, np.inf, (self._best(profile, later, can) - values).max(axis=1))
 
-    def best_replies(self, profile: Profile, onward: Floats, mana: Ints) -> Floats:
+    def best_replies(self, profile: MixProfile, onward: Floats, mana: Ints) -> Floats:
         """Return what each seat's best reply to the profile earns. Arguments are as for `solve`."""
         later = self._by_own_price(profile.spending, onward)
         return self._best(profile, later, self.pairs.prices <= mana[..., None])
 
-    def _best(self, profile: Profile, later: Floats, can: Bools) -> Floats:
+    def _best(self, profile: MixProfile, later: Floats, can: Bools) -> Floats:
         by_hand = (profile.best_wins + np.where(can, later, -np.inf)[:, :, None]).max(axis=3)
         noise = self._noise
         return np.asarray((1 - noise) * by_hand.max(axis=2) + noise * by_hand.mean(axis=2))
@@ -117,7 +117,7 @@ class Stage:
             later[:, seat] = np.einsum("sbpa,ba->sp", own_first, others.reshape(before, -1))
         return later
 
-    def _profile(self, mixes: list[PairMix]) -> tuple[Profile, Floats]:
+    def _profile(self, mixes: list[PairMix]) -> tuple[MixProfile, Floats]:
         """Return the profile of `mixes`, and each seat's chance of a right call with every pair."""
         pairs = self.pairs
         wins = np.full((len(mixes), len(pairs.hand)), -np.inf)
@@ -126,9 +126,9 @@ class Stage:
             wins[seat, pairs.usable] = pairs.chances(seat, mixes, pairs.usable, wanted)
             np.maximum.at(best_wins[seat], (pairs.hand, pairs.level), wins[seat])
         own = np.array([wins[seat, mix.pairs] @ mix.chances for seat, mix in enumerate(mixes)])
-        return Profile(mixes, own, np.array([*map(pairs.spending, mixes)]), best_wins), wins
+        return MixProfile(mixes, own, np.array([*map(pairs.spending, mixes)]), best_wins), wins
 
-    def _search(self, start: Profile, onward: Floats, can: Bools) -> Profile:
+    def _search(self, start: MixProfile, onward: Floats, can: Bools) -> MixProfile:
         """Return an equilibrium of one state, or else the least exploitable profile that is met."""
         pairs, best, least = self.pairs, start, np.inf
         affordable = [pairs.usable[own[pairs.level[pairs.usable]]] for own in can]

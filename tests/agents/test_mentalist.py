@@ -4,6 +4,7 @@ from functools import cache, partial
 import numpy as np
 import pytest
 
+import arena
 from arena import BatchAgent, BatchView, Game, Outcome, equilibrium
 from arena_agents.mentalist import Mentalist
 from tests.agents.made_up_people import MadeUpPeople
@@ -21,7 +22,7 @@ RPS, MORRA = matrix(THROWS), matrix([[-2, 3], [3, -4]])
 DILEMMA = matrix([[3, 0], [5, 1]], [[3, 5], [0, 1]])
 CALLER = {"name": "evens-and-odds"}
 ELIMINATION = CALLER | {"players": 4}
-MELEE = MULTIPLES | {"magic": {}}
+MELEE = MULTIPLES | {"magic": {"refill": 2}}  # which is quick to solve
 
 
 @cache
@@ -216,7 +217,7 @@ class Turns(Game):
     "table",
     [
         *(CALLER, RPS, DILEMMA, ELIMINATION, MULTIPLES | {"players": 9, "max_stones": 11}),
-        *(duel, MELEE, ELIMINATION | {"max_stones": 1, "magic": {}}, Turns),
+        *(duel, MELEE, ELIMINATION | {"max_stones": 1, "magic": {"mana": 2, "refill": 2}}, Turns),
     ],
 )
 def test_a_row_gives_the_same_bits_in_any_batch_however_often_it_is_asked(table):
@@ -235,7 +236,7 @@ def test_a_row_gives_the_same_bits_in_any_batch_however_often_it_is_asked(table)
 @pytest.mark.parametrize("table", [RPS, MULTIPLES | {"players": 5}, MELEE, matrix(np.eye(100))])
 def test_memory_is_bounded_and_does_not_grow(table):
     game, rows = game_of(table), 8
-    equilibrium(game)
+    equilibrium(game).guarantee()
     tracemalloc.start()
     try:
         batch = batch_of(game, [Mentalist] + ["random"] * (game.players - 1), 30, rows)
@@ -255,3 +256,15 @@ def test_many_mentalists_in_a_large_game_hold_its_tables_once():
     tracemalloc.stop()
     # One table of floats by role, move and rest would already take 40**3 * 8 bytes for each.
     assert len(batch.seated) == 40 and held < 40 * 40**3 * 8
+
+
+def test_two_enemies_who_know_its_code_leave_it_what_its_seat_can_ensure(monkeypatch):
+    """Without its bank, shadows foresee its hand and its cast, and leave it next to nothing."""
+    monkeypatch.setattr("arena.studies.exploit.run.LEARNERS", ())
+    monkeypatch.setattr("arena.studies.exploit.run.TRIAL_MATCHES", 3)
+    monkeypatch.setattr("arena.studies.exploit.run.FRESH_MATCHES", 12)
+    monkeypatch.setattr("arena.studies.exploit.attack.COPIES", 4)
+    magic = {"mana": 1, "refill": 2, "spells": ["plant", "merge"]}
+    config = {"game": MULTIPLES | {"max_stones": 2, "magic": magic}, "rounds": 100}
+    found = arena.exploit("mentalist", config, seed=1, jobs=1, quiet=True)
+    assert found.ensured > 0.2 and found.high > found.ensured - (2 + 0.075) / 100

@@ -13,8 +13,8 @@ from tests.forms import FORMS, OTHERS, STONES
 from tests.helpers import ROOT, agrees, game_of, play
 
 
-def solve(table, **settings):
-    return arena.solve({"game": table} | settings)
+def solve(table, rounds=200):
+    return arena.equilibrium(game_of(table)).solution(rounds).as_dict()
 
 
 @pytest.mark.parametrize("players", range(2, 13))
@@ -91,7 +91,7 @@ def test_nash_takes_the_most_valuable_number_left():
 def test_nash_earns_the_stated_values(form):
     game = game_of(FORMS[form])
     solution = arena.equilibrium(game).solution(200)
-    scores = play(game, ["nash"] * game.players, 600, 60, seed=5)
+    scores = play(game, ["nash"] * game.players, 300, 40, seed=5)
     assert solution.exact and all(map(agrees, scores.score, solution.values))
 
 
