@@ -88,11 +88,14 @@ class Simple(BatchAgent):
 class ByChips(BatchAgent):
     """Throws again if that would, on average, suit it better in chips."""
 
+    def start(self, view: BatchView) -> None:
+        game: Any = view.game
+        self.rolls, self.counts = np.unique(game.values, return_counts=True)
+
     def act(self, view: BatchView) -> Array:
         game: Any = view.game
-        rolls, counts = np.unique(game.values, return_counts=True)
         low, high = -view.own(view.chips), view.centre
-        mean = np.clip(rolls, low[:, None], high[:, None]) @ counts / counts.sum()
+        mean = np.clip(self.rolls, low[:, None], high[:, None]) @ self.counts / self.counts.sum()
         taken = np.clip(view.roll, low, high)
         return np.asarray(taken < mean if game.wins == "most" else taken > mean)
 

@@ -20,7 +20,7 @@ from arena.solvers.solving import Tables, solving_of
 from arena.solvers.stage import Budget, Stage
 from arena.view import BatchView
 
-MAX_FINALS, MAX_MELEES = 400_000, {3: 1500, 4: 700}  # states, times the ways to call in each
+MAX_FINALS, MAX_MELEES = 400_000, {3: 1500, 4: 1100}  # states, times the ways to call in each
 MAX_PAIRS = 5000
 MAX_SWEEPS = 8
 TIE = 1e-9

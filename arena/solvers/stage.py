@@ -16,7 +16,7 @@ GOAL = 1e-9  # the most that a seat may gain in one round
 MAX_TRIES = 60
 PATIENCE = 12  # tries, after which the search starts afresh
 MAX_JOINT = 200_000  # joint moves of a small game
-STEP_WORK, MAX_WORK = 100_000, 6e10  # in joint moves looked at: a couple of minutes in all
+STEP_WORK, MAX_WORK = 100_000, 4e10  # in joint moves looked at: about two minutes in all
 RECENT = 400  # profiles that are tried before a new one is sought
 
 
@@ -125,6 +125,8 @@ class Stage:
         for seat, wanted in enumerate(self._wanted):
             wins[seat, pairs.usable] = pairs.chances(seat, mixes, pairs.usable, wanted)
             np.maximum.at(best_wins[seat], (pairs.hand, pairs.level), wins[seat])
+        joint = _joint([mix.pairs for mix in mixes]) * len(pairs.usable) * pairs.effort
+        self._budget.left -= 5 * STEP_WORK + 2 * joint
         own = np.array([wins[seat, mix.pairs] @ mix.chances for seat, mix in enumerate(mixes)])
         return MixProfile(mixes, own, np.array([*map(pairs.spending, mixes)]), best_wins), wins
 
