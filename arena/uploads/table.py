@@ -9,12 +9,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
-from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile
 
 from arena.errors import InputError
 from arena.text import listing, one_line
-from arena.uploads.percent_cells import percent_cells
 from arena.uploads.person import IDS
 from arena.uploads.table_text import decode
 from arena.uploads.worksheet import PARTICIPANT
@@ -175,8 +172,7 @@ def _first_sheet(data: bytes, path: Path) -> list[list[str]]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         shown = [each for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
         sheet = next((s for each in shown if (s := book.get_sheet_by_name(each.name)).end), None)
-        percents = percent_cells(data, sheet.name) if sheet else set()
-    except (CalamineError, BadZipFile, ParseError, KeyError, ValueError) as error:
+    except CalamineError as error:
         cause = one_line(str(error))
         raise InputError(f"cannot read the workbook {path} ({cause}). Save it as CSV.") from None
     if not (sheet and sheet.end):
@@ -184,10 +180,7 @@ def _first_sheet(data: bytes, path: Path) -> list[list[str]]:
     last_row, last_column = sheet.end
     if last_row >= MAX_ROWS or last_column >= MAX_COLUMNS:
         raise _too_large(path)
-    cells = [
-        [_shown(cell, (line, column) in percents) for column, cell in enumerate(row)]
-        for line, row in enumerate(sheet.to_python(skip_empty_area=False))
-    ]
+    cells = [[*map(_shown, row)] for row in sheet.to_python(skip_empty_area=False)]
     # A cell that is merged down, as over a team's members, counts for each of its rows.
     for (top, column), (bottom, _) in (sheet.merged_cell_ranges or [])[:MAX_ROWS]:
         for row in cells[top + 1 : bottom + 1] if column <= last_column else []:
@@ -195,10 +188,8 @@ def _first_sheet(data: bytes, path: Path) -> list[list[str]]:
     return cells
 
 
-def _shown(cell: object, as_percent: bool) -> str:
+def _shown(cell: object) -> str:
     """Return a workbook's cell as text. It keeps even whole numbers as floats."""
-    if as_percent and isinstance(cell, float):
-        return f"{100 * cell:g}%"
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 

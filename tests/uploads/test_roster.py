@@ -91,15 +91,14 @@ def test_names_are_read_in_their_own_encoding(encoding, names):
     assert [each.name for each in read_roster(Path("r.csv"))] == names
 
 
-def workbook(cells, merged="", formats=None):
-    """Write r.xlsx from the values by cell, behind a hidden sheet. One cell may have `formats`."""
+def workbook(cells, merged=""):
+    """Write r.xlsx from the values by cell, behind a hidden sheet."""
     main, package = "spreadsheetml/2006/main", "package/2006/relationships"
     site, links = "http://schemas.openxmlformats.org", "officeDocument/2006/relationships"
 
     def sheet(values):
         rows = "".join(
-            f'<row><c r="{at}" s="{int(at in (formats or ()))}" '
-            f't="{"str" if isinstance(v, str) else "n"}"><v>{v}</v></c></row>'
+            f'<row><c r="{at}" t="{"str" if isinstance(v, str) else "n"}"><v>{v}</v></c></row>'
             for at, v in values.items()
         )
         merges = f'<mergeCells><mergeCell ref="{merged}"/></mergeCells>' * bool(merged)
@@ -123,24 +122,16 @@ def workbook(cells, merged="", formats=None):
         book.writestr("xl/_rels/workbook.xml.rels", sheets)
         book.writestr("xl/worksheets/1.xml", sheet({"A1": "name", "A2": "Last Year"}))
         book.writestr("xl/worksheets/2.xml", sheet(cells))
-        for number, code in (formats or {}).values():
-            book.writestr(
-                "xl/styles.xml",
-                f'<styleSheet xmlns="{site}/{main}">'
-                f"<numFmts><numFmt numFmtId='164' formatCode='{code}'/></numFmts>"
-                f'<cellXfs><xf numFmtId="0"/><xf numFmtId="{number}"/></cellXfs></styleSheet>',
-            )
     return Path("r.xlsx")
 
 
 def test_a_percentage_in_the_overrides_is_refused_however_it_is_stored():
-    cells = {"A1": "id", "B1": "add", "A2": 101, "B2": 0.05}
+    cells = {"A1": "id", "B1": "add", "A2": 101}
     Path("o.csv").write_text("id,add\n101,5%\n")
-    for percent in (None, (9, "0"), (164, "+0.0%")):
-        with pytest.raises(InputError, match="line 2: add is '5%', which could be"):
-            read_overrides(workbook(cells, formats={"B2": percent}) if percent else Path("o.csv"))
-    for formats in (None, {"B2": (164, '0.00"%"')}, {"A1": (9, "0")}):
-        assert read_overrides(workbook(cells, formats=formats))[0].decision.add == 0.05
+    for table in (Path("o.csv"), workbook(cells | {"B2": 0.05})):
+        with pytest.raises(InputError, match=r"line 2: add is .*, which looks like a percentage"):
+            read_overrides(table)
+    assert read_overrides(workbook(cells | {"B2": 0.5}))[0].decision.add == 0.5
 
 
 def test_a_workbook_is_read_with_its_numbers_as_ids():
