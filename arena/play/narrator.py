@@ -10,6 +10,10 @@ from arena.games.game import Game, Outcome
 from arena.studies import habits
 
 
+def forfeit_note(name: str, fault: str) -> str:
+    return f"{name} forfeits, and a random stand-in takes over its seat and its points: {fault}"
+
+
 class Narrator:
     """Puts match 0 of a batch into words, using only the fields that the game describes."""
 

@@ -103,6 +103,8 @@ class Table:
                 how = f", with {count(scene['chips'][best], 'chip')}"
             elif self.scene.kind == "signs":
                 how = f", with {words[best]} against {words[1 - best]}"
+            elif self.layout.get("bouts") and points[best] < 1:
+                how = ": nobody left for three rounds, so they share the point"
             return f"{self._who(points == points[best])} scored{how}."
         if self.scene.kind == "signs":
             return f"both showed {words[0]}."

@@ -6,7 +6,7 @@ import numpy as np
 
 from arena.games.game import Outcome
 from arena.matches.session import Announcement, Question, Step
-from arena.play.narrator import Narrator
+from arena.play.narrator import Narrator, forfeit_note
 from arena.play.person_game import PersonGame
 from arena.play.prompts import Prompts, Quit, say
 from arena.text import count, round_name
@@ -81,7 +81,7 @@ class TerminalGame:
             return
         for name, fault in faults.items():
             if name in self._names and name not in names:
-                say(f"  {name} forfeits, and a random stand-in takes its seat: {fault}")
+                say(f"  {forfeit_note(name, fault)}")
         self._names = [*names]
         self._narrator = Narrator(self._game, self._person_game.fields, names)
 

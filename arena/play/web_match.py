@@ -9,6 +9,7 @@ import numpy as np
 from arena.errors import InputError
 from arena.matches.session import FinishedRound, Question, Step
 from arena.play.moves_csv import moves_csv
+from arena.play.narrator import forfeit_note
 from arena.play.seal import Seal
 from arena.play.table import Table
 from arena.report.scenes import Data
@@ -142,7 +143,7 @@ class WebMatch:
             self._notes.setdefault(name, f"{name} could not say what it expects: {fault}")
         for name, fault in step.faults.items():
             self._forfeited.add(name)
-            self._notes[name] = f"{name} forfeits, and a random stand-in takes its seat: {fault}"
+            self._notes[name] = forfeit_note(name, fault)
         for finished in step.rounds:
             self._seated = self._seated.with_names(finished.names)
             self._finish_round(finished)

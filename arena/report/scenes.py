@@ -24,6 +24,7 @@ from arena.report.columns import Column
 
 Data = dict[str, Any]
 SIGNS = {"moves": ["rock", "paper", "scissors"], "payoffs": [[0, -1, 1], [1, 0, -1], [-1, 1, 0]]}
+SINGLE_SPELLS = ("tamper", "split", "merge", "illusion")  # several on one hand do not add up
 NOT_NOW = "The rules do not allow it now."
 
 
@@ -185,6 +186,7 @@ class StonesScene(Scene):
         if game.magic:
             casts = [game.magic.casts[number] for number in fields["casts"]]
             data["spells"] = [cast and self._spell_words(cast) for cast in casts]
+            data["casts"] = [cast and _drawn_cast(self._spell(cast), cast.target) for cast in casts]
             data["mana"] = (np.array(fields["mana"]) - game.magic.cost[fields["casts"]]).tolist()
         return data
 
@@ -257,9 +259,11 @@ class StonesScene(Scene):
         assert game.magic
         return any(game.magic.spells[spell].amounts(game.max_stones, game.modulus))
 
+    def _spell(self, cast: Cast) -> str:
+        return cast.spell + f" {cast.amount}" * self._has_amount(cast.spell)
+
     def _spell_words(self, cast: Cast) -> str:
-        amount = f" {cast.amount}" * self._has_amount(cast.spell)
-        return f"{cast.spell}{amount} on {self.names[cast.target]}"
+        return f"{self._spell(cast)} on {self.names[cast.target]}"
 
 
 class DiceScene(Scene):
@@ -352,7 +356,13 @@ def _aimed(labels: Sequence[str | None], cast: int) -> Data | None:
     if not (label := labels[cast]):
         return None
     spell, _, target = label.rpartition(" on seat ")
-    return {"spell": spell, "target": int(target), "order": cast}
+    return _drawn_cast(spell, int(target)) | {"order": cast}
+
+
+def _drawn_cast(spell: str, target: int) -> Data:
+    """Describe a cast such as "plant 2". `single` names the spell if several do not add up."""
+    name = spell.partition(" ")[0]
+    return {"spell": spell, "target": target} | ({"single": name} if name in SINGLE_SPELLS else {})
 
 
 def _option(number: int, label: str, reason: str) -> Data:

@@ -233,7 +233,7 @@ def test_every_round_since_the_last_answer_is_told_however_many(monkeypatch):
     assert [each["number"] for each in rounds] == [0, 1, 2, 3]
     assert rounds[0]["headline"] == "Round 1: you called wrong, and must sit out."
     assert rounds[1]["headline"] == "Round 2: all called right, so nobody leaves."
-    assert last["headline"].endswith("bot-1, bot-2 and bot-3 scored.")
+    assert "bot-1, bot-2 and bot-3 scored: nobody left for three rounds" in last["headline"]
 
 
 def test_a_table_of_payoffs_is_shown_from_the_persons_side():

@@ -261,6 +261,20 @@ def test_a_stand_in_scores_under_its_own_name_from_the_round_of_the_forfeit(page
     names = ["bot", "bot", "stand-in for bot", "stand-in for bot"]
     assert [screen["scorers"][1] for screen in results] == names
     assert ["round 3" in screen["notes"] for screen in results] == [False, False, True, True]
+    assert "takes over its seat and its points" in results[2]["notes"]
+
+
+def test_odd_names_keep_their_score_and_their_spells_buttons(page):
+    names = ["\u05d3\u05df", "Maximiliane of Hohenzollern"]
+    bots = [agent_file(f"{name}.py") for name in names]
+    with game_server(MULTIPLES | {"magic": {"mana": 1, "spells": ["plant"]}}, bots) as server:
+        begin(page, server.url)
+        name, score = page.locator(f"#score > :has-text('{names[0]}') > *").all()
+        assert name.bounding_box()["x"] < score.bounding_box()["x"]
+        tap(page, "[data-option='0']")
+        page.wait_for_selector(".aim")
+        buttons = page.locator(f".aim:has-text('{names[1]}') button").all()
+        assert len(buttons) == 3 and len({each.bounding_box()["y"] for each in buttons}) == 1
 
 
 def test_a_number_of_two_digits_is_one_move(page):

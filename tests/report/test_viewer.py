@@ -8,7 +8,7 @@ import pytest
 import arena
 from tests.drawn_scenes import READ_SCENE, Referee, marked_points, read_scene
 from tests.forms import FORMS
-from tests.helpers import MULTIPLES, PENNIES, agent_file, command, run
+from tests.helpers import MULTIPLES, PENNIES, agent_file, command, run, write
 
 SIGNS = {"name": "matrix", "moves": ["rock", "paper", "scissors"]}
 SIGNS |= {"payoffs": [[0, -1, 1], [1, 0, -1], [-1, 1, 0]]}
@@ -41,6 +41,18 @@ WATCH = f"""async () => {{
   }}
   return rounds;
 }}"""
+NAME_IS_BEFORE_NUMBER = """(root) => {
+  const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT), last = {};
+  for (let node; (node = texts.nextNode()); ) {
+    for (const { groups, index } of node.data.matchAll(/(?<digit>[0-9])|\\p{Script=Hebrew}/gu)) {
+      const range = new Range();
+      range.setStart(node, index);
+      range.setEnd(node, index + 1);
+      if (!groups.digit) last.name = range.getBoundingClientRect().x;
+      else if (last.name) return last.name < range.getBoundingClientRect().x;
+    }
+  }
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -162,3 +174,78 @@ def test_a_square_and_a_worst_opponent_lead_to_their_match(show):
     page.select_option("#entrant", "nash")
     assert page.locator("#standing td:last-child").all_inner_texts() == ["0.3333"] * 3
     assert "luck taken out" in page.inner_text("#score-notes") and page.is_hidden("#why")
+
+
+def stubborn(name, call=0, cast=None):
+    """An agent that holds one stone, and always gives the same answers."""
+    answers = {"act": 1, "call": call, "cast": cast}
+    methods = [f"def {method}(view):\n    return {answer}\n" for method, answer in answers.items()]
+    return write(f"{name}.py", "from arena import Cast\n" + "".join(methods))
+
+
+def watch(show, agents, form, rounds=1):
+    arena.match(*agents, config={"game": form}, rounds=rounds, trust=True).to_html("one.html")
+    return show("one.html")
+
+
+@pytest.mark.parametrize(
+    ("calls", "rounds", "why"),
+    [
+        ([1, 1, 1], 2, "All called right, so nobody leaves."),
+        ([0, 0, 0], 3, "All called wrong. Nobody has left for three rounds, so the point is"),
+        ([1, 1, 0], 1, "c called wrong, and is out."),
+        ([1, 0, 0], 1, "a scores 1. b and c called wrong, and are out. That ends the bout."),
+    ],
+)
+def test_a_round_of_elimination_says_who_leaves_and_why(show, calls, rounds, why):
+    agents = [*map(stubborn, "abc", calls)]
+    page = watch(show, agents, {"name": "evens-and-odds", "players": 3}, rounds)
+    page.keyboard.press("End")
+    assert why in page.text_content("#story")
+
+
+@pytest.mark.parametrize(
+    ("casts", "why"),
+    [
+        (["'tamper', 0, 0", "'tamper', 0, 1"], ["differing tampers cancel"]),
+        (["'split', 0", "'split', 0"], ["split counts once"]),
+        (["'plant', 0, 1", "'plant', 0, 2"], []),
+        (["'tamper', 0, 0", "'tamper', 1, 1"], []),
+    ],
+)
+def test_spells_that_do_not_add_up_are_explained(show, casts, why):
+    agents = [stubborn(name, cast=f"Cast({cast})") for name, cast in zip("ab", casts, strict=True)]
+    page = watch(show, agents, PENNIES | {"magic": {"mana": 2}})
+    tags = read_scene(page)["seats"][0]["tags"]
+    assert [tag for tag in tags if re.search("cancel|once", tag)] == why
+    assert re.findall(r"\((.*)\)", page.locator("#story .aside").first.inner_text()) == why
+
+
+def test_every_stone_flies_from_a_hand(show):
+    page = watch(show, [*map(stubborn, "abcd")], {"name": "evens-and-odds", "players": 4}, 2)
+    page.emulate_media(reduced_motion="no-preference")
+    starts, hands = page.evaluate("""() => {
+      document.getElementById("next").click();
+      document.getAnimations().forEach((animation) => animation.pause());
+      const middle = (box) => box.x + box.width / 2;
+      const middles = (selector) =>
+        [...document.querySelectorAll(selector)].map((e) => middle(e.getBoundingClientRect()));
+      return [middles(".stone"), middles(".hand")];
+    }""")
+    assert sorted(starts) == pytest.approx(hands, abs=2)
+
+
+def test_a_name_from_right_to_left_stays_before_its_numbers(show):
+    agents = [{"use": "random", "name": name} for name in ("\u05d3\u05df", "\u05e8\u05df")]
+    run(agents, {"name": "even-minus-odd"}, out="out", rounds=1)
+    page = show("out/report.html")
+    for selector in ("#table .centre p", "#entrant-1 summary"):
+        assert page.locator(selector).evaluate(NAME_IS_BEFORE_NUMBER), selector
+
+
+def test_long_words_stay_on_their_card_and_under_their_hand(show):
+    form = {"name": "matrix", "payoffs": [[1]], "moves": ["wait and see what the other one does"]}
+    page = watch(show, [{"use": "fixed", "name": "Maximiliane " * 6}, "random"], form)
+    card, label = page.locator(".playing-card").first, page.locator(".label").first
+    assert card.evaluate("(card) => card.scrollHeight <= card.clientHeight")
+    assert label.bounding_box()["height"] < 60

@@ -17,6 +17,11 @@ export const html = (tag, attributes = {}, ...children) => fill(document.createE
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
+/** A name for use inside a sentence. One in Arabic or Hebrew would otherwise pull the numbers after it to its left. */
+export const isolated = (name) => (RIGHT_TO_LEFT.test(name) ? `\u2068${name}\u2069` : name);
+
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 export const percent = (share) => `${Math.round(100 * share)}%`;
 const isTiny = (number) => Math.abs(number) < 0.01 && Math.abs(number) > 1e-6; // and yet no rounding error

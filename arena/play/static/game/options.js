@@ -81,8 +81,12 @@ export function offer(question, kind, choose) {
   function group({ title, effect, cost, options }) {
     const targets = [...new Set(options.map((option) => option.on))];
     const reasons = [...new Set(options.map((option) => option.reason).filter(Boolean))];
-    const buttons = options.length > MOST_BUTTONS ? list(options) : targets.map((target) =>
-      html("div", { class: title ? "aim" : "buttons" }, target && html("span", { class: "soft" }, `on ${target}`), options.filter((option) => option.on === target).map(button)));
+    const row = (target) => {
+      const own = options.filter((option) => option.on === target).map(button);
+      // After a long name, a target's buttons go to the next line together.
+      return title ? html("div", { class: "aim" }, html("span", { class: "soft" }, `on ${target}`), html("div", {}, own)) : html("div", { class: "buttons" }, own);
+    };
+    const buttons = options.length > MOST_BUTTONS ? list(options) : targets.map(row);
     return html("div", { class: title ? "spell-card" : "plain-group", role: "group", "aria-label": title ?? question.prompt },
       title && html("p", {}, html("b", {}, title), html("span", { class: "cost" }, ` ${cost} mana `), html("span", { class: "soft" }, effect)),
       buttons,

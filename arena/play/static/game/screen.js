@@ -1,13 +1,17 @@
 // Draws one moment of a match. It never sees the server's state, so no part can run ahead of another.
 
-import { $, counted, html, percent, short } from "../page.js";
+import { $, counted, html, isolated, percent, short } from "../page.js";
 import { sceneFor } from "../scene/scenes.js";
 import { luckChart } from "./chart.js";
 
 const LOGGED_ROUNDS = 12;
+const HYPHENATED = /([^\s\p{Bidi_Control}]+-[^\s\p{Bidi_Control}]+)/u; // without the marks of `isolated`, which must stay paired
 
 const paragraphs = (lines, attributes = {}) => lines.filter(Boolean).map((line) => html("p", attributes, line));
 const sentence = (text) => text.replace(/\.?$/, ".");
+
+/** Isolates the names in one of the server's lines, such as "Mana: you 4, markov 1." */
+const withNames = (text, names) => names.reduce((line, name) => line.replaceAll(name, () => isolated(name)), text);
 
 /** Cuts a text into pieces, so that a line does not break inside the group of `pattern`, such as a name. */
 const unbroken = (text, pattern) => text.split(pattern).map((part, place) => (place % 2 ? html("span", { class: "unbroken" }, part) : part));
@@ -35,7 +39,7 @@ export class Screen {
     $("round").textContent = `${layout.unit} ${moment.round + 1} of ${layout.rounds}`;
     this.drawScore(names, totals);
     this.drawTable(moment);
-    $("result").replaceChildren(...unbroken(result?.headline ?? "", /(\S+-\S+)/));
+    $("result").replaceChildren(...unbroken(withNames(result?.headline ?? "", layout.names), HYPHENATED));
     $("result").className = result?.points[layout.seat] > 0 ? "good" : "";
     this.drawQuestion(moment);
     $("ask").hidden = $("stop").hidden = Boolean(end);
@@ -45,7 +49,7 @@ export class Screen {
     const own = past.findLast((round) => !round.sat_out);
     if (own) drawExpected(own);
     $("chart").replaceChildren(luckChart(curve.slice(0, played), layout));
-    $("log").replaceChildren(...past.slice(-LOGGED_ROUNDS).reverse().map(logLine));
+    $("log").replaceChildren(...past.slice(-LOGGED_ROUNDS).reverse().map((round) => logLine(round, layout.names)));
     $("spoken").textContent = this.words(moment).join(" ");
     // A button low on a phone's page must not leave its result above the screen.
     if ($("score").getBoundingClientRect().top < 0) scrollTo(0, 0);
@@ -72,7 +76,7 @@ export class Screen {
     const next = question && result && html("span", { class: "soft" }, `${this.layout.unit} ${question.round + 1}: `);
     $("prompt").replaceChildren(...[next, ...unbroken(question?.prompt ?? "", /(\S.*?(?:[.?]|$))/)].filter(Boolean));
     $("prompt").hidden = !question;
-    $("situation").textContent = this.layout.kind === "plain" && question ? question.lines.join(" ") : "";
+    $("situation").textContent = this.layout.kind === "plain" && question ? withNames(question.lines.join(" "), this.layout.names) : "";
     const who = names.length > 2 ? "The others' moves are" : "The machine's move is";
     const seal = question?.seal;
     $("seal").replaceChildren(...(seal ? [`${who} already sealed: `, html("code", { title: seal }, seal.slice(0, 8))] : []));
@@ -102,7 +106,8 @@ function payoffTable([head, ...rows]) {
   return html("table", {}, html("tr", {}, html("td"), cells("th", head.slice(1))), rows.map(([move, ...points]) => html("tr", {}, html("th", {}, move), cells("td", points))));
 }
 
-const logLine = ({ number, events, lines }) => html("li", { value: number + 1 }, [...events.map((event) => event.text), ...lines].join(" · "));
+const logLine = ({ number, events, lines }, names) =>
+  html("li", { value: number + 1 }, withNames([...events.map((event) => event.text), ...lines].join(" · "), names));
 
 function drawExpected({ number, expected }) {
   const top = Math.max(...expected.map((guess) => guess.chance));

@@ -63,9 +63,9 @@ export function flyFrom(source, element, delay) {
   if (calm()) return;
   const [from, to] = [source, element].map((each) => each.getBoundingClientRect());
   const [x, y] = [from.x + from.width / 2 - to.x - to.width / 2, from.y + from.height * 0.6 - to.y - to.height / 2];
-  const start = `translate(${x}px, ${y}px)`;
+  const start = `${x}px ${y}px`; // not as a `transform`, whose direction would turn with a stone's `rotate`
   element.animate(
-    [{ transform: start, opacity: 0 }, { transform: start, opacity: 1, offset: 0.1 }, { transform: "none" }],
+    [{ translate: start, opacity: 0 }, { translate: start, opacity: 1, offset: 0.1 }, { translate: "0 0" }],
     { duration: 380, delay, easing: "ease-in-out", fill: "backwards" },
   );
 }

@@ -5,10 +5,20 @@
 //
 // In the viewer nobody has a seat: `layout.seat` is null, and `layout.followed` gets the warm hand.
 
-import { html, signed, times } from "../elements.js";
+import { html, isolated, signed, times } from "../elements.js";
 import { calm, chip, die, flyFrom, hand, pose, SIGNS, stone } from "./pieces.js";
 
 const MOST_PIECES = 48; // beyond this many, a heap is a number
+
+/** Says what becomes of several casts of one spell on a seat's hand, if they do not add up. */
+export function clashes(casts, seat) {
+  const aimed = casts.filter((cast) => cast?.single && cast.target === seat);
+  return [...new Set(aimed.map((cast) => cast.single))].flatMap((name) => {
+    const spells = aimed.filter((cast) => cast.single === name).map((cast) => cast.spell);
+    if (spells.length === 1) return [];
+    return new Set(spells).size > 1 ? `differing ${name}s cancel` : `${name} counts once`;
+  });
+}
 
 class PlainScene {
   constructor(root, layout) {
@@ -129,7 +139,7 @@ class StonesScene extends SignsScene {
     dealt.forEach((piece, n) => flyFrom(sources[n], piece, 420 + n * Math.min(70, 600 / total)));
   }
 
-  tag({ calls, playing, mana, right, spells }, round) {
+  tag({ calls, playing, mana, right, spells, casts = [] }, round) {
     this.seats.forEach((seat, n) => {
       const veiled = Boolean(round?.veiled?.[n]); // a spell is on the hand, and the reader may not know what it held
       const changed = veiled || (round?.chosen[n] >= 0 && round.chosen[n] !== round.moves[n]);
@@ -139,6 +149,7 @@ class StonesScene extends SignsScene {
         mana && html("span", { class: "mana" }, `${mana[n]} mana`),
         spells?.[n] && html("span", { class: "spell" }, spells[n]),
         changed && html("span", {}, `held ${veiled ? "?" : round.chosen[n]}`),
+        ...clashes(casts, n).map((clash) => html("span", {}, clash)),
       ];
       seat.tags.replaceChildren(...tags.filter(Boolean));
       seat.root.classList.toggle("out", !playing[n]);
@@ -179,7 +190,7 @@ class DiceScene extends PlainScene {
     const kept = this.lying === String([seat, faces]);
     this.lying = String([seat, faces]);
     this.tray.replaceChildren(...dice);
-    this.caption.textContent = `${seat === this.layout.seat ? "You" : this.layout.names[seat]}: ${signed(value)}${words}`;
+    this.caption.textContent = `${seat === this.layout.seat ? "You" : isolated(this.layout.names[seat])}: ${signed(value)}${words}`;
     this.seats.forEach((each, number) => each.root.classList.toggle("turn", number === seat));
     if (!calm() && !kept) dice.forEach((one, n) => one.animate({ transform: [`translateY(-1.4rem) rotate(${n % 2 ? 200 : -160}deg)`, "none"] }, 240 + 25 * n));
   }

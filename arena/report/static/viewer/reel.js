@@ -1,6 +1,6 @@
 // Reads a reel, as report/viewer.py packs it, into the rounds that a scene draws.
 
-import { times } from "../elements.js";
+import { isolated, times } from "../elements.js";
 
 const FIELD = "field ";
 
@@ -26,7 +26,7 @@ export class WatchedMatch {
     Object.assign(this, { forfeits: [], notes: [], ...entry, reel, opening });
     // Under self-play an entrant has several seats, and a spell's target must still be clear.
     const earlier = (seat) => entry.seating.slice(0, seat).filter((name) => name === entry.seating[seat]).length;
-    this.names = entry.seating.map((name, seat) => reel.names[name] + (earlier(seat) ? ` (${earlier(seat) + 1})` : ""));
+    this.names = entry.seating.map((name, seat) => isolated(reel.names[name]) + (earlier(seat) ? ` (${earlier(seat) + 1})` : ""));
     this.kinds = times(entry.rounds, (round) => codeAt(digits, entry.codes, round, reel.kinds));
     // Both have an entry for the start, and then one after each round.
     this.totals = [this.names.map(() => 0)];

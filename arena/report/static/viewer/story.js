@@ -2,6 +2,7 @@
 
 import { counted, html, percent, short, signed } from "../elements.js";
 import { die, SIGNS } from "../scene/pieces.js";
+import { clashes } from "../scene/scenes.js";
 
 const ASKED = { act: "move", call: "call", cast: "spell" };
 const SIGN_WORDS = { closed: "rock", open: "paper", scissors: "scissors" };
@@ -43,17 +44,28 @@ function magic(names, { moves, chosen, veiled, scene }) {
     const held = chosen[seat] < 0 ? moves[seat] : chosen[seat];
     if (!spells.length && held === moves[seat]) return [];
     const after = spells.length ? together(spells) : "the spells";
-    if (veiled[seat]) return `After ${after}, the hand of ${name} counts as ${moves[seat]}.`;
-    return sentence(`${name} held ${held}. After ${after}, that ${held === moves[seat] ? "still " : ""}counts as ${moves[seat]}.`);
+    const why = clashes(casts, seat).map((clash) => ` (${clash})`).join("");
+    if (veiled[seat]) return `After ${after}, the hand of ${name} counts as ${moves[seat]}${why}.`;
+    return sentence(`${name} held ${held}. After ${after}, that ${held === moves[seat] ? "still " : ""}counts as ${moves[seat]}${why}.`);
   });
+}
+
+/** Says how a round of elimination leaves its bout. */
+function bout(names, { points, scene: { playing, right } }) {
+  const wrong = names.filter((_, seat) => playing[seat] && !right[seat]);
+  const anyRight = right.includes(true), over = points.some(Boolean);
+  if (anyRight && wrong.length) {
+    const verb = wrong.length > 1 ? "are" : "is";
+    return sentence(`${together(wrong)} called wrong, and ${verb} out.${over ? " That ends the bout." : ""}`);
+  }
+  const all = `All called ${anyRight ? "right" : "wrong"}`;
+  return over ? `${all}. Nobody has left for three rounds, so the point is shared.` : `${all}, so nobody leaves.`;
 }
 
 /** The lines that go below the table once a round is over. */
 export function roundStory(match, round) {
-  const { layout } = match.reel, { number, scene } = round;
+  const { layout } = match.reel, { number } = round;
   const names = players(match, round);
-  const later = layout.kind === "stones" && number + 1 < match.rounds ? match.round(number + 1).scene.playing : [];
-  const leaving = names.filter((_, seat) => scene.playing?.[seat] && later[seat] === false);
   const forfeiting = match.names.filter((_, seat) => match.forfeitRound(seat) === number);
   return [
     ...forfeiting.map((name) => html("p", { class: "forfeit" }, `${name} forfeits in this ${unitOf(layout)}, and a random stand-in takes its seat.`)),
@@ -61,7 +73,7 @@ export function roundStory(match, round) {
       html("span", { class: "unseen" }, `${unitOf(layout)} ${number + 1}. ${hands(names, round, layout.kind)}`),
       round.sentence && html("span", { class: "count" }, `${round.sentence} `),
       html("b", {}, whoScored(names, round.points)),
-      leaving.length > 0 && ` ${sentence(together(leaving))} ${leaving.length > 1 ? "are" : "is"} out.`),
+      layout.bouts && ` ${bout(names, round)}`),
     ...magic(names, round).map((line) => html("p", { class: "aside" }, line)),
     number < match.opening && html("p", { class: "aside" }, "This is the opening: the moves are random, and the points do not count."),
     layout.kind === "dice" && !round.events.length && html("p", { class: "aside" }, "The throws of this game were not kept."),

@@ -1,6 +1,6 @@
 // The one viewer of matches. It fills in templates/viewer.html, with the game's own scenes.
 
-import { $, html, short } from "../elements.js";
+import { $, html, isolated, short } from "../elements.js";
 import { sceneFor } from "../scene/scenes.js";
 import { drawRace, seatColour } from "./race.js";
 import { WatchedMatch } from "./reel.js";
@@ -17,7 +17,7 @@ let timer = null;
 function matchLabel({ seating, scores, title, forfeits }, first) {
   const seats = seating.map((_, seat) => seat).sort((a, b) => (seating[b] === first) - (seating[a] === first));
   const forfeited = (seat) => ((forfeits?.[seat] ?? false) === false ? "" : ", forfeited");
-  const part = (seat) => reel.names[seating[seat]] + (scores ? ` (${scoreText(scores[seat])}${forfeited(seat)})` : "");
+  const part = (seat) => isolated(reel.names[seating[seat]]) + (scores ? ` (${scoreText(scores[seat])}${forfeited(seat)})` : "");
   return (title ? `${title}: ` : "") + seats.map(part).join(" v ");
 }
 
@@ -39,7 +39,7 @@ export function showReel(given, { places = given.matches.map((_, place) => place
 function showMatch(place, entrant) {
   match = new WatchedMatch(reel, place);
   const { layout } = reel, unit = unitOf(layout);
-  scene = sceneFor($("table"), { ...layout, names: match.names, seat: null, followed: match.names.indexOf(entrant) });
+  scene = sceneFor($("table"), { ...layout, names: match.names, seat: null, followed: match.seating.indexOf(reel.names.indexOf(entrant)) });
   scene.seats.forEach(({ root }, seat) => root.style.setProperty("--seat", seatColour(seat)));
   moveCursor = drawRace($("race"), match);
   $("jump").max = match.rounds;
