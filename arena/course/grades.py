@@ -100,8 +100,8 @@ def grade_class(
             earned = scale.grade(standing.score) if standing else 0.0
         penalty = stored.course.late_penalty if entry.is_late and standing else 0.0
         grade = entry.decision.grade
-        if grade and scale:
-            _require_plausible(grade, scale.marks[-1].grade, entry.name)
+        if scale:
+            _require_plausible(entry, scale.marks[-1].grade)
         if grade is None and earned is not None:
             grade = round(max(0.0, max(0.0, earned - penalty) + entry.decision.add), 2)
         flag = flags.get(entrant.name, "") if entrant else ""
@@ -111,11 +111,16 @@ def grade_class(
     return graded
 
 
-def _require_plausible(grade: float, top: float, student: str) -> None:
+def _require_plausible(entry: Entry, top: float) -> None:
     """Refuse a slip such as 850, or the 0.85 that a workbook holds for a cell that shows 85%."""
-    if grade > 2 * top or (grade < 1 and top >= 20):
+    grade, add, given = entry.decision.grade, entry.decision.add, ""
+    if grade and (grade > 2 * top or (grade < 1 and top >= 20)):
+        given = f"the grade {grade:g}"
+    elif 0 < abs(add) < 0.5 and top >= 50:
+        given = f"{add:+g} points"
+    if given:
         raise InputError(
-            f"the overrides give {student} the grade {grade:g}, on a scale up to {top:g}. "
+            f"the overrides give {entry.name} {given}, on a scale up to {top:g}. "
             "Write it in points, and not as a percentage."
         )
 

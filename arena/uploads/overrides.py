@@ -97,12 +97,6 @@ def _number(row: dict[str, str], column: str, place: str) -> float | None:
         number = float(cell.lstrip("'").replace(",", ".").replace("\u2212", "-").replace(" ", ""))
     except ValueError:
         number = math.nan
-    # A workbook keeps a cell that shows 5% as 0.05. Only half a point is likelier than that.
-    if "%" in cell or (0 < abs(number) < 1 and (column, abs(number)) != ("add", 0.5)):
-        raise InputError(
-            f"{place}: {column} is {cell!r}, which looks like a percentage. "
-            "Write points, such as 5 or -2.5, in a cell that is not formatted as one."
-        )
     if not math.isfinite(number):
         raise InputError(f"{place}: {column} must be a number such as 5 or -2.5, not {cell!r}.")
     return number

@@ -239,9 +239,10 @@ def test_a_name_that_several_attempts_have_means_the_latest_that_works():
     files = {"abelann_41001_901_a.py": WINS, "abelann_41001_902_a-1.py": "def act(view): 1/0"}
     course(files, overrides="id,use,grade\n41001,a.py,\n")
     assert graded()["Ann Abel"] == 90
-    write("overrides.csv", "id,use,grade\n41001,a.py,0.85\n")
-    with pytest.raises(arena.InputError, match="not as a percentage"):
-        arena.grades("out")
+    for column, cell in (("grade", 0.85), ("add", 0.05), ("add", -0.1)):  # as a workbook holds them
+        write("overrides.csv", f"id,use,{column}\n41001,a.py,{cell}\n")
+        with pytest.raises(arena.InputError, match="not as a percentage"):
+            arena.grades("out")
 
 
 def test_moodles_worksheet_says_who_is_late():

@@ -1,7 +1,6 @@
 """Games describe their fields, and a user's game may call its own anything."""
 
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +10,7 @@ from arena.config.load import Config
 from arena.engine.game_fields import infer_fields
 from tests.forms import FORMS
 from tests.helpers import agent_file, by_name, command, config_file, game_of, play, run, write
+from tests.report.reels import reel_of
 
 GAME = """
     import numpy as np
@@ -73,8 +73,8 @@ def test_any_name_works_in_views_prompts_and_replays(name):
     config = config_file([reader, "fixed"], own_game(name), rounds=3)
     assert by_name(arena.run(config, jobs=1, out="out"))["reader"]["score"] == 1
     last = command("replay", "out", "reader").out.splitlines()[-1].split()
-    assert last[:2] == ["2", "72"] and "3" in last[-3:]
-    assert f"{name}: 72" in Path("out/report.html").read_text("utf-8")
+    assert last[:2] == ["3", "72"] and "3" in last[-3:]
+    assert reel_of("out/report.html")["columns"][f"field {name}"]["values"] == ["70", "71", "72"]
     done = command("play", config, "--against", "fixed", typed="1\n1\n1\n")
     assert done.out.count(f"{name.capitalize()}: 71.") == 2 and "you 3, fixed 0" in done.out
 

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from arena import InputError
-from arena.uploads.overrides import read_overrides
 from arena.uploads.roster import read_roster
 from tests.helpers import by_name, reasons, run, write
 from tests.uploads.test_sites import BOARD, NEW, OLD, OTHER, SPACE, entries
@@ -123,15 +122,6 @@ def workbook(cells, merged=""):
         book.writestr("xl/worksheets/1.xml", sheet({"A1": "name", "A2": "Last Year"}))
         book.writestr("xl/worksheets/2.xml", sheet(cells))
     return Path("r.xlsx")
-
-
-def test_a_percentage_in_the_overrides_is_refused_however_it_is_stored():
-    cells = {"A1": "id", "B1": "add", "A2": 101}
-    Path("o.csv").write_text("id,add\n101,5%\n")
-    for table in (Path("o.csv"), workbook(cells | {"B2": 0.05})):
-        with pytest.raises(InputError, match=r"line 2: add is .*, which looks like a percentage"):
-            read_overrides(table)
-    assert read_overrides(workbook(cells | {"B2": 0.5}))[0].decision.add == 0.5
 
 
 def test_a_workbook_is_read_with_its_numbers_as_ids():
