@@ -9,11 +9,15 @@ from arena.solvers.policy import Solution
 from arena.solvers.registry import equilibrium
 from arena.solvers.rival_equilibria import favours_differ
 
+ROUNDING = 1e-12
+
 
 def full_solution(game: Game, rounds: int) -> Solution:
     """Return the solver's own account, with what can be exploited and what can be ensured."""
     policy = equilibrium(game)
     solution = measured(policy, policy.solution(rounds), rounds)
+    if (solution.exploitability or 0) < ROUNDING:
+        solution = replace(solution, exploitability=0.0)
     if solution.ensured is None:
         solution = replace(solution, ensured=ensured_values(game))
     if solution.exact and favours_differ(game, solution.values):

@@ -242,14 +242,10 @@ class Duel(Policy):
         )
 
     def _name_casts(self, chances: Floats) -> str:
-        """List the likely spells and targets with their chances, for a note."""
-        totals: dict[str, float] = {}
-        for cast, chance in zip(self.magic.casts, chances, strict=True):
-            name = f"{cast.spell} on seat {cast.target}" if cast else "no spell"
-            totals[name] = totals.get(name, 0) + chance
-        return ", ".join(
-            f"{name} {chance:.0%}" for name, chance in totals.items() if chance > 0.005
-        )
+        """List the likely casts with their chances, for a note."""
+        likely = [cast for cast in np.argsort(-chances, kind="stable") if chances[cast] > 0.005]
+        named = [f"{self.magic.names[cast] or 'no spell'} ({chances[cast]:.0%})" for cast in likely]
+        return ", ".join(named[:8] + ["and others"] * (len(named) > 8))
 
 
 def solve(game: Stones) -> Duel | None:

@@ -96,9 +96,11 @@ class Policy(BatchAgent):
         """
         rounds, count = affordable_size(self.game, rounds, cost)
         means = simulate([self] * self.game.players, self.game, rounds, range(count), points)
+        # What n rounds did not show may still happen 3 times in n.
+        unseen = 3 * (self.game._highest or 0) / (rounds * count)
         return Solution(
             values=means.mean(axis=1).tolist(),
-            errors=(1.96 * means.std(axis=1, ddof=1) / np.sqrt(count)).tolist(),
+            errors=np.maximum(1.96 * means.std(axis=1, ddof=1) / np.sqrt(count), unseen).tolist(),
             exact=False,
             notes=[f"The values come from {count:,} simulated {rounds}-round matches.", note],
         )
@@ -109,8 +111,9 @@ def affordable_size(game: Game, rounds: int, cost: int = 1, work: float = 3e8) -
     width = max(map(len, game.options.values()), default=1) + game.players
     steps = game.players * cost
     affordable = int(work // (steps * game.players * width))  # rounds, over all matches
-    rounds = max(1, min(rounds, 200, 10_000 // steps, affordable // 30))
-    return rounds, int(np.clip(affordable // rounds, 30, 4000))
+    fewest = 60 if game._rounds_are_linked else 1  # so that bouts and stretches can end
+    rounds = min(rounds, max(fewest, min(200, 10_000 // steps, affordable // 30)))
+    return rounds, int(np.clip(affordable // rounds, 8 if fewest > 1 else 30, 4000))
 
 
 def simulate(

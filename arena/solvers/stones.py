@@ -169,7 +169,7 @@ def _judge(game: Stones, mixes: Floats) -> tuple[float, Floats]:
     noise, roles = solving_of(game).noise, np.arange(game.players) % game.modulus
     hands = held(mixes[roles], noise)
     earned = _earnings(hands, roles, game.modulus)[0]
-    worth = (hands * earned).sum(axis=1)[: game.modulus]
+    worth = (hands * earned).sum(axis=1)[: game.modulus].clip(0) + 0.0
     if game.players > game.modulus:  # all take the better side, so only that role is played
         better = roles == worth.argmax()
         return (1 - noise) * logit.exploitability(mixes[roles][better], earned[better]), worth

@@ -7,6 +7,7 @@ from typing import Any
 
 from arena.config.load import Config
 from arena.config.settings import ConfigSource
+from arena.errors import InputError, suggest
 from arena.hosting import installed
 from arena.hosting.pickled_game import blame_the_rules
 from arena.report import terminal
@@ -27,10 +28,15 @@ def solve(config: ConfigSource) -> dict[str, Any]:
 
 
 def config_of(source: ConfigSource) -> Config:
-    names = installed.registry("arena.games")
-    if not isinstance(source, Mapping) and canonical(str(source)) in names:
-        source = source if Path(source).is_file() else {"game": {"name": str(source)}}
-    return Config(source)
+    """Read a config, or make one for the game that `source` names."""
+    if isinstance(source, Mapping) or Path(source).suffix or Path(source).exists():
+        return Config(source)
+    if (name := canonical(str(source))) not in (games := installed.registry("arena.games")):
+        raise InputError(f"{str(source)!r} is no config and no game. {suggest(name, games)}")
+    try:
+        return Config({"game": {"name": name}})
+    except InputError:
+        raise InputError(f"{name} has no defaults. Give a config with its [game] table.") from None
 
 
 def solution_of(config: Config) -> Solution:
@@ -84,8 +90,7 @@ def _mix(mix: Sequence[float], move_names: Sequence[str]) -> str:
 
 
 def _exploitability(solution: Solution) -> str:
-    gain = solution.exploitability or 0.0
-    figure = f"{gain:.2g}" if gain > 1e-12 else "0"
+    figure = f"{solution.exploitability:.2g}"
     if solution.exploitability_is_lower_bound:
         return f"Exploitability: at least {figure}, from the best of a few simulated deviations."
     return f"Exploitability: {figure}, the most that one player gains by playing otherwise."

@@ -170,7 +170,8 @@ def test_solve_explains_and_prints_json():
     out = command("solve", config).out
     assert "Favoured: seat 0" in out and "0: 58.3%, 1: 41.7%" in out and "Exploitability: 0" in out
     assert '"values": [\n  0.08333' in command("solve", config, "--json").out
-    assert "An estimate" in command("solve", config_file([], FORMS["ordered-elimination"])).out
+    crowd = FORMS["dice"] | {"players": 9}
+    assert "An estimate" in command("solve", config_file([], crowd, rounds=2)).out
     chance = config_file([{"use": "random", "copies": 3}], FORMS["dice"])
     assert (
         "pure chance" in command("solve", chance).out

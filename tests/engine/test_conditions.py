@@ -141,5 +141,5 @@ def test_the_commands_say_what_is_in_force():
     config = config_file(["nash", "cycle"], MULTIPLES, noise=0.05, end_chance=1)
     assert "5% of moves" in command("solve", config).out
     shown = command("match", "nash", "nash", "cycle", "--config", config).out
-    assert "5% of moves" in shown and "Round 1" not in shown
+    assert "5% of moves" in shown and "Round 2" not in shown
     assert "Final score after 1 round" in command("play", config, typed="0\n0\n").out

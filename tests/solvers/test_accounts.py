@@ -78,6 +78,8 @@ def test_nobody_is_named_where_equilibria_favour_different_seats():
 def test_a_games_name_serves_as_a_config():
     shown = json.loads(command("solve", "Multiples", "--json").out)
     assert shown["values"] + shown["ensured"] == pytest.approx([1 / 3] * 6)
+    assert "evens-and-odds" in command("solve", "evens&odds").err
+    assert "has no defaults" in command("solve", "matrix").err
     assert (shown["exploitability_is_lower_bound"], shown["exact"]) == (False, True)
 
 
@@ -161,6 +163,14 @@ def test_what_is_far_too_large_falls_back_on_sensible_play(table):
     assert not arena.equilibrium(game).exact and not scores.forfeited.any()
     assert scores.score[middle].mean() > 0.9 * scores.score.mean()
     assert not getattr(game, "magic", None) or scores.replays["casts"][..., middle].any()
+
+
+def test_an_estimate_for_a_large_crowd_plays_whole_bouts():
+    """Magic only decides who wins a final, so a bout takes as long as without it."""
+    table = EVENS | {"players": 30, "max_stones": 1}
+    estimate = arena.equilibrium(game_of(table | {"magic": TAMPER})).solution(200)
+    assert sum(estimate.values) == pytest.approx(sum(values(table)), rel=0.15)
+    assert min(estimate.errors) > 0
 
 
 def test_a_lower_bound_is_marked_as_one():
