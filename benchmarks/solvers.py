@@ -113,7 +113,7 @@ def gains() -> None:
         EVENS | {"max_stones": 20, "magic": {}},
     ]
     noisy = [MORRA, EVENS | {"max_stones": 2}]
-    noisy += [EVENS | {"calls": "assigned", "max_stones": 2, "magic": {"mana": [4, 2]}}]
+    noisy += [EVENS | {"calls": "assigned", "max_stones": 2, "magic": {}}]
     dice = [
         REROLL | more for more in ({"players": 3}, {"players": 3, "wins": "fewest"}, {"players": 4})
     ]

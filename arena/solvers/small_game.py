@@ -17,6 +17,7 @@ from arena.solvers.lemke import two_player_equilibrium
 
 MAX_STEPS = 60
 SLACKS = (0.02, 0.003, 0.05)
+NUDGE = 1e-5
 FIRST_POLISHED = 4.0  # the logarithm of a precision on the logit path
 
 
@@ -61,17 +62,18 @@ class SmallGame:
 
         return self._first_solved(guesses(), goal)
 
-    def follow(self, goal: float) -> Floats:
+    def follow(self, goal: float, luck: np.random.Generator) -> Floats:
         """Look for an equilibrium along the logit path. Each seat must have one group."""
         sizes = self._member.sum(axis=1)
         legal = np.arange(sizes.max()) < sizes[:, None]
         places = np.flatnonzero(legal)
+        nudge = NUDGE * luck.random(legal.shape)  # the path may fork where moves tie
 
         def earnings(mixes: Floats) -> tuple[Floats, Floats]:
             self.steps += 1
             earned, slopes = np.zeros(legal.shape), np.zeros((legal.size, legal.size))
             earned[legal], slopes[np.ix_(places, places)] = self._earnings(mixes[legal])
-            return earned, slopes.reshape(legal.shape * 2)
+            return earned + nudge, slopes.reshape(legal.shape * 2)
 
         def guesses() -> Iterator[tuple[Floats, float]]:
             due = FIRST_POLISHED

@@ -13,10 +13,10 @@ from arena.solvers.planting import plants_on_self
 from arena.solvers.small_game import SmallGame
 
 GOAL = 1e-9  # the most that a seat may gain in one round
-MAX_TRIES = 60
+MAX_TRIES = 150
 PATIENCE = 12  # tries, after which the search starts afresh
 MAX_JOINT = 200_000  # joint moves of a small game
-STEP_WORK, MAX_WORK = 100_000, 4e10  # in joint moves looked at: about two minutes in all
+STEP_WORK, MAX_WORK = 100_000, 7e10  # in joint moves looked at: about two minutes in all
 RECENT = 400  # profiles that are tried before a new one is sought
 
 
@@ -141,11 +141,11 @@ class Stage:
             gain = self._gains(profile, onward[None], can[None])[0]
             if gain < least:
                 best, least = profile, gain
-            if gain <= GOAL:
+            if gain <= GOAL or self._budget.left < 0:
                 break
             later = self._by_own_price(profile.spending, onward[None])[0]
             earned = wins + np.where(can, later, -np.inf)[:, pairs.level]
-            if whole and attempt == PATIENCE:
+            if whole and attempt % (2 * PATIENCE) == PATIENCE:
                 mixes = self._solve_among(affordable, None, onward)
                 tried = [mix.pairs for mix in mixes]
                 continue
@@ -180,7 +180,7 @@ class Stage:
         centred = np.array([each - each.mean() for each in payoffs])
         game = SmallGame(centred, np.concatenate(groups), np.tile(self._shares, len(tried)))
         if last is None:
-            chances = game.follow(GOAL / 10)
+            chances = game.follow(GOAL / 10, self._luck)
         else:
             guess = [np.bincount(*last[s], len(pairs.hand))[moves[s]] for s in self._seats]
             chances = game.search(np.concatenate(guess), GOAL / 10, self._luck)
