@@ -50,10 +50,12 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True, scope="session")
-def solutions_are_kept_apart(tmp_path_factory):
-    """The tests neither read nor fill the user's cache of slow solutions."""
+def solutions_are_kept_apart(request, tmp_path_factory):
+    """The tests neither read nor fill the user's cache of slow solutions. They share their own."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        own = tmp_path_factory.getbasetemp()
+        shared = own.parent if hasattr(request.config, "workerinput") else own
+        patch.setenv("XDG_CACHE_HOME", str(shared / "cache"))
         yield
 
 

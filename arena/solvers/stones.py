@@ -98,8 +98,10 @@ def solve(game: Stones) -> StonesPolicy:
             game, np.tile(mix, (game.modulus, 1)), bool(noise and game.moves % game.modulus)
         )
     mixes = np.full((game.modulus, game.moves), 1 / game.moves)
-    if game.players > game.modulus:  # Noise favours evens, so all can call them and hold them.
-        mixes = np.tile(np.arange(game.moves) % 2 == game.has_bouts, (2, 1)) * 1.0
+    if game.players > game.modulus:
+        # Noise favours evens. For points all call and hold those; in bouts odd hands offset it.
+        parity = 1 if game.has_bouts else 0
+        mixes = np.tile(np.arange(game.moves) % 2 == parity, (2, 1)) * 1.0
         return StonesPolicy(game, mixes / mixes.sum(axis=1, keepdims=True), revised=True)
     if mixes.size > MAX_FOLLOWED or game.players > MAX_FOLLOWED_PLAYERS:
         return StonesPolicy(game, mixes)

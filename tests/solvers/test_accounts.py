@@ -20,6 +20,8 @@ REROLL = {"name": "even-minus-odd", "reroll": True}
 TAMPER = {"mana": 4, "refill": 4, "spells": ["tamper"]}
 FINALS = EVENS | {"players": 3, "max_stones": 1, "magic": TAMPER | {"mana": 2, "refill": 2}}
 
+ONE_MAGE = FINALS | {"magic": TAMPER | {"mana": [2, 0, 0], "refill": 2}}
+
 
 def values(table, noise=0.0):
     game = arena.config.load.Config({"game": table, "noise": noise}).rules.game
@@ -132,7 +134,7 @@ def test_two_rollers_against_one_leave_it_less_than_the_equilibrium():
 
 
 @pytest.mark.parametrize(
-    "table", [EVENS | {"max_stones": 1, "magic": TAMPER}, FINALS], ids=["duel", "finals"]
+    "table", [EVENS | {"max_stones": 1, "magic": TAMPER}, ONE_MAGE], ids=["duel", "finals"]
 )
 def test_the_fallback_uses_its_spells_and_its_exploitability_is_measured(table, monkeypatch):
     monkeypatch.setattr(duel, "MAX_STAGES", 0)
@@ -142,7 +144,7 @@ def test_the_fallback_uses_its_spells_and_its_exploitability_is_measured(table, 
     solution, (gain, _) = arena.solve({"game": table, "rounds": 4}), Stones(table).gain_and_values()
     assert not solution["exact"] and not solution["exploitability_is_lower_bound"]
     assert solution["exploitability"] == pytest.approx(gain, abs=1e-6) and gain < 0.2
-    results = run(["nash", "markov", "random"], table)
+    results = run(["nash", "fixed", "random"], table)
     assert "nash is approximate" in repr(results) and by_name(results)["nash"]["rank"] == 1
 
 

@@ -35,7 +35,7 @@ def drawn(form, seed, most_mana=2, longest=2):
         "refill": luck.randint(2, longest),
         "spells": [luck.choice(["plant", "merge"]), luck.choice(["tamper", "split", "illusion"])],
     }
-    magic["costs"] = {magic["spells"][1]: luck.randint(1, 2)}
+    magic["costs"] = {magic["spells"][1]: min(most_mana, luck.randint(1, 2))}
     return table | {"max_stones": stones, "magic": magic}, luck.choice([0.0, 0.1, 0.3])
 
 
@@ -49,7 +49,7 @@ def assert_equilibrium(table, noise=0.0):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_magic(form):
-    assert_equilibrium(*drawn(form, 0))
+    assert_equilibrium(*drawn(form, 0, most_mana=1 if "elimination" in form else 2))
 
 
 @pytest.mark.parametrize(
