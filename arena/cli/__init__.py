@@ -113,7 +113,7 @@ def main() -> None:
     if "numpy" not in sys.modules:
         # Our arrays are too small for its threads, which are slow to start and stop us forking.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        gc.set_threshold(50_000)  # the imports alone would set off a hundred collections
+        gc.set_threshold(300_000)  # the imports alone would set off a hundred collections
         atexit.register(gc.freeze)  # and none is needed at the end
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

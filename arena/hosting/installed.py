@@ -1,6 +1,5 @@
 """Trusted classes: entry points, `module:Class`, and classes handed over in Python."""
 
-import ast
 import hashlib
 import importlib
 import inspect
@@ -29,6 +28,8 @@ from arena.uploads.sources import imported_names
 
 HOUSE = "arena_agents"
 HOUSE_HASH_LENGTH = 40  # in a store, a longer one is of all house agents together
+# Parsing all of the house agents would add a twentieth to a short run.
+_RELATIVE_IMPORT = re.compile(r"^ *from (\.[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 @cache
@@ -144,10 +145,9 @@ def _house_module(name: str) -> tuple[bytes, list[str]]:
     """Return a house module's source, and the house modules that it imports (always relatively)."""
     module = importlib.import_module(name)
     source, imported = Path(module.__file__ or "").read_bytes().replace(b"\r\n", b"\n"), []
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.ImportFrom) and node.level:
-            parent = resolve_name("." * node.level + (node.module or ""), module.__package__)
-            imported += [parent, *(f"{parent}.{alias.name}" for alias in node.names)]
+    for relative, names in _RELATIVE_IMPORT.findall(source.decode()):
+        parent = resolve_name(relative, module.__package__)
+        imported += [parent, *(f"{parent}.{name}" for name in re.findall(r"\w+", names))]
     return source, [each for each in imported if each in sys.modules]
 
 

@@ -47,7 +47,7 @@ def admit(
     if trusted and not os.environ.get("PYTHONHASHSEED", "").isdigit():
         console.tell(SET_ORDER)
     if new:
-        workers.get_ready(submissions=True)
+        workers.get_ready(submissions=any(entrant.isolated for entrant in new.values()))
     if len(new) > 5:
         console.tell(f"Trying out {len(new):,} submissions.")
     logs, asked_solution = {}, False

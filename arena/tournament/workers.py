@@ -20,6 +20,7 @@ import psutil
 from arena.errors import InputError
 from arena.hosting import installed
 from arena.hosting.entrant import Entrant
+from arena.sandbox.probe import confinement_gap
 from arena.sandbox.sandbox import Sandbox
 from arena.sandbox.temp_folder import LOCK, temp_folder
 from arena.text import one_line
@@ -69,6 +70,8 @@ class Workers(ExitStack):
         if submissions and not self._cluster:
             self.sandbox.warm_up()
         if not (self._cluster or self._executor or self._jobs == 1) and _may_fork():
+            if submissions:
+                confinement_gap(self.sandbox)  # the workers inherit the answer
             self._executor = self._start(fork=True)
 
     def map(self, tasks: Iterable[Task[T_co]]) -> Iterator[T_co]:
