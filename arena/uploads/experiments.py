@@ -2,12 +2,13 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from functools import partial
 
-from arena.errors import InputError
 from arena.uploads.reachable import reachable
 from arena.uploads.sources import COMMANDS, is_agent_function
-from arena.uploads.statements import Statement, imports, own_scope, paths_read, root_name
+from arena.uploads.statements import Statement, imports, own_scope
+from arena.uploads.training import Training
 
 # An agent may well need what these return. If it does not, their use is an experiment too.
 TOOLS = (
@@ -51,10 +52,14 @@ class _TopLevel:
         self._needed = reachable(self._agents, self._read_to_make)
 
     def callers_and_their_users(self) -> dict[Statement, str]:
-        """Return the statements that call a command or a tool, and those that use their results."""
+        """Return the statements that call a command or a tool, and those that use their results.
+
+        Raise `InputError` if they train the agent.
+        """
         left: dict[Statement, str] = {}
         results: set[str] = set()
         readers: dict[str, set[str]] = defaultdict(set)  # the functions that read each name
+        training = Training(self._definitions.values(), self._read_in_play, self._imports.keys())
         for each in self._statements:
             why = self._reason(each.paths, results) if not each.is_import else ""
             own = each.binds | (each.changes - self._imports.keys() - self._definitions.keys())
@@ -68,10 +73,11 @@ class _TopLevel:
                 results -= each.binds
                 continue
             left[each] = why
-            self._require_no_result_in_play(each, results)
-            self._require_no_training(each)
+            if not each.is_definition:
+                training.add(each, partial(self._is_result, results))
             new = own - self._read_in_play - self._imports.keys() - results
             results |= reachable(new, lambda name: readers.pop(name, ()))
+        training.require_none(reachable(self._agents, partial(self._read_without, left)))
         return left
 
     def only_for(self, left: dict[Statement, str]) -> list[Statement]:
@@ -106,22 +112,6 @@ class _TopLevel:
         own = (self._definitions[name].node for name in called & self._definitions.keys())
         return bool(changed & self._needed) or any(isinstance(n, ast.FunctionDef) for n in own)
 
-    def _require_no_training(self, statement: Statement) -> None:
-        """Refuse a left-out statement that also builds up a value that the agent plays by."""
-        if statement.is_definition:
-            return
-        unseen = self._definitions.keys() - self._read_in_play
-        reached = reachable(
-            statement.reads & unseen, lambda n: self._read_by_definition(n) & unseen
-        )
-        for each in (statement, *(self._definitions[name] for name in sorted(reached))):
-            for name in sorted(each.builds_up & self._read_in_play - self._imports.keys()):
-                raise InputError(
-                    f"{statement.place}: this changes {name}, which the agent uses, but it also "
-                    "needs Arena's commands, which do not run when the agent plays. Train without "
-                    "them, and try the agent in a separate statement, or write the value itself."
-                )
-
     def _may_matter(self, statement: Statement) -> bool:
         """Say whether a statement defines something, or could change how the agent plays."""
         if statement.is_definition or "*" in statement.binds:
@@ -143,26 +133,17 @@ class _TopLevel:
             return USES_RESULT
         return IS_TOOL * any(each.startswith(f"{tool}.") for each in full for tool in TOOLS)
 
-    def _require_no_result_in_play(self, statement: Statement, results: set[str]) -> None:
-        """Refuse a left-out statement that gives the agent a result to play by."""
-        nodes = [each for each in own_scope(statement.node) if isinstance(each, ast.stmt)]
-        results = results.copy() if len(nodes) > 1 else results
-        for node in sorted(nodes, key=lambda each: each.lineno):
-            if not isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign) or not node.value:
-                continue
-            if self._reason(paths_read(node.value), results) in (CALLS, USES_RESULT):
-                targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-                names = {root_name(part) for t in targets for part in getattr(t, "elts", [t])}
-                for name in sorted(names & self._read_in_play):
-                    raise InputError(
-                        f"{statement.cell.place(node.lineno)}: the agent uses {name}, which is set "
-                        "from a result of Arena's commands. Those do not run when it plays, so "
-                        "write the value itself there."
-                    )
-                results |= names
+    def _is_result(self, results: set[str], paths: set[str]) -> bool:
+        """Say whether code that reads these dotted names gets a result of Arena's commands."""
+        return self._reason(paths, results) in (CALLS, USES_RESULT)
 
     def _read_by_definition(self, name: str) -> set[str]:
         return self._definitions[name].reads if name in self._definitions else set()
+
+    def _read_without(self, left: Container[Statement], name: str) -> set[str]:
+        """Return the names read by the statements that give `name` its value, but for `left`."""
+        makers = [each for each in self._changers.get(name, ()) if each not in left]
+        return {read for each in makers for read in each.reads}
 
     def _read_to_make(self, name: str) -> set[str]:
         """Return the names read by the statements that give `name` its value, but for commands."""

@@ -159,6 +159,7 @@ def _omissions(cell: Cell, runs: bool, main: str) -> Iterator[Omission]:
         text, why = cell.typed.strip().partition("\n")[0], why if cell.python.strip() else MAGIC
         line = cell.magic_lines[0] if cell.magic_lines else 1
         place = f"all of cell {number}" if number else cell.place(line)
+        text = lines[line - 1] if cell.magic_lines and not number else text
         yield Omission((number, line), place, text, why)
     elif not cell.writes:
         for line in cell.magic_lines:

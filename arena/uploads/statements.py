@@ -8,7 +8,6 @@ from arena.uploads.cells import Cell
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_MUTATORS = {"append", "extend", "insert", "add", "update", "setdefault", "fit", "partial_fit"}
 
 
 class Statement:
@@ -49,26 +48,6 @@ class Statement:
                 changed.add("" if isinstance(node.ctx, ast.Load) else root_name(node))
         return changed - {""}
 
-    @cached_property
-    def builds_up(self) -> set[str]:
-        """The top-level names that it adds to, also in its functions, as `table[key] += 1` does.
-
-        Giving a name a new value, as a sweep over settings does, is not among them.
-        """
-        names, declared = set(), set()
-        for node in ast.walk(self.node):
-            if isinstance(node, ast.AugAssign):
-                names.add(root_name(node.target))
-            elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
-                names.add("" if isinstance(node.slice, ast.Constant) else root_name(node))
-            elif isinstance(node, ast.Call) and getattr(node.func, "attr", "") in _MUTATORS:
-                names.add(root_name(node.func))
-            elif isinstance(node, ast.Call) and root_name(node.func) == "setattr" and node.args:
-                names.add(root_name(node.args[0]))
-            elif isinstance(node, ast.Global):
-                declared.update(node.names)
-        return names & self.reads | declared
-
     @property
     def is_main_guard(self) -> bool:
         """Whether it is `if __name__ == "__main__":`, whose body never runs in a match."""
@@ -92,7 +71,7 @@ def paths_read(top: ast.AST) -> set[str]:
     while waiting:
         node, local = waiting.pop()
         if isinstance(node, (*_FUNCTIONS, *_COMPREHENSIONS)):
-            local |= _local_names(node)
+            local |= local_names(node)
         if isinstance(node, ast.AugAssign) and root_name(node.target) not in local:
             found.add(root_name(node.target))
         attributes = []
@@ -137,7 +116,8 @@ def _assigned(nodes: Iterable[ast.AST]) -> Iterator[str]:
             yield node.name
 
 
-def _local_names(scope: ast.AST) -> set[str]:
+def local_names(scope: ast.AST) -> set[str]:
+    """Return the parameters and variables of a function or comprehension."""
     nodes = [node for child in ast.iter_child_nodes(scope) for node in own_scope(child)]
     arguments = {node.arg for node in nodes if isinstance(node, ast.arg)}
     declared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}

@@ -112,10 +112,10 @@ UNCLEAR = {
     "cell 3 line 2: the agent uses N": [
         "import arena\nN = 1", BOT.format("N"), f"r = {MATCH}\nN = len(r.scores)",
     ],
-    "cell 3 line 1: this changes Q": [
+    "cell 3 line 2: this changes Q": [
         "import arena\nQ = [0]", BOT.format("Q[0]"), f"for _ in 'ab':\n    Q[0] += 1\n    {MATCH}",
     ],
-    "cell 4 line 1: this changes Q": [
+    "cell 3 line 2: the agent uses Q": [
         "import arena\nQ = []", BOT.format("Q[0]"), f"def f():\n    Q.append({MATCH})", "f()",
     ],
     "tries out mine": [SEVEN, "import arena\ndef mine(view): return 1", "arena.check(mine)"],
@@ -260,3 +260,8 @@ def test_a_notebook_and_another_agents_script_are_not_guessed_between():
         write(f"in/{name}/hw.ipynb", notebook(f"# {name}", BOT.format(len(name))))
     write("in/ann/opponent.py", SEVEN.replace("Bot", "Sparring"))
     assert "(opponent.py, hw.ipynb)" in arena.entries("in")[0]["note"]
+
+
+def test_a_line_that_is_left_out_of_an_export_is_quoted_as_it_stands():
+    write("bot.py", f"{COLAB}!pip install x\n" + commented("%%writefile agent.py\n" + SEVEN))
+    assert arena.entries("bot.py")[0]["left_out"][0].startswith("line 7, '!pip install x'")
