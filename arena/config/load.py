@@ -218,7 +218,9 @@ class Config:
         challengers = find_challengers(settings.challengers, entrants, entries, origin)
         lineup = self._with_scale(entrants, challengers, entries, terms.roster is not None)
         keys, uploaded = class_keys(settings, origin, entrants)
-        return lineup._replace(course=lineup.course._replace(keys=keys, uploaded=uploaded))
+        grading = settings.grades.model_dump(mode="json")
+        course = lineup.course._replace(keys=keys, uploaded=uploaded, grading=grading)
+        return lineup._replace(course=course)
 
     def field_lineup(self, trust: bool = False) -> Lineup:
         """Return the lineup for a study, whose own agents may be the only challengers."""

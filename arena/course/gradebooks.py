@@ -8,7 +8,7 @@ from arena.course.grades import Graded
 from arena.errors import InputError
 from arena.store.records import Course
 from arena.text import listing
-from arena.uploads.worksheet import WORKSHEETS
+from arena.uploads.worksheet import WORKSHEETS, points_in
 
 Rows = Iterator[Sequence[object]]
 # Canvas takes no assignment of such a name.
@@ -78,12 +78,24 @@ def _moodle(graded: Sequence[Graded], course: Course) -> Rows:
             f"{listing([each.name for each in graded])}. Give Moodle's gradebook export or grading "
             "worksheet as roster, and run again."
         )
+    _require_room(rows, max(course.scale.values()))
     # Moodle takes no worksheet without a column for the time of the last grade.
     own = [words.grade, words.feedback, words.identifier, words.modified] if words else []
     yield *headings, "Full name", *(own or ["Grade", "Feedback"])
     for each, ids, row in zip(graded, known, rows, strict=True):
         more = [row.get("participant", ""), ""] if words else []
         yield *map(ids.get, headings), each.name, each.grade, _feedback(each), *more
+
+
+def _require_room(rows: Sequence[Mapping[str, str]], top: float) -> None:
+    """Refuse a scale that is not meant for the worksheet's maximum, such as 100 points for 20."""
+    for row in rows:
+        if (most := points_in(row.get("maximum grade", ""))) and not most / 2 < top <= most:
+            raise InputError(
+                f"the roster's assignment is out of {most:g}, but the scale goes up to {top:g}. "
+                f"Make the scale under [grades] end at {most:g}, or change the maximum in Moodle "
+                "and download the worksheet again. Then run the config again."
+            )
 
 
 def _moodle_ids(row: Mapping[str, str]) -> dict[str, str]:

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from arena.config.settings import read_settings
 from arena.errors import InputError
 from arena.ratings.grading import Scale
 from arena.ratings.standings import Ratings, Standing
 from arena.store.read import Stored, StoredEntrant
 from arena.store.records import Course
 from arena.text import count
+from arena.tournament.result_folder import config_of
 from arena.uploads.class_list import with_team_lateness
 from arena.uploads.overrides import decisions_by_student, read_overrides
 from arena.uploads.person import Decision, Entry
@@ -134,6 +136,17 @@ def _students(stored: Stored) -> list[Entry]:
     names = [each.name for each in stored.entrants if not each.house]
     ranked = [entries.get(name, Entry(name)) for name in names if name in (challengers or [name])]
     return ranked + [entry for entry in course.entries if entry.plays_as]
+
+
+def require_current_grading(course: Course, folder: Path) -> None:
+    """Refuse to grade the result in `folder` by a [grades] table that has since been edited."""
+    if course.grading is not None and (config := config_of(folder)):
+        settings, _ = read_settings(config, {})
+        if settings.grades.model_dump(mode="json") != course.grading:
+            raise InputError(
+                f"{config.name} has changed its [grades] since the run. "
+                "Run the config again, which keeps the stored matches, and then grade it."
+            )
 
 
 def with_current_overrides(course: Course, folder: Path) -> Course:

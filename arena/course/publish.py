@@ -11,7 +11,13 @@ from arena.course import handouts
 from arena.course.anonymiser import Anonymiser
 from arena.course.audit.flags import code_flags
 from arena.course.gradebooks import FORMATS
-from arena.course.grades import Graded, grade_class, scale_of, with_current_overrides
+from arena.course.grades import (
+    Graded,
+    grade_class,
+    require_current_grading,
+    scale_of,
+    with_current_overrides,
+)
 from arena.errors import InputError, suggest
 from arena.ratings.standings import rate
 from arena.report.disk import csv_text, write_whole
@@ -64,7 +70,7 @@ class Grades(Shown):
             elif each.grade is None and each.entry.in_doubt:
                 lines.append(
                     f"{each.entry.name} has no grade yet: {each.note}. In the overrides, "
-                    "give them that upload under use, their team under team, or a grade of 0."
+                    "give them that upload under use, their team under team, or a grade, such as 0."
                 )
         lines += [f"No row for an upload: {each.problem}" for each in self.without_row]
         if lines:
@@ -82,6 +88,7 @@ def grades(results: Results | str | os.PathLike[str], format: str = "csv") -> Gr
         raise InputError("these results were not kept in a folder. Give arena.run an out folder.")
     path = find_store(folder)
     with locked(path.parent), open_stored(path) as stored:
+        require_current_grading(stored.course, path.parent)
         stored.course = course = with_current_overrides(stored.course, path.parent)
         ratings, warnings = rate(stored), []
         if not (scale := scale_of(stored, ratings)):

@@ -26,6 +26,8 @@ class Course(NamedTuple):
     """The config's keys on the class, as they were typed, for the config that repeats the run."""
     uploaded: Sequence[str] = ()
     """The entrants that come from the `agents` among those keys."""
+    grading: Mapping[str, Any] | None = None
+    """The config's [grades] table at the time of the run, by which a later edit shows."""
 
 
 class Eligibility(NamedTuple):

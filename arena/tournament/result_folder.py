@@ -37,10 +37,15 @@ def result_folder(
 
 def belongs_to_another(folder: Path, config: ConfigSource) -> bool:
     """Say whether these are the results of another config that is still there."""
-    owner = _owner(folder)
-    if not (owner and owner.path.is_file()):
+    if not (owner := config_of(folder)):
         return False
-    return isinstance(config, Mapping) or not owner.path.samefile(config)
+    return isinstance(config, Mapping) or not owner.samefile(config)
+
+
+def config_of(folder: Path) -> Path | None:
+    """Return the config file that made these results, if it is still there."""
+    owner = _owner(folder)
+    return owner.path if owner and owner.path.is_file() else None
 
 
 def claim(folder: Path, config: ConfigSource) -> None:

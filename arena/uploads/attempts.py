@@ -1,7 +1,7 @@
 """Chooses which of an author's attempts and files plays."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -27,6 +27,25 @@ def latest_that_works(code: Submission, fault_of: Callable[[Submission], str]) -
         cause = one_line(fault, 200).removesuffix(".")
         notes.append(f"an earlier attempt plays, since {attempt.handed_in.file} fails: {cause}")
     return code
+
+
+def as_one_upload(codes: Iterable[Submission]) -> Submission:
+    """Join several dated uploads, such as a team's, into the latest with the rest as its attempts.
+
+    Each attempt gets a note on the other uploads that it replaces.
+    """
+    uploads = [code.attempts for code in codes]
+    noted = []
+    for own in uploads:
+        others = [other[0].handed_in for other in uploads if other is not own]
+        for attempt in own:
+            upload = attempt.handed_in
+            if passed := [other.file for other in others if other.time < upload.time]:
+                note = f"passed over the earlier {listing(passed)}"
+                upload = upload._replace(notes=(*upload.notes, note))
+            noted.append(replace(attempt, upload=upload))
+    latest, *earlier = sorted(noted, key=lambda each: each.handed_in.time, reverse=True)
+    return replace(latest, earlier=tuple(earlier))
 
 
 def marked_late(code: Submission, due: str) -> Submission:

@@ -9,7 +9,13 @@ from typing import NamedTuple
 
 from arena.errors import InputError
 from arena.text import listing
-from arena.uploads.attempts import chosen_by, latest_that_works, marked_late, unknown_use
+from arena.uploads.attempts import (
+    as_one_upload,
+    chosen_by,
+    latest_that_works,
+    marked_late,
+    unknown_use,
+)
 from arena.uploads.authors import tidy_name
 from arena.uploads.overrides import Override, decisions_by_student
 from arena.uploads.person import Decision, Entry, Person
@@ -18,6 +24,7 @@ from arena.uploads.submission import Submission
 from arena.uploads.submissions import IsStudent
 from arena.uploads.teams import Authors, Team, find_authors, find_teams
 from arena.uploads.upload import Upload
+from arena.uploads.worksheet import points_in
 
 SEVERAL = "several uploads are theirs"
 
@@ -146,9 +153,8 @@ class _ClassList:
             )
             return first, replace(codes[first], problem=problem, earlier=())
         elif len(codes) > 1:
-            attempts = [(place, each) for place in codes for each in codes[place].attempts]
-            (first, last), *rest = sorted(attempts, key=lambda e: e[1].handed_in.time, reverse=True)
-            codes[first] = replace(last, earlier=tuple(each for _, each in rest))
+            first = max(codes, key=lambda place: codes[place].handed_in.time)
+            codes[first] = as_one_upload(codes.values())
         return first, latest_that_works(codes[first], lambda attempt: attempt.problem)
 
     def _use_of(self, team: Team) -> str:
@@ -167,12 +173,14 @@ class _ClassList:
         return Entry(self._names[number], student, decision=self._decisions.get(number, Decision()))
 
     def _missing(self, number: int) -> Entry:
-        """Return the entry of a student with no upload, saying which ones may be theirs."""
+        """Return the entry of a student with no upload, and any reason not to give them 0."""
         doubtful = [file for file, fits in self._unclear if number in fits]
         doubtful = doubtful or [file for file, fits in self._unclear if not fits]
         note = f"{listing(doubtful)} may be theirs" if doubtful else ""
         if file := self._students[number].columns.get("file"):
             note = note or f"the roster names {file}, which is not there"
+        if points := points_in(self._students[number].columns.get("old grade", "")):
+            note = note or f"the worksheet already gives them {points:g}"
         return self._entry(number, None)._replace(note=note, missing=True, in_doubt=bool(note))
 
     @cached_property

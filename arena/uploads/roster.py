@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from arena.uploads.table import bare, read_table
 from arena.uploads.worksheet import WORKSHEETS
 
 # English headings, and then Moodle's in German, French, Spanish, Italian, Portuguese and Dutch.
-COLUMNS = IDS | {
+COLUMNS: dict[str, Sequence[str]] = IDS | {
     "name": (
         *("name", "student", "fullname", "studentname", "vollstandigername", "nom", "nomcomplet"),
         *("nombre", "nombrecompleto", "nome", "nomecompleto", "naam", "volledigenaam"),
@@ -96,6 +96,10 @@ def _people(path: Path) -> list[tuple[int, Person]]:
     others: set[str] = set()
     rows = [*read_table(path, COLUMNS, others.add)]
     language = next((key for key, words in WORKSHEETS.items() if bare(words.grade) in others), "en")
+    if any("participant" in row for _, row in rows):
+        words = WORKSHEETS[language]
+        grades = {"old grade": [bare(words.grade)], "maximum grade": [bare(words.maximum)]}
+        rows = [*read_table(path, COLUMNS | grades)]
     from_canvas = any(bare(row.get("name", "")) == "pointspossible" for _, row in rows)
     people = []
     for line, row in rows:

@@ -90,3 +90,12 @@ def test_a_worksheet_goes_back_in_its_own_language():
 
 def test_the_plain_file_shows_lateness_as_the_teacher_decided_it():
     assert dict(zip(*book("csv", "name\nAnn", late=True), strict=True))["late"] == "true"
+
+
+@pytest.mark.parametrize(
+    ("headings", "most"),
+    [("Identifier;Grade;Maximum Grade", "20.00"), ("ID;Bewertung;Bestwertung", "1000,00")],
+)
+def test_a_scale_must_suit_the_worksheets_maximum(headings, most):
+    with pytest.raises(InputError, match=f"out of {most[:-3]}, but the scale goes up to 100"):
+        book("moodle", f"{headings}\nParticipant 301;;{most}")

@@ -251,3 +251,31 @@ def test_moodles_worksheet_says_who_is_late():
     )
     course({"Ann Abel_1_assignsubmission_file_/a.py": WINS}, roster, grades={"late_penalty": 10})
     assert graded() == {"Ann Abel": 80}
+
+
+def test_an_edit_to_the_grades_table_is_never_passed_over():
+    files = {"abelann_LATE_41001_901_agent.py": WINS}
+    course(files, grades={"late_penalty": 10})
+    assert graded()["Ann Abel"] == 80
+    course(files, grades={"late_penalty": 25})
+    with pytest.raises(arena.InputError, match=r"t\.toml has changed its \[grades\]"):
+        arena.grades("out")
+    assert graded()["Ann Abel"] == 65
+
+
+def test_a_teammates_earlier_upload_is_named():
+    files = {
+        "41001-7 - Ann Abel - Mar 1, 2027 400 PM/agent.py": WINS,
+        "41002-7 - Bo Chen - Mar 1, 2027 500 PM/agent.py": HALF,
+    }
+    course(files, overrides="id,team\n41001,Red\n41002,Red\n")
+    assert graded() == {"Ann Abel": 50, "Bo Chen": 50, "Cy Dorn": 0}
+    assert "passed over the earlier 41001-7 - Ann Abel" in notes()["Ann Abel"]
+
+
+def test_a_grade_in_moodles_worksheet_is_not_replaced_by_0_for_no_upload():
+    roster = "Identifier;Full name;Grade\nParticipant 1;Ann Abel;12,00\n"
+    roster += "Participant 2;Bo Chen;15,50\nParticipant 3;Cy Dorn;0,00"
+    course({"Ann Abel_1_assignsubmission_file_/a.py": WINS}, roster)
+    assert graded() == {"Ann Abel": 90, "Bo Chen": None, "Cy Dorn": 0}
+    assert "already gives them 15.5" in notes()["Bo Chen"]
