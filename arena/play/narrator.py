@@ -67,8 +67,9 @@ class Narrator:
         if not outcomes:
             return []
         lines = [habits.luck(np.array([outcome.points[seat, 0] for outcome in outcomes]), fair)]
-        if habit := habits.habit_of_seat(self.game, outcomes, seat):
-            lines.append(f"Your plainest habit: {habit}.")
+        if habit := habits.habit_of_seat(self.game, outcomes, seat, self.names):
+            chance = f" Chance would give about {habit.by_chance}." * (str(habit) != habit.unbroken)
+            lines.append(f"Your plainest habit: {habit}.{chance}")
         elif self.game.payoffs is not None:
             lines.append("You showed no clear habit.")
         return lines

@@ -75,13 +75,16 @@ class Prompts:
             " ".join(map(str, cast if any(amounts[cast.spell]) else cast[:2])): number
             for cast, number in casts.items()
         }
-        while words := read("  Your spell (Enter for none): ").lower().split():
+        seats = {canonical(name): str(seat) for seat, name in enumerate(self._names)}
+        while words := read("  Your spell (Enter for none): ").replace(",", " ").lower().split():
             if words in (["none"], ["no"], ["n"], ["-"], ["0"]):
                 break
-            spell = canonical(words[0])
-            if (typed := " ".join([spell, *words[1:]])) in typeable:
+            spell, *rest = words
+            spell, rest[:1] = canonical(spell), [seats.get(canonical(w), w) for w in rest[:1]]
+            if (typed := " ".join([spell, *rest])) in typeable:
                 return typeable[typed]
-            how = f"Type a spell, a seat and any amount, as in '{list(typeable)[-1]}'."
+            alike = [each for each in typeable if each.split()[0] == spell] or [*typeable]
+            how = f"The spells are {spells}, as in '{alike[-1]}'."
             say(f"  You cannot cast that. {self._too_dear(spell, row) or how}")
         return 0
 

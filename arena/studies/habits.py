@@ -1,6 +1,7 @@
 """What a finished game says about a player: luck or not, and their plainest habit."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from arena.view import BatchView
 
 SURPRISING = 0.05
 FEWEST_TRIALS = 5
+STEPS = {0: "kept your number from the round before", 1: "counted up", -1: "counted down"}
 
 
 class Habit(NamedTuple):
@@ -22,6 +24,11 @@ class Habit(NamedTuple):
     followed: Bools  # for each occasion
     chance: float  # how often someone without the habit would follow it, at most
     unbroken: str = ""  # other words for it, if it was followed every time
+
+    @property
+    def by_chance(self) -> int:
+        """How many of the occasions chance alone would give."""
+        return round(self.chance * len(self.followed))
 
     def __str__(self) -> str:
         if self.unbroken and self.followed.all():
@@ -48,9 +55,11 @@ def luck(points: Floats, fair: float) -> str:
     return f"{against} That is {side} than luck explains: such a gap comes {odds}."
 
 
-def habit_of_seat(game: Game, outcomes: Sequence[Outcome], seat: int) -> str | None:
-    """Describe a seat's plainest habit in match 0, over the rounds where its move was its own."""
-    cues = [*_cues(game, outcomes, seat)] if _remainders(game) else []
+def habit_of_seat(
+    game: Game, outcomes: Sequence[Outcome], seat: int, names: Sequence[str]
+) -> Habit | None:
+    """Return a seat's plainest habit in match 0. `names` says who sits in each seat."""
+    cues = [*_cues(game, outcomes, seat, names)] if _remainders(game) else []
     return plainest_habit(game, *_own_rounds(game, outcomes, seat), cues)
 
 
@@ -70,10 +79,21 @@ def habit_of_agent(game: Game, matches: Sequence[Sequence[Outcome]]) -> str | No
     return None
 
 
+def _chosen_moves(game: Game, outcomes: Sequence[Outcome], seat: int) -> tuple[Ints, Ints]:
+    """Return the rounds in which a seat chose a move, and those moves before any spell."""
+    chosen = {}
+    for number, outcome in enumerate(outcomes):
+        if outcome.held is None and game.played_as_chosen(outcome)[seat, 0]:
+            chosen[number] = outcome.moves[seat, 0]
+        elif outcome.held is not None and outcome.public["playing"][seat, 0]:
+            chosen[number] = outcome.held[seat, 0]
+    return np.array([*chosen], np.int64), np.array([*chosen.values()], np.int64)
+
+
 def _own_rounds(game: Game, outcomes: Sequence[Outcome], seat: int) -> tuple[Ints, Bools, Bools]:
-    """Return the moves that a seat chose itself, and whether it won and lost those rounds."""
-    own = [outcome for outcome in outcomes if game.played_as_chosen(outcome)[seat, 0]]
-    moves = np.array([outcome.moves[seat, 0] for outcome in own], np.int64)
+    """Return the moves that a seat chose, and whether it won and lost those rounds."""
+    rounds, moves = _chosen_moves(game, outcomes, seat)
+    own = [outcomes[number] for number in rounds.tolist()]
     points = np.array([outcome.points[:, 0] for outcome in own]).reshape(-1, game.players)
     mine, best = points[:, seat], points.max(axis=1)
     return moves, (mine == best) & (mine > points.min(axis=1)), mine < best
@@ -108,31 +128,38 @@ def _remainders(game: Game) -> int:
     return game.payoffs.shape[2] if stones and game.payoffs is not None else 0
 
 
-def _cues(game: Game, outcomes: Sequence[Outcome], seat: int) -> Iterator[Habit]:
+def _cues(
+    game: Game, outcomes: Sequence[Outcome], seat: int, names: Sequence[str]
+) -> Iterator[Habit]:
     """Yield a seat's possible habits of taking its hand from its call, or from another's hand."""
-    own = np.flatnonzero([game.played_as_chosen(outcome)[seat, 0] for outcome in outcomes])
-    if not own.size:
+    rounds, held = _chosen_moves(game, outcomes, seat)
+    if not rounds.size:
         return
-    hands = np.array([outcome.moves[:, 0] for outcome in outcomes])
-    held, later = hands[own, seat], own[own > 0]
     used, modulus = np.unique(held), _remainders(game)
-    calls = np.array([outcomes[round].public["calls"][seat, 0] for round in own.tolist()])
+    calls = np.array([outcomes[round].public["calls"][seat, 0] for round in rounds.tolist()])
     if len(np.unique(calls)) > 1:
         chance = max(np.bincount(used % modulus).max() / len(used), 1 / modulus)
-        fitted = held % modulus == calls
-        yield Habit("your own stones fitted your call", fitted, chance)
-    if game.players == 2:
-        copied = hands[later, seat] == hands[later - 1, 1 - seat]
-        yield Habit("you held what your opponent had just held", copied, 1 / len(used))
+        fitted = held % modulus == calls % modulus
+        yield Habit("your own stones alone would have made your call right", fitted, chance)
+        for call, number in product(np.unique(calls).tolist(), used.tolist()):
+            words = f"when your call was {game._option_names('call')[call]}, you held {number}"
+            chance = max(1 / len(used), np.mean(held == number))
+            yield Habit(words, held[calls == call] == number, chance)
+    shown = np.array([outcome.moves[:, 0] for outcome in outcomes])[rounds[rounds > 0] - 1]
+    for other in range(game.players):
+        if other != seat:
+            who = "your opponent" if game.players == 2 else names[other]
+            copied = held[rounds > 0] == shown[:, other]
+            yield Habit(f"you held what {who} had just held", copied, 1 / len(used))
 
 
 def plainest_habit(
     game: Game, moves: Ints, won: Bools, lost: Bools, more: Sequence[Habit] = ()
-) -> str | None:
-    """Describe the most surprising habit, if chance would show none so plain 19 times in 20."""
+) -> Habit | None:
+    """Return the most surprising habit, if chance would show none so plain 19 times in 20."""
     if 0 < _remainders(game) < game.moves and len(moves):
         more = [*more, *_numbers(moves, game.moves, won, lost)]
-    return next(map(str, _surprising(game, moves, won, lost, more)), None)
+    return next(iter(_surprising(game, moves, won, lost, more)), None)
 
 
 def _numbers(held: Ints, hands: int, won: Bools, lost: Bools) -> Iterator[Habit]:
@@ -152,10 +179,14 @@ def _numbers(held: Ints, hands: int, won: Bools, lost: Bools) -> Iterator[Habit]
         distinct = (recent != np.roll(recent, 1, axis=0)).all(axis=0)
         avoided = (held[3:] != recent).all(axis=0)[distinct]
         yield Habit("you avoided your last three numbers", avoided, 1 - 3 / hands)
+    # Favourites alone make some steps frequent, as two of them make a number come twice running.
+    shares = np.bincount(held, minlength=hands) / len(held)
+    chance = {step: max(one, float(shares @ np.roll(shares, -step))) for step in STEPS}
     for when, after in [("", won | True), ("after a loss ", lost), ("after a win ", won)]:
-        for step, words in [(0, "held the same number"), (1, "counted up"), (-1, "counted down")]:
-            yield Habit(f"{when}you {words}", (steps == step % hands)[after[:-1]], one)
-    yield Habit("you went back to your number of two rounds before", held[2:] == held[:-2], one)
+        for step, words in STEPS.items():
+            yield Habit(f"{when}you {words}", (steps == step % hands)[after[:-1]], chance[step])
+    back = held[2:] == held[:-2]
+    yield Habit("you went back to your number of two rounds before", back, chance[0])
 
 
 def _surprising(
@@ -179,7 +210,7 @@ def _habits(
 ) -> Iterator[Habit]:
     stayed, stay, switch = kinds[1:] == kinds[:-1], shares.max(), 1 - 1 / len(shares)
     named = {
-        kind: " or ".join(names[move] for move in np.unique(moves[kinds == kind]))
+        kind: _either([names[move] for move in np.unique(moves[kinds == kind])])
         for kind in np.unique(kinds)
     }
     for kind, name in named.items():
@@ -194,3 +225,8 @@ def _habits(
             following = kinds[1:][kinds[:-1] == kind]
             for other, then in named.items():
                 yield Habit(f"after {name} you played {then}", following == other, shares[other])
+
+
+def _either(names: Sequence[str]) -> str:
+    """Join names as in '0, 2 or 4'."""
+    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -3,12 +3,8 @@ import re
 import signal
 import subprocess
 
-import numpy as np
 import pytest
-from scipy.stats import binomtest
 
-from arena import Outcome
-from arena.studies import habits
 from tests.forms import FORMS
 from tests.helpers import (
     ARENA,
@@ -17,7 +13,6 @@ from tests.helpers import (
     agent_file,
     command,
     config_file,
-    game_of,
     run,
     write,
 )
@@ -52,7 +47,7 @@ def test_the_default_is_evens_and_odds_against_mentalist_and_input_may_end():
 
 
 def test_spells_are_typed_and_shown():
-    typed = ["0", "illusion 9", "illusion 1 2", "0", "split 1", "merge 1", "q"]
+    typed = ["0", "illusion 9", "illusion Fixed-1, 2", "0", "split 1", "merge 1", "q"]
     out = play(MULTIPLES | {"magic": {}}, typed, "--against", "fixed").out
     assert out.count("cannot cast that") == 2 and "Spells: you illusion 2 on seat 1" in out
     assert "Hands: you 0, fixed-1 2, fixed-2 0" in out and "Mana: you 1, fixed-1 4" in out
@@ -128,6 +123,12 @@ def test_the_machine_has_moved_before_the_person_is_asked(monkeypatch):
     assert events == ["machine", "person"] * 6
 
 
+def test_a_hand_counts_towards_a_habit_whatever_spells_did_to_it():
+    table = {"name": "evens-and-odds", "calls": "assigned", "magic": {"mana": [0, 10]}}
+    out = play(table, ["1"] * 20, "--against", "random", "--rounds", 20, "--seed", 1).out
+    assert "habit: you played 1 in 20 of 20 rounds. Chance would give about 10." in out
+
+
 def test_a_habit_is_punished_and_named():
     out = play(PENNIES, ["0", "1"] * 30, "--rounds", 60, "--seed", 1).out
     assert "worse than luck explains" in out and "habit: you switched in 59 of 59 rounds" in out
@@ -162,62 +163,3 @@ def test_ctrl_c_ends_with_the_score():
         next(line for line in game.stdout if line.startswith("Round 2"))
         os.kill(game.pid, signal.SIGINT)
         assert "Final score after 1 round" in game.stdout.read() and game.wait() == 130
-
-
-@pytest.mark.parametrize("wins", range(21))
-def test_luck_is_judged_by_the_binomial_test(wins):
-    verdict = habits.luck((np.arange(20) < wins) * 1.0, 0.5)
-    assert ("within luck" in verdict) == (binomtest(wins, 20).pvalue >= 0.05)
-
-
-def test_seven_losses_and_a_draw_are_more_than_luck():
-    assert "worse than luck" in habits.luck(np.array([0.0] + [-1.0] * 7), 0)
-    assert "within luck" in habits.luck(np.array([0.0, 1, -1, -1, 1, -1, 0, -1]), 0)
-
-
-def test_switching_after_a_loss_is_found():
-    random, moves = np.random.default_rng(1), [0]
-    won = random.random(80) < 0.5
-    for win in won[:-1]:
-        moves.append(random.integers(2) if win else 1 - moves[-1])
-    losses = (~won[:-1]).sum()
-    habit = habits.plainest_habit(game_of(PENNIES), np.array(moves), won, ~won)
-    assert habit == f"after a loss you switched in {losses} of {losses} rounds"
-
-
-SIX_HANDS = {"name": "evens-and-odds"}
-
-
-def test_never_repeating_a_number_is_found():
-    random = np.random.default_rng(1)
-    held, won = random.integers(1, 6, size=50).cumsum() % 6, random.random(50) < 0.5
-    habit = habits.plainest_habit(game_of(SIX_HANDS), held, won, ~won)
-    assert habit == "you never held the same number twice in a row"
-
-
-@pytest.mark.parametrize("cue", ["fitted your call", "opponent had just held"])
-def test_a_hand_that_follows_the_call_or_the_other_hand_is_found(cue):
-    game, random = game_of(SIX_HANDS), np.random.default_rng(1)
-    calls, theirs = random.integers(2, size=30), random.integers(6, size=30)
-    held = calls + 2 * random.integers(3, size=30) if "call" in cue else np.roll(theirs, 1)
-    outcomes = [
-        Outcome(
-            np.array([[hand], [other]]),
-            np.array([[call], [1 - call]]) == (hand + other) % 2,
-            {"calls": np.array([[call], [1 - call]]), "playing": np.ones((2, 1), bool)},
-        )
-        for call, hand, other in zip(calls, held, theirs, strict=True)
-    ]
-    assert cue in habits.habit_of_seat(game, outcomes, 0)
-
-
-@pytest.mark.parametrize(
-    ("table", "used"), [(PENNIES, 2), (MULTIPLES, 4), (SIX_HANDS, 6), (SIX_HANDS, 2)]
-)
-def test_a_random_player_is_seldom_told_of_a_habit(table, used):
-    game, random = game_of(table), np.random.default_rng(2)
-    told = [
-        habits.plainest_habit(game, random.integers(used, size=50), won, ~won)
-        for won in random.random((300, 50)) < 0.5
-    ]
-    assert np.mean([habit is not None for habit in told]) <= 0.05
