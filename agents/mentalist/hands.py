@@ -12,6 +12,7 @@ from arena import BatchView
 from ..arrays import Array
 from .opponents import Opponents
 from .sums import DUST, add_up, dot, modulo, shares, spread
+from .trust import Trust
 
 CLOCKS = (2, 3, 4, 5)  # in rounds
 # A hand is described by its steps from each of these. "next" and "previous" are seats.
@@ -42,6 +43,7 @@ RECENT_ODDS = (0.25, 0.6)  # of holding the last hand, or the one before, beside
 # The models' chances at first, beside that of a table without a context.
 IN_CONTEXT, AVOIDING, BY_REMAINDER = 0.25, 3.0, 5.0
 DRIFT = 0.003  # back to those chances, a round
+BY_RESULT = 0.25  # the chance, at first, that one model holds after wins and another after losses
 
 
 class Hands:
@@ -51,6 +53,9 @@ class Hands:
     follow its frequencies, and that they follow its favourite but for slips. One more model avoids
     recent hands, as people do who try to be random. Two take the remainder from the other
     forecasts, and so those decide until a habit in hands stands out.
+
+    People often do one thing after a win and another after a loss. So the models are weighed over
+    all rounds, and also over those after each result.
     """
 
     def __init__(self, opponents: Opponents, hands: int) -> None:
@@ -80,8 +85,10 @@ class Hands:
         by_table = [1 if context == "zero" else IN_CONTEXT for context in self._contexts]
         prior = [*by_table, *by_table, AVOIDING, BY_REMAINDER, BY_REMAINDER]
         self._prior = shares(np.array(prior, np.float32))[:, None]
-        self.beliefs = self._prior.repeat(opponents.columns, axis=1)
-        """(models, columns): the chance that an opponent follows each model."""
+        # Each is (models, columns): the chance that an opponent follows each model.
+        self._always: Array = self._prior.repeat(opponents.columns, axis=1)
+        self._after_win, self._after_loss = self._always.copy(), self._always.copy()
+        self._by_result = Trust(BY_RESULT, BY_RESULT, DRIFT, opponents.columns)
         self._by_model = np.zeros((len(prior), hands, opponents.columns), np.float32)
 
     def forecast(self, calls: Array, remainders: Array) -> Array:
@@ -103,7 +110,8 @@ class Hands:
         favourites += SLIP / hands
         as_usual = spread(remainders, counts[0] + FIRST_COUNT / 2)
         self._by_model[-3:] = self._recent_odds.take(self._recency), even, as_usual
-        return dot("mhc,mc->hc", self._by_model, self.beliefs)
+        self._after = np.where(self._now["won"] == 1, self._after_win, self._after_loss)
+        return dot("mhc,mc->hc", self._by_model, self._by_result.blend(self._after, self._always))
 
     def _descriptions(self) -> Array:
         """Return all `DESCRIPTIONS` of every hand, as numbers (descriptions, hands, columns)."""
@@ -120,14 +128,25 @@ class Hands:
             each.reshape(len(each), -1).take(held, axis=1)
             for each in (self._by_model, self._places)
         )
-        beliefs = (1 - DRIFT) * shares(self.beliefs * chances) + DRIFT * self._prior
-        np.copyto(self.beliefs, beliefs, where=telling)
+        self._weigh_models(chances, telling)
         counted = telling if last.round else telling & self._known_at_first
         self._counts.ravel()[places] += self._one_count.take(noted["hand"], axis=1) * counted
         if (last.round + 1) % FADE_EVERY == 0:
             self._counts *= FADE
             self._counts += DUST
         self._move_on(last, noted, telling)
+
+    def _weigh_models(self, chances: Array, telling: Array) -> None:
+        """Apply Bayes' rule, given the chance (models, columns) that each gave to the hand held."""
+        self._by_result.learn(chances, telling)
+        always, after = (
+            (1 - DRIFT) * shares(beliefs * chances) + DRIFT * self._prior
+            for beliefs in (self._always, self._after)
+        )
+        won = self._now["won"] == 1
+        np.copyto(self._always, always, where=telling)
+        np.copyto(self._after_win, after, where=telling & won)
+        np.copyto(self._after_loss, after, where=telling & ~won)
 
     def _move_on(self, last: BatchView, noted: Mapping[str, Array], telling: Array) -> None:
         """Set the contexts of the next round. Whoever sat this one out keeps their own."""

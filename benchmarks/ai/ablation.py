@@ -68,6 +68,7 @@ HOLDING: dict[str, Removal] = {
     "hands' further tables": patch.object(hands, "MORE_TABLES", []),
     "hands' favourites": patch.object(hands, "SHARPNESS", 0),
     "hands' avoiding": patch.object(hands, "AVOIDING", 0),
+    "hands' split by result": patch.object(hands, "BY_RESULT", 0),
 }
 CASTING: dict[str, Removal] = {
     "nothing": nullcontext(),

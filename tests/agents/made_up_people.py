@@ -97,6 +97,17 @@ HABITS: dict[str, Callable[[Mind], Array]] = {
 }
 _BY_HASH = sorted(HABITS, key=lambda name: sha256(name.encode()).digest())
 TUNING, SET_ASIDE = _BY_HASH[::2], _BY_HASH[1::2]
+# These are tuned on too. They stand apart, so that the halves stay as they were drawn.
+BY_RESULT: dict[str, Callable[[Mind], Array]] = {
+    "copies after a win, else a favourite": lambda m: m.only(
+        np.where(m.won, m.other[0], m.liked[0])
+    ),
+    "a favourite after a win, else one less": lambda m: m.only(
+        np.where(m.won, m.liked[0], m.own[0] - 1)
+    ),
+}
+TUNING += BY_RESULT
+HABITS |= BY_RESULT
 
 
 class MadeUpPeople(BatchAgent):

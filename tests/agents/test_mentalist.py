@@ -7,7 +7,7 @@ import pytest
 import arena
 from arena import BatchAgent, BatchView, Game, Outcome, equilibrium
 from arena_agents.mentalist import Mentalist
-from tests.agents.made_up_people import MadeUpPeople
+from tests.agents.made_up_people import BY_RESULT, MadeUpPeople
 from tests.agents.selector_bots.bots import Selectors
 from tests.helpers import MULTIPLES, PENNIES, agrees, batch_of, game_of, play
 
@@ -101,6 +101,12 @@ def test_reads_habits_that_remainders_hide(table, others, least):
     # Whoever knew the habit and slips of 15 to 40% would win 0.86 of the first, and 0.82.
     people = (MadeUpPeople, {"habits": ["holds the most overdue", "holds the last total"]})
     assert play(game_of(table), [Mentalist, people, *others], 40, 40).score[0].mean() > least
+
+
+def test_reads_one_habit_after_a_win_and_another_after_a_loss():
+    # Whoever knew the habit and slips of 15 to 40% would win 0.86.
+    people = (MadeUpPeople, {"habits": [*BY_RESULT]})
+    assert play(game_of(CALLER), [Mentalist, people], 50, 100).score[0].mean() > 0.735
 
 
 def test_sees_itself_as_a_counting_opponent_does():

@@ -62,7 +62,7 @@ def test_a_hand_that_follows_the_call_or_the_other_hand_is_found(cue):
     held = {
         "made your call right": calls + 2 * random.integers(3, size=50),
         "opponent had just held": np.roll(theirs, 1),
-        "when your call was": np.where(calls, 4, 2),
+        "when your call was": np.where(calls, 4, 1),
     }[cue]
     words = told(SIX_HANDS, [held, theirs], [calls, 1 - calls]).words
     assert cue in words
