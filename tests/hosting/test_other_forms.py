@@ -1,6 +1,7 @@
 """Agents in Kaggle's form, and Axelrod's players."""
 
 import textwrap
+from importlib.util import find_spec
 from itertools import product
 
 import pytest
@@ -106,6 +107,8 @@ def test_axelrods_players_play_as_in_axelrod():
 
 @pytest.mark.slow
 def test_a_file_with_an_axelrod_player_plays_isolated():
+    if not find_spec("axelrod"):
+        pytest.skip("axelrod is not installed")
     source = """
         import axelrod as axl
 
