@@ -8,6 +8,7 @@ that log, without their agents.
 import tempfile
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -28,12 +29,19 @@ class Highlights(Recorder):
     """A recorder of the rounds of each entrant's best, worst and first forfeited match.
 
     It must come after `scores` among the recorders. The matches in `skip` are recorded elsewhere.
+    `groups` has a number for each match, and each group gets its own highlights.
     """
 
     def __init__(
-        self, matches: Sequence[Match], seed: int, scores: Scores, skip: Container[int]
+        self,
+        matches: Sequence[Match],
+        seed: int,
+        scores: Scores,
+        skip: Container[int],
+        groups: Ints,
     ) -> None:
         self._matches, self._seed, self._scores, self._skip = matches, seed, scores, skip
+        self._groups = groups
         self.rounds: dict[int, Array] = {}
         """The kept matches' rounds, by place. Matches too long to log are missing."""
         self.details: dict[int, Details] = {}
@@ -75,8 +83,9 @@ class Highlights(Recorder):
         keys = [self._matches[place].key for place in self._places.tolist()]
         rank = np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
         scores, chosen = self._scores.score[:, self._places].ravel(), set()
-        for seated in batch.seated.values():
-            slots = seated.rows.slot[~batch.void[seated.rows.match]]
+        groups = np.where(batch.void, -1, self._groups[self._places])
+        for seated, group in product(batch.seated.values(), {*groups.tolist()} - {-1}):
+            slots = seated.rows.slot[groups[seated.rows.match] == group]
             if slots.size:
                 slots = slots[rank[slots % batch.matches].argsort()]
                 forfeits = slots[batch.forfeited.ravel()[slots]]

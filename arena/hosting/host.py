@@ -14,6 +14,7 @@ class Usage(NamedTuple):
     loaded_mb: float
     """Its memory just after the import, before any match."""
     asked_solution: bool
+    batched: bool
 
 
 class Host(Player):

@@ -37,16 +37,18 @@ def play_matches(
     most_rounds: int | None = None,
     seat: Callable[[MakePlayer], MakePlayer] = lambda usual: usual,
     packed: bool = False,
+    chunks: int = 1,
 ) -> FaultReport:
     """Play `matches` in this process, and leave their results in the recorders.
 
     A `sandbox` that outlives the call saves starting one. `most_rounds` cuts the matches short.
     `seat` lets a study put players of its own in each batch, or around the entrants' usual ones.
     If the list is `packed` for speed, a submission has to fit only half of it in its memory.
+    If it joins several `chunks`, a submission gets that many times its usual rows.
     """
     with ExitStack() as stack:
         sandbox = sandbox or stack.enter_context(Sandbox())
-        batches = _Batches(setup, entrants, matches, sandbox, packed)
+        batches = _Batches(setup, entrants, matches, sandbox, packed, chunks)
         return batches.play(recorders, most_rounds, seat)
 
 
@@ -66,10 +68,11 @@ class _Batches:
         matches: Sequence[Match],
         sandbox: Sandbox,
         packed: bool,
+        chunks: int,
     ) -> None:
         self._setup, self._entrants, self._matches = setup, entrants, matches
         self._sandbox, self._game = sandbox, setup.game.open()
-        self._killed: set[str] = set()
+        self._killed, self._chunks = set[str](), chunks
         self._packed, self._halved = packed, dict[str, int]()  # the most rows, by entrant
 
     def play(
@@ -125,8 +128,8 @@ class _Batches:
 
     def _most_rows(self, entrant: Entrant) -> int:
         known = self._sandbox.separations.get(entrant.identity, Separation())
-        usual = self._halved.get(entrant.key) or most_rows(entrant, self._setup.rounds)
-        return min(known.most_rows, usual)
+        usual = self._chunks * most_rows(entrant, self._setup.rounds)
+        return min(known.most_rows, self._halved.get(entrant.key, usual))
 
     def _stands(self, factory: PlayerFactory, batch: Batch) -> bool:
         """Say whether the batch counts. If not, see to it that the next attempt goes better."""

@@ -163,7 +163,7 @@ class RemotePlayer(Host):
         meter.look(0, thorough=True)
         if meter.breach:
             raise Excluded(meter.breach).for_want_of(self._want())
-        return Usage(meter.move_ms, meter.peak_mb, self._loaded_mb, bool(self._asked))
+        return Usage(meter.move_ms, meter.peak_mb, self._loaded_mb, bool(self._asked), self.batched)
 
     def printed(self) -> str:
         # The process shares this file's position, so that must end up at the end again.

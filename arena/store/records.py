@@ -45,6 +45,8 @@ class Admission(NamedTuple):
     """The logs of the newly excluded entrants."""
     asked_solution: bool
     """Whether a submission wants the game solved."""
+    quick: frozenset[str] = frozenset()
+    """The submissions that were tried just now, and whose moves cost less than their messages."""
 
 
 class Wave(NamedTuple):

@@ -13,6 +13,7 @@ from arena.matches.faults import FaultReport
 from arena.matches.setup import MatchSetup
 from arena.store.records import Admission, Eligibility
 from arena.text import count
+from arena.tournament.joining import quick_entrants
 from arena.tournament.tasks import TrialTask
 from arena.tournament.workers import Workers
 
@@ -50,14 +51,15 @@ def admit(
         workers.get_ready(submissions=any(entrant.isolated for entrant in new.values()))
     if len(new) > 5:
         console.tell(f"Trying out {len(new):,} submissions.")
-    logs, asked_solution = {}, False
+    logs, asked_solution, quick = {}, False, set[str]()
     for name, faults in console.counted(trials(new, setup, workers), len(new), "trial"):
         asked_solution |= any(usage.asked_solution for usage in faults.usage.values())
+        quick |= quick_entrants(faults)
         if exclusion := faults.exclusions.get(name):
             if isinstance(exclusion, BadParams) and new[name].place:
                 raise InputError(f"{new[name].place}: {exclusion.reason}")
             eligibility[name], logs[name] = Eligibility(limits, exclusion.reason), faults.logs[name]
-    return Admission(eligibility, logs, asked_solution)
+    return Admission(eligibility, logs, asked_solution, frozenset(quick))
 
 
 def trials(

@@ -1,6 +1,7 @@
 """Hands the chunks of a wave to the workers, with a progress bar."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import closing
 
 from arena.console import Console
@@ -10,6 +11,7 @@ from arena.matches.faults import FaultReport
 from arena.matches.setup import MatchSetup
 from arena.store.records import ChunkResult, Table
 from arena.tournament.chunks import Chunk
+from arena.tournament.joining import joined
 from arena.tournament.progress import Progress
 from arena.tournament.tasks import ChunkTask
 from arena.tournament.workers import Workers
@@ -22,10 +24,12 @@ def play_chunks(
     entrants: Callable[[], Mapping[str, Entrant]],
     workers: Workers,
     console: Console,
+    quick: Set[str] = frozenset(),
 ) -> Generator[tuple[ChunkResult, FaultReport], None, None]:
     """Play the chunks, and yield each result as it is ready. `matches` is their total size.
 
     `entrants` is asked anew for each chunk, and whoever is no longer among them is left out.
+    Chunks of the `quick` submissions may come as one result.
     """
 
     def key(sittings: Sequence[tuple[Table, int]]) -> str:
@@ -44,6 +48,11 @@ def play_chunks(
 
     workers.get_ready(submissions=any(each.isolated for each in entrants().values()))
     with closing(Progress(matches, workers.temp, console.quiet)) as progress:
-        for played, faults in workers.map(tasks(progress)):
-            yield played, faults
-            progress.finish(key(played.sittings), played.order.size)
+        still_quick = set(quick)
+        share = math.ceil(1.1 * matches / workers.count)  # each worker must have a task
+        for results in workers.map(joined(tasks(progress), still_quick, share)):
+            if len(results) > 1:  # they were played twice
+                still_quick.clear()
+            for played, faults in results:
+                yield played, faults
+                progress.finish(key(played.sittings), played.order.size)

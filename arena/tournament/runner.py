@@ -125,7 +125,9 @@ class Tournament:
                 first = self._scheduler(plan).first()
                 writer = Writer(database, meta, self._entrants, admission, files, first)
                 writer.keep_solutions(solving_of(self._setup.game.open()).kept)
-            player = WavePlayer(self._setup, self._entrants, writer, workers, console)
+            player = WavePlayer(
+                self._setup, self._entrants, writer, workers, console, admission.quick
+            )
             while not player.play(self._scheduler(plan)):
                 plan = self._plan(writer.eligibility, plan.draw, mend=True)
                 writer.schedule(self._scheduler(plan).first())

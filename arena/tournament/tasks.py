@@ -10,7 +10,7 @@ from arena.engine.fields import Fields
 from arena.engine.finished import FinishedFields
 from arena.engine.highlights import Highlights
 from arena.engine.players.player import Player, Reply
-from arena.engine.recorders import Replays, Scores
+from arena.engine.recorders import Recorder, Replays, Scores
 from arena.hosting.entrant import Entrant, seed_names
 from arena.matches.faults import FaultReport
 from arena.matches.play import MakePlayer, play_matches, trial_matches
@@ -35,6 +35,12 @@ class ChunkTask:
     packed: bool
 
     def __call__(self, sandbox: Sandbox) -> tuple[ChunkResult, FaultReport]:
+        return self.play(sandbox, [len(self.sittings)])
+
+    def play(
+        self, sandbox: Sandbox, sizes: Sequence[int], watchers: Sequence[Recorder] = ()
+    ) -> tuple[ChunkResult, FaultReport]:
+        """Play the sittings, which come from chunks of these `sizes`."""
         names = seed_names(self.entrants)
         orders = [sitting.order(self.setup.seed, names) for sitting in self.sittings]
         matches = [
@@ -46,11 +52,18 @@ class ChunkTask:
         # Two entrants meet at only one table, and a loss may show in only one of its seatings.
         returns = [place + 1 for place in firsts] if players == 2 else []
         replays = Replays(firsts + returns)
-        highlights = Highlights(matches, self.setup.seed, scores, skip={*firsts, *returns})
-        recorders = [scores, ProgressNotes(self.progress_file)]
+        chunk_of = np.repeat(range(len(sizes)), players * np.array(sizes))
+        highlights = Highlights(matches, self.setup.seed, scores, {*firsts, *returns}, chunk_of)
+        recorders = [*watchers, scores, ProgressNotes(self.progress_file)]
         recorders += [replays, highlights] if self.setup.stored else []
         faults = play_matches(
-            self.setup, self.entrants, matches, recorders, sandbox, packed=self.packed
+            self.setup,
+            self.entrants,
+            matches,
+            recorders,
+            sandbox,
+            packed=self.packed,
+            chunks=len(sizes),
         )
 
         def by_sitting(array: Array) -> Array:

@@ -1,6 +1,6 @@
 """Plays a scheduler's waves into a store, leaving out the matches that it already has."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from contextlib import closing
 
 from arena.console import Console
@@ -27,9 +27,11 @@ class WavePlayer:
         writer: Writer,
         workers: Workers,
         console: Console,
+        quick: Set[str],
     ) -> None:
         self._setup, self._game, self._entrants = setup, setup.game.open(), entrants
         self._writer, self._workers, self._console = writer, workers, console
+        self._quick = quick
         self._played = 0  # sittings
 
     def play(self, scheduler: Scheduler) -> bool:
@@ -93,7 +95,9 @@ class WavePlayer:
         def playing() -> dict[str, Entrant]:
             return {name: each for name, each in entrants.items() if name not in writer.excluded}
 
-        results = play_chunks(due, matches, self._setup, playing, self._workers, self._console)
+        results = play_chunks(
+            due, matches, self._setup, playing, self._workers, self._console, self._quick
+        )
         with closing(results):
             for played, _ in results:
                 writer.add(played)

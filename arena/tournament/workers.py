@@ -26,6 +26,7 @@ from arena.sandbox.temp_folder import LOCK, temp_folder
 from arena.text import one_line
 
 T_co = TypeVar("T_co", covariant=True)
+MAX_JOBS = 1024
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 _workers_sandbox: Sandbox | None = None  # in a worker process, which serves one run only
@@ -51,9 +52,9 @@ class Workers(ExitStack):
     ) -> None:
         """`meanwhile` is called while this process would only wait for its workers."""
         super().__init__()
-        if jobs is not None and not (1 <= jobs <= 1024 or jobs == -1):
+        if jobs is not None and not (1 <= jobs <= MAX_JOBS or jobs == -1):
             raise InputError(
-                f"jobs must be from 1 to 1,024, not {jobs}. Leave it out for all cores."
+                f"jobs must be from 1 to {MAX_JOBS:,}, not {jobs}. Leave it out for all cores."
             )
         self._jobs, self._cluster = None if jobs == -1 else jobs, cluster
         self._client: Any = self._connect(cluster) if cluster else None
@@ -61,6 +62,11 @@ class Workers(ExitStack):
         self._forked, self._meanwhile = False, meanwhile
         self.temp = self.enter_context(temp_folder())
         self.sandbox = self.enter_context(Sandbox(str(self.temp)))
+
+    @property
+    def count(self) -> int:
+        """How many tasks may run at once. A cluster can grow, so it counts as the most."""
+        return MAX_JOBS if self._cluster else self._jobs or os.cpu_count() or 1
 
     def get_ready(self, submissions: bool) -> None:
         """Start the workers early if they can be forked. Call it before any thread is started.

@@ -110,7 +110,7 @@ def _drawing_line(entrant: Entrant) -> str:
 def _affordable_rounds(so_far: CheckResult, matches: int, setup: MatchSetup) -> int:
     """Return how many rounds of a full batch to test: all of them if memory might run out."""
     assert so_far.usage
-    move_ms, memory_mb, loaded_mb, _ = so_far.usage
+    move_ms, memory_mb, loaded_mb, *_ = so_far.usage
     if (
         loaded_mb + (memory_mb - loaded_mb) * matches / so_far.matches
         > 0.8 * setup.limits.memory_mb
