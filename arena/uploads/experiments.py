@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from functools import partial
 
+from arena.uploads.practice import require_no_practice
 from arena.uploads.reachable import reachable
 from arena.uploads.sources import COMMANDS, is_agent_function
 from arena.uploads.statements import Statement, imports, own_scope
@@ -59,7 +60,8 @@ class _TopLevel:
         left: dict[Statement, str] = {}
         results: set[str] = set()
         readers: dict[str, set[str]] = defaultdict(set)  # the functions that read each name
-        training = Training(self._definitions.values(), self._read_in_play, self._imports.keys())
+        in_play = self._read_in_play & self._changers.keys()
+        training = Training(self._definitions, in_play, self._imports.keys())
         for each in self._statements:
             why = self._reason(each.paths, results) if not each.is_import else ""
             own = each.binds | (each.changes - self._imports.keys() - self._definitions.keys())
@@ -71,13 +73,17 @@ class _TopLevel:
                 why = ""
             if not why:
                 results -= each.binds
+                training.keep(each)
                 continue
             left[each] = why
             if not each.is_definition:
                 training.add(each, partial(self._is_result, results))
             new = own - self._read_in_play - self._imports.keys() - results
             results |= reachable(new, lambda name: readers.pop(name, ()))
-        training.require_none(reachable(self._agents, partial(self._read_without, left)))
+        needed = reachable(self._agents, partial(self._read_without, left))
+        training.require_none(needed & self._changers.keys())
+        played = [each for name, each in self._definitions.items() if name in in_play]
+        require_no_practice(left, played, self._agents)
         return left
 
     def only_for(self, left: dict[Statement, str]) -> list[Statement]:

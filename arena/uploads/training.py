@@ -16,7 +16,8 @@ from arena.uploads.reachable import reachable
 from arena.uploads.statements import Statement, local_names, paths_read, root_name
 
 _MUTATORS = {"append", "extend", "insert", "add", "update", "setdefault", "fit", "partial_fit"}
-_SETTERS = re.compile("load|set|fill|put|learn|train|pop|remove")  # how their names start
+_GRADIENT_STEPS = {"backward", "apply_gradients"}
+_SETTERS = re.compile("load|set|fill|put|learn|train|pop|remove|sort")  # how their names start
 
 # Something that may depend on a result: a `_Variable`, or a statement, for whether its body runs.
 _Value = object
@@ -56,16 +57,18 @@ class Training:
     """Follows values through the left-out statements, and the author's functions that they call."""
 
     def __init__(
-        self, definitions: Iterable[Statement], in_play: Set[str], libraries: Set[str]
+        self, definitions: Mapping[str, Statement], in_play: Set[str], libraries: Set[str]
     ) -> None:
         """`in_play` has the names that the agent reads, and `libraries` those that are imported."""
         self._in_play, self._libraries = in_play, libraries
-        self._functions = dict(_functions_to_follow(definitions, in_play))
+        self._defined = definitions.keys()
+        self._functions = dict(_functions_to_follow(definitions.values(), in_play))
         self._followed: set[str] = set()
         self._waiting: list[_Scope] = []
         self._dependants: dict[_Value, list[_Value]] = defaultdict(list)
         self._aliases: dict[_Variable, list[_Variable]] = defaultdict(list)
         self._changes: list[_Change] = []
+        self._replaced: dict[str, int] = {}  # by name, how many changes came before its new value
 
     def add(self, statement: Statement, is_result: Callable[[set[str]], bool]) -> None:
         """Read a left-out statement. `is_result` says whether dotted names give a result there."""
@@ -81,20 +84,30 @@ class Training:
             function = self._waiting.pop()
             self._read(function, getattr(function.node, "body", []), function.node)
 
+    def keep(self, statement: Statement) -> None:
+        """Take note of a statement that runs. A new value undoes all training of the old one."""
+        if isinstance(statement.node, ast.Assign | ast.ClassDef):
+            renewed = statement.binds - (set() if statement.is_definition else statement.reads)
+            self._replaced |= dict.fromkeys(renewed, len(self._changes))
+            if renewed & self._in_play:
+                self._followed.clear()  # a later call trains the new value
+
     def require_none(self, needed: Set[str]) -> None:
         """Refuse the first line that trains. `needed` names what the agent is made from."""
         from_results = reachable([_RESULT], self._dependants.__getitem__)
         played, made_from = self._referring_to(self._in_play), self._referring_to(needed)
-        for scope, node, builds_up in self._changes:
+        for number, (scope, node, builds_up) in enumerate(self._changes):
             variable, place = scope.variable(root_name(node)), scope.cell.place(node.lineno)
             # What a statement itself changes is missed by its users, which are then left out too.
             name = (played if scope.own is None else made_from).get(variable)
-            if name and node in from_results:
+            if name is None or number < self._replaced.get(name, 0):
+                continue
+            if node in from_results:
                 raise InputError(
                     f"{place}: the agent uses {name}, which is set from a result of Arena's "
                     "commands. Those do not run when it plays, so write the value itself there."
                 )
-            if name and builds_up:
+            if builds_up:
                 raise InputError(
                     f"{place}: this changes {name}, which the agent uses, but it also needs "
                     "Arena's commands, which do not run when the agent plays. Train without them, "
@@ -154,7 +167,8 @@ class Training:
             elif scope.own is None and name in self._in_play:
                 self._note_change(target, node, scope, adds or reads_itself)
             elif not scope.variable(name).scope or (adds and name in scope.parameters):
-                self._note_change(target, node, scope, builds_up=True)
+                computed = isinstance(value, ast.Call)
+                self._note_change(target, node, scope, adds or reads_itself or computed)
             else:
                 self._dependants[node].append(scope.variable(name))
                 if not adds:
@@ -166,19 +180,31 @@ class Training:
             self._changes.append(_Change(scope, target, builds_up))
 
     def _read_calls(self, part: ast.expr, line: ast.AST, around: _Value, scope: _Scope) -> None:
-        for loop in (node for node in ast.walk(part) if isinstance(node, ast.comprehension)):
-            for target in _unpacked([loop.target]):
-                self._depends_on(loop.iter, scope.variable(root_name(target)), scope)
-        for call in (node for node in ast.walk(part) if isinstance(node, ast.Call)):
-            name, arguments = getattr(call.func, "id", ""), call.args
-            if isinstance(call.func, ast.Attribute):
-                name, arguments = f".{call.func.attr}", [call.func.value, *arguments]
-                if (mutates := call.func.attr in _MUTATORS) or _SETTERS.match(call.func.attr):
-                    self._note_change(call.func, line, scope, mutates)
-            elif name == "setattr" and arguments:
-                self._note_change(arguments[0], line, scope, builds_up=True)
-            if name in self._functions:
-                self._pass_on(name, arguments, call.keywords, around, scope)
+        for node in ast.walk(part):
+            if isinstance(node, ast.comprehension):
+                for target in _unpacked([node.target]):
+                    self._depends_on(node.iter, scope.variable(root_name(target)), scope)
+            elif isinstance(node, ast.Name) and node.id in self._functions:  # as for an optimiser
+                self._pass_on(node.id, (), (), around, scope)
+            elif isinstance(node, ast.Call):
+                self._read_call(node, line, around, scope)
+
+    def _read_call(self, call: ast.Call, line: ast.AST, around: _Value, scope: _Scope) -> None:
+        name, arguments = getattr(call.func, "id", ""), call.args
+        if isinstance(call.func, ast.Attribute):
+            method = call.func.attr
+            name, arguments = f".{method}", [call.func.value, *arguments]
+            if method in _MUTATORS or _SETTERS.match(method):
+                # A call such as `params.update(k=2)` only sets.
+                self._note_change(call.func, line, scope, method in _MUTATORS and bool(call.args))
+            elif method in _GRADIENT_STEPS:  # they train whichever network was called
+                for other in ast.walk(scope.node):
+                    if isinstance(other, ast.Call) and root_name(other.func) not in self._defined:
+                        self._note_change(other.func, line, scope, builds_up=True)
+        elif name == "setattr" and arguments:
+            self._note_change(arguments[0], line, scope, builds_up=True)
+        if name in self._functions:
+            self._pass_on(name, arguments, call.keywords, around, scope)
 
     def _pass_on(
         self,

@@ -42,6 +42,10 @@ TRAINS = {
     "a value that it is made from": (
         f"best = 0\ndef f():\n    global best\n    best = {M}  # best\nf()\nBot.k = best"
     ),
+    "an order": f"s = {M}.scores\nW['a'].sort(key=s.get)  # W",
+    "an optimiser": f"def loss(w):\n    W[:] = w  # W\n    return {M}\nnp.minimize(loss)",
+    "a network": f"for _ in range(9):\n    loss = {M} * TABLE(1)  # TABLE\n    loss.backward()",
+    "again after a new value": f"def f():\n    W['a'] = {M}  # W\nf()\nW = dict()\nf()",
     "a sweep's last value": f"for k in (1, 2):\n    {M}\nBot.k = k  # Bot",
 }
 ONLY_TRIES = {
@@ -54,6 +58,9 @@ ONLY_TRIES = {
         f"LOG = []\ndef trial(k):\n    Bot.k = k\n    LOG.append({M})\n    return LOG[-1]\n"
         "best = max(trial(k) for k in (1, 2))\nprint(trial(3), best)"
     ),
+    "a value typed in afterwards": f"N = {M}.score\nN = 2",
+    "a sweep over a global": f"def f(k):\n    global N\n    N = k\n    return {M}\nf(1)",
+    "a sweep by update": f"for k in (1, 2):\n    W.update(a=k)\n    {M}",
     "a reset": f"for _ in 'ab':\n    TABLE.reset()\n    W.clear()\n    {M}",
     "a local of the same name": f"def f():\n    W = [0]\n    W[0] += {M}\n    N = {M}\nf()",
     "a move by hand": "v = arena.view_after([])\nBot().act(v)",
@@ -84,3 +91,31 @@ def test_trying_the_agent_out_is_no_training(code):
     kept = read_program("bot.py", (AGENT + code).encode()).main
     assert "Bot" in {name for each in kept for name in each.binds}
     assert not any({"arena.match", "arena.view_after"} & each.paths for each in kept)
+
+
+LEARNER = "import arena\nQ = [0]\nclass Bot(arena.Agent):\n    T = [0]\n    def act(self, view):\n"
+LOOP = f"for _ in range(9):\n    {M}"
+
+
+@pytest.mark.parametrize(
+    ("learns", "experiment", "name"),
+    [
+        ("Q[0] += 1", LOOP, "Q"),
+        ("self.T[0] += 1", LOOP, "T"),
+        ("Bot.n = 1", f"def train():\n    for _ in range(9):\n        {M}\ntrain()", "Bot.n"),
+        ("self.T = [0]; self.T[0] += 1", LOOP, None),
+        ("T = [0]; T[0] += Q[0]", LOOP, None),
+        ("Q[0] += 1", M, None),
+        ("Q[0] += 1", f"for seed in range(9):\n    print({M})", None),
+        ("Q[0] += 1", f"def unused():\n    for _ in range(9):\n        {M}", None),
+    ],
+)
+def test_practice_matches_are_refused_only_if_the_agent_keeps_what_it_learns(
+    learns, experiment, name
+):
+    source = f"{LEARNER}        {learns}\n{experiment}".encode()
+    if name:
+        with pytest.raises(InputError, match=f"these matches train {name},"):
+            read_program("bot.py", source)
+    else:
+        assert read_program("bot.py", source).left_out
