@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import arena.course.publish  # noqa: F401 (it must see the real SAFE_SEED)
+from arena.matches.setup import MatchSetup
 from arena.sandbox import probe, sandbox
 from arena.sandbox.limits import Limits
 from tests.helpers import CONFINES
@@ -42,6 +43,8 @@ def pytest_itemcollected(item):
         item.add_marker(pytest.mark.skip(reason="needs POSIX"))
     if WINE and item.get_closest_marker("time_limits"):
         item.add_marker(pytest.mark.skip(reason="wine misreports a child's CPU time"))
+    if WINE and ("workbook" in item.name or "[PK" in item.name):
+        item.add_marker(pytest.mark.skip(reason="wine 8 cannot load the reader of workbooks"))
 
 
 @pytest.fixture(autouse=True)
@@ -64,6 +67,10 @@ def classes_may_run(request, monkeypatch):
     """The tests' own classes run on any machine. Those marked `own_probe` are about that rule."""
     if not (request.node.get_closest_marker("own_probe") or CONFINES):
         monkeypatch.setattr(probe, "_gap", "")
+        monkeypatch.setattr(  # for spawned workers, which probe for themselves
+            "arena.config.load.MatchSetup",
+            lambda *values, **named: MatchSetup(*values, **named | {"unconfined": True}),
+        )
 
 
 @pytest.fixture(autouse=True)

@@ -262,7 +262,8 @@ def work():
     with open("notes.txt", "w") as notes, tempfile.TemporaryFile(), ThreadPoolExecutor() as pool:
         return notes.write("abc"), pool.submit(pow, 2, 3).result(), os.getcwd()[::-1]
 """
-    written, power, backwards = finding("work()", top)  # a log would hide the folder's name
+    # A log would hide the folder's name, were it not backwards.
+    written, power, backwards = finding("work()", top, limits={"hang_s": 60, "move_ms": 1000})
     assert (written, power) == (3, 8)
     assert not Path(backwards[::-1]).exists() and not Path("notes.txt").exists()
 

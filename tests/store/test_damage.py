@@ -34,7 +34,7 @@ def outcomes(path, query, read, flips):
             seen["harmless" if read() == right else "silent"] += 1
         except InputError as error:
             seen["damaged" if "is damaged" in str(error) else str(error)] += 1
-    assert seen.pop("damaged") > flips / 2
+    assert seen.pop("damaged") > flips / 4  # the rest hit stale copies, which SQLite may leave
     return seen.keys() - {"harmless"}
 
 

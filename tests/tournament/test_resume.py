@@ -151,7 +151,7 @@ def test_a_secret_seed_and_exclusions_carry_over(monkeypatch):
     seed = query("SELECT value FROM meta WHERE key = 'seed'")[0][0]
     assert len(seed) > 9
     for name in ("leaderboard.json", "leaderboard.csv", "report.html"):
-        assert seed not in Path("out", name).read_text() + first.out + first.err
+        assert seed not in Path("out", name).read_text("utf-8") + first.out + first.err
     with monkeypatch.context() as patch:
         patch.delattr("arena.sandbox.sandbox.Sandbox.start")
         again = arena_run(field, seed=None)
