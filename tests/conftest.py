@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import arena.course.publish  # noqa: F401 (it must see the real SAFE_SEED)
+from arena.config.settings import LimitsTable, Settings
 from arena.matches.setup import MatchSetup
 from arena.sandbox import probe, sandbox
 from arena.sandbox.limits import Limits
@@ -33,7 +34,9 @@ CHROMIUM_FLAGS = [
 WINDOWS = sys.platform == "win32"
 WINE = WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version")
 if WINE:  # it misreports a child's CPU time, so the config's default is put out of reach
-    Limits.hang_s = 60.0
+    Limits.hang_s = LimitsTable.model_fields["hang_s"].default = 60.0
+    LimitsTable.model_rebuild(force=True)
+    Settings.model_rebuild(force=True)
 
 
 def pytest_itemcollected(item):

@@ -11,7 +11,7 @@ import arena
 from arena import Agent
 from arena.hosting.installed import registry
 from tests.forms import FORMS
-from tests.helpers import ROOT, command, game_of, play, write
+from tests.helpers import CONFINES, ROOT, command, game_of, play, write
 
 READMES = [ROOT / folder / "README.md" for folder in (".", "benchmarks", "results")]
 PAGES = [*READMES, *sorted((ROOT / "docs").glob("*.md"))]
@@ -29,6 +29,8 @@ def text_of(page):
 )
 def test_the_examples_run_in_order(page, monkeypatch):
     """A block that begins with a file's name is saved. The bundled configs are cut short."""
+    if page.name == "teaching.md" and not CONFINES:
+        pytest.skip("the audit of a class needs confinement")
     command("init")
     for config in Path("configs").glob("*.toml"):
         rounds = 40 if config.stem == "graded" else 6  # its scale's agents need time to learn
