@@ -40,6 +40,7 @@ def found(files, as_zip):
     return {each.name: each.problem or sorted(each.files) for each in submissions}
 
 
+@pytest.mark.time_limits
 def test_forty_zipped_agents_of_one_name_are_named_for_their_folders():
     files = {".DS_Store": "", "class/.DS_Store": ""}
     for number in range(40):
