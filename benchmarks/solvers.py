@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 import arena
+from agents.nash import Nash
 from arena import BatchAgent, BatchView
 from arena.arrays import Array
 from arena.config.load import Config
@@ -69,20 +70,14 @@ def check() -> None:
             )
 
 
-class Simple(BatchAgent):
+class Simple(Nash):
     """Plays as `nash` would in a `simpler` game, with no noise. It casts only if that has magic."""
 
     def __init__(self, simpler: dict[str, Any]) -> None:
         self.policy = arena.equilibrium(Config({"game": simpler}).rules.game)
 
-    def call(self, view: BatchView) -> Array:
-        return self.policy.call(view)
-
-    def act(self, view: BatchView) -> Array:
-        return self.policy.act(view)
-
-    def cast(self, view: BatchView) -> Array:
-        return self.policy.cast(view)
+    def start(self, view: BatchView) -> None:
+        """Keep the simpler game's policy."""
 
 
 class ByChips(BatchAgent):

@@ -79,9 +79,9 @@ class Prompts:
         while words := read("  Your spell (Enter for none): ").replace(",", " ").lower().split():
             if words in (["none"], ["no"], ["n"], ["-"], ["0"]):
                 break
-            spell, *rest = words
-            spell, rest[:1] = canonical(spell), [seats.get(canonical(w), w) for w in rest[:1]]
-            if (typed := " ".join([spell, *rest])) in typeable:
+            spell = canonical(words[0])
+            target = [seats.get(canonical(word), word) for word in words[1:2]]
+            if (typed := " ".join([spell, *target, *words[2:]])) in typeable:
                 return typeable[typed]
             alike = [each for each in typeable if each.split()[0] == spell] or [*typeable]
             how = f"The spells are {spells}, as in '{alike[-1]}'."

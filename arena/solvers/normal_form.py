@@ -1,6 +1,6 @@
 """Matrix games, and users' games in which everyone moves once and at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from itertools import permutations
 
@@ -90,11 +90,15 @@ def intended_table(game: Game) -> tuple[Floats, Bools]:
     table, noise = game._table, solving_of(game).noise
     assert table is not None
     sizes = game.tables.shape[1:] if isinstance(game, Matrix) else table.shape[1:]
+    return blend_in_noise(table, sizes, noise), np.arange(game.moves) < np.array(sizes)[:, None]
+
+
+def blend_in_noise(table: Floats, sizes: Sequence[int], noise: float) -> Floats:
+    """Return the points of intended moves, where each seat has the first `sizes` moves."""
     for axis, size in enumerate(sizes if noise else (), 1):
-        table = (1 - noise) * table + noise * table.take(range(size), axis).mean(
-            axis, keepdims=True
-        )
-    return table, np.arange(game.moves) < np.array(sizes)[:, None]
+        at_random = table.take(range(size), axis).mean(axis, keepdims=True)
+        table = (1 - noise) * table + noise * at_random
+    return table
 
 
 def own_tables(game: Game) -> Iterator[Floats]:

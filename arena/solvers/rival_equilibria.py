@@ -10,7 +10,7 @@ from arena.games.game import Game
 from arena.games.multiples import Multiples
 from arena.games.stones import Stones
 from arena.solvers import stones
-from arena.solvers.normal_form import intended_table
+from arena.solvers.normal_form import blend_in_noise, intended_table
 from arena.solvers.small_game import SmallGame
 from arena.solvers.solving import solving_of
 
@@ -59,9 +59,7 @@ def _table_of(game: Multiples, noise: float) -> Floats:
     """Return the points (players, moves, ..., moves) of the hands that are intended."""
     total = np.indices((game.moves,) * game.players).sum(axis=0)
     table = np.array([(total - 1) % game.players == seat for seat in range(game.players)], float)
-    for axis in range(1, table.ndim):
-        table = (1 - noise) * table + noise * table.mean(axis, keepdims=True)
-    return table
+    return blend_in_noise(table, table.shape[1:], noise)
 
 
 def _of_table(table: Floats) -> Iterator[list[float]]:
